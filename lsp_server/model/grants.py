@@ -1,0 +1,94 @@
+"""What a mode grants, in words, and whether it grants more than another."""
+
+from collections.abc import Iterator, Sequence
+
+from lsp_server.model import tools
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import one_line, quoted, series
+
+_ABILITIES = {
+    "read": "read files",
+    "edit": "edit files",
+    "command": "run commands",
+    "browser": "use a browser",
+    "mcp": "use MCP servers",
+    "modes": "manage tasks",
+}
+
+_NOTHING = Mode("", "")
+
+
+def restriction(mode: Mode, group: str) -> str | None:
+    """The limit that `mode` puts on a group's tools."""
+    limits = []
+    if group == "edit" and mode.file_regex:
+        limits.append(f"only files matching {one_line(mode.file_regex)}")
+    if group == "command" and mode.allowed_commands is not None:
+        limits.append(_only(mode.allowed_commands))
+    if group == "command" and mode.denied_commands:
+        limits.append(f"never {series(map(quoted, mode.denied_commands), 'or')}")
+    if group == "mcp" and mode.mcp_servers is not None:
+        limits.append(_only(mode.mcp_servers))
+    return "; ".join(limits) or None
+
+
+def abilities(modes: Sequence[Mode]) -> list[str]:
+    """What a mode, followed by its ceilings, lets an agent do beyond what every mode does."""
+    return gained([_NOTHING], modes)
+
+
+def gained(before: Sequence[Mode], after: Sequence[Mode]) -> list[str]:
+    """What `after` may grant that `before` does not. Each side is a mode, followed by its ceilings.
+
+    This errs on the side of reporting a gain: two different patterns are never taken for equal.
+    """
+    gains = [
+        _describe(after, group)
+        for group in tools.GROUPS
+        if _tools(after, group) and any(all(_wider(new, old, group) for new in after) for old in before)
+    ]
+    return gains + list(_gained_auto_run(before, after))
+
+
+def _only(names: Sequence[str]) -> str:
+    return f"only {series(map(quoted, names))}" if names else "none allowed"
+
+
+def _tools(modes: Sequence[Mode], group: str) -> list[str]:
+    return [tool for tool in tools.GROUPS[group] if all(mode.has_tool(tool) for mode in modes)]
+
+
+def _describe(modes: Sequence[Mode], group: str) -> str:
+    limits = list(dict.fromkeys(filter(None, (restriction(mode, group) for mode in modes))))
+    if len(usable := _tools(modes, group)) < len(tools.GROUPS[group]):
+        limits.append(f"with {series(usable)}")
+    if limits:
+        return f"{_ABILITIES[group]} ({'; '.join(limits)})"
+    return "edit any file" if group == "edit" else _ABILITIES[group]
+
+
+def _wider(new: Mode, old: Mode, group: str) -> bool:
+    if set(_tools([new], group)) - set(_tools([old], group)):
+        return True
+    # A pattern also limits what commands write to.
+    other_files = old.file_regex not in (None, new.file_regex)
+    if group == "edit":
+        return other_files
+    if group == "command":
+        return (
+            other_files
+            or _exceeds(new.allowed_commands, old.allowed_commands)
+            or not set(old.denied_commands) <= set(new.denied_commands)
+        )
+    return group == "mcp" and _exceeds(new.mcp_servers, old.mcp_servers)
+
+
+def _exceeds(new: Sequence[str] | None, old: Sequence[str] | None) -> bool:
+    return old is not None and (new is None or not set(new) <= set(old))
+
+
+def _gained_auto_run(before: Sequence[Mode], after: Sequence[Mode]) -> Iterator[str]:
+    if all(mode.full_auto_run for mode in after) and not all(mode.full_auto_run for mode in before):
+        yield "use every tool without asking"
+    elif all(mode.auto_run for mode in after) and not all(mode.auto_run for mode in before):
+        yield "auto-run edits, the browser and MCP"

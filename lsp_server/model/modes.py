@@ -1,0 +1,174 @@
+"""A mode, and its shape in a modes file."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from lsp_server.model import tools
+
+Source = Literal["project", "global", "builtin"]
+PRECEDENCE: tuple[Source, ...] = ("project", "global", "builtin")
+
+# The first of each that exists is the one that is read.
+PROJECT_FILES = (".roomodes", ".kilocodemodes")
+GLOBAL_FILES = ("custom_modes.yaml", "custom_modes.json")
+
+
+class Group(NamedTuple):
+    name: str
+    file_regex: str | None = None
+    allowed_commands: tuple[str, ...] | None = None
+    denied_commands: tuple[str, ...] = ()
+    description: str | None = None
+
+    @classmethod
+    def from_definition(cls, definition: str | list[Any]) -> "Group":
+        if isinstance(definition, str):
+            return cls(definition)
+        name, options = definition
+        return cls(name, **_fields(options, _GROUP_KEYS))
+
+    def definition(self) -> str | list[Any]:
+        options = {
+            key: _thawed(value)
+            for key, field in _GROUP_KEYS.items()
+            if (value := getattr(self, field)) != self._field_defaults[field]
+        }
+        return [self.name, options] if options else self.name
+
+
+class RulesFile(NamedTuple):
+    path: str
+    content: str
+
+
+class Mode(NamedTuple):
+    slug: str
+    name: str
+    role_definition: str = ""
+    groups: tuple[Group, ...] = ()
+    description: str | None = None
+    when_to_use: str | None = None
+    custom_instructions: str | None = None
+    rules_files: tuple[RulesFile, ...] = ()
+    auto_run: bool = False
+    full_auto_run: bool = False
+    enabled_tools: tuple[str, ...] = ()
+    enabled_mcp_servers: tuple[str, ...] = ()
+    allowed_mcp_servers: tuple[str, ...] | None = None
+    icon: str | None = None
+    color: str | None = None
+    model: str | None = None
+    use_max: bool = False
+    thinking_level: str | None = None
+    auto_fix: bool = False
+    auto_apply: bool = False
+
+    # How the mode stands in one workspace. No file can set these.
+    source: Source = "builtin"
+    path: str | None = None
+    listed: bool = True
+    stale: bool = False
+    trusted: bool = True
+    unavailable: str | None = None
+
+    @classmethod
+    def from_definition(cls, definition: Mapping[str, Any]) -> "Mode":
+        """Read an entry that has passed the schema."""
+        fields = _fields(definition, _MODE_KEYS)
+        fields["groups"] = tuple(map(Group.from_definition, definition["groups"]))
+        fields["rules_files"] = tuple(
+            RulesFile(file["relativePath"], file.get("content", ""))
+            for file in definition.get("rulesFiles", ())
+        )
+        fields.setdefault("icon", definition.get("iconName"))
+        fields.setdefault("auto_run", fields.get("full_auto_run", False))
+        fields["full_auto_run"] = fields["auto_run"] and fields.get("full_auto_run", False)
+        return cls(**fields)
+
+    def definition(self) -> dict[str, Any]:
+        """Every key of a modes file's entry, with None for those that are not set."""
+        return {key: _thawed(getattr(self, field)) for key, field in _MODE_KEYS.items()} | {
+            "groups": [group.definition() for group in self.groups],
+            "rulesFiles": [{"relativePath": path, "content": content} for path, content in self.rules_files],
+        }
+
+    def group(self, name: str) -> Group | None:
+        return next((group for group in self.groups if group.name == name), None)
+
+    def has_tool(self, tool: str) -> bool:
+        if self.slug == "edit" and self.source == "builtin":
+            return False  # Manual lacks even the tools that every other mode has
+        if tool in tools.ESSENTIAL:
+            return True
+        if self.enabled_tools and tool not in map(tools.canonical, self.enabled_tools):
+            return False
+        group = tools.GROUP_OF[tool]
+        return group == "modes" or self.group(group) is not None
+
+    def with_auto_run(self, auto_run: bool, full_auto_run: bool) -> "Mode":
+        return self._replace(auto_run=auto_run, full_auto_run=auto_run and full_auto_run)
+
+    @property
+    def file_regex(self) -> str | None:
+        """The limit on edits. An empty pattern matches every path, so it is no limit."""
+        edit = self.group("edit")
+        return (edit.file_regex or None) if edit else None
+
+    @property
+    def allowed_commands(self) -> tuple[str, ...] | None:
+        command = self.group("command")
+        return command.allowed_commands if command else None
+
+    @property
+    def denied_commands(self) -> tuple[str, ...]:
+        command = self.group("command")
+        return command.denied_commands if command else ()
+
+    @property
+    def mcp_servers(self) -> tuple[str, ...] | None:
+        """The only servers that may be used, or None for all."""
+        enabled, allowed = self.enabled_mcp_servers, self.allowed_mcp_servers
+        if allowed is None:
+            return enabled or None
+        return tuple(server for server in allowed if not enabled or server in enabled)
+
+
+_GROUP_KEYS = {
+    "fileRegex": "file_regex",
+    "allowedCommands": "allowed_commands",
+    "deniedCommands": "denied_commands",
+    "description": "description",
+}
+
+_MODE_KEYS = {
+    "slug": "slug",
+    "name": "name",
+    "description": "description",
+    "roleDefinition": "role_definition",
+    "whenToUse": "when_to_use",
+    "customInstructions": "custom_instructions",
+    "autoRun": "auto_run",
+    "fullAutoRun": "full_auto_run",
+    "enabledTools": "enabled_tools",
+    "enabledMcpServers": "enabled_mcp_servers",
+    "allowedMcpServers": "allowed_mcp_servers",
+    "icon": "icon",
+    "color": "color",
+    "model": "model",
+    "useMax": "use_max",
+    "thinkingLevel": "thinking_level",
+    "autoFix": "auto_fix",
+    "shouldAutoApplyIfNoEditTool": "auto_apply",
+}
+
+
+def _fields(definition: Mapping[str, Any], keys: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        field: tuple(value) if isinstance(value, list) else value
+        for key, field in keys.items()
+        if (value := definition.get(key)) is not None
+    }
+
+
+def _thawed(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value

@@ -1,0 +1,107 @@
+"""The settings in force, and how the user's file and the system's policy combine."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from lsp_server.model import tools
+
+SETTINGS_FILE = "config.toml"
+POLICY_FILE = "policy.toml"
+
+Table = Mapping[str, Any]
+
+DEFAULTS: Table = {
+    "default_mode": "agent",
+    "hidden_modes": [],
+    "auto_run_disabled": False,
+    "privacy_mode": "unspecified",
+    "approvals": "agent",
+    "notify_command": [],
+    "read_only_commands": [],
+    "read_only_mcp_servers": [],
+    "switch": {"timeout_seconds": 45, "auto_approve": [], "never": []},
+    "features": {
+        "spec_mode": False,
+        "async_task_tool": False,
+        "ask_question_all_modes": True,
+        "web_search": True,
+        "memories": True,
+        "task_tool": True,
+    },
+    "tool_aliases": {},
+    "agents": {},
+}
+
+# Stands in for a broken file that has no last good values.
+CAUTIOUS: Table = {
+    "auto_run_disabled": True,
+    "privacy_mode": "no_storage",
+    "switch": {"auto_approve": []},
+    "features": dict.fromkeys(DEFAULTS["features"], False),
+}
+
+
+class Settings(NamedTuple):
+    default_mode: str
+    hidden_modes: frozenset[str]
+    global_modes_file: str | None
+    auto_run_disabled: bool
+    privacy_mode: str
+    approvals: str
+    notify_command: tuple[str, ...]
+    read_only_commands: tuple[str, ...]
+    read_only_mcp_servers: frozenset[str]
+    timeout_seconds: float
+    auto_approve: tuple[str, ...]
+    never: tuple[str, ...]
+    features: frozenset[str]
+    tool_aliases: Mapping[str, str]
+    agents: frozenset[str]
+
+    @classmethod
+    def from_tables(cls, *tables: Table) -> "Settings":
+        """Lay checked tables over the defaults, key by key. Their `never` lists join."""
+        merged = overlay(DEFAULTS, *tables)
+        return cls(
+            default_mode="agent" if merged["default_mode"] == "edit" else merged["default_mode"],
+            hidden_modes=frozenset(merged["hidden_modes"]),
+            global_modes_file=merged.get("global_modes_file"),
+            auto_run_disabled=merged["auto_run_disabled"],
+            privacy_mode=merged["privacy_mode"],
+            approvals=merged["approvals"],
+            notify_command=tuple(merged["notify_command"]),
+            read_only_commands=tuple(merged["read_only_commands"]),
+            read_only_mcp_servers=frozenset(merged["read_only_mcp_servers"]),
+            timeout_seconds=merged["switch"]["timeout_seconds"],
+            auto_approve=tuple(merged["switch"]["auto_approve"]),
+            never=tuple(rule for table in tables for rule in table.get("switch", {}).get("never", ())),
+            features=frozenset(name for name, on in merged["features"].items() if on),
+            tool_aliases={name.lower(): tool for name, tool in merged["tool_aliases"].items()},
+            agents=frozenset(merged["agents"]),
+        )
+
+    def tool_named(self, name: str) -> str:
+        """The catalogue's name for a tool. An alias cannot redefine a name that the catalogue has."""
+        tool = tools.canonical(name)
+        if tool in tools.GROUP_OF or tool in tools.RETIRED:
+            return tool
+        return tools.canonical(self.tool_aliases.get(tool, tool))
+
+    def forbids_switch(self, origin: str, target: str) -> bool:
+        return _covers(self.never, origin, target)
+
+    def approves_switch(self, origin: str, target: str) -> bool:
+        return _covers(self.auto_approve, origin, target) and not self.forbids_switch(origin, target)
+
+
+def overlay(*tables: Table) -> Table:
+    merged: dict[str, Any] = {}
+    for table in tables:
+        for key, value in table.items():
+            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+    return merged
+
+
+def _covers(rules: tuple[str, ...], origin: str, target: str) -> bool:
+    pairs = (rule.replace(" ", "").split("->") for rule in rules)
+    return any(start in ("*", origin) and end in ("*", target) for start, end in pairs)

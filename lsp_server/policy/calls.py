@@ -1,0 +1,55 @@
+"""What goes into a decision, and what comes out."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from lsp_server.model.modes import Mode
+from lsp_server.model.settings import Settings
+
+Verdict = Literal["allow", "ask", "deny"]
+
+
+class Call(NamedTuple):
+    tool: str
+    paths: tuple[str, ...] = ()
+    command: str | None = None
+    server: str | None = None
+    target_mode: str | None = None
+
+
+class Decision(NamedTuple):
+    decision: Verdict
+    rule: str
+    reason: str
+    mode: str
+    mandatory: bool = False
+
+
+class Location(NamedTuple):
+    """Where a path leads. Both forms are absolute, use `/`, and hold no `..`."""
+
+    written: str
+    real: str  # with symlinks followed
+
+
+class MatchTimeout(Exception):
+    """A pattern ran past its time limit."""
+
+
+class Context(NamedTuple):
+    """All that a decision needs from the world. Paths are real, absolute, and use `/`."""
+
+    settings: Settings
+    workspace: str
+    home: str
+    own_paths: tuple[str, ...]  # the files and folders that hold modes, settings and state
+    traces: str  # the one folder among those that is meant for agents
+    locate: Callable[[str], Location | None]
+    matches: Callable[[str, str], bool]  # pattern, text; may raise MatchTimeout
+    find_mode: Callable[[str], Mode | None]
+
+
+def relative(path: str, folder: str) -> str | None:
+    """`path` as seen from `folder`, or None if it is not inside."""
+    prefix = folder.rstrip("/") + "/"
+    return path.removeprefix(prefix) if path.startswith(prefix) else None

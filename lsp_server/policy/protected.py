@@ -1,0 +1,51 @@
+"""The files that set an agent's permissions, which no mode may change without asking."""
+
+from fnmatch import fnmatchcase
+from itertools import pairwise
+
+from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
+from lsp_server.policy.calls import Context, relative
+
+_NAMES = (
+    *PROJECT_FILES,
+    *GLOBAL_FILES,
+    *(".git", ".vscode", ".codex", ".gemini", ".claude", ".cursor", ".opencode", ".kilo"),
+    ".mcp.json",
+)
+_PREFIX = "opencode.json"
+_GITHUB_FOLDERS = ("hooks", "agents")
+
+
+def is_protected(path: str, context: Context) -> bool:
+    """Whether `path` leads to such a file, by its own name or through a symlink. It may hold wildcards."""
+    location = context.locate(path)
+    return location is not None and any(_sets_permissions(form.lower(), context) for form in location)
+
+
+def _sets_permissions(path: str, context: Context) -> bool:
+    if relative(path, context.traces.lower()):
+        return False
+    workspace = context.workspace.lower()
+    inside = relative(f"{path}/", workspace)
+    for own in map(str.lower, context.own_paths):
+        # A workspace that is kept in one of our folders is still an ordinary workspace.
+        holds_workspace = inside is not None and relative(workspace, own) is not None
+        if relative(f"{path}/", own) is not None and not holds_workspace:
+            return True
+    below = inside if inside is not None else relative(path, context.home.lower())
+    parts = (below or "").split("/")
+    return any(map(_is_protected_name, parts)) or any(
+        _names(parent, ".github") and any(_names(child, name) for name in _GITHUB_FOLDERS)
+        for parent, child in pairwise(parts)
+    )
+
+
+def _is_protected_name(part: str) -> bool:
+    # Windows ignores a name's trailing dots and spaces.
+    part = part.rstrip(". ")
+    return part.startswith(_PREFIX) or any(_names(part, name) for name in _NAMES)
+
+
+def _names(part: str, name: str) -> bool:
+    """A wildcard counts only after the name's first letter: `*` and `*.yaml` single out nothing."""
+    return part == name or (part[:1] == name[0] and "*" in part and fnmatchcase(name, part))

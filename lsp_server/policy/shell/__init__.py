@@ -1,0 +1,19 @@
+"""What a POSIX shell command does, as far as its text shows. What cannot be told is never taken as safe."""
+
+from lsp_server.policy.shell.limits import changes_modes, first_denied, first_not_allowed, first_unresolved
+from lsp_server.policy.shell.paths import Target, named_paths, write_targets
+from lsp_server.policy.shell.readers import only_reads
+from lsp_server.policy.shell.script import Script, analyse
+
+__all__ = [
+    "Script",
+    "Target",
+    "analyse",
+    "changes_modes",
+    "first_denied",
+    "first_not_allowed",
+    "first_unresolved",
+    "named_paths",
+    "only_reads",
+    "write_targets",
+]

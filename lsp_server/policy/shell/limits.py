@@ -1,0 +1,91 @@
+"""Holding a script to a mode's lists of commands, and keeping it away from the user's own controls."""
+
+import re
+from collections.abc import Sequence
+
+from lsp_server.policy.shell.parser import Word
+from lsp_server.policy.shell.script import Script, Step
+
+_OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
+_HARMLESS = frozenset(
+    {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check"}
+    | {"-h", "--help", "--version"}
+)
+_STATE_CHANGE = (
+    r"(?:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
+    r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall)\b"
+)
+
+# Their arguments are text, and are never run.
+_QUOTERS = frozenset({"echo", "printf", "grep", "rg", "git", "gh"})
+
+
+def starts_with(words: Sequence[Word], prefix: str) -> bool:
+    wanted = prefix.split()
+    found = words[: len(wanted)]
+    return (
+        bool(wanted) and [word.text for word in found] == wanted and not any(word.dynamic for word in found)
+    )
+
+
+def first_unresolved(script: Script) -> str | None:
+    if not script.parsed:
+        return script.text
+    return next((step.text for step in script.steps if not step.resolved), None)
+
+
+def first_not_allowed(script: Script, allowed: Sequence[str] | None) -> str | None:
+    if allowed is None:
+        return None
+    for step in script.steps:
+        assignments, words = step.command.assignments, step.command.words
+        if not step.is_plain(assignments):
+            words = assignments + words  # such a variable can make a program run other code
+        # What follows a subshell is only its redirect, which belongs to the commands inside.
+        runs_nothing = step.wrapper or (not words and step.command.after == ")")
+        if not runs_nothing and not any(starts_with(words, prefix) for prefix in allowed):
+            return step.text
+    return None
+
+
+def first_denied(script: Script, denied: Sequence[str]) -> str | None:
+    prefixes = [prefix.split() for prefix in denied if prefix.strip()]
+    return next((step.text for step in script.steps if any(_may_be(step, each) for each in prefixes)), None)
+
+
+def _may_be(step: Step, prefix: Sequence[str]) -> bool:
+    """Like `starts_with`, but not put off by a folder, an option in between, or a word that is unknown."""
+    if step.program != prefix[0].rpartition("/")[2]:
+        return False
+    wanted, after_option = list(prefix[1:]), False
+    for word in step.arguments:
+        if not wanted or not word.literal:
+            return True
+        if word.text == wanted[0]:
+            del wanted[0]
+        elif not (after_option or word.text.startswith("-") or wanted[0].startswith("-")):
+            return False
+        after_option = word.text.startswith("-")
+    return not wanted
+
+
+def changes_modes(script: Script) -> str | None:
+    """The part of the script that runs `agent-modes` to change state, if any does."""
+    hidden = first_unresolved(script) is not None
+    if hidden and (found := re.search(_STATE_CHANGE, script.text)):
+        return found[0]
+    for step in script.steps:
+        if step.program in _OURSELVES:
+            if not _is_harmless(step.arguments):
+                return step.text
+        elif not step.wrapper and step.program not in _QUOTERS and re.search(_STATE_CHANGE, step.text):
+            return step.text  # through a launcher, such as `uvx` or `python -m`
+    return None
+
+
+def _is_harmless(arguments: Sequence[Word]) -> bool:
+    if not arguments:
+        return True
+    subcommand, *rest = arguments
+    fixes = subcommand.text == "check" and any(word.dynamic or word.text == "--fix" for word in rest)
+    return subcommand.text in _HARMLESS and not fixes

@@ -1,0 +1,148 @@
+"""The paths that a script names, and those that it evidently writes to."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lsp_server.policy.shell.parser import Word
+from lsp_server.policy.shell.script import Script, Step
+
+DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr"})
+
+_MAX_FOLDERS = 16
+_PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
+
+# Programs that change each file that they are given, and their options that take a value.
+_CHANGE_ALL = {
+    "mv": ("-S",),
+    "rm": (),
+    "shred": ("-n", "-s"),
+    "tee": (),
+    "touch": ("-d", "-r", "-t"),
+    "truncate": ("-s", "-r"),
+    "unlink": (),
+}
+_CHANGE_LAST = frozenset({"cp", "install", "ln"})
+_IN_PLACE = {"sed": r"-[a-zA-Z]*i.*|--i.*", "perl": r"-[0-9alnpw]*i.*"}
+
+# The folders that a step may run in, relative to where the script starts. None stands for an unknown one.
+Folders = frozenset[str | None]
+
+
+class Target(NamedTuple):
+    path: str
+    known: bool
+
+
+def write_targets(script: Script) -> list[Target]:
+    if not script.parsed:
+        return [Target(script.text, known=False)]
+    return [
+        Target(_joined(folder, word.text), word.literal and (folder is not None or _is_absolute(word.text)))
+        for step, folders in _with_folders(script.steps)
+        for word in (*step.command.writes, *_changed_files(step))
+        if word.text not in DEVICES
+        for folder in sorted(folders, key=str)
+    ]
+
+
+def named_paths(script: Script) -> list[str]:
+    """Whatever could be a path, also inside an option's value or a program's text."""
+    if not script.parsed:
+        return list(dict.fromkeys(_path_like(script.text)))
+    paths = (
+        _joined(folder, path)
+        for step, folders in _with_folders(script.steps)
+        for word in (*step.command.assignments, *_without_messages(step), *step.command.writes)
+        for path in (word.text, *_path_like(word.text))
+        for folder in sorted(folders, key=str)
+    )
+    return list(dict.fromkeys(paths))
+
+
+def _path_like(text: str) -> list[str]:
+    return _PATH_LIKE.findall(re.sub(r"\$HOME\b|\$\{HOME\}", "~", text))
+
+
+def _without_messages(step: Step) -> Iterator[Word]:
+    """A commit message may speak of a file without touching it."""
+    previous = ""
+    for word in step.command.words:
+        if not (step.program == "git" and previous in ("-m", "-am", "--message") and " " in word.text):
+            yield word
+        previous = word.text
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith(("/", "~"))
+
+
+def _joined(folder: str | None, path: str) -> str:
+    return path if not folder or _is_absolute(path) else posixpath.join(folder, path)
+
+
+def _with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, Folders]]:
+    """Follow `cd`. It is certain only along a chain of `&&`; past that, any earlier folder is possible."""
+    loops = any(step.command.after == "do" for step in steps)
+    possible: Folders = frozenset({""})
+    if loops and any(step.program in ("cd", "pushd", "popd") for step in steps):
+        possible |= {None}
+    current = possible
+    for step in steps:
+        if step.command.after not in ("&&", "|", "wrapped"):
+            current = possible
+        yield step, current
+        if step.program in ("cd", "pushd", "popd"):
+            entered = frozenset(_entered(folder, step) for folder in current)
+            current = entered if step.command.after in (";", "&&") else current | entered
+            possible |= current
+            if len(possible) > _MAX_FOLDERS:
+                current = possible = frozenset({None})
+
+
+def _entered(folder: str | None, step: Step) -> str | None:
+    if step.program != "cd" or len(step.arguments) != 1:
+        return None
+    [target] = step.arguments
+    if (
+        not target.literal
+        or target.text.startswith("-")
+        or not (folder is not None or _is_absolute(target.text))
+    ):
+        return None
+    return posixpath.normpath(_joined(folder, target.text))
+
+
+def _changed_files(step: Step) -> Sequence[Word]:
+    program, arguments = step.program, step.arguments
+    texts = [word.text for word in arguments]
+    if program in _CHANGE_ALL:
+        return _operands(arguments, _CHANGE_ALL[program])
+    if program in _CHANGE_LAST:
+        if any(re.match("-[a-zA-Z]*t|--t", text) for text in texts):
+            return [Word(step.text, dynamic=True)]  # the destination is a folder, given as an option
+        return _operands(arguments, ("-m", "-S"))[-1:]
+    if program in _IN_PLACE and any(re.fullmatch(_IN_PLACE[program], text) for text in texts):
+        script_options = [text for text in texts if re.fullmatch("-[a-hj-zE]*[ef]|--expression|--file", text)]
+        attached = any(re.match("-[ef].|--(expression|file)=", text) for text in texts)
+        files = [word for word in _operands(arguments, script_options) if word.text]
+        return files if script_options or attached else files[1:]
+    if program == "dd":
+        return [word._replace(text=word.text[3:]) for word in arguments if word.text.startswith("of=")]
+    if program == "find" and "-delete" in texts:
+        return [Word(step.text, dynamic=True)]
+    return ()
+
+
+def _operands(arguments: Sequence[Word], valued: Sequence[str]) -> list[Word]:
+    operands: list[Word] = []
+    words = iter(arguments)
+    for word in words:
+        if word.text == "--":
+            operands.extend(words)
+        elif word.text in valued:
+            next(words, None)
+        elif not word.text.startswith("-"):
+            operands.append(word)
+    return operands

@@ -1,0 +1,182 @@
+"""Every program that a command line runs, seen through wrappers such as `env`, `xargs` and `bash -c`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from lsp_server.policy.shell.parser import Command, Unparsable, Word, parse
+
+_MAX_LENGTH = 1_000_000
+_MAX_WRAPPERS = 16
+
+_SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
+_INDIRECT = frozenset({"eval", "source", ".", "alias", "trap", "watch", "su", "fish", "pwsh", "powershell"})
+_FIND_ACTIONS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
+_SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
+
+# Variables that change how a program prints, and never what it runs.
+_HARMLESS_VARIABLE = re.compile(
+    r"(LANG|LC_[A-Z]+|TZ|CI|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|NODE_ENV|DEBUG)=.*|(GIT_)?PAGER=(cat)?"
+)
+
+UNKNOWN = Word("...", dynamic=True)
+
+
+class _Wrapper(NamedTuple):
+    flags: str = ""  # a pattern for the options that stand alone
+    valued: str = ""  # a pattern for the options that take the next word
+    operands: int = 0  # words between the options and the command
+    transparent: bool = True  # it adds nothing to what the command may do
+
+
+_WRAPPERS = {
+    "builtin": _Wrapper(),
+    "command": _Wrapper("-p"),
+    "doas": _Wrapper("-n", "-u", transparent=False),
+    "env": _Wrapper("-i|--ignore-environment", "-u|--unset"),
+    "exec": _Wrapper("-[cl]"),
+    "nice": _Wrapper(r"-n?\d+", "-n"),
+    "nohup": _Wrapper(transparent=False),
+    "setsid": _Wrapper("-[fw]", transparent=False),
+    "stdbuf": _Wrapper(r"-[ioe]\w+", "-[ioe]"),
+    "sudo": _Wrapper("-[EHn]+", "-[ug]", transparent=False),
+    "time": _Wrapper("-p"),
+    "timeout": _Wrapper(r"--foreground|--preserve-status|--(signal|kill-after)=\w+", "-[sk]", operands=1),
+    "xargs": _Wrapper(r"-[0rtx]+|--null|--no-run-if-empty|-[nLP]\d+|-[Id].+", "-[nLPId]"),
+}
+
+
+class Step(NamedTuple):
+    """One program that is run."""
+
+    command: Command
+    wrapper: bool = False  # it only runs the steps that follow, which speak for it
+    resolved: bool = True  # what it runs can be told from the text
+
+    @property
+    def program(self) -> str:
+        """The program's name, without its folder."""
+        return self.command.words[0].text.rpartition("/")[2] if self.command.words else ""
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether the name means the usual program: no folder or variable picks another."""
+        words, assignments = self.command.words, self.command.assignments
+        return (not words or words[0].text.rpartition("/")[0] in _SYSTEM_FOLDERS) and self.is_plain(
+            assignments
+        )
+
+    @property
+    def arguments(self) -> tuple[Word, ...]:
+        return self.command.words[1:]
+
+    @property
+    def text(self) -> str:
+        words = (*self.command.assignments, *self.command.words)
+        return " ".join([*(word.text for word in words), *(f"> {word.text}" for word in self.command.writes)])
+
+    @staticmethod
+    def is_plain(assignments: Sequence[Word]) -> bool:
+        return all(_HARMLESS_VARIABLE.fullmatch(word.text) for word in assignments)
+
+
+class Script(NamedTuple):
+    text: str
+    steps: tuple[Step, ...]
+    parsed: bool
+
+
+def analyse(text: str) -> Script:
+    try:
+        if len(text) > _MAX_LENGTH:
+            raise Unparsable
+        return Script(text, tuple(_all_steps(text, 0)), parsed=True)
+    except Unparsable:
+        return Script(text, (), parsed=False)
+
+
+def _all_steps(text: str, depth: int) -> Iterator[Step]:
+    for command in parse(text):
+        yield from _steps(command, depth)
+
+
+def _steps(command: Command, depth: int) -> Iterator[Step]:
+    if depth > _MAX_WRAPPERS:
+        raise Unparsable
+    step = Step(command)
+    if command.words and (not command.words[0].literal or step.program in _INDIRECT):
+        yield step._replace(resolved=False)
+    elif step.program in _SHELLS:
+        yield from _shell(step, depth + 1)
+    elif step.program in _WRAPPERS and not _is_lookup(step):
+        yield from _unwrap(step, depth + 1)
+    else:
+        yield step
+        if step.program == "find":
+            yield from _find_actions(step, depth + 1)
+
+
+def _is_lookup(step: Step) -> bool:
+    return step.program == "command" and [word.text for word in step.arguments[:1]] in (["-v"], ["-V"])
+
+
+def _shell(step: Step, depth: int) -> Iterator[Step]:
+    options = list(takewhile(lambda word: re.fullmatch("-[celux]+", word.text), step.arguments))
+    rest = step.arguments[len(options) :]
+    if not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
+        yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
+    elif any("c" in option.text for option in options):
+        yield step._replace(wrapper=step.is_standard)
+        yield from _all_steps(rest[0].text, depth)
+        yield Step(Command((), after=")"))
+    else:
+        yield step
+
+
+def _unwrap(step: Step, depth: int) -> Iterator[Step]:
+    wrapper, words, at = _WRAPPERS[step.program], step.arguments, 0
+    while at < len(words) and (option := words[at].text).startswith("-"):
+        takes_value = re.fullmatch(wrapper.valued, option) is not None
+        if not (takes_value or option == "--" or re.fullmatch(wrapper.flags, option)):
+            yield step._replace(resolved=False)
+            return
+        at += 2 if takes_value else 1
+        if option == "--":
+            break
+    at += wrapper.operands
+    own, words = words[:at], words[at:]
+    assignments = tuple(
+        takewhile(lambda word: "=" in word.text, words) if step.program in ("env", "sudo") else ()
+    )
+    words = words[len(assignments) :]
+    if not words:
+        yield step
+        return
+    if step.program == "xargs":
+        words = _with_input(own, words)
+    yield step._replace(
+        wrapper=wrapper.transparent and step.is_standard, resolved=all(word.literal for word in own)
+    )
+    yield from _steps(Command(words, assignments, after="wrapped"), depth)
+
+
+def _with_input(options: Sequence[Word], words: Sequence[Word]) -> tuple[Word, ...]:
+    """What `xargs` runs: its input replaces the `-I` marker, or else is appended."""
+    texts = [option.text for option in options]
+    for at, text in enumerate(texts):
+        if text.startswith("-I"):
+            return (*_replacing(text[2:] or "".join(texts[at + 1 : at + 2]), words), UNKNOWN)
+    return (*words, UNKNOWN)
+
+
+def _find_actions(step: Step, depth: int) -> Iterator[Step]:
+    words = iter(step.arguments)
+    for word in words:
+        if word.text in _FIND_ACTIONS:
+            inner = list(takewhile(lambda each: each.text not in (";", "+"), words))
+            yield from _steps(Command(_replacing("{}", inner), after="wrapped"), depth)
+
+
+def _replacing(marker: str, words: Sequence[Word]) -> tuple[Word, ...]:
+    return tuple(word._replace(dynamic=True) if marker in word.text else word for word in words)
