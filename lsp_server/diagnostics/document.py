@@ -1,0 +1,62 @@
+"""What a rule looks at: a parsed file, and the entries of its `customModes`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lsp_server.diagnostics.schema import Schema
+from lsp_server.syntax import writing
+from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.lines import line_span
+from lsp_server.syntax.tree import List, Map, Node, Pair, Scalar, Span
+
+
+class Document(NamedTuple):
+    text: str
+    schema: Schema
+    is_json: bool
+
+    def headline(self, node: Node) -> Span:
+        """The part of a node to underline: its first line."""
+        return Span(node.start, max(min(node.end, line_span(self.text, node.start).end), node.start))
+
+    def rewrite(self, node: Node, value: object) -> Edit:
+        """Put a scalar in a node's place, keeping its kind of quotes."""
+        style = '"' if self.is_json else node.style if isinstance(node, Scalar) else ""
+        following = self.text[node.end : line_span(self.text, node.end).end].strip()
+        in_brackets = following.startswith((",", "]", "}"))
+        gap = " " if node.start == node.end else ""
+        return Edit(node.span, gap + writing.scalar(value, style, in_brackets=in_brackets))
+
+
+class GroupEntry(NamedTuple):
+    """One item of `groups`, however it is written."""
+
+    position: int
+    node: Node
+    name: Node
+    options: Map | None
+
+
+class Entry(NamedTuple):
+    """One item of `customModes`, valid or not."""
+
+    document: Document
+    node: Node
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return self.node.pairs if isinstance(self.node, Map) else []
+
+    def groups(self) -> Iterator[GroupEntry]:
+        groups = self.node.at("groups")
+        for position, item in enumerate(groups.items if isinstance(groups, List) else ()):
+            options = item.at(1) if isinstance(item, List) else None
+            name = (item.at(0) if isinstance(item, List) else None) or item
+            yield GroupEntry(position, item, name, options if isinstance(options, Map) else None)
+
+    def patterns(self) -> Iterator[tuple[GroupEntry, Node, str]]:
+        """Each `fileRegex` that is text."""
+        for group in self.groups():
+            node = group.options.at("fileRegex") if group.options else None
+            if node and node.string is not None:
+                yield group, node, node.string

@@ -1,0 +1,45 @@
+"""What is wrong with a file, and how to mend it."""
+
+from typing import Literal, NamedTuple
+
+from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.tree import Span
+
+Severity = Literal["error", "warning", "information", "hint"]
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    certain: bool = True  # the mistake has only this reading, so the fix may be applied unseen
+
+
+class Problem(NamedTuple):
+    code: str
+    span: Span
+    summary: str
+    severity: Severity = "error"
+    fixes: tuple[Fix, ...] = ()
+    related: Span | None = None  # the earlier text that this one repeats
+    refused_by: str | None = None  # the other host that drops the whole file because of it
+    tolerated: bool = False  # an error only for that host: the mode still loads here
+
+    @property
+    def message(self) -> str:
+        if self.refused_by is None:
+            return self.summary
+        stop = "" if self.summary.endswith("?") else "."
+        return f"{self.summary}{stop} {self.refused_by} will load no mode from this file."
+
+    @property
+    def invalidates(self) -> bool:
+        return self.severity == "error" and not self.tolerated
+
+
+ROO = "Roo Code"
+
+
+def fix(title: str, *edits: Edit | None, certain: bool = True) -> tuple[Fix, ...]:
+    """A fix, or none if one of its edits could not be made."""
+    made = tuple(edit for edit in edits if edit is not None)
+    return (Fix(title, made, certain),) if made and len(made) == len(edits) else ()

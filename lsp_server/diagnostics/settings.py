@@ -1,0 +1,121 @@
+"""Checking `config.toml` and `policy.toml`."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import jsonschema_rs
+
+from lsp_server.diagnostics.problems import Problem, fix
+from lsp_server.diagnostics.rules.shape import TYPE_NAMES
+from lsp_server.diagnostics.spelling import did_you_mean, nearest
+from lsp_server.model import tools
+from lsp_server.model.words import quoted, series
+from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.lines import Lines
+from lsp_server.syntax.tree import Span
+
+Path = Sequence[str | int]
+
+
+class SettingsReport(NamedTuple):
+    text: str
+    problems: list[Problem]
+    table: dict[str, Any]  # the settings that are valid, even if others are not
+
+
+def check_settings(text: str, schema: Mapping[str, Any]) -> SettingsReport:
+    try:
+        table = _as_json(tomllib.loads(text.removeprefix("\ufeff")))
+    except (ValueError, RecursionError) as error:
+        return SettingsReport(text, [_syntax(text, str(error))], {})
+    found = [*_violations(text, table, schema), *_unknown_tools(text, table)]
+    for path, _ in found:
+        inner = table.get(path[0])
+        if isinstance(inner, dict) and len(path) > 1:
+            inner.pop(path[1], None)
+        else:
+            table.pop(path[0], None)
+    return SettingsReport(text, sorted((problem for _, problem in found), key=lambda each: each.span), table)
+
+
+def _as_json(value: Any) -> Any:
+    """TOML also has dates and `nan`. No setting takes one, so null stands in for them."""
+    if isinstance(value, dict):
+        return {key: _as_json(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_as_json(each) for each in value]
+    return value if isinstance(value, str | int | float) and value == value else None
+
+
+def _syntax(text: str, message: str) -> Problem:
+    place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)$", message)
+    line = int(place[1]) - 1 if place and place[1] else text.rstrip().count("\n")
+    reason = message[: place.start()] if place else message
+    return Problem(
+        "syntax", Lines(text).span(line), f"This is not valid TOML: {reason[:1].lower()}{reason[1:]}"
+    )
+
+
+def _violations(
+    text: str, table: dict[str, Any], schema: Mapping[str, Any]
+) -> Iterator[tuple[Path, Problem]]:
+    for error in jsonschema_rs.Draft7Validator(dict(schema)).iter_errors(table):
+        path, kind = error.instance_path, error.kind.name
+        details: Mapping[str, Any] = error.kind.as_dict()
+        about = schema
+        for step in error.schema_path[:-1]:
+            about = about[str(step)]
+        if kind == "additionalProperties":
+            for key in details["unexpected"]:
+                span, meant = _key_span(text, [*path, key]), nearest(key, about["properties"])
+                summary = f"{quoted(key)} is not a setting{_in_table(path)}{did_you_mean(meant)}"
+                is_free = meant and span.of(text) == key and meant not in error.instance  # type: ignore[operator]
+                fixes = fix(f'Change to "{meant}"', Edit(span, meant) if meant and is_free else None)
+                yield [*path, key], Problem("unknown-setting", span, summary, fixes=fixes)
+        else:
+            name = quoted(".".join(step for step in path if isinstance(step, str)))
+            subject = f"Each item of {name}" if isinstance(path[-1], int) else name
+            code = "wrong-type" if kind == "type" else "invalid-value"
+            yield (
+                path,
+                Problem(code, _key_span(text, path), f"{subject} must {_demand(kind, details, about)}"),
+            )
+
+
+def _in_table(path: Path) -> str:
+    return f" under [{'.'.join(map(str, path))}]" if path else ""
+
+
+def _demand(kind: str, details: Mapping[str, Any], about: Mapping[str, Any]) -> str:
+    if kind == "type":
+        return f"be {TYPE_NAMES[about['type']]}"
+    if kind == "enum":
+        return f"be {series(map(quoted, about['enum']), 'or')}"
+    if kind == "pattern":
+        return f"look like {quoted(about['examples'][0])}"
+    if kind == "required":
+        return f"have {quoted(details['property'])}"
+    if "maximum" in about:
+        return f"be more than {about['exclusiveMinimum']} and at most {about['maximum']}"
+    return "not be empty"
+
+
+def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[Path, Problem]]:
+    aliases = table.get("tool_aliases")
+    for alias, tool in aliases.items() if isinstance(aliases, dict) else ():
+        if isinstance(tool, str) and tool and tools.canonical(tool) not in tools.GROUP_OF:
+            path = ["tool_aliases", alias]
+            summary = f"{quoted(tool)} is not a known tool{did_you_mean(nearest(tool, tools.GROUP_OF))}"
+            yield path, Problem("invalid-value", _key_span(text, path), summary)
+
+
+def _key_span(text: str, path: Path) -> Span:
+    """tomllib gives no positions, so look for each key of the path after the one before it."""
+    span = Span(0, 0)
+    for key in (step for step in path if isinstance(step, str)):
+        pattern = re.compile(rf"""#.*|(?<![\w-])["']?({re.escape(key)})["']?\s*[=.\]]""")
+        found = next((each for each in pattern.finditer(text, span.end) if each[1]), None)
+        span = Span(*found.span(1)) if found else span
+    return span

@@ -1,0 +1,37 @@
+"""Which known word a typo was meant to be."""
+
+import re
+from collections.abc import Iterable
+
+from lsp_server.model.words import quoted
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The closest of `known`, ignoring case and punctuation, if it is within a letter or two."""
+    typed = _letters(word)
+    scored = [(_distance(typed, _letters(each)), each) for each in known if abs(len(each) - len(typed)) < 6]
+    distance, best = min(scored, default=(0, None))
+    return best if best and distance <= (2 if len(best) > 5 else 1) else None
+
+
+def did_you_mean(suggestion: str | None) -> str:
+    return f": did you mean {quoted(suggestion)}?" if suggestion else ""
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[\W_]", "", word.lower())
+
+
+def _distance(first: str, second: str) -> int:
+    """How many letters to add, drop, change or swap."""
+    before: list[int] = []
+    row = list(range(len(second) + 1))
+    for i, letter in enumerate(first, 1):
+        following = [i]
+        for j, other in enumerate(second, 1):
+            cost = min(row[j] + 1, following[-1] + 1, row[j - 1] + (letter != other))
+            if i > 1 and j > 1 and letter == second[j - 2] and other == first[i - 2]:
+                cost = min(cost, before[j - 2] + 1)
+            following.append(cost)
+        before, row = row, following
+    return row[-1]

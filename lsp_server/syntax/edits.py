@@ -1,0 +1,84 @@
+"""Edits that change only the text at fault."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lsp_server.syntax.lines import column, line_break, line_span, next_line
+from lsp_server.syntax.tree import List, Map, Node, Span
+
+_COMMA_AFTER = re.compile(r"\s*,[ \t]*")
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits that do not overlap."""
+    parts, at = [], 0
+    for span, replacement in sorted(edits, key=lambda edit: edit.span):
+        parts += [text[at : span.start], replacement]
+        at = span.end
+    return "".join([*parts, text[at:]])
+
+
+def insertion(offset: int, text: str) -> Edit:
+    return Edit(Span(offset, offset), text)
+
+
+def indented(text: str, offset: int, lines: str) -> str:
+    """`lines` as they are written when the first starts at `offset`."""
+    margin = line_break(text) + " " * column(text, offset)
+    return re.sub(r"\n(?=[^\n])|(\n)", lambda found: line_break(text) if found[1] else margin, lines)
+
+
+def member_span(text: str, parent: Map | List, index: int) -> Span:
+    """A pair, or an item with its dash."""
+    if isinstance(parent, Map):
+        return parent.pairs[index].span
+    item = parent.items[index]
+    return item.span if parent.layout == "flow" else Span(_dash(text, parent, index), item.end)
+
+
+def _dash(text: str, parent: List, index: int) -> int:
+    after = parent.items[index - 1].end if index else parent.start
+    found = (each for each in re.finditer(r"[#&!][^\n]*|-", text[after : parent.items[index].start]))
+    return after + next((each.start() for each in found if each[0] == "-"), 0)
+
+
+def removal(text: str, parent: Node, index: int) -> Edit | None:
+    """Take out a pair or an item. None if `parent` is an alias, whose members are written elsewhere."""
+    if not isinstance(parent, Map | List) or parent.layout == "alias":
+        return None
+    count = len(parent.pairs if isinstance(parent, Map) else parent.items)
+    start, end = member_span(text, parent, index)
+    if parent.layout == "flow":
+        if index + 1 < count and (comma := _COMMA_AFTER.match(text, end)):
+            return Edit(_with_own_lines(text, Span(start, comma.end())), "")
+        if index:
+            return Edit(Span(member_span(text, parent, index - 1).end, end), "")
+        return Edit(Span(parent.start + 1, parent.end - 1), "")
+    if count == 1:
+        empty = "{}" if isinstance(parent, Map) else "[]"
+        return Edit(Span(start, end), empty if _shares_line(text, start) else f"  {empty}")
+    if _shares_line(text, start):  # with its parent's dash, which the next member takes over
+        return Edit(Span(start, member_span(text, parent, index + 1).start), "")
+    return Edit(_whole_lines(text, Span(start, end)), "")
+
+
+def _shares_line(text: str, offset: int) -> bool:
+    return bool(text[line_span(text, offset).start : offset].strip("\ufeff \t"))
+
+
+def _with_own_lines(text: str, span: Span) -> Span:
+    alone = not _shares_line(text, span.start) and not text[span.end : line_span(text, span.end).end].strip()
+    return _whole_lines(text, span) if alone else span
+
+
+def _whole_lines(text: str, span: Span) -> Span:
+    start, end = span.start - column(text, span.start), next_line(text, span.end)
+    if start and not text.endswith(("\n", "\r"), 0, end):  # the last line has no break: keep it so
+        start = line_span(text, start - 1).end
+    return Span(start, end)

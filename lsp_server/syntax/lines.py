@@ -1,0 +1,71 @@
+"""Lines and columns. Only LF, CRLF and CR end a line, as in editors; `str.splitlines` knows more."""
+
+import re
+
+from lsp_server.syntax.tree import Span
+
+_BREAK = re.compile(r"\r\n?|\n")
+
+
+def line_span(text: str, offset: int) -> Span:
+    """The line that holds `offset`, without its line break."""
+    start = text.rfind("\n", 0, offset) + 1
+    start = max(start, text.rfind("\r", start, max(offset - text.startswith("\n", offset), 0)) + 1)
+    end = _BREAK.search(text, start)
+    return Span(start, end.start() if end else len(text))
+
+
+def next_line(text: str, offset: int) -> int:
+    """Where the line after `offset` starts, or the end of the text."""
+    found = _BREAK.search(text, offset)
+    return found.end() if found else len(text)
+
+
+def column(text: str, offset: int) -> int:
+    start = line_span(text, offset).start
+    return max(offset - start - (start == 0 and text.startswith("\ufeff")), 0)
+
+
+def line_break(text: str) -> str:
+    """The line ending that `text` uses."""
+    found = _BREAK.search(text)
+    return found[0] if found else "\n"
+
+
+class Lines:
+    """Converts between offsets and line numbers, by counting from the last place that was asked about.
+
+    Questions come in order or close together, so this beats an index that each edit would rebuild.
+    """
+
+    def __init__(self, text: str, line: int = 0, start: int = 0) -> None:
+        self.text = text
+        self._line = line
+        self._start = start
+
+    def number(self, offset: int) -> int:
+        start = line_span(self.text, offset).start
+        breaks = self._breaks(min(start, self._start), max(start, self._start))
+        self._line += breaks if start > self._start else -breaks
+        self._start = start
+        return self._line
+
+    def span(self, line: int) -> Span:
+        """A line past the last is the empty span at the end of the text."""
+        size = len(self.text)
+        while self._line > line:
+            self.number(max(self._start - 1 - 16 * (self._line - line - 1), 0))
+        while self._line < line:
+            following = next_line(self.text, self._start)
+            if following == size and not self.text.endswith(("\n", "\r"), self._start):
+                return Span(size, size)
+            # Every line takes at least one character, so this jump cannot pass the one that is wanted.
+            self.number(min(following + line - self._line - 1, size))
+        return line_span(self.text, self._start) if self._line == line else Span(size, size)
+
+    def _breaks(self, start: int, end: int) -> int:
+        text = self.text
+        feeds = text.count("\n", start, end)
+        if text.find("\r", start, end) < 0:
+            return feeds
+        return feeds + text.count("\r", start, end) - text.count("\r\n", start, end)

@@ -1,0 +1,137 @@
+"""The parsed form of a file. Offsets count code points from the start of its text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+MAX_DEPTH = 64
+MAX_NODES = 500_000
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def touches(self, offset: int) -> bool:
+        return self.start <= offset <= self.end
+
+
+# Nodes are never changed once parsed. They are not `frozen`, which would double the time to build them.
+@dataclass(slots=True, eq=False)
+class Node:
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    def data(self) -> Any:
+        """The plain Python value."""
+        if isinstance(self, Map):
+            return {pair.name: pair.value.data() for pair in self.pairs}
+        if isinstance(self, List):
+            return [item.data() for item in self.items]
+        return self.value if isinstance(self, Scalar) else None
+
+    def children(self) -> Sequence["Node"]:
+        if isinstance(self, Map):
+            return [node for pair in self.pairs for node in pair]
+        return self.items if isinstance(self, List) else ()
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children():
+            yield from child.walk()
+
+    def pair(self, name: str) -> "Pair | None":
+        """The last pair with this key, which is the one that counts in JSON."""
+        pairs = self.pairs if isinstance(self, Map) else []
+        return next((pair for pair in reversed(pairs) if pair.name == name), None)
+
+    def at(self, *path: str | int) -> "Node | None":
+        node = self
+        for step in path:
+            if isinstance(step, int) and isinstance(node, List) and step < len(node.items):
+                node = node.items[step]
+            elif pair := node.pair(str(step)):
+                node = pair.value
+            else:
+                return None
+        return node
+
+    @property
+    def string(self) -> str | None:
+        return self.value if isinstance(self, Scalar) and isinstance(self.value, str) else None
+
+
+@dataclass(slots=True, eq=False)
+class Scalar(Node):
+    value: str | float | bool | None
+    style: str = ""  # empty when plain, else one of ' " | > and, for an alias, *
+
+
+class Pair(NamedTuple):
+    key: Node
+    value: Node
+
+    @property
+    def name(self) -> str:
+        return self.key.string or str(self.key.data())
+
+    @property
+    def span(self) -> Span:
+        return Span(self.key.start, max(self.key.end, self.value.end))
+
+
+Layout = Literal["block", "flow", "alias"]  # an alias has its own span, and shares its anchor's children
+
+
+@dataclass(slots=True, eq=False)
+class Map(Node):
+    pairs: list[Pair]
+    layout: Layout
+
+
+@dataclass(slots=True, eq=False)
+class List(Node):
+    items: list[Node]
+    layout: Layout
+
+
+class Fault(NamedTuple):
+    """Why a text could not be parsed."""
+
+    kind: Literal["limit", "tab", "escape", "colon", "indicator", "comment", "other"]
+    span: Span
+    message: str
+
+
+class Parsed(NamedTuple):
+    root: Node | None  # None with a fault, or when the text holds no value
+    fault: Fault | None = None
+    is_json: bool = False
+    is_strict_json: bool = False  # JSON.parse would take it
+
+
+class Stop(Exception):
+    """Ends a parse."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+def check_size(depth: int, nodes: int, offset: int) -> None:
+    if depth > MAX_DEPTH:
+        raise Stop(Fault("limit", Span(offset, offset + 1), f"Nesting is limited to {MAX_DEPTH} levels"))
+    if nodes > MAX_NODES:
+        message = f"A file is limited to {MAX_NODES:,} values, counting each use of an alias"
+        raise Stop(Fault("limit", Span(offset, offset + 1), message))
+
+
+def well_formed(text: str) -> str:
+    """Join the surrogate pairs that escapes spell, and replace any half of one: UTF-8 cannot hold those."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

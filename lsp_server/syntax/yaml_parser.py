@@ -1,0 +1,154 @@
+"""YAML 1.2 with positions, built from libyaml's events.
+
+libyaml speaks YAML 1.1, and Roo Code's parser 1.2. Where they differ, this follows Roo Code.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import yaml
+
+from lsp_server.syntax import yaml_faults
+from lsp_server.syntax.tree import Fault, List, Map, Node, Pair, Parsed, Scalar, Span, Stop, check_size
+from lsp_server.syntax.yaml_scalars import Masked, resolve
+
+_LINE_START = re.compile(r"\n( *)[ \t]*([^\s])")
+
+
+class _Built(NamedTuple):
+    """An anchored node, with what a use of it adds to the document."""
+
+    node: Node
+    nodes: int
+    height: int
+
+
+def parse_yaml(text: str) -> Parsed:
+    parsed = _parse(Masked.of(text))
+    if parsed.fault and parsed.fault.kind == "tab":
+        return _parse(Masked.of(text).without_harmless_tabs())
+    return parsed
+
+
+def _parse(masked: Masked) -> Parsed:
+    try:
+        return Parsed(_Builder(masked).document())
+    except Stop as stop:
+        return Parsed(None, stop.fault)
+    except yaml.MarkedYAMLError as error:
+        return Parsed(None, yaml_faults.translate(error, masked))
+
+
+class _Builder:
+    def __init__(self, masked: Masked) -> None:
+        self.masked = masked
+        self.text = masked.original
+        self.base = masked.base
+        self.events: Iterator[Any] = yaml.parse(masked.text, yaml.CBaseLoader)
+        self.anchors: dict[str, _Built] = {}
+        self.nodes = 0
+        self.deepest = 0
+
+    def document(self) -> Node | None:
+        root = None
+        for event in self.events:
+            if type(event) is yaml.DocumentStartEvent:
+                if root is not None:
+                    message = "A second document starts here, but a modes file holds only one"
+                    raise Stop(Fault("other", self.span(event), message))
+                root = self.node(next(self.events), 1, -1)
+        return root
+
+    def span(self, event: Any) -> Span:
+        size = len(self.text)  # libyaml also sees the line break that was added
+        return Span(
+            min(event.start_mark.index + self.base, size), min(event.end_mark.index + self.base, size)
+        )
+
+    def node(self, event: Any, depth: int, indent: int | None) -> Node:
+        """`indent` is the column of the block that holds the node, or None inside brackets."""
+        kind, before, deepest = type(event), self.nodes, self.deepest
+        if kind is yaml.AliasEvent:
+            return self.alias(event, depth)
+        self.nodes += 1
+        node: Node
+        if kind is yaml.ScalarEvent:
+            self.deepest = depth - 1
+            node = self.scalar(event, indent)
+        else:
+            self.deepest = depth
+            check_size(depth, self.nodes, self.span(event).start)
+            build = self.mapping if kind is yaml.MappingStartEvent else self.sequence
+            node = build(event, depth)
+            if event.flow_style:
+                self.check_surroundings(node, indent)
+        if event.anchor:
+            self.anchors[event.anchor] = _Built(node, self.nodes - before, self.deepest - depth)
+        self.deepest = max(self.deepest, deepest)
+        return node
+
+    def alias(self, event: Any, depth: int) -> Node:
+        start, end = span = self.span(event)
+        if (built := self.anchors.get(event.anchor)) is None:
+            raise Stop(Fault("indicator", span, yaml_faults.needs_quotes("*")))
+        self.nodes += built.nodes
+        self.deepest = max(self.deepest, depth + built.height)
+        check_size(depth + built.height, self.nodes, start)
+        if isinstance(built.node, Map | List):
+            return replace(built.node, start=start, end=end, layout="alias")
+        return Scalar(start, end, built.node.data(), "*")
+
+    def scalar(self, event: Any, indent: int | None) -> Scalar:
+        start, end = self.span(event)
+        style = event.style or ""
+        value = self.masked.restore(event.value, style)
+        if style in ("|", ">"):
+            end = start + len(self.text[start:end].rstrip(" \t\r\n"))
+        scalar = Scalar(start, end, resolve(value, event.tag, style), style)
+        if style in ("'", '"'):
+            self.check_surroundings(scalar, indent)
+        return scalar
+
+    def mapping(self, opening: Any, depth: int) -> Map:
+        pairs: list[Pair] = []
+        names: set[object] = set()
+        while type(event := next(self.events)) is not yaml.MappingEndEvent:
+            indent = None if opening.flow_style else event.start_mark.column
+            key = self.node(event, depth + 1, indent)
+            name = (type(key.value), key.value) if isinstance(key, Scalar) else key
+            if name in names:
+                raise Stop(Fault("other", key.span, "This key is already set above"))
+            names.add(name)
+            pairs.append(Pair(key, self.node(next(self.events), depth + 1, indent)))
+            check_size(depth, self.nodes, key.start)
+        if opening.flow_style:
+            return Map(self.span(opening).start, self.span(event).end, pairs, "flow")
+        return Map(self.span(opening).start, pairs[-1].span.end, pairs, "block")
+
+    def sequence(self, opening: Any, depth: int) -> List:
+        items: list[Node] = []
+        # The event ends at the first dash, or just past it when the list is not indented.
+        past_dash = self.text[self.span(opening).end : self.span(opening).end + 1] != "-"
+        indent = None if opening.flow_style else opening.end_mark.column - past_dash
+        while type(event := next(self.events)) is not yaml.SequenceEndEvent:
+            items.append(self.node(event, depth + 1, indent))
+            check_size(depth, self.nodes, items[-1].start)
+        if opening.flow_style:
+            return List(self.span(opening).start, self.span(event).end, items, "flow")
+        return List(self.span(opening).start, items[-1].end, items, "block")
+
+    def check_surroundings(self, node: Node, indent: int | None) -> None:
+        """Refuse what YAML 1.2 forbids around quotes and brackets, and libyaml lets pass."""
+        if self.text.startswith("#", node.end):
+            raise Stop(Fault("other", Span(node.end, node.end + 1), 'A comment needs a space before its "#"'))
+        if indent is None or indent < 0:
+            return
+        is_text = isinstance(node, Scalar)
+        for line in _LINE_START.finditer(self.text, node.start, node.end):
+            closes = line.end() == node.end and len(line[1]) == indent
+            if len(line[1]) <= indent and (is_text or not (closes or line[2] == "#")):
+                opened = "quote" if is_text else "bracket"
+                message = f"This {opened} is not closed, or one of the lines inside it is indented too little"
+                raise Stop(Fault("other", Span(node.start, line.start()), message))
