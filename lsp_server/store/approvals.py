@@ -1,0 +1,76 @@
+"""Requests put to the user, and who is waiting for each."""
+
+import json
+from typing import Any, Literal, NamedTuple
+
+from lsp_server.store.database import Database
+
+Outcome = Literal["approved", "rejected", "timeout", "cancelled", "superseded", "unchanged", "refused"]
+
+_KEPT = 1_000  # ended approvals, so that a late answer can be told how one ended
+
+
+class Approval(NamedTuple):
+    id: str
+    workspace: str
+    session: str
+    kind: Literal["switch", "tool"]
+    asker: str
+    title: str
+    reason: str
+    grants: tuple[str, ...]
+    expires_at: float
+    subject: str  # the target's slug, or a digest of the tool call
+    basis: str  # a digest of the definitions that the user is being asked about
+    rule: str | None = None  # why a tool call needs asking
+    request_key: str | None = None  # requests that share one join
+    outcome: Outcome | None = None
+
+
+_COLUMNS = ", ".join(Approval._fields)
+
+
+def get(database: Database, workspace: str, id: str) -> Approval | None:
+    row = database.row(f"SELECT {_COLUMNS} FROM approvals WHERE workspace = ? AND id = ?", workspace, id)
+    return _approval(row) if row else None
+
+
+def pending(database: Database, workspace: str) -> list[Approval]:
+    query = f"SELECT {_COLUMNS} FROM approvals WHERE workspace = ? AND outcome IS NULL ORDER BY rowid"
+    return [_approval(row) for row in database.rows(query, workspace)]
+
+
+def add(database: Database, approval: Approval) -> None:
+    values = [json.dumps(value) if isinstance(value, tuple) else value for value in approval]
+    database.rows(f"INSERT INTO approvals ({_COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values)
+    query = "DELETE FROM approvals WHERE outcome IS NOT NULL AND rowid <= last_insert_rowid() - ?"
+    database.rows(query, _KEPT)
+
+
+def end(database: Database, id: str, outcome: Outcome, *, keep_text: bool) -> None:
+    database.rows("UPDATE approvals SET outcome = ? WHERE id = ?", outcome, id)
+    database.rows("DELETE FROM waiters WHERE approval = ?", id)
+    if not keep_text:
+        database.rows("UPDATE approvals SET title = '', reason = '', grants = '[]' WHERE id = ?", id)
+
+
+def add_waiter(database: Database, id: str, presence: str) -> int:
+    database.rows("INSERT INTO waiters (approval, presence) VALUES (?, ?)", id, presence)
+    return int(database.row("SELECT last_insert_rowid()")[0])
+
+
+def remove_waiter(database: Database, waiter: int) -> None:
+    database.rows("DELETE FROM waiters WHERE id = ?", waiter)
+
+
+def waiting(database: Database, workspace: str) -> dict[str, set[str]]:
+    """The presences that wait for each approval."""
+    query = "SELECT approval, presence FROM waiters JOIN approvals a ON a.id = approval WHERE workspace = ?"
+    found: dict[str, set[str]] = {}
+    for id, presence in database.rows(query, workspace):
+        found.setdefault(id, set()).add(presence)
+    return found
+
+
+def _approval(row: Any) -> Approval:
+    return Approval(*row)._replace(grants=tuple(json.loads(row[Approval._fields.index("grants")])))

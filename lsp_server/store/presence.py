@@ -1,0 +1,50 @@
+"""Whether a process is still there.
+
+A waiting process holds a lock on a file of its own, which the system releases however the process
+ends. A process id would not do: it is reused, and means nothing across containers. The lock is
+SQLite's, because that one works on every system.
+"""
+
+import os
+import sqlite3
+from contextlib import closing, suppress
+
+
+class Presence:
+    def __init__(self, state_folder: str) -> None:
+        self._folder = os.path.join(state_folder, "waiting")
+        self._token = os.urandom(8).hex()
+        self._lock: sqlite3.Connection | None = None
+
+    def announce(self) -> str:
+        """The token by which others can ask after this process."""
+        if self._lock is None:
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            self._lock = sqlite3.connect(self._path(self._token), isolation_level=None)
+            self._lock.execute("PRAGMA journal_mode = OFF")
+            self._lock.execute("BEGIN EXCLUSIVE")
+        return self._token
+
+    def is_alive(self, token: str) -> bool:
+        if token == self._token:
+            return True
+        try:
+            with closing(sqlite3.connect(self._path(token), timeout=0)) as probe:
+                probe.execute("PRAGMA user_version")
+        except sqlite3.OperationalError as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        self._remove(token)
+        return False
+
+    def close(self) -> None:
+        if self._lock is not None:
+            self._lock.close()
+            self._lock = None
+            self._remove(self._token)
+
+    def _path(self, token: str) -> str:
+        return os.path.join(self._folder, token)
+
+    def _remove(self, token: str) -> None:
+        with suppress(OSError):
+            os.remove(self._path(token))

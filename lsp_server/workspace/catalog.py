@@ -1,0 +1,134 @@
+"""The modes of a workspace, as the files, the settings and the user's choices make them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from lsp_server.model import builtins, keybindings
+from lsp_server.model.grants import gained
+from lsp_server.model.modes import Mode, Source
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted, series
+from lsp_server.store import choices, files
+from lsp_server.store.database import Database
+from lsp_server.workspace.sources import Sources
+
+_NAMED_AT_MOST = 30
+
+
+class Catalog:
+    """Modes are fetched when asked for, so one decision costs the same however many there are."""
+
+    def __init__(self, database: Database, root: str, sources: Sources) -> None:
+        self._database = database
+        self._root = root
+        self._files = sources.modes_files
+        self._found: dict[str, Mode] = {}
+        self.settings = sources.settings
+        contents = [(file.path, file.stamp, file.digest) for file in self._files.values()]
+        self.inputs = (contents, self.settings, choices.revision(database))
+
+    def get(self, slug: str) -> Mode | None:
+        if slug not in self._found and (mode := next(self.definitions(slug), None)):
+            self._found[slug] = self._effective(mode)
+        return self._found.get(slug)
+
+    def require(self, slug: str) -> Mode:
+        """A mode that can be used, or a refusal that says why not."""
+        mode = self.get(slug)
+        if mode is None:
+            raise Refusal("unknown-mode", f"There is no mode {quoted(slug)}. {self.offer()}")
+        if mode.unavailable:
+            why = mode.unavailable.rstrip(".")
+            raise Refusal("mode-unavailable", f"Mode {quoted(slug)} is unavailable: {why}. {self.offer()}")
+        return mode
+
+    def offer(self, origin: str | None = None) -> str:
+        """A sentence that lists the modes, or those that an agent in `origin` may ask for."""
+        slugs = [mode.slug for mode in (self.targets(origin) if origin else self.listed)]
+        if len(slugs) > _NAMED_AT_MOST:
+            slugs[_NAMED_AT_MOST:] = [f"{len(slugs) - _NAMED_AT_MOST} more"]
+        return f"The modes to choose from are {series(slugs)}."
+
+    @cached_property
+    def all(self) -> list[Mode]:
+        """Project modes, then global ones, then built-ins."""
+        declared: dict[str, Mode] = {}
+        for source, file in self._files.items():
+            for entry in files.entries(self._database, file.path):
+                declared.setdefault(entry.slug, _declared(entry, source, file.path))
+        declared |= {slug: self._builtin(slug) for slug in builtins.BUILTINS if slug not in declared}
+        return [self._effective(mode) for mode in declared.values()]
+
+    @property
+    def listed(self) -> list[Mode]:
+        return [mode for mode in self.all if mode.listed and not mode.unavailable]
+
+    def targets(self, origin: str) -> list[Mode]:
+        return [mode for mode in self.listed if not self.settings.forbids_switch(origin, mode.slug)]
+
+    def definitions(self, slug: str) -> Iterator[Mode]:
+        """Each definition of `slug` as it is declared, the one in force first."""
+        for source, file in self._files.items():
+            if entry := files.entry(self._database, file.path, slug):
+                yield _declared(entry, source, file.path)
+        if slug in builtins.BUILTINS:
+            yield self._builtin(slug)
+
+    @cached_property
+    def user_keybindings(self) -> dict[str, str | None]:
+        """A binding that holds everywhere can meet one made for this workspace. The later one wins."""
+        bound: dict[str, str | None] = {}
+        for slug, chord in choices.all_of(self._database, "keybinding", self._root):
+            if self.get(slug):
+                lost = [
+                    other
+                    for other, held in bound.items()
+                    if chord and held and keybindings.clash(held, chord)
+                ]
+                bound |= {**dict.fromkeys(lost), slug: chord}
+        return bound
+
+    @property
+    def keybindings(self) -> dict[str, str | None]:
+        return keybindings.DEFAULTS | self.user_keybindings
+
+    def _builtin(self, slug: str) -> Mode:
+        return builtins.BUILTINS[slug]._replace(unavailable=builtins.gate(slug, self.settings))
+
+    def _effective(self, mode: Mode) -> Mode:
+        trusted = mode.source != "project" or self._is_trusted(mode)
+        auto_run, full = trusted and mode.auto_run, trusted and mode.full_auto_run
+        if choice := choices.get(self._database, "auto-run", self._root, mode.slug):
+            holds = not _exceeds(mode.with_auto_run(False, False), choice["granted"])
+            # A lapsed choice can no longer turn anything on, but what it turned off stays off.
+            auto_run = choice["autoRun"] and (holds or auto_run)
+            full = choice["fullAutoRun"] and (holds or full)
+        if (
+            mode.stale
+            or mode.unavailable
+            or mode.slug == builtins.ALWAYS_ASKS
+            or self.settings.auto_run_disabled
+        ):
+            auto_run = False
+        listed = mode.listed and mode.slug not in self.settings.hidden_modes
+        return mode.with_auto_run(auto_run, full)._replace(trusted=trusted, listed=listed)
+
+    def _is_trusted(self, mode: Mode) -> bool:
+        granted = choices.get(self._database, "trust", self._root, mode.slug)
+        return granted is not None and not _exceeds(mode, granted)
+
+
+def granted_by(mode: Mode) -> dict[str, Any]:
+    """What to keep beside a choice, to tell later whether the mode has come to grant more."""
+    return mode._replace(role_definition="", custom_instructions=None, rules_files=()).definition()
+
+
+def _exceeds(mode: Mode, granted: dict[str, Any]) -> bool:
+    return bool(gained([Mode.from_definition(granted)], [mode]))
+
+
+def _declared(entry: files.Entry, source: Source, path: str) -> Mode:
+    if entry.mode is None:
+        return Mode(entry.slug, entry.slug, source=source, path=path, unavailable=entry.problem)
+    return entry.mode._replace(source=source, path=path, stale=entry.problem is not None)

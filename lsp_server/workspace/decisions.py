@@ -1,0 +1,122 @@
+"""Deciding tool calls in a workspace."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
+from typing import NamedTuple
+
+from lsp_server.model import tools
+from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.grants import restriction
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import quoted
+from lsp_server.policy.calls import Call, Context, Decision, Verdict
+from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
+from lsp_server.store import sessions
+from lsp_server.workspace import disk
+from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.places import locate, with_slashes
+from lsp_server.workspace.session import Session
+from lsp_server.workspace.workspace import Workspace, tool_basis
+
+# Denials that no other mode would lift.
+_EVERYWHERE = ("feature-off", "self-approval", "changes-mode")
+_ALTERNATIVES_TRIED = 20
+
+
+class Tool(NamedTuple):
+    name: str
+    group: str
+    decision: Verdict
+    restriction: str | None
+
+
+def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
+    """The session, or if `slug` is given, a session as it would be in that mode."""
+    return (
+        workspace.session(name)
+        if slug is None
+        else Session("", with_ceiling(workspace.catalog.require(slug)))
+    )
+
+
+def check(workspace: Workspace, session: Session, call: Call) -> Decision:
+    catalog, context = workspace.catalog, _context(workspace)
+    decision = decide_under(session.deciders, call, context)
+    if decision.decision == "ask":
+        remembered = sessions.remembered(workspace.database, workspace.root, session.name)
+        if remembered and call_key(workspace, session, call) in remembered:
+            return Decision("allow", "granted", f"The user has allowed {describe(call)}.", decision.mode)
+    if decision.decision == "deny" and decision.rule not in _EVERYWHERE:
+        notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
+        return decision._replace(reason=" ".join(filter(None, notes)))
+    return decision
+
+
+def available_tools(workspace: Workspace, session: Session) -> list[Tool]:
+    context, found = _context(workspace), []
+    for name, group in tools.GROUP_OF.items():
+        decision = strictest([decide_ordinary(mode, name, context) for mode in session.deciders]).decision
+        if decision != "deny":
+            found.append(Tool(name, group, decision, limits_on(session.deciders, group)))
+    return found
+
+
+def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
+    return "; ".join(dict.fromkeys(filter(None, (restriction(mode, group) for mode in deciders)))) or None
+
+
+def call_key(workspace: Workspace, session: Session, call: Call) -> str:
+    """The same for the same call, on the same files, under the same definitions."""
+    located = [locate(workspace.root, path) or path for path in call.paths]
+    same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=())
+    return disk.digest(ascii((same, located, tool_basis(session))).encode())
+
+
+def _context(workspace: Workspace) -> Context:
+    state, folders = workspace.state(), workspace.host.folders
+    own = (folders.config, folders.state, folders.system, *state.sources.stamps)
+    return Context(
+        settings=state.catalog.settings,
+        workspace=with_slashes(workspace.root),
+        home=with_slashes(folders.home),
+        own_paths=_with_targets(own, tuple(state.sources.stamps.values())),
+        traces=with_slashes(folders.traces),
+        locate=partial(locate, workspace.root),
+        matches=workspace.host.matcher.matches,
+        find_mode=state.catalog.get,
+    )
+
+
+@lru_cache(maxsize=16)
+def _with_targets(paths: tuple[str, ...], stamps: tuple[str, ...]) -> tuple[str, ...]:
+    """A modes file may be a symlink. `stamps` change when one is redirected, which renews the cache."""
+    return tuple({with_slashes(form) for path in paths for form in (path, os.path.realpath(path))})
+
+
+def _ceiling_note(session: Session) -> str | None:
+    if session.fell_back_from:
+        return f"The session's mode {quoted(session.fell_back_from)} is gone, and its limits still hold."
+    if len(session.deciders) > 1:
+        return "The built-in's limits hold until the user trusts the project's modes."
+    return None
+
+
+def _alternative(catalog: Catalog, session: Session, call: Call, context: Context) -> str:
+    for mode in islice(_candidates(catalog), _ALTERNATIVES_TRIED):
+        if mode.slug == session.chosen or catalog.settings.forbids_switch(session.chosen, mode.slug):
+            continue
+        decision = decide_under(with_ceiling(mode), call, context)
+        if decision.decision != "deny":
+            return f"Mode {quoted(mode.slug)} would allow it."
+        if decision.rule == "regex-timeout":
+            break
+    return ""
+
+
+def _candidates(catalog: Catalog) -> Iterator[Mode]:
+    """`agent` nearly always serves, and trying it first spares loading the rest."""
+    if (agent := catalog.get("agent")) and not agent.unavailable:
+        yield agent
+    yield from catalog.listed

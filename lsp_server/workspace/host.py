@@ -1,0 +1,52 @@
+"""What one process shares between the workspaces that it opens."""
+
+import os
+import time
+from collections.abc import Callable
+
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+from lsp_server.store.database import Database
+from lsp_server.store.presence import Presence
+from lsp_server.workspace.matcher import Matcher
+from lsp_server.workspace.places import Folders, find_root
+from lsp_server.workspace.workspace import Workspace
+
+
+class Host:
+    def __init__(self, folders: Folders | None = None, clock: Callable[[], float] = time.time) -> None:
+        self.folders = folders or Folders.from_environment()
+        self.clock = clock
+        self.matcher = Matcher()
+        self.presence = Presence(self.folders.state)
+        self._database: Database | None = None
+        self._workspaces: dict[str, Workspace] = {}
+
+    @property
+    def database(self) -> Database:
+        """Opened on first use, so that a store which cannot be opened fails a request, not the process."""
+        if self._database is None:
+            self._database = Database(self.folders.state)
+        return self._database
+
+    @property
+    def writes(self) -> int:
+        """Grows whenever this process changes the store."""
+        return self._database.writes if self._database else 0
+
+    def workspace(self, folder: str) -> Workspace:
+        if not os.path.isdir(folder):
+            raise Refusal("unknown-workspace", f"{quoted(folder)} is not a folder.")
+        root = find_root(folder)
+        if root not in self._workspaces:
+            self._workspaces[root] = Workspace(self, root)
+        return self._workspaces[root]
+
+    def __enter__(self) -> "Host":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.matcher.close()
+        self.presence.close()
+        if self._database is not None:
+            self._database.close()

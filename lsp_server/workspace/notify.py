@@ -1,0 +1,19 @@
+"""Reaching a user who is looking elsewhere."""
+
+import sys
+from collections.abc import Sequence
+
+
+def notify(command: Sequence[str], title: str) -> None:
+    """Start the `notify_command` setting without waiting for it. Its failure fails no request."""
+    if not command:
+        return
+    from subprocess import DEVNULL, Popen
+    from threading import Thread
+
+    try:
+        process = Popen([*command, title], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
+    except (OSError, ValueError) as error:
+        print(f"agent-modes: notify_command could not be run: {error}", file=sys.stderr)
+    else:
+        Thread(target=process.wait, daemon=True).start()

@@ -1,0 +1,88 @@
+"""Where things are: the user's folders, and the workspace that a folder belongs to."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lsp_server.model.modes import PROJECT_FILES
+from lsp_server.policy.calls import Location
+
+_APPLICATION = "agent-modes"
+_SUBMODULE = re.compile(r"gitdir:.*[/\\]modules[/\\](?!.*[/\\]worktrees[/\\][^/\\]*$)")
+
+
+class Folders(NamedTuple):
+    config: str
+    state: str
+    system: str  # holds the administrator's policy, so no variable can move it
+    home: str
+
+    @property
+    def traces(self) -> str:
+        return os.path.join(self.state, "traces")
+
+    @classmethod
+    def from_environment(cls) -> "Folders":
+        system, home = _system_folder(), os.path.realpath(os.path.expanduser("~"))
+        if both := os.environ.get("AGENT_MODES_HOME"):
+            return cls(os.path.realpath(both), os.path.realpath(both), system, home)
+        import platformdirs
+
+        config = platformdirs.user_config_dir(_APPLICATION, appauthor=False)
+        state = platformdirs.user_state_dir(_APPLICATION, appauthor=False)
+        return cls(os.path.realpath(config), os.path.realpath(state), system, home)
+
+
+def _system_folder() -> str:
+    if os.name != "nt":
+        return f"/etc/{_APPLICATION}"
+    import platformdirs
+
+    return platformdirs.site_config_dir(_APPLICATION, appauthor=False)
+
+
+def find_root(folder: str) -> str:
+    """The nearest folder upward with a project modes file or a repository; failing that, `folder`."""
+    start = current = os.path.realpath(folder)
+    while not _is_root(current):
+        if current == (current := os.path.dirname(current)):
+            return start
+    return current
+
+
+def _is_root(folder: str) -> bool:
+    if any(os.path.lexists(os.path.join(folder, name)) for name in PROJECT_FILES):
+        return True
+    git = os.path.join(folder, ".git")
+    if not os.path.isfile(git):
+        return os.path.isdir(git)
+    try:
+        with open(git, encoding="utf-8", errors="replace") as link:
+            return not _SUBMODULE.match(link.readline(8192).strip())
+    except OSError:
+        return True
+
+
+def first_existing(folder: str, names: Sequence[str]) -> str:
+    """The path of the first of `names` that exists, or else of the first."""
+    paths = [os.path.join(folder, name) for name in names]
+    return next(filter(os.path.lexists, paths), paths[0])
+
+
+def with_slashes(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+def locate(folder: str, path: str) -> Location | None:
+    """Where `path` leads from `folder`. None if that cannot be told, as with a loop of symlinks."""
+    try:
+        written = os.path.join(folder, os.path.expanduser(path))
+        real = os.path.realpath(written)
+        # Some tools fold `..` before they follow symlinks. A path must not lead two ways.
+        is_ambiguous = ".." in path and os.path.realpath(os.path.normpath(written)) != real
+    except (OSError, ValueError):
+        return None
+    if not path or "\0" in path or is_ambiguous or os.path.islink(real):
+        return None
+    return Location(with_slashes(os.path.normpath(written)), with_slashes(real))

@@ -1,0 +1,57 @@
+"""The user's choices about modes: trust, auto-run and keybindings."""
+
+from lsp_server.model import builtins, keybindings
+from lsp_server.model.modes import Mode
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+from lsp_server.store import choices
+from lsp_server.workspace.catalog import granted_by
+from lsp_server.workspace.workspace import Workspace
+
+
+def trust(workspace: Workspace, *, trusted: bool) -> None:
+    """Trust what each project mode grants now, and nothing that it comes to grant later."""
+    with workspace.changing() as state:
+        choices.revoke(workspace.database, "trust", workspace.root)
+        for mode in state.catalog.all if trusted else ():
+            if mode.source == "project" and not mode.unavailable:
+                declared = next(state.catalog.definitions(mode.slug))
+                choices.put(workspace.database, "trust", workspace.root, mode.slug, granted_by(declared))
+
+
+def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_auto_run: bool | None) -> Mode:
+    """None leaves a switch as it is. If the two contradict each other, off wins."""
+    with workspace.changing() as state:
+        mode = state.catalog.require(slug)
+        if (auto_run or full_auto_run) and (why := _why_not(mode, state.catalog.settings.auto_run_disabled)):
+            raise Refusal("auto-run-forbidden", f"Auto-run cannot be turned on in {quoted(slug)}: {why}.")
+        if auto_run is None and full_auto_run is None:
+            return mode
+        full = auto_run is not False and (mode.full_auto_run if full_auto_run is None else full_auto_run)
+        auto = full or (mode.auto_run if auto_run is None else auto_run)
+        choice = {"autoRun": auto, "fullAutoRun": full, "granted": granted_by(mode)}
+        choices.put(workspace.database, "auto-run", workspace.root, slug, choice)
+        state = workspace.state()
+        for approval in state.pending:
+            deciders = state.sessions[approval.session].deciders
+            if approval.rule == "needs-approval" and all(each.full_auto_run for each in deciders):
+                workspace.end(approval, "approved")
+        return state.catalog.require(slug)
+
+
+def _why_not(mode: Mode, disabled: bool) -> str | None:
+    if mode.slug == builtins.ALWAYS_ASKS:
+        return "that mode exists to ask about every change"
+    return "the setting auto_run_disabled is on" if disabled else None
+
+
+def set_keybinding(workspace: Workspace, slug: str, chord: str | None) -> Mode:
+    """`chord` is already normalised. It holds in every workspace, unless the mode is this project's own."""
+    with workspace.changing() as state:
+        mode = state.catalog.require(slug)
+        for other, held in state.catalog.keybindings.items():
+            if chord and held and other != slug and keybindings.clash(held, chord):
+                raise Refusal("keybinding-conflict", f"{held} already switches to {quoted(other)}.")
+        scope = workspace.root if mode.source == "project" else choices.EVERYWHERE
+        choices.put(workspace.database, "keybinding", scope, slug, chord)
+        return mode

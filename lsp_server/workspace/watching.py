@@ -1,0 +1,95 @@
+"""Following what any process does to a workspace.
+
+Files and the store are polled: a handful of `stat` calls copes with renames, folders that appear
+later, symlinks and network drives alike, on every system.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lsp_server.store import approvals, events
+from lsp_server.store.approvals import Approval, Outcome
+from lsp_server.workspace import views
+from lsp_server.workspace.session import Session
+from lsp_server.workspace.workspace import Cause, State, Workspace
+
+
+class Switched(NamedTuple):
+    session: Session
+    previous: str
+    cause: Cause
+
+
+class ListChanged(NamedTuple):
+    modes: list[views.Json]
+
+
+class Requested(NamedTuple):
+    approval: Approval
+
+
+class Resolved(NamedTuple):
+    id: str
+    outcome: Outcome
+
+
+class Troubled(NamedTuple):
+    problem: str
+
+
+Change = Switched | ListChanged | Requested | Resolved | Troubled
+
+
+class Watcher:
+    """The first poll also reports the approvals and problems that were there already."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._state: State | None = None
+        with workspace.changing() as state:
+            self._event = events.latest(workspace.database)
+        self._catalog = state.catalog
+        self._modes = views.modes(state.catalog)
+        self._waiting = list(state.pending)
+        self._problems: list[str] = []
+
+    def poll(self) -> list[Change]:
+        state = self.workspace.state()
+        if state is self._state:
+            return []
+        changes = list(self._changes(state))
+        self._state = state
+        return changes
+
+    def _changes(self, state: State) -> Iterator[Change]:
+        if state.catalog is not self._catalog:
+            self._catalog = state.catalog
+            if self._modes != (modes := views.modes(state.catalog)):
+                self._modes = modes
+                yield ListChanged(modes)
+        problems = self.workspace.problems()
+        yield from (Troubled(problem) for problem in problems if problem not in self._problems)
+        self._problems = problems
+        yield from map(Requested, self._waiting)
+        self._waiting.clear()
+        database = self.workspace.database
+        self._event = min(self._event, events.latest(database))  # a new store counts from the start
+        for event in events.after(database, self.workspace.root, self._event):
+            self._event = event.id
+            if change := self._change(event):
+                yield change
+
+    def _change(self, event: events.Event) -> Change | None:
+        details = event.details
+        if event.kind == "outcome":
+            return Resolved(details["id"], details["outcome"])
+        if event.kind == "request":
+            approval = approvals.get(self.workspace.database, self.workspace.root, details["id"])
+            return Requested(approval) if approval else None
+        # By now the session may have moved on, so describe it as the event left it.
+        state = self.workspace.state()
+        session, lost = state.sessions.get(event.session), details.get("lost")
+        if session is None or (session.mode.slug, session.fell_back_from) != (details["mode"], lost):
+            mode = state.catalog.get(details["mode"])
+            session = Session(event.session, (mode,), lost) if mode else None
+        return Switched(session, details["previous"], details["cause"]) if session else None

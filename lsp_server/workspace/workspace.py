@@ -1,0 +1,220 @@
+"""One workspace: its modes and its sessions, always as the disk and the store have them now."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.modes import Mode
+from lsp_server.store import approvals, events, sessions
+from lsp_server.store.approvals import Approval, Outcome
+from lsp_server.store.sessions import Record
+from lsp_server.workspace import disk
+from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.session import UNKNOWN_MODE, Session, fingerprint, resolve, updated
+from lsp_server.workspace.sources import Sources, read_sources
+
+if TYPE_CHECKING:
+    from lsp_server.workspace.host import Host
+
+Cause = Literal["user", "agent", "fallback", "restored"]
+
+
+class State(NamedTuple):
+    revision: object  # the store's, when this was read
+    sources: Sources
+    catalog: Catalog
+    records: dict[str, Record]
+    sessions: dict[str, Session]
+    pending: list[Approval]
+    waiting: dict[str, set[str]]  # for each pending approval, the processes that wait for it
+
+
+class Workspace:
+    def __init__(self, host: "Host", root: str) -> None:
+        self.host = host
+        self.root = root
+        self.database = host.database
+        self._state: State | None = None
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.state().catalog
+
+    def state(self) -> State:
+        """Costs a few `stat` calls while nothing has changed."""
+        state = self._state
+        if state and self._still_holds(state):
+            return state
+        state = self._read()
+        if self._is_overtaken(state):
+            with self._writing():
+                self._catch_up(self._read())
+                state = self._read()
+        return state
+
+    @contextmanager
+    def changing(self) -> Iterator[State]:
+        """A transaction, with the state at its start."""
+        self.state()  # so that a refusal inside does not roll back the catching up
+        with self._writing():
+            yield self.state()
+
+    def is_being_written(self) -> bool:
+        """Whether a file has only just changed, and may be halfway through a save."""
+        paths = self._state.sources.stamps if self._state else ()
+        return any(disk.stamp(path) == disk.UNSETTLED for path in paths)
+
+    def problems(self) -> list[str]:
+        """What the user should be told about broken files."""
+        problems = list(self.state().sources.problems)
+        if os.path.exists(damaged := self.database.damaged_copy):
+            problems.append(
+                "The stored state was damaged, so each session can only read until you pick its mode. "
+                f"To start new sessions in the default mode again, delete {damaged}."
+            )
+        return problems
+
+    def session(self, name: str) -> Session:
+        if session := self.state().sessions.get(name):
+            return session
+        with self.changing() as state:
+            was_lost = os.path.exists(self.database.damaged_copy)
+            slug = UNKNOWN_MODE if was_lost else state.catalog.settings.default_mode
+            record = state.records.get(name, Record(name, slug, None))
+            session = resolve(record, state.catalog)
+            sessions.put(self.database, self.root, updated(record, session))
+        return session
+
+    def switch(self, name: str, slug: str) -> Session:
+        """The user's own switch."""
+        with self.changing() as state:
+            return self.enter(self.session(name), state.catalog.require(slug), "user")
+
+    def end_session(self, name: str) -> None:
+        with self.changing() as state:
+            if session := state.sessions.get(name):
+                self._end_approvals(name)
+                sessions.delete(self.database, self.root, name)
+                # Whoever still uses the name finds a new session, so tell them which mode that is in.
+                default = Record(name, state.catalog.settings.default_mode, None)
+                self._moved(session, resolve(default, state.catalog), "user")
+
+    def enter(self, session: Session, mode: Mode, cause: Cause, asker: str | None = None) -> Session:
+        entered = Session(session.name, with_ceiling(mode))
+        sessions.put(self.database, self.root, updated(Record(session.name, mode.slug, None), entered))
+        self._moved(session, entered, cause, asker)
+        return entered
+
+    def end(self, approval: Approval, outcome: Outcome) -> None:
+        """Give a pending approval its one outcome."""
+        keep_text = self._state is not None and self._state.catalog.settings.privacy_mode != "no_storage"
+        approvals.end(self.database, approval.id, outcome, keep_text=keep_text)
+        self.log(approval.session, "outcome", id=approval.id, outcome=outcome)
+        if approval.kind == "switch" and outcome == "timeout":
+            sessions.note_missed(self.database, self.root, approval.session, approval.subject)
+
+    def log(self, session: str, kind: events.Kind, **details: object) -> None:
+        events.add(self.database, self.root, session, self.host.clock(), kind, **details)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self.database.writing():
+                yield
+        except BaseException:
+            self._state = None  # it may hold what was rolled back
+            raise
+
+    def _read(self) -> State:
+        revision = self.database.revision()
+        sources = read_sources(self.database, self.host.folders, self.root)
+        catalog = Catalog(self.database, self.root, sources)
+        if self._state and self._state.catalog.inputs == catalog.inputs:
+            catalog = self._state.catalog
+        records = sessions.all_in(self.database, self.root)
+        resolved = {name: resolve(record, catalog) for name, record in records.items()}
+        pending = approvals.pending(self.database, self.root)
+        waiting = approvals.waiting(self.database, self.root) if pending else {}
+        self._state = State(revision, sources, catalog, records, resolved, pending, waiting)
+        return self._state
+
+    def _still_holds(self, state: State) -> bool:
+        now = self.host.clock()
+        return (
+            state.revision == self.database.revision()
+            and state.sources.is_current()
+            and all(now < approval.expires_at for approval in state.pending)
+            and all(map(self.host.presence.is_alive, set().union(*state.waiting.values())))
+        )
+
+    def _is_overtaken(self, state: State) -> bool:
+        """Whether time or a file has moved on from what the store says. Any process may put that right."""
+        return any(self._lapse(approval, state) for approval in state.pending) or any(
+            updated(record, state.sessions[name]) != record for name, record in state.records.items()
+        )
+
+    def _catch_up(self, state: State) -> None:
+        for name, record in state.records.items():
+            if (current := updated(record, state.sessions[name])) != record:
+                sessions.put(self.database, self.root, current)
+        for approval in state.pending:
+            if outcome := self._lapse(approval, state):
+                self.end(approval, outcome)
+        for name, record in state.records.items():
+            session = state.sessions[name]
+            if session.fell_back_from and not record.fallen:
+                self._announce(session, record.slug, "fallback")
+            elif record.fallen and not session.fell_back_from:
+                self._announce(session, "agent", "restored")
+
+    def _lapse(self, approval: Approval, state: State) -> Outcome | None:
+        """How a pending approval has ended without an answer, if it has."""
+        if self.host.clock() >= approval.expires_at:
+            return "timeout"
+        if not any(map(self.host.presence.is_alive, state.waiting.get(approval.id, ()))):
+            return "cancelled"
+        session = state.sessions.get(approval.session)
+        if session is None:
+            return "superseded"
+        if approval.kind == "tool":
+            return None if approval.basis == tool_basis(session) else "superseded"
+        target = state.catalog.get(approval.subject)
+        forbidden = state.catalog.settings.forbids_switch(session.chosen, approval.subject)
+        return None if target and not forbidden and approval.basis == switch_basis(target) else "superseded"
+
+    def _moved(self, before: Session, after: Session, cause: Cause, asker: str | None = None) -> None:
+        if (before.mode.slug, before.fell_back_from) != (after.mode.slug, after.fell_back_from):
+            self._announce(after, before.mode.slug, cause, asker)
+        elif before.missed_request:
+            self.log(after.name, "switch", mode=after.mode.slug, previous=after.mode.slug, cause=cause)
+
+    def _announce(self, session: Session, previous: str, cause: Cause, asker: str | None = None) -> None:
+        self._end_approvals(session.name)
+        lost = session.fell_back_from
+        self.log(
+            session.name,
+            "switch",
+            mode=session.mode.slug,
+            previous=previous,
+            cause=cause,
+            lost=lost,
+            asker=asker,
+        )
+
+    def _end_approvals(self, name: str) -> None:
+        """What was asked or allowed under one mode does not carry over to the next."""
+        sessions.forget_calls(self.database, self.root, name)
+        for approval in approvals.pending(self.database, self.root):
+            if approval.session == name:
+                self.end(approval, "superseded")
+
+
+def switch_basis(target: Mode) -> str:
+    return fingerprint(with_ceiling(target), target.unavailable is None)
+
+
+def tool_basis(session: Session) -> str:
+    """Auto-run is left out: turning it on answers a request, rather than outdating it."""
+    return fingerprint([mode.with_auto_run(False, False) for mode in session.deciders])
