@@ -1,0 +1,80 @@
+"""A short LSP client that shows what agent-modes does, in a temporary workspace."""
+
+import asyncio
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.client import LanguageClient
+
+MODES = r"""customModes:
+  - slug: docs
+    name: Docs
+    roleDefinition: You write the documentation.
+    groups:
+      - read
+      - - edit
+        - fileRegex: \.md$
+"""
+
+
+async def tour(workspace: Path, home: Path) -> None:
+    client = LanguageClient("tour", "1")
+    diagnostics: asyncio.Queue[Any] = asyncio.Queue()
+    approvals: asyncio.Queue[Any] = asyncio.Queue()
+    client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: diagnostics.put_nowait(params))
+    client.feature("modes/didRequestApproval")(lambda params: approvals.put_nowait(params))
+    for unused in ("modes/didSwitch", "modes/didChangeList", "modes/didResolveApproval"):
+        client.feature(unused)(lambda params: None)
+    request = client.protocol.send_request_async
+
+    modes_file = workspace / ".roomodes"
+    modes_file.write_text(MODES)
+    environment = {**os.environ, "HOME": str(home), "AGENT_MODES_HOME": str(home)}
+    await client.start_io(sys.executable, "-m", "lsp_server", "serve", env=environment)
+    capabilities = types.ClientCapabilities(experimental={"modes": {}})
+    await client.initialize_async(types.InitializeParams(capabilities, root_uri=workspace.as_uri()))
+    client.initialized(types.InitializedParams())
+
+    print("1. A typo that would let the Docs mode edit every file:")
+    typo = types.TextDocumentItem(modes_file.as_uri(), "yaml", 1, MODES.replace("fileRegex", "fileregex"))
+    client.text_document_did_open(types.DidOpenTextDocumentParams(typo))
+    for each in (await diagnostics.get()).diagnostics:
+        print(f"   line {each.range.start.line + 1}: {each.message} [{each.code}]")
+
+    print("\n2. The user picks Docs, and the agent tries two edits:")
+    await request("modes/switch", {"mode": "docs"})
+    for path in ("README.md", "src/app.py"):
+        result = await request("modes/checkTool", {"tool": "write_to_file", "paths": [path]})
+        print(f"   {result.decision}: {result.reason}")
+
+    async def ask_for_agent(*, approve: bool) -> None:
+        params = {
+            "mode": "agent",
+            "reason": "The fix is in src/app.py",
+            "timeoutMs": 30_000 if approve else 1_000,
+        }
+        pending = request("modes/requestSwitch", params)
+        prompt = await approvals.get()
+        print(f"   prompt: {prompt.title} Newly granted: {'; '.join(prompt.grants)}.")
+        if approve:
+            await request("modes/answer", {"id": prompt.id, "approve": True})
+        result = await pending
+        print(f"   {result.outcome}: {result.message}")
+
+    print("\n3. The agent asks for another mode, and nobody answers:")
+    await ask_for_agent(approve=False)
+    print("\n4. It asks again, and the user says yes:")
+    await ask_for_agent(approve=True)
+
+    await client.shutdown_async(None)
+    client.exit(None)
+    await client.stop()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as workspace, tempfile.TemporaryDirectory() as home:
+        asyncio.run(tour(Path(workspace), Path(home)))

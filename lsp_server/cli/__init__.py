@@ -1,0 +1,34 @@
+"""The `agent-modes` command. A subcommand's code is imported only when it runs."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+from lsp_server.model.refusal import Refusal
+
+YES, NO, MISUSE, ASK = 0, 1, 2, 3
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    from lsp_server.cli.arguments import parse
+
+    arguments = parse(sys.argv[1:])
+    module, _, function = arguments.run.partition(":")
+    try:
+        code: int = getattr(import_module(f"lsp_server.cli.{module}"), function)(arguments)
+        sys.stdout.flush()
+    except Refusal as refusal:
+        from lsp_server.cli.output import refuse
+
+        refuse(arguments, refusal)
+        return MISUSE if refusal.code == "unknown-workspace" else NO
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `agent-modes list | head -1`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NO
+    return code

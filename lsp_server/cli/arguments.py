@@ -1,0 +1,105 @@
+"""Every subcommand and its flags."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+from lsp_server import __version__
+
+
+def parse(words: Sequence[str]) -> Namespace:
+    return parser().parse_args(words)
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="agent-modes", description="Give AI coding agents a role, and limit their tools."
+    )
+    top.add_argument("--version", action="version", version=f"agent-modes {__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    shared = ArgumentParser(add_help=False)
+    session = os.environ.get("AGENT_MODES_SESSION") or "default"
+    shared.add_argument("--workspace", metavar="DIR", default=".", help="a folder of the workspace")
+    shared.add_argument("--session", metavar="NAME", type=_name, default=session, help="which session")
+    shared.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    def command(name: str, run: str, help: str) -> ArgumentParser:
+        added = commands.add_parser(name, help=help, description=help, parents=[shared], allow_abbrev=False)
+        added.set_defaults(run=run)
+        return added
+
+    each = command("status", "modes:status", "show the current mode")
+    each.add_argument("--short", action="store_true", help="one word or so, for a shell prompt")
+
+    each = command("list", "modes:list_modes", "list the modes")
+    each.add_argument("--all", action="store_true", help="add those that are unlisted or unavailable")
+
+    command("switch", "modes:switch", "change the mode").add_argument("mode", metavar="MODE")
+
+    for each in (
+        command("tools", "modes:tools", "list the tools that an agent may use"),
+        command("instructions", "modes:instructions", "print what an agent is told about its mode"),
+        can := command("can", "modes:can", "decide a tool call: exit 0 for allow, 1 for deny, 3 for ask"),
+    ):
+        each.add_argument("--mode", metavar="MODE", help="instead of the current mode")
+    can.add_argument("tool", metavar="TOOL")
+    can.add_argument("--path", action="append", default=[], help="from the workspace root; may be repeated")
+    can.add_argument("--command", help="the shell command")
+    can.add_argument("--server", help="the MCP server")
+    can.add_argument("--target-mode", metavar="MODE", help="the mode of a new task")
+
+    each = command("request-switch", "approvals:request_switch", "ask the user for another mode, and wait")
+    each.add_argument("mode", metavar="MODE")
+    each.add_argument("--reason", help="shown to the user")
+    each.add_argument("--asker", metavar="NAME", help="who is asking")
+    each.add_argument("--timeout", metavar="SECONDS", type=_seconds, help="how long to wait")
+
+    command("approvals", "approvals:list_approvals", "list the requests that wait for an answer")
+    for each in (
+        approve := command("approve", "approvals:approve", "say yes to a request"),
+        command("reject", "approvals:reject", "say no to a request"),
+    ):
+        each.add_argument("id", metavar="ID", nargs="?", help="not needed if only one is waiting")
+    approve.add_argument("--remember", action="store_true", help="allow the same call until the mode changes")
+
+    each = command("check", "check:check", "find mistakes in modes files")
+    each.add_argument("files", metavar="FILE", nargs="*", help="default: the files in use; - for stdin")
+    each.add_argument("--format", choices=("text", "json"), default="text")
+
+    each = command("trust", "preferences:trust", "trust what the project's modes grant now")
+    each.add_argument("--revoke", action="store_true", help="take the trust back")
+
+    each = command("auto-run", "preferences:auto_run", "show or set what runs without asking")
+    each.add_argument("level", nargs="?", choices=("off", "on", "full"))
+    each.add_argument("--mode", metavar="MODE", help="instead of the current mode")
+
+    each = command("keybinding", "preferences:keybinding", "show or set the keys that switch modes")
+    each.add_argument("mode", metavar="MODE", nargs="?")
+    each.add_argument("keys", metavar="KEYS", nargs="?", type=_chord, help="such as alt+p; `none` removes it")
+
+    each = command("serve", "serve:serve", "run the language server")
+    each.add_argument("--stdio", action="store_true", help="the default, and the only transport")
+    each.add_argument("--clientProcessId", help="ignored: the server ends when its input does")
+    return top
+
+
+def _name(text: str) -> str:
+    if not 0 < len(text) <= 200:
+        raise ArgumentTypeError("expected a name of 1 to 200 characters")
+    return text
+
+
+def _seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal():
+        raise ArgumentTypeError("expected a number of seconds")
+    return float(text)
+
+
+def _chord(text: str) -> str:
+    from lsp_server.model.keybindings import normalise
+
+    try:
+        return text if text == "none" else normalise(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None

@@ -1,0 +1,110 @@
+"""Seeing and changing the mode, and asking what it allows."""
+
+from argparse import Namespace
+
+from lsp_server.cli import ASK, NO, YES
+from lsp_server.cli.opening import in_workspace
+from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.model.grants import abilities
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import counted, one_line, without_controls
+from lsp_server.policy.calls import Call
+from lsp_server.workspace import decisions, views, wording
+from lsp_server.workspace.session import Session
+from lsp_server.workspace.workspace import Workspace
+
+
+def describe(session: Session) -> list[str]:
+    return [
+        f"Mode: {styled(wording.title(session.mode), 'bold')}",
+        f"An agent may: {'; '.join(abilities(session.deciders)) or 'use no tool group'}.",
+        *(styled(notice, "yellow") for notice in wording.notices(session)),
+    ]
+
+
+@in_workspace
+def status(workspace: Workspace, arguments: Namespace) -> int:
+    session, waiting = workspace.session(arguments.session), len(workspace.state().pending)
+    if arguments.json:
+        print_json(views.session(workspace, session))
+    elif arguments.short:
+        marks = (" [error]" if workspace.problems() else "") + (f" [{waiting} waiting]" if waiting else "")
+        print(f"{session.mode.slug}{wording.flags(session)}{marks}")
+    else:
+        print(*describe(session), sep="\n")
+        if waiting:
+            print(f"{counted(waiting, 'request')} waiting: see `agent-modes approvals`.")
+    return YES
+
+
+@in_workspace
+def switch(workspace: Workspace, arguments: Namespace) -> int:
+    session = workspace.switch(arguments.session, arguments.mode)
+    if arguments.json:
+        print_json(views.session(workspace, session))
+    else:
+        print(*describe(session), sep="\n")
+    return YES
+
+
+@in_workspace
+def list_modes(workspace: Workspace, arguments: Namespace) -> int:
+    catalog = workspace.catalog
+    if arguments.json:
+        print_json({"modes": views.modes(catalog, everything=arguments.all)})
+        return YES
+    current = workspace.session(arguments.session).mode.slug
+    print_table(
+        [
+            (
+                f"{'*' if mode.slug == current else ' '} {mode.slug}",
+                one_line(mode.name, 40),
+                mode.source,
+                _about(mode),
+            )
+            for mode in (catalog.all if arguments.all else catalog.listed)
+        ]
+    )
+    return YES
+
+
+def _about(mode: Mode) -> str:
+    if mode.unavailable:
+        return f"unavailable: {mode.unavailable}"
+    return ("[stale] " if mode.stale else "") + one_line(mode.description or "; ".join(abilities([mode])), 70)
+
+
+@in_workspace
+def tools(workspace: Workspace, arguments: Namespace) -> int:
+    session = decisions.in_mode(workspace, arguments.session, arguments.mode)
+    if arguments.json:
+        print_json(views.tools(workspace, session))
+    else:
+        print_table([[each or "" for each in tool] for tool in decisions.available_tools(workspace, session)])
+    return YES
+
+
+@in_workspace
+def instructions(workspace: Workspace, arguments: Namespace) -> int:
+    briefing = views.briefing(workspace, decisions.in_mode(workspace, arguments.session, arguments.mode))
+    if arguments.json:
+        print_json(briefing)
+    else:
+        print(without_controls(briefing["text"]))
+    return YES
+
+
+@in_workspace
+def can(workspace: Workspace, arguments: Namespace) -> int:
+    call = Call(
+        arguments.tool, tuple(arguments.path), arguments.command, arguments.server, arguments.target_mode
+    )
+    decision = decisions.check(
+        workspace, decisions.in_mode(workspace, arguments.session, arguments.mode), call
+    )
+    code, colour = {"allow": (YES, "green"), "ask": (ASK, "yellow"), "deny": (NO, "red")}[decision.decision]
+    if arguments.json:
+        print_json(decision._asdict())
+    else:
+        print(f"{styled(decision.decision, colour)} ({decision.rule}): {decision.reason}")
+    return code

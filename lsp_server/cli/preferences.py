@@ -1,0 +1,54 @@
+"""Trust, auto-run and keybindings."""
+
+from argparse import Namespace
+
+from lsp_server.cli import YES
+from lsp_server.cli.opening import in_workspace
+from lsp_server.cli.output import print_json, print_table
+from lsp_server.model.grants import abilities
+from lsp_server.workspace import preferences, views, wording
+from lsp_server.workspace.workspace import Workspace
+
+_LEVELS = {"off": (False, False), "on": (True, False), "full": (True, True)}
+
+
+@in_workspace
+def trust(workspace: Workspace, arguments: Namespace) -> int:
+    preferences.trust(workspace, trusted=not arguments.revoke)
+    trusted = [mode for mode in workspace.catalog.all if mode.source == "project" and mode.trusted]
+    if arguments.json:
+        print_json({"modes": views.modes(workspace.catalog)})
+    elif trusted:
+        print("These project modes are trusted, until they come to grant more:")
+        print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
+    else:
+        print("No project mode is trusted.")
+    return YES
+
+
+@in_workspace
+def auto_run(workspace: Workspace, arguments: Namespace) -> int:
+    slug = arguments.mode or workspace.session(arguments.session).mode.slug
+    mode = preferences.set_auto_run(workspace, slug, *_LEVELS.get(arguments.level, (None, None)))
+    if arguments.json:
+        print_json(views.mode(workspace.catalog, mode))
+    else:
+        level = next(name for name, flags in _LEVELS.items() if flags == (mode.auto_run, mode.full_auto_run))
+        print(f"Auto-run in {wording.title(mode)} is {level}.")
+    return YES
+
+
+@in_workspace
+def keybinding(workspace: Workspace, arguments: Namespace) -> int:
+    if arguments.keys:
+        preferences.set_keybinding(
+            workspace, arguments.mode, None if arguments.keys == "none" else arguments.keys
+        )
+    catalog = workspace.catalog
+    mode = catalog.require(arguments.mode) if arguments.mode else None
+    if arguments.json:
+        print_json(views.mode(catalog, mode) if mode else {"modes": views.modes(catalog)})
+        return YES
+    bound = {slug: chord for slug, chord in catalog.user_keybindings.items() if chord}
+    print_table([(chord, slug) for slug, chord in bound.items()] or [("You have set no keybinding.",)])
+    return YES

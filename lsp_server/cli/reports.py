@@ -1,0 +1,90 @@
+"""The formats of `agent-modes check`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from lsp_server.cli.output import print_json, styled, width
+from lsp_server.diagnostics.check import Report
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.model.words import counted, one_line, series, without_controls
+from lsp_server.syntax.lines import Lines, column, line_span
+
+_COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "cyan"}
+_CONTEXT = 50  # characters of a long line to show on each side
+_UNDERLINED = 60
+
+
+class Place(NamedTuple):
+    """Counted from 1, in characters."""
+
+    line: int
+    column: int
+
+
+class CheckedFile(NamedTuple):
+    path: str
+    text: str
+    problems: list[Problem]
+    report: Report | None  # None for a settings file
+
+    def located(self) -> Iterator[tuple[Problem, Place, Place]]:
+        lines = Lines(self.text)
+        for problem in self.problems:
+            start, end = (Place(lines.number(at) + 1, column(self.text, at) + 1) for at in problem.span)
+            yield problem, start, end
+
+
+def _text(files: Sequence[CheckedFile]) -> None:
+    for file in files:
+        for problem, start, _ in file.located():
+            place = styled(f"{one_line(file.path, 500)}:{start.line}:{start.column}:", "bold")
+            label = styled(f"{problem.severity}:", _COLOURS[problem.severity])
+            print(f"{place} {label} {problem.message} {styled(f'[{problem.code}]', 'dim')}")
+            print(_excerpt(file.text, problem, start.line), end="\n\n")
+    found = Counter(problem.severity for file in files for problem in file.problems)
+    modes = sum(len(file.report.modes) for file in files if file.report)
+    tally = (
+        series(counted(number, severity) for severity, number in found.items()) if found else "no problems"
+    )
+    print(f"{counted(modes, 'mode')} in {counted(len(files), 'file')}: {tally}.")
+
+
+def _excerpt(text: str, problem: Problem, number: int) -> str:
+    start, line = problem.span.start, line_span(text, problem.span.start)
+    end = max(start, min(problem.span.end, line.end, start + _UNDERLINED))
+    left, right = max(line.start, start - _CONTEXT), min(line.end, end + _CONTEXT)
+    before, marked, after = (
+        without_controls(part.lstrip("\ufeff")).replace("\t", "→")
+        for part in ("…" * (left > line.start) + text[left:start], text[start:end], text[end:right])
+    )
+    carets = styled("^" * max(width(marked), 1), _COLOURS[problem.severity])
+    source = f"{before}{marked}{after}{'…' * (right < line.end)}"
+    return f"{number:>5} | {source}\n{'':>5} | {' ' * width(before)}{carets}"
+
+
+def _json(files: Sequence[CheckedFile]) -> None:
+    print_json({"files": [_file_as_json(file) for file in files]})
+
+
+def _file_as_json(file: CheckedFile) -> dict[str, object]:
+    modes = file.report.modes if file.report else []
+    return {
+        "path": file.path,
+        "hostLoads": file.report.host_loads if file.report else None,
+        "modes": [
+            {"slug": mode.slug, "groups": [group.definition() for group in mode.groups]} for mode in modes
+        ],
+        "diagnostics": [
+            {
+                "code": problem.code,
+                "severity": problem.severity,
+                "message": problem.message,
+                **start._asdict(),
+            }
+            for problem, start, _ in file.located()
+        ],
+    }
+
+
+FORMATS: dict[str, Callable[[Sequence[CheckedFile]], None]] = {"text": _text, "json": _json}

@@ -1,0 +1,88 @@
+"""An open document. Only a modes file's or a settings file's text is kept."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from lsprotocol import types
+
+from lsp_server import bundled
+from lsp_server.diagnostics.check import Report
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.settings import check_settings
+from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.lines import Lines, line_span
+from lsp_server.syntax.tree import Span
+from lsp_server.workspace.loading import checker
+
+Kind = Literal["project", "global", "settings", "other"]
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Buffer:
+    def __init__(self, item: types.TextDocumentItem, kind: Kind, encoding: str) -> None:
+        self.uri = item.uri
+        self.kind = kind
+        self.version = item.version
+        self.edited_line = 0  # the best guess at where the user is looking
+        self._codec, self._unit = _CODECS[getattr(encoding, "value", encoding)]
+        self._lines = Lines(item.text if kind != "other" else "")
+        self._report: Report | None = None
+
+    @property
+    def text(self) -> str:
+        return self._lines.text
+
+    @property
+    def holds_modes(self) -> bool:
+        return self.kind in ("project", "global")
+
+    @property
+    def report(self) -> Report:
+        if self._report is None or self._report.text is not self.text:
+            self._report = checker().check(self.text, is_project=self.kind == "project")
+        return self._report
+
+    def problems(self) -> list[Problem]:
+        if self.kind == "settings":
+            return check_settings(self.text, bundled.schema("settings")).problems
+        return self.report.problems if self.holds_modes else []
+
+    def change(self, changes: Sequence[types.TextDocumentContentChangeEvent], version: int) -> None:
+        self.version = version
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                self.edited_line = change.range.start.line
+                self._replace(self.span(change.range), change.text)
+            elif self.kind != "other":
+                self._lines = Lines(change.text)
+
+    def offset(self, position: types.Position) -> int:
+        start, end = self._lines.span(position.line)
+        line = self.text[start:end]
+        if line.isascii():
+            return min(start + position.character, end)
+        # A position inside a character counts as its start.
+        before = line.encode(self._codec, "replace" if self._unit == 1 else "surrogatepass")
+        return start + len(before[: position.character * self._unit].decode(self._codec, "ignore"))
+
+    def position(self, offset: int) -> types.Position:
+        before = self.text[line_span(self.text, offset).start : offset]
+        units = len(before) if before.isascii() else len(before.encode(self._codec, "replace")) // self._unit
+        return types.Position(self._lines.number(offset), units)
+
+    def span(self, range: types.Range) -> Span:
+        return Span(*sorted((self.offset(range.start), self.offset(range.end))))
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(self.position(span.start), self.position(span.end))
+
+    def text_edits(self, edits: Sequence[Edit]) -> list[types.TextEdit]:
+        return [types.TextEdit(self.range(span), text) for span, text in edits]
+
+    def _replace(self, span: Span, text: str) -> None:
+        if self.kind != "other":
+            # The line before the edit is one whose number and start cannot change.
+            anchor = line_span(self.text, max(span.start - 1, 0)).start
+            changed = self.text[: span.start] + text + self.text[span.end :]
+            self._lines = Lines(changed, self._lines.number(anchor), anchor)

@@ -1,0 +1,69 @@
+"""`workspace/executeCommand`. Each command takes a folder's URI as an optional last argument."""
+
+from collections.abc import Callable
+from functools import partial
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from lsp_server.lsp.server import ModesServer
+from lsp_server.model.refusal import Refusal
+from lsp_server.workspace import asking, views, wording
+from lsp_server.workspace.views import Json
+
+SWITCH, APPROVE, REJECT, STATUS = "modes.switch", "modes.approve", "modes.reject", "modes.status"
+
+
+def _switch(server: ModesServer, slug: str | None = None, folder: str | None = None) -> Json:
+    workspace = server.folders.named(folder)
+    if slug is None:
+        message = f"{SWITCH} needs a mode's slug. {workspace.catalog.offer()}"
+        server.tell(message, types.MessageType.Warning)
+        raise JsonRpcInvalidParams(message)
+    return views.session(workspace, workspace.switch(server.session, slug))
+
+
+def _answer(server: ModesServer, id: str | None = None, folder: str | None = None, *, approve: bool) -> Json:
+    id = (
+        id
+        or asking.only_pending([server.folders.named(folder)] if folder else server.folders.workspaces()).id
+    )
+    outcome = asking.answer(
+        server.folders.named(folder) if folder else server.asked_in(id), id, approve=approve
+    )
+    if outcome != ("approved" if approve else "rejected"):
+        server.tell(f"That came too late. {wording.ENDINGS[outcome]}", types.MessageType.Warning)
+    return {"outcome": outcome}
+
+
+def _status(server: ModesServer, folder: str | None = None) -> Json:
+    workspace = server.folders.named(folder)
+    session = workspace.session(server.session)
+    server.tell(wording.status(session))
+    return views.session(workspace, session)
+
+
+# Each command, and the most arguments that it takes.
+_COMMANDS: dict[str, tuple[Callable[..., Json], int]] = {
+    SWITCH: (_switch, 2),
+    APPROVE: (partial(_answer, approve=True), 2),
+    REJECT: (partial(_answer, approve=False), 2),
+    STATUS: (_status, 1),
+}
+
+
+def register(server: ModesServer) -> None:
+    @server.feature(types.WORKSPACE_EXECUTE_COMMAND, types.ExecuteCommandOptions(commands=list(_COMMANDS)))
+    def execute(params: types.ExecuteCommandParams) -> Json:
+        if params.command not in _COMMANDS:
+            raise JsonRpcInvalidParams(f"Unknown command: {params.command}")
+        (run, most), arguments = _COMMANDS[params.command], params.arguments or ()
+        if len(arguments) > most or not all(each is None or isinstance(each, str) for each in arguments):
+            raise JsonRpcInvalidParams(f"{params.command} takes at most {most} strings.")
+        with server.replying():
+            try:
+                return run(server, *arguments)
+            except Refusal as refusal:
+                if not server.client_knows_modes:  # Helix shows neither a command's result nor its error
+                    server.tell(str(refusal), types.MessageType.Error)
+                raise

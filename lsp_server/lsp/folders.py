@@ -1,0 +1,62 @@
+"""The folders that the editor has open, and the workspace that each belongs to."""
+
+import os
+
+from pygls.uris import to_fs_path
+
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+from lsp_server.policy.calls import relative
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.places import find_root, with_slashes
+from lsp_server.workspace.workspace import Workspace
+
+
+def path_of(uri: str) -> str | None:
+    try:
+        path = to_fs_path(uri)
+    except ValueError:
+        return None
+    return path if path and "\0" not in path else None
+
+
+class OpenFolders:
+    """A folder's workspace is looked up each time, so a new `.roomodes` counts here as it does elsewhere."""
+
+    def __init__(self, host: Host, default: str) -> None:
+        self._host = host
+        self._default = default
+        self._paths: list[str] = []
+
+    @property
+    def paths(self) -> list[str]:
+        return self._paths or [self._default]
+
+    def change(self, added: list[str], removed: list[str]) -> None:
+        gone = {path_of(uri) for uri in removed}
+        kept = [path for path in self._paths if path not in gone]
+        self._paths = list(dict.fromkeys([*kept, *filter(None, map(path_of, added))]))
+
+    def named(self, uri: str | None) -> Workspace:
+        """The workspace that a request names, or else the first."""
+        if uri is None:
+            return self._host.workspace(self.paths[0])
+        path = path_of(uri)
+        if path is None or not self._is_open(os.path.realpath(path)):
+            raise Refusal("unknown-workspace", f"{quoted(uri)} is not one of the editor's workspace folders.")
+        return self._host.workspace(path)
+
+    def holding(self, uri: str) -> Workspace:
+        """The workspace of the open folder that holds a document, or else the first."""
+        path = with_slashes(path_of(uri) or "")
+        holders = [folder for folder in self.paths if relative(path, with_slashes(folder))]
+        return self._host.workspace(max(holders, key=len, default=self.paths[0]))
+
+    def workspaces(self) -> list[Workspace]:
+        return list(dict.fromkeys(self._host.workspace(path) for path in self.paths if os.path.isdir(path)))
+
+    def _is_open(self, path: str) -> bool:
+        return any(
+            relative(with_slashes(path) + "/", with_slashes(find_root(each))) is not None
+            for each in self.paths
+        )

@@ -1,0 +1,83 @@
+"""Modes and approvals through standard LSP, for a client that knows nothing of ours."""
+
+from concurrent.futures import Future
+from functools import partial
+
+from lsprotocol import types
+
+from lsp_server.lsp import publishing
+from lsp_server.lsp.server import ModesServer, inert
+from lsp_server.model.refusal import Refusal
+from lsp_server.workspace import asking, wording
+from lsp_server.workspace.watching import Change, Requested, Resolved, Switched
+from lsp_server.workspace.workspace import Workspace
+
+_APPROVE, _REJECT = "Approve", "Reject"
+
+Reply = Future[types.MessageActionItem | None]
+
+
+class PlainClient:
+    def __init__(self, server: ModesServer) -> None:
+        self._server = server
+        self._prompts: dict[str, Reply] = {}
+
+    def show(self, workspace: Workspace, change: Change) -> None:
+        server = self._server
+        match change:
+            case Switched(session) if session.name == server.session:
+                server.tell(wording.status(session))
+            case Requested(approval) if not approval.outcome:
+                self._ask(workspace, approval.id, " ".join(wording.prompt(approval)))
+            case Resolved(id, outcome) if approval_ended := server.approvals.pop(id, None):
+                self._withdraw(id)
+                if outcome != "approved" or approval_ended.kind == "tool":
+                    server.tell(f"{approval_ended.title} {wording.ENDINGS[outcome]}".strip())
+
+    def _ask(self, workspace: Workspace, id: str, text: str) -> None:
+        if not self._server.client_shows_prompts:
+            self._publish_all()
+            approval = self._server.approvals[id]
+            self._server.tell(
+                f"{approval.asker} asks: {approval.title} Answer with a code action.",
+                types.MessageType.Warning,
+            )
+            return
+        # Reject comes first, because some editors take a stray Enter for the first choice.
+        actions = [types.MessageActionItem(_REJECT), types.MessageActionItem(_APPROVE)]
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, inert(text), actions)
+        reply = self._server.protocol.send_request(
+            types.WINDOW_SHOW_MESSAGE_REQUEST, params, msg_id=_request_id(id)
+        )
+        self._prompts[id] = reply
+        reply.add_done_callback(partial(self._answered, workspace, id))
+
+    def _answered(self, workspace: Workspace, id: str, reply: Reply) -> None:
+        if reply.cancelled() or reply.exception():
+            return  # the user was never asked, and may still answer elsewhere
+        choice = reply.result()
+        approve = choice is not None and choice.title == _APPROVE
+        try:
+            outcome = asking.answer(workspace, id, approve=approve)
+        except Refusal as refusal:
+            self._server.tell(str(refusal), types.MessageType.Error)
+        else:
+            if approve and outcome != "approved":
+                self._server.tell(
+                    f"That came too late. {wording.ENDINGS[outcome]}", types.MessageType.Warning
+                )
+
+    def _withdraw(self, id: str) -> None:
+        if (reply := self._prompts.pop(id, None)) and not reply.done():
+            self._server.protocol.notify(types.CANCEL_REQUEST, types.CancelParams(_request_id(id)))
+        elif not self._server.client_shows_prompts:
+            self._publish_all()
+
+    def _publish_all(self) -> None:
+        for buffer in self._server.buffers.values():
+            publishing.publish(self._server, buffer)
+
+
+def _request_id(approval: str) -> str:
+    """pygls keeps both sides' requests in one table, so ours must not look like the client's."""
+    return f"approval-{approval}"

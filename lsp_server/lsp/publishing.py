@@ -1,0 +1,76 @@
+"""Diagnostics: a file's problems, and pending approvals in a client that can show no prompt."""
+
+import asyncio
+from contextlib import suppress
+
+from lsprotocol import types
+
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.server import ModesServer
+from lsp_server.model.refusal import Refusal
+from lsp_server.workspace import wording
+
+SOURCE = "agent-modes"
+
+_SHOWN_AT_MOST = 1_000
+_QUIET_SECONDS = 0.001  # long enough for the rest of a burst of edits to arrive
+
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "information": types.DiagnosticSeverity.Information,
+    "hint": types.DiagnosticSeverity.Hint,
+}
+
+
+def publish_soon(server: ModesServer, buffer: Buffer) -> None:
+    def if_still_current(version: object) -> None:
+        if server.buffers.get(buffer.uri) is buffer and buffer.text is version:
+            publish(server, buffer)
+
+    asyncio.get_running_loop().call_later(_QUIET_SECONDS, if_still_current, buffer.text)
+
+
+def publish(server: ModesServer, buffer: Buffer) -> None:
+    problems = buffer.problems()
+    if len(problems) > _SHOWN_AT_MOST:
+        gravest = sorted(problems, key=lambda problem: _SEVERITIES[problem.severity])[:_SHOWN_AT_MOST]
+        problems = sorted(gravest, key=lambda problem: problem.span)
+    diagnostics = [*prompts(server, buffer), *(diagnostic(buffer, problem) for problem in problems)]
+    params = types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
+    server.text_document_publish_diagnostics(params)
+
+
+def diagnostic(buffer: Buffer, problem: Problem) -> types.Diagnostic:
+    related = None
+    if problem.related:
+        location = types.Location(buffer.uri, buffer.range(problem.related))
+        related = [types.DiagnosticRelatedInformation(location, "First used here")]
+    return types.Diagnostic(
+        range=buffer.range(problem.span),
+        message=problem.message,
+        severity=_SEVERITIES[problem.severity],
+        code=problem.code,
+        source=SOURCE,
+        related_information=related,
+    )
+
+
+def prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
+    if not server.approvals or server.client_knows_modes or server.client_shows_prompts:
+        return []
+    with suppress(Refusal):
+        root, line = server.folders.holding(buffer.uri).root, buffer.edited_line
+        return [
+            types.Diagnostic(
+                range=types.Range(types.Position(line, 0), types.Position(line, 1)),
+                message="\n".join(wording.prompt(approval)),
+                severity=types.DiagnosticSeverity.Warning,
+                code="approval",
+                source=SOURCE,
+            )
+            for approval in server.approvals.values()
+            if approval.workspace == root
+        ]
+    return []

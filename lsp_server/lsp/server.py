@@ -1,0 +1,74 @@
+"""What the features share."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError
+from pygls.lsp.server import LanguageServer
+
+from lsp_server import __version__
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.folders import OpenFolders
+from lsp_server.lsp.protocol import Protocol, failure
+from lsp_server.model.refusal import Refusal
+from lsp_server.store.approvals import Approval
+from lsp_server.workspace import asking
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.workspace import Workspace
+
+
+class ModesServer(LanguageServer):
+    protocol: Protocol
+
+    def __init__(self, host: Host, folder: str, session: str) -> None:
+        super().__init__("agent-modes", __version__, protocol_cls=Protocol)
+        self.host = host
+        self.session = session
+        self.folders = OpenFolders(host, folder)
+        self.buffers: dict[str, Buffer] = {}
+        self.approvals: dict[str, Approval] = {}  # the pending ones that the client has been told of
+        self.catch_up: Callable[[], None] = lambda: None  # sends the notifications that are due
+
+    @property
+    def client_knows_modes(self) -> bool:
+        experimental = self.client_capabilities.experimental
+        return isinstance(experimental, dict) and experimental.get("modes") not in (None, False)
+
+    @property
+    def client_shows_prompts(self) -> bool:
+        window = self.client_capabilities.window
+        return window is not None and window.show_message is not None
+
+    def asked_in(self, approval: str) -> Workspace:
+        """The workspace that knows an approval's id, so that an answer need not name it."""
+        known = (each for each in self.folders.workspaces() if asking.find(each, approval))
+        return next(known, None) or self.folders.named(None)
+
+    @contextmanager
+    def replying(self) -> Iterator[None]:
+        """Turns a refusal into an error, and lets the client hear of what it changed before the reply."""
+        before = self.host.writes
+        try:
+            yield
+        except Refusal as refusal:
+            raise failure(refusal) from None
+        finally:
+            if self.host.writes != before:
+                self.catch_up()
+
+    def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, inert(text)))
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """A refusal has had its reply. Anything else is a fault of ours, and belongs in the log."""
+        if isinstance(error, JsonRpcInternalError) or not isinstance(error, JsonRpcException):
+            traceback.print_exc(file=sys.stderr)
+
+
+def inert(text: str) -> str:
+    """Some editors turn `[label](command:...)` in a message into a live link."""
+    return text.replace("](", "] (")

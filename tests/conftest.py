@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.client import Client
+from tests.support.site import Site
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("stress", settings.get_profile("quick"), max_examples=3_000, derandomize=False)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    with Site(tmp_path) as made:
+        for name in ("HOME", "AGENT_MODES_HOME"):
+            monkeypatch.setenv(name, made.environment[name])
+        yield made
+
+
+@pytest.fixture
+async def connect(site):
+    """Starts a real server for each call."""
+    clients = []
+
+    async def start(*arguments, **options):
+        clients.append(await Client.start(site, *arguments, **options))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        await client.stop()
+
+
+@pytest.fixture
+async def client(connect):
+    return await connect()

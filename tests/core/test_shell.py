@@ -1,0 +1,271 @@
+"""The rules that read a shell command."""
+
+import pytest
+
+from tests.support.site import edit, mode
+
+READS = r"""
+ls -la
+rg x | head -20
+cd src && rg -n 'def \w+' --glob '*.py' 2>/dev/null
+sed -n 1,80p f
+sed -n '/^def /,/^$/p' f
+sed -e 's/a/b/g' -e '3q' f
+nl -ba f | sed -n '10,20p;30p'
+find . -name '*.py' -not -path './.git/*'
+find . -type f -exec wc -l {} +
+git -C d log --oneline -5
+git diff HEAD~1 -- src/*.py
+git status --short && git branch --show-current
+cat a b 2>&1 | sort -u | uniq -c
+cat "$HOME/x" $(ls)
+rg -l x | xargs wc -l
+bash -lc 'cat f | wc -l'
+env LC_ALL=C grep -r x .
+(cd a; ls) || true
+for f in a b; do cat $f; done
+if [ -f a ]; then cat a; fi
+awk -F: '$3 > 5 {print $1}' f
+cat .roomodes # note
+echo 'a > b; rm c'
+timeout 5 tail -n 3 f
+"""
+
+WRITES = r"""
+echo x > f
+echo x >> f
+echo x >| f
+echo x &> f
+echo x >&f
+cat <> f
+> f
+(ls) > f
+{ ls; } > f
+ls; rm f
+ls && rm f
+ls & rm f
+ls | tee f
+ls $(rm f)
+ls "$(rm f)"
+ls `rm f`
+ls <(rm f)
+ls ${x:=$(rm f)}
+ls $((x))
+ls a#b; rm f
+cat <<< $(rm f)
+cat < /dev/tcp/localhost/1
+bash -c 'rm f'
+bash script.sh
+ls | sh
+env rm f
+env -S 'rm f'
+PATH=. ls
+LD_PRELOAD=x.so ls
+GIT_EXTERNAL_DIFF=x git diff
+for PATH in .; do ls; done
+./ls
+./env ls
+$CMD
+l? f
+eval ls
+ls() { rm f; }; ls
+ls | xargs rm
+ls | xargs sed -n p
+ls | xargs -I ls ls
+sudo ls
+nohup ls
+time -o f ls
+find . -delete
+find . -fprint f
+find . -exec rm {} \;
+find . -{delete,print}
+find . "$X"
+sed -i s/a/b/ f
+sed -n 'w out' f
+sed 's/a/b/w out' f
+sed 's/a/b/e' f
+sed -n p f -i
+sed -f script f
+rg --pre ./x y
+rg --pre=./x y
+rg x *
+sort -o f g
+sort -uo f g
+sort --out=f g
+uniq a b
+tree -o f
+awk '{print > "f"}' g
+awk 'BEGIN {system("rm f")}'
+printf -v PATH .
+date -s tomorrow
+git -c core.pager=x log
+git diff --output=f
+git diff --outp f
+git grep -Ox y
+git branch new
+git tag v1
+git stash
+git config a.b c
+git checkout .
+python -c 'print(1)'
+echo 'unclosed
+"""
+
+
+@pytest.mark.parametrize("command", READS.strip().splitlines())
+def test_everyday_reads_pass_in_a_mode_without_commands(site, command):
+    assert site.verdict("execute_command", command=command, mode="chat") == "allow read-only-command"
+
+
+@pytest.mark.parametrize(
+    "command", [*WRITES.strip().splitlines(), "ls\nrm f", "cat <<E\n$(rm f)\nE", "cat <<E\nE\nrm f", ""]
+)
+def test_nothing_that_can_write_passes(site, command):
+    assert site.verdict("execute_command", command=command, mode="chat") == "deny not-in-mode"
+
+
+def test_quoted_here_document_is_only_text(site):
+    assert site.verdict("execute_command", command="cat <<'E'\n$(rm f)\nE", mode="chat").startswith("allow")
+
+
+def test_reading_by_shell_needs_the_read_tool(site):
+    assert site.verdict("execute_command", command="ls", mode="orchestrator") == "deny not-in-mode"
+
+
+def test_user_can_vouch_for_more_commands(site):
+    site.settings('read_only_commands = ["kubectl get"]')
+    for command, decision in {
+        "kubectl get pods | head": "allow",
+        "kubectl get > f": "deny",
+        "kubectl apply": "deny",
+    }.items():
+        assert site.decide("execute_command", command=command, mode="chat").decision == decision
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("npm test -- --watch", "ask"),
+        ("CI=1 npm test && git commit -m push", "ask"),
+        ("bash -c 'npm test'", "ask"),
+        ("ls", "allow"),
+        ("cat secrets", "deny"),
+        ("npm testing", "deny"),
+        ("npm test; rm f", "deny"),
+        ("npm test $(rm f)", "deny"),
+        ("NODE_OPTIONS=--require=x npm test", "deny"),
+        ("sudo npm test", "deny"),
+        ("git push", "deny"),
+        ("git -C x push", "deny"),
+        ("git pu''sh", "deny"),
+        ("git $X", "deny"),
+        ("$CMD", "deny"),
+        ("eval npm test", "deny"),
+        (None, "deny"),
+    ],
+)
+def test_command_lists(site, command, decision):
+    lists = {"allowedCommands": ["npm test", "git"], "deniedCommands": ["git push", "cat secrets"]}
+    site.project_modes(mode("a", "read", ["command", lists]))
+    result = site.decide("execute_command", command=command, mode="a")
+    assert (result.decision, result.rule == "command-restricted") == (decision, decision == "deny")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "/bin/rm f",
+        "env rm f",
+        "ls | xargs rm",
+        "find -exec rm {} +",
+        "sudo rm f",
+        "sh -c 'rm f'",
+        "echo rm f | sh",
+        "\\rm f",
+    ],
+)
+def test_denied_command_is_found_however_it_is_wrapped(site, command):
+    site.project_modes(mode("a", ["command", {"deniedCommands": ["rm"]}]))
+    assert site.verdict("execute_command", command=command, mode="a") == "deny command-restricted"
+
+
+def test_empty_allow_list_allows_none(site):
+    site.project_modes(mode("a", ["command", {"allowedCommands": []}]))
+    assert site.verdict("execute_command", command="make", mode="a") == "deny command-restricted"
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("make 2>/dev/null", "ask"),
+        ("echo x > docs/a.md", "ask"),
+        ("cd docs && echo x | tee a.md", "ask"),
+        ("sed -i s/a/b/ docs/a.md", "ask"),
+        ("cp a.py docs/a.py", "ask"),
+        ("echo x > a.py", "deny"),
+        ("echo x | tee docs/a.md a.py", "deny"),
+        ("sed -i -e s/a/b/ a.py", "deny"),
+        ("perl -pi -e s/a/b/ a.py", "deny"),
+        ("mv a.py docs/", "deny"),
+        ("rm a.py", "deny"),
+        ("cd src && echo x > docs/a.md", "deny"),
+        ("cd docs; echo x > a.md", "deny"),
+        ("(cd docs) && echo x > a.md", "deny"),
+        ("sh -c 'cd docs' && echo x > a.md", "deny"),
+        ("cd $X && echo x > docs/a.md", "deny"),
+        ("echo x > docs/$F", "deny"),
+        ("bash -c 'echo x > a.py'", "deny"),
+    ],
+)
+def test_evident_writes_count_as_paths(site, command, decision):
+    site.project_modes(mode("a", edit("^docs/"), "command"))
+    result = site.decide("execute_command", command=command, mode="a")
+    assert (result.decision, result.rule == "file-restricted") == (decision, decision == "deny")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "agent-modes switch agent",
+        "ls && ~/bin/agent-modes approve",
+        "agent-modes $X",
+        "agent-modes serve < requests",
+        "agent-modes check --fix",
+        "uvx agent-modes trust",
+        "python -m lsp_server approve",
+        "echo agent-modes approve | sh",
+        "env A=1 bash -c 'agent-modes auto-run full'",
+    ],
+)
+def test_agent_cannot_work_the_users_controls(site, command):
+    assert site.verdict("execute_command", command=command, mode="yolo-mode") == "deny self-approval"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "agent-modes request-switch plan",
+        "agent-modes status",
+        "cd agent-modes && make",
+        "git commit -m 'Explain agent-modes switch and .roomodes'",
+        "git add . && rm *.o",
+    ],
+)
+def test_commands_that_only_come_close(site, command):
+    assert site.verdict("execute_command", command=command, mode="yolo-mode") == "allow granted"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rm .roomodes",
+        "rm .roo*",
+        "cd .github && touch hooks/a",
+        "cp x $HOME/.claude/a",
+        "tool --out=.vscode/a",
+        "python -c \"open('.roomodes','w')\"",
+        "case x in x) rm .roomodes;; esac",
+    ],
+)
+def test_command_that_names_a_protected_path(site, command):
+    assert site.verdict("execute_command", command=command, mode="yolo-mode") == "ask! protected"

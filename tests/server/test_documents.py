@@ -1,0 +1,46 @@
+"""Diagnostics as the user types."""
+
+import pytest
+
+from tests.support.client import position
+from tests.support.marked import in_mode
+from tests.support.site import mode
+
+TEXT = (
+    "# \u2028 \x0c \x85\r\ncustomModes:\r\n  - {name: é😀, slug: a, roleDefinition: x, groups: [comand]}\r\n"
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+async def test_positions_in_each_encoding(connect, encoding):
+    client = await connect({"general": {"positionEncodings": [encoding]}})
+    assert client.capabilities["positionEncoding"] == encoding
+    [diagnostic] = await client.open(TEXT)
+    assert diagnostic["range"] == {
+        "start": position(TEXT, "comand", encoding),
+        "end": position(TEXT, "]}", encoding),
+    }
+    assert await client.change({"range": diagnostic["range"], "text": "read"}) == []
+
+
+async def test_diagnostics_follow_the_buffer_and_decisions_the_disk(site, client):
+    site.project_modes(mode("a", "read"))
+    assert await client.open(in_mode("groups: [edit]")) == []
+    assert (await client.ask("checkTool", tool="edit_file", paths=["a"], mode="a"))["decision"] == "deny"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [".kilocodemodes", "elsewhere/custom_modes.yaml", "custom_modes.json", "../agent-modes/config.toml"],
+)
+async def test_each_kind_of_file_is_checked_until_it_is_closed(client, name):
+    assert [each["code"] for each in await client.open("[", name)] == ["syntax"]
+    client.notify("textDocument/didClose", textDocument={"uri": client.uri})
+    assert (await client.next("textDocument/publishDiagnostics"))["diagnostics"] == []
+
+
+@pytest.mark.parametrize("name", ["other.yaml", "config.toml"])
+async def test_other_files_get_no_comment(client, name):
+    await client.open("[", name, expect_diagnostics=False)
+    assert await client.actions() == []
+    assert client.inbox["textDocument/publishDiagnostics"].empty()

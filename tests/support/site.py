@@ -1,0 +1,134 @@
+"""A temporary HOME, state folder and workspace, and ways to use them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from lsp_server.policy.calls import Call
+from lsp_server.workspace import decisions
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.places import Folders
+
+PROJECT = Path(__file__).parents[2]
+COMMAND = str(Path(sys.executable).with_name("agent-modes"))
+# Seconds before a wait fails. No test depends on how long anything takes.
+PATIENCE = 90 if os.environ.get("CI") else 15
+
+
+def mode(slug, *groups, **keys):
+    return {
+        "slug": slug,
+        "name": slug.title(),
+        "roleDefinition": f"You are {slug}.",
+        "groups": [*groups],
+        **keys,
+    }
+
+
+def edit(pattern):
+    return ["edit", {"fileRegex": pattern}]
+
+
+def modes_text(*modes):
+    return json.dumps({"customModes": modes}, indent=2)
+
+
+def eventually(condition, describe=lambda: "the condition never held"):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, describe()
+        time.sleep(0.05)
+    return result
+
+
+class Site(ExitStack):
+    def __init__(self, base):
+        super().__init__()
+        self.base = Path(base).resolve()
+        self.root, self.home, self.state, self.system = (
+            self.base / name for name in ("project", "home", "agent-modes", "etc")
+        )
+        for folder in (self.root / ".git", self.home):
+            folder.mkdir(parents=True)
+        self.modes_file = self.root / ".roomodes"
+        self.now = 1_800_000_000.0
+        self.environment = {
+            "PATH": os.pathsep.join([os.path.dirname(COMMAND), os.environ["PATH"]]),
+            "LANG": "C.UTF-8",
+            "HOME": str(self.home),
+            "AGENT_MODES_HOME": str(self.state),
+        }
+
+    def write(self, path, content):
+        path = self.root / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def project_modes(self, *modes):
+        return self.write(self.modes_file, modes_text(*modes))
+
+    def global_modes(self, *modes):
+        return self.write(self.state / "custom_modes.yaml", modes_text(*modes))
+
+    def settings(self, text):
+        return self.write(self.state / "config.toml", text)
+
+    # Through the real process.
+
+    def run(self, *arguments, **options):
+        options = {"cwd": self.root, "env": self.environment, "text": True, "timeout": PATIENCE, **options}
+        return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, **options)
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def spawn(self, *arguments, **options):
+        options = {"cwd": self.root, "env": self.environment, "stdout": subprocess.PIPE, **options}
+        process = self.enter_context(subprocess.Popen([COMMAND, *map(str, arguments)], **options))
+        self.callback(process.kill)
+        return process
+
+    def ask(self, slug, *flags):
+        """An agent's request, from a process of its own. Returns once it is pending."""
+        process = self.spawn("request-switch", slug, "--json", *flags)
+        eventually(lambda: process.poll() is not None or self.json("approvals")["approvals"])
+        return process
+
+    # In this process, on a clock that moves only when a test moves `now`.
+
+    def open(self):
+        """As another process would see the workspace."""
+        folders = Folders(*map(str, (self.state, self.state, self.system, self.home)))
+        return self.enter_context(Host(folders, lambda: self.now)).workspace(str(self.root))
+
+    @cached_property
+    def workspace(self):
+        return self.open()
+
+    @property
+    def session(self):
+        return self.workspace.session("default")
+
+    def switch(self, slug):
+        return self.workspace.switch("default", slug)
+
+    def mode(self, slug):
+        return self.workspace.catalog.get(slug)
+
+    def decide(self, tool, *paths, mode=None, **call):
+        session = decisions.in_mode(self.workspace, "default", mode)
+        return decisions.check(self.workspace, session, Call(tool, paths, **call))
+
+    def verdict(self, *arguments, **options):
+        decision = self.decide(*arguments, **options)
+        return f"{decision.decision}{'!' * decision.mandatory} {decision.rule}"
+
+
+def outcome(process):
+    return json.loads(process.communicate(timeout=PATIENCE)[0])["outcome"]
