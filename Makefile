@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test tour lint
+VSCODE := editor-clients/vscode
+
+.PHONY: test tour lint vsix
 
 test: .venv/installed
 	$(BIN)/pytest -n auto $(ARGS)
@@ -18,4 +20,11 @@ lint: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+vsix: $(VSCODE)/node_modules
+	cd $(VSCODE) && npm run --silent lint && npm run --silent package
+
+$(VSCODE)/node_modules: $(VSCODE)/package.json
+	cd $(VSCODE) && npm install --no-audit --no-fund
 	touch $@

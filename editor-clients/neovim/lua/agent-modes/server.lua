@@ -1,0 +1,130 @@
+--- The connection, and the latest that the server has said.
+local M = {
+  NAME = 'agent_modes',
+  INSTALL = 'agent-modes is not on PATH. Install it with pipx, or see :help agent-modes-server.',
+  session = nil,
+  modes = {},
+  approvals = {},
+  messages = {}, -- in full, for :checkhealth
+}
+
+local client, folder
+local waiting = {} -- requests made while the server was starting
+
+local function changed()
+  vim.api.nvim_exec_autocmds('User', { pattern = 'AgentModesChanged', modeline = false, data = M.session })
+end
+
+--- JSON null arrives as vim.NIL in some versions, and that counts as true.
+local function without_nulls(value)
+  return vim.json.decode(vim.json.encode(value), { luanil = { object = true } })
+end
+
+function M.is_installed()
+  local command = vim.lsp.config[M.NAME].cmd
+  return type(command) ~= 'table' or vim.fn.executable(command[1]) == 1
+end
+
+--- Starts the server for no buffer, so that modes work with no modes file open.
+function M.start()
+  if not client and M.is_installed() then
+    local config = vim.tbl_extend('force', vim.lsp.config[M.NAME], { root_dir = vim.fn.getcwd() })
+    vim.lsp.start(config, { attach = false, reuse_client = config.reuse_client })
+  end
+end
+
+function M.request(method, params, on_result)
+  if not client then
+    if not M.is_installed() then
+      return vim.notify(M.INSTALL, vim.log.levels.ERROR)
+    end
+    table.insert(waiting, { method, params, on_result })
+    return M.start()
+  end
+  client:request(method, params, function(failure, result)
+    if failure then
+      vim.notify(failure.message, vim.log.levels.ERROR)
+    elseif on_result then
+      on_result(without_nulls(result))
+    end
+  end)
+end
+
+local function refresh()
+  M.request('modes/current', nil, function(session)
+    M.session = session
+    changed()
+  end)
+end
+
+local function reload()
+  M.request('modes/list', nil, function(result)
+    M.modes = result.modes
+  end)
+  refresh()
+end
+
+function M.started(started)
+  client, folder = started, started.root_dir
+  reload()
+  for _, request in ipairs(waiting) do
+    M.request(unpack(request))
+  end
+  waiting = {}
+  M.follow_directory()
+end
+
+function M.stopped(id)
+  if client and client.id == id then
+    client, M.session, M.modes, M.approvals = nil, nil, {}, {}
+    changed()
+  end
+end
+
+function M.follow_directory()
+  local cwd = vim.fn.getcwd()
+  if client and cwd ~= folder then
+    local function folders(path)
+      return { { uri = vim.uri_from_fname(path), name = path } }
+    end
+    local event = { added = folders(cwd), removed = folder and folders(folder) or {} }
+    client:notify('workspace/didChangeWorkspaceFolders', { event = event })
+    folder = cwd
+    reload()
+  end
+end
+
+--- For news that the user did not ask for. A longer line would stop them with "Press ENTER".
+local function mention(text, level)
+  local room = math.max(vim.v.echospace - 1, 10)
+  local fits = vim.fn.strdisplaywidth(text) <= room
+  vim.notify(fits and text or vim.fn.matchstr(text, '^.*\\%<' .. room .. 'v') .. '…', level)
+end
+
+M.handlers = {
+  ['window/showMessage'] = function(_, params)
+    table.insert(M.messages, params.message)
+    mention(params.message, vim.log.levels.WARN)
+  end,
+  ['modes/didSwitch'] = function(_, params)
+    local session = without_nulls(params)
+    if session.cause ~= 'user' and M.session and session.session == M.session.session then
+      mention('Mode: ' .. require('agent-modes.words').summary(session))
+    end
+    refresh()
+  end,
+  ['modes/didChangeList'] = reload,
+  ['modes/didRequestApproval'] = function(_, approval)
+    table.insert(M.approvals, approval)
+    changed()
+  end,
+  ['modes/didResolveApproval'] = function(_, ended)
+    M.approvals = vim.tbl_filter(function(approval)
+      return approval.id ~= ended.id
+    end, M.approvals)
+    changed()
+    refresh() -- a timeout leaves a missed request
+  end,
+}
+
+return M

@@ -1,0 +1,69 @@
+if vim.g.loaded_agent_modes or vim.fn.has('nvim-0.11') == 0 then
+  return
+end
+vim.g.loaded_agent_modes = true
+
+local modes = require('agent-modes')
+local server = require('agent-modes.server')
+
+vim.filetype.add({
+  filename = {
+    ['.roomodes'] = 'yaml.roomodes',
+    ['.kilocodemodes'] = 'yaml.roomodes',
+    ['custom_modes.yaml'] = 'yaml.roomodes',
+    ['custom_modes.json'] = 'json.roomodes',
+  },
+})
+
+--- Defines a command that takes one optional word.
+local function command(name, desc, run, candidates)
+  vim.api.nvim_create_user_command(name, function(call)
+    run(call.fargs[1])
+  end, {
+    desc = desc,
+    nargs = candidates and '?' or 0,
+    complete = candidates and function(typed)
+      return vim.tbl_filter(function(word)
+        return vim.startswith(word, typed)
+      end, candidates())
+    end,
+  })
+end
+
+local function slugs()
+  return vim.tbl_map(function(mode)
+    return mode.slug
+  end, server.modes)
+end
+
+local function ids()
+  return vim.tbl_map(function(approval)
+    return approval.id
+  end, server.approvals)
+end
+
+command('Mode', "Switch the agent's mode", modes.switch, slugs)
+command('ModeApprove', "Approve an agent's request", modes.approve, ids)
+command('ModeReject', "Reject an agent's request", modes.reject, ids)
+
+local group = vim.api.nvim_create_augroup('agent-modes', {})
+local function on(event, pattern, callback)
+  vim.api.nvim_create_autocmd(event, {
+    group = group,
+    pattern = pattern,
+    callback = function()
+      callback()
+    end,
+  })
+end
+
+on('User', 'AgentModesChanged', function()
+  require('agent-modes.keymaps').update()
+  require('agent-modes.prompt').update()
+  vim.cmd('redrawstatus!')
+end)
+on({ 'TabEnter', 'VimResized', 'CmdwinLeave' }, '*', vim.schedule_wrap(require('agent-modes.prompt').update))
+on('DirChanged', '*', server.follow_directory)
+
+vim.lsp.enable(server.NAME)
+vim.schedule(server.start)

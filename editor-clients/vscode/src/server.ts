@@ -1,0 +1,104 @@
+import { execFile } from "node:child_process";
+import { homedir } from "node:os";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import { type ClientCapabilities, LanguageClient, State } from "vscode-languageclient/node";
+import type { Approval, Results } from "./protocol";
+
+const FILES = ["**/.roomodes", "**/.kilocodemodes", "**/custom_modes.{yaml,json}", "**/agent-modes/*.toml"];
+
+export function serverPath(): string {
+  const path = vscode.workspace.getConfiguration("agentModes").get<string>("serverPath") || "agent-modes";
+  return path.replace(/^~(?=[\\/])/, homedir());
+}
+
+/** The connection, and the requests that wait for the user. */
+export class Server {
+  readonly approvals = new Map<string, Approval>();
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private readonly output = vscode.window.createOutputChannel("Agent Modes");
+  private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+  private lastFolder: vscode.WorkspaceFolder | undefined;
+
+  /** The folder of the active editor, or the one that was active last. */
+  get folder(): vscode.WorkspaceFolder | undefined {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    const wanted = (uri && vscode.workspace.getWorkspaceFolder(uri)) ?? this.lastFolder;
+    this.lastFolder = folders.find((each) => each.uri.toString() === wanted?.uri.toString()) ?? folders[0];
+    return this.lastFolder;
+  }
+
+  /** Resolves to whether the server is running. */
+  async restart(): Promise<boolean> {
+    this.client = this.stop().then(() => this.start());
+    const isRunning = (await this.client) !== undefined;
+    this.changes.fire();
+    return isRunning;
+  }
+
+  async stop(): Promise<void> {
+    await (await this.client)?.dispose().catch(() => undefined);
+  }
+
+  async request<Method extends keyof Results>(
+    method: Method,
+    params: object = {},
+    token?: vscode.CancellationToken,
+  ): Promise<Results[Method]> {
+    const client = await this.client;
+    if (!client) {
+      throw new Error("The agent-modes server is not running.");
+    }
+    const scoped = { workspace: this.folder?.uri.toString(), ...params };
+    return token ? client.sendRequest(method, scoped, token) : client.sendRequest(method, scoped);
+  }
+
+  private async start(): Promise<LanguageClient | undefined> {
+    // Not the workspace: Windows would look for the program there first.
+    const [command, options] = [serverPath(), { cwd: homedir() }];
+    try {
+      await promisify(execFile)(command, ["--version"], options);
+      const client = new LanguageClient(
+        "Agent Modes",
+        { command, args: ["serve"], options },
+        { documentSelector: FILES.map((pattern) => ({ pattern })), outputChannel: this.output },
+      );
+      this.listen(client);
+      await client.start();
+      return client;
+    } catch (error) {
+      this.output.appendLine(String(error));
+      return undefined;
+    }
+  }
+
+  private listen(client: LanguageClient): void {
+    client.registerFeature({
+      fillClientCapabilities: (capabilities: ClientCapabilities) => {
+        capabilities.experimental = { modes: { version: 1 } };
+      },
+      initialize: () => undefined,
+      getState: () => ({ kind: "static" }),
+      clear: () => undefined,
+    });
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Stopped) {
+        this.approvals.clear(); // a new server reports those that are still pending
+      }
+      this.changes.fire();
+    });
+    for (const method of ["modes/didSwitch", "modes/didChangeList"]) {
+      client.onNotification(method, () => this.changes.fire());
+    }
+    client.onNotification("modes/didRequestApproval", (approval: Approval) => {
+      this.approvals.set(approval.id, approval);
+      this.changes.fire();
+    });
+    client.onNotification("modes/didResolveApproval", ({ id }: { id: string }) => {
+      this.approvals.delete(id);
+      this.changes.fire();
+    });
+  }
+}

@@ -1,0 +1,95 @@
+"""`agent-modes watch`: the mode, live, and one key to answer a request."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from contextlib import suppress
+
+from lsp_server.cli import YES
+from lsp_server.cli.keys import single_keys
+from lsp_server.cli.modes import describe
+from lsp_server.cli.opening import in_workspace
+from lsp_server.cli.output import styled
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import counted
+from lsp_server.workspace import asking, wording
+from lsp_server.workspace.watching import Change, Resolved, Troubled, Watcher, notification
+from lsp_server.workspace.workspace import Workspace
+
+_CLEAR, _BELL = "\x1b[H\x1b[2J", "\a"
+_READING_SECONDS = 1.0  # for which a request that took another's place cannot be approved
+
+
+@in_workspace
+def watch(workspace: Workspace, arguments: Namespace) -> int:
+    screen, watcher = _Screen(workspace, arguments.session), Watcher(workspace)
+    with single_keys() as read, suppress(KeyboardInterrupt):
+        while True:
+            changes = watcher.poll(patiently=True)
+            if arguments.json:
+                _print_notifications(workspace, changes)
+            elif changes or not screen.text:
+                screen.show(changes)
+            key = (
+                read(asking.POLL_SECONDS).lower().strip()
+            )  # a paste is several keys at once, and does nothing
+            if key == "q":
+                break
+            screen.press(key)
+    return YES
+
+
+def _print_notifications(workspace: Workspace, changes: list[Change]) -> None:
+    for change in changes:
+        if not isinstance(change, Troubled):
+            method, params = notification(workspace, change)
+            print(json.dumps({"method": method, "params": params}), flush=True)
+
+
+class _Screen:
+    def __init__(self, workspace: Workspace, session: str) -> None:
+        self.workspace = workspace
+        self.session = session
+        self.text = ""
+        self.news = ""
+        self.asked: str | None = None  # the request on show, which is the only one that a key can answer
+        self.missed: str | None = None
+        self.replaced_at = 0.0
+
+    def show(self, changes: list[Change]) -> None:
+        workspace = self.workspace
+        for change in changes:
+            if isinstance(change, Resolved) and (ended := asking.find(workspace, change.id)):
+                self.news = f"{ended.title} {wording.ENDINGS[change.outcome]}".strip()
+        session, pending = workspace.session(self.session), workspace.state().pending
+        before, self.asked = self.asked, pending[0].id if pending else None
+        self.missed = session.missed_request
+        if before and self.asked not in (before, None):
+            self.replaced_at = time.monotonic()
+
+        lines = [*describe(session), *(styled(problem, "red") for problem in workspace.problems()), ""]
+        keys = [f"m: switch to {self.missed}"] * bool(self.missed) + ["q: quit"]
+        if pending:
+            title, *details = wording.prompt(pending[0])
+            more = [f"({counted(len(pending) - 1, 'more request')} after this one)"] * (len(pending) > 1)
+            lines += [styled(title, "cyan"), *details, *more, ""]
+            keys = ["y: approve", "n: reject", *keys]
+        elif self.news:
+            lines += [styled(self.news, "dim"), ""]
+        if self.text != (text := "\n".join([*lines, styled("   ".join(keys), "bold")])):
+            self.text = text
+            bell = _BELL if self.asked not in (before, None) else ""
+            print(f"{_CLEAR}{bell}{text}" if sys.stdout.isatty() else f"{text}\n", flush=True)
+
+    def press(self, key: str) -> None:
+        try:
+            if self.asked and (
+                key == "n" or (key == "y" and time.monotonic() > self.replaced_at + _READING_SECONDS)
+            ):
+                asking.answer(self.workspace, self.asked, approve=key == "y")
+            elif self.missed and key == "m":
+                self.workspace.switch(self.session, self.missed)
+        except Refusal as refusal:
+            self.news = str(refusal)
+            self.show([])

@@ -1,0 +1,56 @@
+"""Changes to configuration files."""
+
+import difflib
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from lsp_server.model.refusal import Refusal
+from lsp_server.workspace import saving
+
+
+class Change(NamedTuple):
+    path: str
+    before: str  # empty if there is no such file
+    after: str  # empty to remove the file
+
+    def diff(self) -> str:
+        old, new = self.before.splitlines(), self.after.splitlines()
+        return "\n".join(difflib.unified_diff(old, new, self.path, self.path, lineterm=""))
+
+
+class Plan(NamedTuple):
+    changes: Sequence[Change]
+    steps_left: Sequence[str] = ()  # what the user still has to do
+
+
+def current(path: str) -> str:
+    try:
+        return (saving.read(path) or b"").decode()
+    except UnicodeDecodeError:
+        raise broken(path, "it is not UTF-8") from None
+
+
+def broken(path: str, why: object) -> Refusal:
+    return Refusal("file-broken", f"{path} was left as it is, because {why}.")
+
+
+def carry_out(changes: Sequence[Change]) -> None:
+    for path, before, after in changes:
+        if after or os.path.islink(path):
+            saving.replace(path, after.encode(), expected=before.encode())
+        else:
+            with suppress(FileNotFoundError):
+                os.remove(path)
+
+
+def own_command() -> list[str]:
+    """How another program should start us. The path is full, since its PATH may not be the user's."""
+    beside = shutil.which("agent-modes", path=os.path.dirname(sys.executable))
+    on_path = shutil.which("agent-modes")
+    if beside and on_path and os.path.samefile(beside, on_path):
+        return [os.path.abspath(on_path)]  # an installer's link, which outlives upgrades
+    return [beside] if beside else [sys.executable, "-P", "-m", "lsp_server"]

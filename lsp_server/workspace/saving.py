@@ -1,0 +1,69 @@
+"""Replacing a file so that a crash leaves the old one or the new, and someone else's change is kept."""
+
+import os
+import shutil
+from contextlib import suppress
+
+from lsp_server.model import limits
+from lsp_server.model.refusal import Refusal
+from lsp_server.workspace import disk
+
+
+def read(path: str) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        content = disk.read(path, limits.FILE_BYTES)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Refusal("file-broken", f"{path} cannot be read: {error.strerror}.") from error
+    if len(content) > limits.FILE_BYTES:
+        raise Refusal("limit", f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
+    return content
+
+
+def replace(path: str, content: bytes, *, expected: bytes) -> None:
+    """Write `content` if the file still holds `expected`. A symlink is followed, and permissions stay."""
+    real = os.path.realpath(path)
+    folder, name = os.path.split(real)
+    draft = os.path.join(folder, f"{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        exists = os.path.exists(real)
+        if exists and not os.access(real, os.W_OK):
+            raise PermissionError(0, "It is read-only")  # a rename would succeed all the same
+        with open(draft, "xb") as file:
+            if exists:
+                _copy_permissions(real, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if (read(real) or b"") != expected:
+            raise Refusal("file-changed", f"{path} was changed by something else meanwhile. Try again.")
+        os.replace(draft, real)
+        _flush_folder(folder)
+    except OSError as error:
+        raise Refusal(
+            "write-failed", f"{path} could not be written, and is unchanged: {error.strerror}."
+        ) from error
+    finally:
+        with suppress(OSError):
+            os.remove(draft)
+
+
+def _copy_permissions(source: str, target: str) -> None:
+    shutil.copymode(source, target)
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):
+            found = os.stat(source)
+            os.chown(target, found.st_uid, found.st_gid)
+
+
+def _flush_folder(folder: str) -> None:
+    """Makes the rename last. Windows cannot open a folder, and does not need to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,219 @@
+"""Each editor behind the same few methods, doing what its user would do."""
+
+import re
+import subprocess
+import time
+
+import pytest
+
+from tests.support.site import PATIENCE, PROJECT, eventually
+from tests.support.tools import Terminal, from_system, installed, socket_path, start
+
+
+class Neovim:
+    def __init__(self, site, *files):
+        self.site, self.socket, self.program = site, socket_path(site), installed("nvim/bin/nvim")
+        set_up = f"lua vim.opt.rtp:append('{PROJECT}/editor-clients/neovim')"
+        command = [
+            self.program,
+            "--clean",
+            "--headless",
+            "-n",
+            "--listen",
+            self.socket,
+            "--cmd",
+            set_up,
+            *files,
+        ]
+        start(site, command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        eventually(self.mode)
+
+    def remote(self, *arguments):
+        command = [self.program, "--clean", "--headless", "--server", self.socket, *arguments]
+        options = {"env": self.site.environment, "stdin": subprocess.DEVNULL, "timeout": PATIENCE}
+        return subprocess.run(command, capture_output=True, text=True, **options).stdout
+
+    def lua(self, expression):
+        return self.remote("--remote-expr", f"luaeval('{expression}')")
+
+    def press(self, keys):
+        self.remote("--remote-send", keys)
+
+    def mode(self):
+        return self.lua('require("agent-modes").status()')
+
+    def problems(self):
+        return self.lua("vim.inspect(vim.diagnostic.get(0))")
+
+    def replace_last_line(self, text):
+        self.press(f"Gcc{text}<Esc>")
+
+    def switch(self, slug, name):
+        self.press(f":Mode {slug[:3]}<Tab><CR>")
+
+    def prompt(self):
+        return self.lua(
+            "vim.iter(vim.api.nvim_list_wins())"
+            ':filter(function(w) return vim.fn.win_gettype(w) == "popup" end)'
+            ':map(function(w) return vim.fn.getbufline(vim.fn.winbufnr(w), 1, "$") end):flatten():join(" ")'
+        )
+
+    def type_on(self):
+        self.press("A<CR><BS><Esc>")
+
+    def answer(self, approve):
+        self.press(":ModeApprove<CR>" if approve else ":ModeReject<CR>")
+
+
+class Helix:
+    def __init__(self, site, *files):
+        program = installed("helix/bin/hx")
+        site.environment["PATH"] += f":{program.parent}"
+        assert site.run("install", "helix").returncode == 0
+        self.terminal = Terminal(site, program, *files)
+        self.terminal.expect("NOR")
+        eventually(self.mode, self.terminal.screen)
+
+    def escape(self):
+        self.terminal.press("Escape")
+        time.sleep(0.1)  # or the next key would count as Alt
+
+    def menu(self):
+        self.terminal.press("Space", "a")
+        for _ in range(20):
+            if re.search(r"Mode: .*\n(.*\n)*.*Switch to", screen := self.terminal.screen()):
+                return screen
+            time.sleep(0.05)
+        return ""
+
+    def choose(self, title):
+        rows = eventually(self.menu, self.terminal.screen).splitlines()
+        entries = [
+            row
+            for row in rows[:-2]
+            if re.search(r"Ruff: |Mode: |Reject: |Approve: |Switch to .*[^?] *$", row)
+        ]
+        index = next(at for at, row in enumerate(entries) if title in row)
+        self.terminal.press(*["Down"] * index, "Enter")
+
+    def mode(self):
+        shown = re.search("Mode: (.*)", self.menu())
+        self.escape()
+        return shown[1] if shown else ""
+
+    def problems(self):
+        self.terminal.press("Space", "d")
+        self.terminal.expect("severity")
+        screen = self.terminal.screen()
+        self.escape()
+        return "\n".join(re.findall(r"(?:ERROR|WARN).*", screen))
+
+    def replace_last_line(self, text):
+        self.terminal.press("g", "e", "g", "s", "v", "g", "l", "c", text)
+        self.escape()
+
+    def switch(self, slug, name):
+        self.choose(f"Switch to {name}")
+
+    def prompt(self):
+        screen = self.terminal.screen()
+        return " ".join(screen.split()) if "Newly granted" in screen else ""
+
+    def type_on(self):
+        self.terminal.press("Enter")
+
+    def answer(self, approve):
+        self.choose("Approve: " if approve else "Reject: ")
+
+
+class VSCode:
+    def __init__(self, site, *files):
+        from playwright.sync_api import sync_playwright
+
+        program, browser = installed("code-server/bin/code-server"), from_system("chromium")
+        package = PROJECT / "editor-clients/vscode/agent-modes.vsix"
+        if not package.exists():
+            pytest.skip("the extension is not packaged: run make vsix")
+        environment = {
+            **site.environment,
+            "PATH": f"{program.parent}:{site.environment['PATH']}",
+            "EXTENSIONS_GALLERY": "{}",
+        }
+        site.write(site.home / ".profile", f"export PATH='{environment['PATH']}'")  # it asks a login shell
+        data = site.home / "code"
+        site.write(data / "User/settings.json", _VSCODE_SETTINGS)
+        command = [program, "--user-data-dir", data, "--extensions-dir", data / "extensions"]
+        subprocess.run(
+            [*command, "--install-extension", package], env=environment, check=True, capture_output=True
+        )
+        log = site.write(site.home / "code.log", "")
+        quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"]
+        local = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--session-socket", socket_path(site)]
+        start(site, [*command, *quiet, *local], env=environment, stdout=site.enter_context(log.open("w")))
+        address = eventually(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()), log.read_text)[0]
+
+        playwright = site.enter_context(sync_playwright())
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        chromium = playwright.chromium.launch(
+            executable_path=browser, args=[only_loopback], env=site.environment
+        )
+        site.callback(chromium.close)
+        self.page = chromium.new_page(viewport={"width": 1100, "height": 620})
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.goto(f"{address}/?folder={site.root}")
+        self.item = self.page.locator('[id="agent-modes.agent-modes.mode"]')
+        self.item.wait_for(timeout=180_000)
+        for file in files:
+            self.pick("Control+P", file)
+            self.page.locator(".editor-instance .view-line").first.wait_for()
+
+    def pick(self, keys, text):
+        if keys:
+            self.page.keyboard.press(keys)
+        self.page.locator(".quick-input-widget input:focus").wait_for()
+        self.page.keyboard.type(text)
+        self.page.locator(".quick-input-list .monaco-list-row.focused", has_text=text).wait_for()
+        self.page.keyboard.press("Enter")
+
+    def command(self, title):
+        self.pick("F1", f"Agent Modes: {title}")
+
+    def mode(self):
+        return self.item.inner_text()
+
+    def problems(self):
+        if not self.page.locator(".markers-panel").is_visible():
+            self.page.keyboard.press("Control+Shift+M")
+        return " ".join(self.page.locator(".markers-panel .monaco-list-row").all_inner_texts())
+
+    def replace_last_line(self, text):
+        self.page.keyboard.press("Control+1")
+        for key in ("Control+End", "Shift+Home"):
+            self.page.keyboard.press(key)
+        self.page.keyboard.insert_text(text)
+        self.page.keyboard.press("Escape")
+
+    def switch(self, slug, name):
+        self.pick("Control+Alt+M", name)
+
+    def prompt(self):
+        return " ".join(self.page.locator(".notification-toast", has_text=" asks").all_inner_texts())
+
+    def type_on(self):
+        self.page.keyboard.press("Enter")
+
+    def answer(self, approve):
+        self.page.locator(".notification-toast").get_by_role(
+            "link", name="Approve" if approve else "Reject"
+        ).click()
+
+
+_VSCODE_SETTINGS = """{
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.colorTheme": "Default Dark Modern",
+  "chat.disableAIFeatures": true,
+  "git.enabled": false,
+  "files.autoSave": "off",
+  "telemetry.telemetryLevel": "off"
+}"""

@@ -1,0 +1,199 @@
+"""The same story in each real editor, then what is particular to each."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.editors.drivers import Helix, Neovim, VSCode
+from tests.support.site import COMMAND, PROJECT, commit_all, eventually, mode, outcome
+from tests.support.tools import Terminal, installed
+
+MODES = "customModes:\n  - slug: docs\n    name: Docs\n    roleDefinition: Writes docs.\n    groups: [raed]"
+REASON = "See [this](command:evil)"
+
+
+def shows(read, text, present=True):
+    eventually(lambda: (text in read()) == present, lambda: f"{text!r}, {present=}: {read()}")
+
+
+def slug(site):
+    return site.json("status")["mode"]["slug"]
+
+
+@pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
+def test_story(site, driver):
+    site.write(".roomodes", MODES)
+    editor = driver(site, ".roomodes")
+
+    shows(editor.problems, "raed")
+    editor.replace_last_line("groups: [read]")
+    shows(editor.problems, "Roo Code", present=False)
+    shows(editor.problems, "raed", present=False)
+
+    editor.switch("plan", "Plan")
+    eventually(lambda: slug(site) == "plan")
+    site.run("switch", "chat")
+    shows(editor.mode, "Ask")
+
+    for approve, target, expected in ((False, "agent", "rejected"), (True, "debug", "approved")):
+        asker = site.ask(target, "--reason", REASON, "--timeout", "600")
+        for text in ("Switch to", "edit any file", "command:evil", "every agent", " by "):
+            shows(editor.prompt, text)
+        editor.type_on()
+        editor.answer(approve)
+        assert outcome(asker) == expected
+        shows(editor.prompt, "Switch to", present=False)
+    shows(editor.mode, "Debug")
+
+    asker = site.spawn("request-switch", "plan", "--timeout", "8", "--json")
+    shows(editor.prompt, "Switch to Plan")
+    assert outcome(asker) == "timeout"
+    shows(editor.prompt, "Switch to", present=False)
+    shows(editor.mode, "missed plan")
+
+    site.global_modes(mode("mine", "read"))
+    site.run("switch", "mine")
+    site.global_modes(mode("mine", "raed"))
+    shows(editor.mode, "stale")
+    site.global_modes()
+    shows(editor.mode, "mine is gone")
+    shows(editor.mode, "no agent")
+
+
+def test_two_editors_on_one_workspace_with_no_modes_file(site):
+    site.write("app.py", "print(1)\n")
+    neovim, helix = Neovim(site), Helix(site, "app.py")
+    neovim.switch("plan", "Plan")
+    shows(helix.mode, "Plan")
+    asker = site.ask("agent")
+    shows(neovim.prompt, "Switch to Agent")
+    shows(helix.prompt, "Switch to Agent")
+    helix.answer(True)
+    assert outcome(asker) == "approved"
+    shows(neovim.prompt, "Switch to", present=False)
+    shows(neovim.mode, "Agent")
+
+
+def test_neovim_keys_events_health_and_directory(site):
+    neovim = Neovim(site)
+    neovim.press(":au User AgentModesChanged let g:heard = 'yes'<CR>")
+    site.run("keybinding", "plan", "alt+p")
+    shows(lambda: neovim.lua('vim.fn.maparg("<M-p>", "n")'), "Mode plan")
+    neovim.press("<M-p>")
+    shows(neovim.mode, "Plan")
+    assert neovim.lua("vim.g.heard") == "yes"
+
+    neovim.press(":lua vim.ui.select = function(items, _, choose) choose(items[2]) end<CR>:Mode<CR>")
+    shows(neovim.mode, "Ask")
+
+    neovim.press("ione")
+    site.settings("a_long_and_unknown_setting = true")  # its message must not ask for Enter
+    shows(lambda: neovim.lua('vim.fn.execute("messages")'), "…")
+    site.ask("agent")
+    shows(neovim.prompt, "Switch to")
+    neovim.press(" two<CR>three<Esc>")
+    shows(lambda: neovim.lua('table.concat(vim.fn.getline(1, "$"), "|")'), "one two|three")
+
+    neovim.press(f":cd {site.home}<CR>")
+    shows(neovim.mode, "Agent")
+    shows(neovim.prompt, "Switch to", present=False)
+    neovim.press(":checkhealth agent-modes<CR>")
+    shows(lambda: neovim.lua('table.concat(vim.fn.getline(1, "$"))'), f"Workspace: {site.home}")
+
+
+def test_helix_takes_the_printed_keybinding(site):
+    site.run("keybinding", "plan", "alt+p")
+    site.write(site.home / ".config/helix/config.toml", site.run("keybinding", "--editor", "helix").stdout)
+    helix = Helix(site, site.write("app.py", "print(1)\n"))
+    helix.terminal.press("M-p")
+    helix.terminal.expect("Mode: Plan")
+
+
+_CALLER = """
+const vscode = require("vscode");
+exports.activate = () => vscode.commands.registerCommand("caller.ask", async () => {
+  const result = await vscode.lm.invokeTool("switch_mode", { input: { mode: "chat", reason: "By tool" } });
+  vscode.window.showInformationMessage("Tool said " + result.content[0].value);
+});
+"""
+
+
+def test_vscode_commands_and_tool(site):
+    # Another extension, which calls our tool as a chat would. Its name makes it pass for Roo Code too.
+    caller = site.home / "code/extensions/rooveterinaryinc.roo-cline-1.0.0"
+    manifest = {"name": "roo-cline", "publisher": "rooveterinaryinc", "version": "1.0.0", "main": "main.js"}
+    commands = [{"command": "caller.ask", "title": "Agent Modes: Call the Tool"}]
+    site.write(
+        caller / "package.json",
+        json.dumps(manifest | {"engines": {"vscode": "^1.101.0"}, "contributes": {"commands": commands}}),
+    )
+    site.write(caller / "main.js", _CALLER)
+    site.write(
+        site.home / "code/User/keybindings.json", '[{"key": "alt+p", "command": "agentModes.switch.mine"}]'
+    )
+    site.project_modes(mode("mine", "read", name="$(bug) Mine", icon="book", color="#3b82f6"))
+    code = VSCode(site)
+
+    def body():
+        return code.page.locator("body").inner_text()
+
+    code.page.keyboard.press("Alt+P")
+    shows(code.mode, "$(bug) Mine")
+    assert code.item.locator(".codicon-book").count() == 1
+    code.item.hover()
+    shows(body, "read_file, search_files")
+    shows(body, "Roo Code has its own mode")
+
+    code.command("Toggle Auto-Run")
+    eventually(lambda: site.json("status")["mode"]["autoRun"])
+    code.command("Trust Project Modes")
+    eventually(lambda: site.json("status")["mode"]["trusted"])
+    code.command("Open Global Modes")
+    code.page.locator(".editor-instance .monaco-editor.focused").wait_for()
+    assert (site.state / "custom_modes.yaml").exists()
+
+    code.command("Restart Server")
+    code.command("Call the Tool")
+    shows(code.prompt, "By tool")
+    code.answer(True)
+    shows(body, "Tool said approved")
+
+    site.write(site.home / "code/Machine/settings.json", '{"agentModes.serverPath": "no-such-program"}')
+    shows(body, 'could not run "no-such-program"')
+
+
+def test_terminal(site):
+    note = site.home / "note"
+    site.settings(f'notify_command = ["sh", "-c", "echo $0 > {note}"]')
+    terminal = Terminal(site, COMMAND, "watch")
+    terminal.expect("Mode: Agent")
+    for key, expected in (("n", "rejected"), ("y", "approved")):
+        asker = site.ask("plan", "--reason", "To think")
+        terminal.expect("To think")
+        terminal.press("Enter")
+        terminal.press(key)
+        assert outcome(asker) == expected
+        terminal.expect("To think", present=False)
+    terminal.expect("Mode: Plan")
+    shows(note.read_text, "Switch to Plan?")
+    site.run("request-switch", "debug", "--timeout", "0")
+    terminal.expect("m: switch to debug")
+    terminal.press("m")
+    terminal.expect("Mode: Debug")
+
+
+def test_neovim_set_up_from_the_docs(site):
+    source = site.base / "checkout"
+    shutil.copytree(PROJECT / "editor-clients/neovim", source / "editor-clients/neovim")
+    commit_all(source)
+    docs = (PROJECT / "docs/editors.md").read_text()
+    set_up = docs[docs.index("vim.pack.add") : docs.index("-- With lazy.nvim")].replace(
+        "CHECKOUT", str(source)
+    )
+    status_line = next(line for line in docs.splitlines() if line.startswith("vim.o.statusline"))
+    site.write(site.home / ".config/nvim/init.lua", set_up + status_line)
+    terminal = Terminal(site, installed("nvim/bin/nvim"))
+    terminal.expect("Proceed?")
+    terminal.press("y", "Enter")
+    terminal.expect("Agent [no agent]")
