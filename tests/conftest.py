@@ -36,3 +36,15 @@ async def connect(site):
 @pytest.fixture
 async def client(connect):
     return await connect()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="for CI, which installs all that tests need")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--fail-on-skip"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report

@@ -65,7 +65,12 @@ def parser() -> ArgumentParser:
 
     each = command("check", "check:check", "find mistakes in modes files")
     each.add_argument("files", metavar="FILE", nargs="*", help="default: the files in use; - for stdin")
-    each.add_argument("--format", choices=("text", "json"), default="text")
+    each.add_argument("--format", choices=("text", "json", "github", "sarif"), default="text")
+    each.add_argument("--fix", action="store_true", help="apply the fixes that have only one reading")
+    each.add_argument("--strict", action="store_true", help="fail on warnings too")
+    each.add_argument(
+        "--ignore", metavar="CODE", action="append", default=[], help="silence a warning or hint"
+    )
 
     each = command("trust", "preferences:trust", "trust what the project's modes grant now")
     each.add_argument("--revoke", action="store_true", help="take the trust back")
@@ -77,6 +82,17 @@ def parser() -> ArgumentParser:
     each = command("keybinding", "preferences:keybinding", "show or set the keys that switch modes")
     each.add_argument("mode", metavar="MODE", nargs="?")
     each.add_argument("keys", metavar="KEYS", nargs="?", type=_chord, help="such as alt+p; `none` removes it")
+    each.add_argument("--editor", choices=("vscode", "helix"), help="print the lines for this editor alone")
+
+    command("watch", "watch:watch", "show the mode live, and answer requests with one key")
+
+    for each in (
+        install := command("install", "install:install", "add agent-modes to a program's configuration"),
+        command("uninstall", "install:uninstall", "take it out again"),
+    ):
+        each.add_argument("name", metavar="NAME", choices=("helix",), help="%(choices)s")
+        each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+    install.add_argument("--languages", metavar="NAME", nargs="+", help="for Helix; default: the common ones")
 
     each = command("serve", "serve:serve", "run the language server")
     each.add_argument("--stdio", action="store_true", help="the default, and the only transport")

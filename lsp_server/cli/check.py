@@ -4,20 +4,25 @@ import os
 import sys
 from argparse import Namespace
 from contextlib import suppress
+from functools import cache
 
 from lsp_server import bundled
 from lsp_server.cli import MISUSE, NO, YES, reports
 from lsp_server.cli.output import warn
 from lsp_server.cli.reports import CheckedFile
-from lsp_server.diagnostics.encoding import decode
+from lsp_server.diagnostics.encoding import UTF_8, WINDOWS, decode
+from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.diagnostics.settings import check_settings
+from lsp_server.diagnostics.silencing import without_silenced
+from lsp_server.diagnostics.surroundings import orphan_rules
 from lsp_server.model import limits
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
-from lsp_server.workspace import disk
+from lsp_server.workspace import disk, saving
 from lsp_server.workspace.loading import checker
 from lsp_server.workspace.places import Folders, find_root, first_existing
+from lsp_server.workspace.project_files import rules_paths
 from lsp_server.workspace.sources import global_candidates
 
 _STDIN = "-"
@@ -28,29 +33,36 @@ def check(arguments: Namespace) -> int:
     if not wanted:
         warn(f"There is no {PROJECT_FILES[0]} in {find_root(arguments.workspace)}, and no global modes file.")
         return MISUSE
-    checked = []
+    if arguments.fix and _STDIN in wanted:
+        warn("--fix needs a file to write to.")
+        return MISUSE
+    checked, ignored = [], {code for codes in arguments.ignore for code in codes.split(",")}
     for path, is_project in wanted.items():
         try:
-            checked.append(_check(path, is_project=is_project))
+            file = _check(path, is_project=is_project, fix=arguments.fix)
+            checked.append(file._replace(problems=without_silenced(file.text, file.problems, ignored)))
         except OSError as error:
             warn(f"{one_line(path, 500)} cannot be read: {error.strerror}.")
     reports.FORMATS["json" if arguments.json else arguments.format](checked)
     if len(checked) < len(wanted):
         return MISUSE
-    return NO if any(problem.severity == "error" for file in checked for problem in file.problems) else YES
+    failing = ("error", "warning") if arguments.strict else ("error",)
+    return NO if any(problem.severity in failing for file in checked for problem in file.problems) else YES
 
 
 def _files_in_use(folder: str) -> dict[str, bool]:
     """Each file that bears on the workspace, and whether it is the project's."""
-    folders = Folders.from_environment()
-    settings = [os.path.join(folders.config, SETTINGS_FILE), os.path.join(folders.system, POLICY_FILE)]
-    tables = []
-    for path in settings:
+    project = first_existing(find_root(folder), PROJECT_FILES)
+    paths = [project, _global_file(), *Folders.from_environment().settings_files]
+    return {_shown(path): path == project for path in paths if os.path.lexists(path)}
+
+
+def _global_file() -> str:
+    folders, tables = Folders.from_environment(), []
+    for path in folders.settings_files:
         with suppress(OSError):
             tables.append(check_settings(decode(_read(path)).text, bundled.schema("settings")).table)
-    project = first_existing(find_root(folder), PROJECT_FILES)
-    others = [first_existing("", global_candidates(folders, Settings.from_tables(*tables))), *settings]
-    return {_shown(path): path == project for path in [project, *others] if os.path.lexists(path)}
+    return first_existing("", global_candidates(folders, Settings.from_tables(*tables)))
 
 
 def _shown(path: str) -> str:
@@ -63,10 +75,41 @@ def _read(path: str) -> bytes:
     )
 
 
-def _check(path: str, *, is_project: bool) -> CheckedFile:
+def _check(path: str, *, is_project: bool, fix: bool) -> CheckedFile:
     content = _read(path)
     if os.path.basename(path) in (SETTINGS_FILE, POLICY_FILE):
         text, problems, _ = check_settings(decode(content).text, bundled.schema("settings"))
         return CheckedFile(path, text, problems, None)
+    if fix and len(content) <= limits.FILE_BYTES:
+        content = _fixed(path, content, is_project=is_project)
     report = checker().check_bytes(content, is_project=is_project)
-    return CheckedFile(path, report.text, report.problems, report)
+    problems = list(report.problems)
+    if os.path.basename(path) in PROJECT_FILES:
+        problems += orphan_rules(report, rules_paths(os.path.dirname(path) or os.curdir), _is_global)
+    return CheckedFile(path, report.text, sorted(problems, key=lambda problem: problem.span), report)
+
+
+def _fixed(path: str, content: bytes, *, is_project: bool) -> bytes:
+    text, encoding, _ = decode(content)
+    if encoding == WINDOWS or (encoding != UTF_8 and "\ufffd" in text):
+        warn(f"{one_line(path, 500)} is not fixed: its encoding is only a guess. Save it as UTF-8 first.")
+        return content
+    text = text if encoding == UTF_8 else text.removeprefix("\ufeff")
+    fixed = fix_all(text, lambda each: checker().check(each, is_project=is_project)).encode()
+    if fixed != content:
+        saving.replace(path, fixed, expected=content)
+        warn(f"Fixed {one_line(path, 500)}.")
+    return fixed
+
+
+def _is_global(slug: str) -> bool:
+    return slug in _global_slugs()
+
+
+@cache
+def _global_slugs() -> set[str | None]:
+    with suppress(OSError):
+        return {
+            entry.slug for entry in checker().check_bytes(_read(_global_file()), is_project=False).entries
+        }
+    return set()

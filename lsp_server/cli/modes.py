@@ -29,7 +29,7 @@ def status(workspace: Workspace, arguments: Namespace) -> int:
         print_json(views.session(workspace, session))
     elif arguments.short:
         marks = (" [error]" if workspace.problems() else "") + (f" [{waiting} waiting]" if waiting else "")
-        print(f"{session.mode.slug}{wording.flags(session)}{marks}")
+        print(f"{session.mode.slug}{wording.flags(session).removesuffix(' [no agent]')}{marks}")
     else:
         print(*describe(session), sep="\n")
         if waiting:

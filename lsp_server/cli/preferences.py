@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from lsp_server.cli import YES
+from lsp_server.cli import YES, key_lines
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table
 from lsp_server.model.grants import abilities
@@ -50,5 +50,13 @@ def keybinding(workspace: Workspace, arguments: Namespace) -> int:
         print_json(views.mode(catalog, mode) if mode else {"modes": views.modes(catalog)})
         return YES
     bound = {slug: chord for slug, chord in catalog.user_keybindings.items() if chord}
-    print_table([(chord, slug) for slug, chord in bound.items()] or [("You have set no keybinding.",)])
+    if not bound:
+        print("You have set no keybinding. Try: agent-modes keybinding plan alt+p")
+    elif arguments.editor:
+        print(*key_lines.EDITORS[arguments.editor](bound), sep="\n")
+    else:
+        print_table([(chord, slug) for slug, chord in bound.items()])
+        print("\nNeovim binds these by itself. Other editors need these lines:")
+        for lines in key_lines.EDITORS.values():
+            print("", *lines(bound), sep="\n")
     return YES

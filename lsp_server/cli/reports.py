@@ -1,9 +1,13 @@
 """The formats of `agent-modes check`."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
+from lsp_server import __version__
 from lsp_server.cli.output import print_json, styled, width
 from lsp_server.diagnostics.check import Report
 from lsp_server.diagnostics.problems import Problem
@@ -87,4 +91,55 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
     }
 
 
-FORMATS: dict[str, Callable[[Sequence[CheckedFile]], None]] = {"text": _text, "json": _json}
+def _github(files: Sequence[CheckedFile]) -> None:
+    """Workflow commands, which GitHub Actions shows beside the code."""
+    for file in files:
+        for problem, start, end in file.located():
+            level = problem.severity if problem.severity in ("error", "warning") else "notice"
+            place = f"line={start.line},col={start.column},endLine={end.line},endColumn={end.column}"
+            name = _percent_encoded(file.path, "%\r\n:,")
+            message = _percent_encoded(problem.message, "%")
+            print(f"::{level} file={name},{place},title={problem.code}::{message}")
+
+
+def _percent_encoded(text: str, special: str) -> str:
+    return "".join(f"%{ord(char):02X}" if char in special else char for char in text)
+
+
+def _sarif(files: Sequence[CheckedFile]) -> None:
+    results = [
+        {
+            "ruleId": problem.code,
+            "level": problem.severity if problem.severity in ("error", "warning") else "note",
+            # In SARIF's messages, brackets make links.
+            "message": {"text": problem.message.replace("](", "] (")},
+            "locations": [{"physicalLocation": _sarif_place(file.path, start, end)}],
+        }
+        for file in files
+        for problem, start, end in file.located()
+    ]
+    codes = sorted({problem.code for file in files for problem in file.problems})
+    driver = {"name": "agent-modes", "version": __version__, "rules": [{"id": code} for code in codes]}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    print_json(
+        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    )
+
+
+def _sarif_place(path: str, start: Place, end: Place) -> dict[str, object]:
+    uri = Path(path).as_uri() if Path(path).is_absolute() else quote(os.fsencode(Path(path).as_posix()))
+    region = {
+        "startLine": start.line,
+        "startColumn": start.column,
+        "endLine": end.line,
+        "endColumn": end.column,
+    }
+    return {"artifactLocation": {"uri": uri}, "region": region}
+
+
+FORMATS: dict[str, Callable[[Sequence[CheckedFile]], None]] = {
+    "text": _text,
+    "json": _json,
+    "github": _github,
+    "sarif": _sarif,
+}

@@ -9,9 +9,10 @@ from lsp_server.diagnostics.document import Document, Entry
 from lsp_server.diagnostics.encoding import UTF_8, WINDOWS, decode
 from lsp_server.diagnostics.problems import ROO, Problem
 from lsp_server.diagnostics.schema import Schema
+from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.model import limits
 from lsp_server.model.modes import Mode
-from lsp_server.syntax.tree import List, Span
+from lsp_server.syntax.tree import List, Parsed, Span
 
 _SLUG = re.compile(r"[a-zA-Z0-9-]+")
 _SLUG_IN_TEXT = re.compile(r"""\bslug["'\u201d]?\s*:\s*["'\u201c\u2018]?([a-zA-Z0-9-]+)""")
@@ -23,6 +24,8 @@ class Checked(NamedTuple):
     slug: str | None  # None if it has no usable one
     mode: Mode | None  # None if it is invalid
     error: Problem | None = None  # the first reason why
+    span: Span = Span(0, 0)
+    slug_span: Span = Span(0, 0)
 
 
 class Report(NamedTuple):
@@ -70,6 +73,15 @@ class Checker:
             return Report(text, [], [])
         parsed, problems = cleanup.read(text, json_fallback=is_project)
         document = Document(text, self.schema, parsed.is_json)
+        report = self._check_parsed(document, parsed, problems, is_project=is_project)
+        if parsed.comment and not report.host_loads:  # whatever else was found follows from the comment
+            return _failed(text, rules.syntax(document, parsed.comment))
+        return report._replace(problems=without_silenced(text, report.problems))
+
+    def _check_parsed(
+        self, document: Document, parsed: Parsed, problems: list[Problem], *, is_project: bool
+    ) -> Report:
+        text = document.text
         if parsed.fault:
             return _failed(text, rules.syntax(document, parsed.fault))
         if repeats := list(rules.duplicate_key(parsed, json_fallback=is_project)):
@@ -100,9 +112,9 @@ def _is_blank(text: str) -> bool:
 def _outcome(entry: Entry, problems: list[Problem]) -> Checked:
     node = entry.node.at("slug")
     slug = node.string if node and node.string and _SLUG.fullmatch(node.string) else None
-    if error := next((problem for problem in problems if problem.invalidates), None):
-        return Checked(slug, None, error)
-    return Checked(slug, Mode.from_definition(rules.usable_definition(entry)))
+    error = next((problem for problem in problems if problem.invalidates), None)
+    mode = None if error else Mode.from_definition(rules.usable_definition(entry))
+    return Checked(slug, mode, error, entry.node.span, (node or entry.node).span)
 
 
 def _failed(text: str, problem: Problem) -> Report:

@@ -48,7 +48,8 @@ def read(text: str, *, json_fallback: bool) -> Reading:
     as_roo, rescue = parse(cleaned), _Rescue(text)
     if as_roo.fault is None:
         root = as_roo.root and rescue.restored(as_roo.root, prose=False)
-        return Reading(as_roo._replace(root=root), list(rescue.warnings()))
+        comment = as_roo.comment and as_roo.comment._replace(span=rescue.original(as_roo.comment.span))
+        return Reading(as_roo._replace(root=root, comment=comment), list(rescue.warnings()))
     fault = as_roo.fault._replace(span=rescue.original(as_roo.fault.span))
     as_written = parse(text)
     if as_written.fault is not None:

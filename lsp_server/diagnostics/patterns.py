@@ -73,3 +73,15 @@ def _from_glob(glob: str) -> str:
         for part in _GLOB_TOKEN.findall(anywhere[1] if anywhere else glob)
     )
     return f"{start}{''.join(parts)}$"
+
+
+def alternatives(pattern: str) -> list[str]:
+    """The parts between each `|` that no parenthesis holds."""
+    parts, depth = [""], 0
+    for token in tokens(pattern):
+        depth += (token[0] == "(") - (token == ")")
+        if token == "|" and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return parts

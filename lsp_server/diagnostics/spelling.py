@@ -11,7 +11,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     typed = _letters(word)
     scored = [(_distance(typed, _letters(each)), each) for each in known if abs(len(each) - len(typed)) < 6]
     distance, best = min(scored, default=(0, None))
-    return best if best and distance <= (2 if len(best) > 5 else 1) else None
+    return best if best and distance <= (2 if len(best) > 6 else 1) else None
 
 
 def did_you_mean(suggestion: str | None) -> str:

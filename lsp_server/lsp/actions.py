@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server.lsp import commands, publishing
-from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp import commands, fixes, publishing
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import views, wording
@@ -15,42 +14,46 @@ from lsp_server.workspace import views, wording
 _MODES_KIND = "agentModes"
 _MODES_OFFERED = 9
 
-_QUICK_FIX = types.CodeActionKind.QuickFix
-
 
 def register(server: ModesServer) -> None:
-    options = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _MODES_KIND])
+    kinds = [fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, _MODES_KIND]
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=kinds))
     def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        buffer = server.buffers.get(params.text_document.uri)
-        actions = list(_quick_fixes(buffer, params.range)) if buffer else []
-        if not server.client_knows_modes:
-            is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-            with suppress(Refusal):
-                actions += _mode_actions(server, params.text_document.uri, with_switches=is_asked_for)
-        wanted = params.context.only
-        return [each for each in actions if not wanted or any(_is_of_kind(each, kind) for kind in wanted)]
+        with server.replying():
+            return list(_actions(server, params))
+
+    @server.feature(types.CODE_ACTION_RESOLVE)
+    def resolve(action: types.CodeAction) -> types.CodeAction:
+        buffer = server.modes_buffer(action.data.get("uri", "")) if isinstance(action.data, dict) else None
+        with server.replying():
+            return fixes.resolved(buffer, action) if buffer else action
 
 
-def _is_of_kind(action: types.CodeAction, kind: str) -> bool:
-    own, other = (f"{getattr(each, 'value', each)}." for each in (action.kind, kind))
-    return other == "." or own.startswith(other)
+def _actions(server: ModesServer, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
+    uri, only = params.text_document.uri, params.context.only
+    is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
 
+    def is_wanted(kind: str) -> bool:
+        own, *asked = (f"{getattr(each, 'value', each)}." for each in (kind, *(only or [""])))
+        return any(each == "." or own.startswith(each) for each in asked)
 
-def _quick_fixes(buffer: Buffer, range: types.Range) -> Iterator[types.CodeAction]:
-    """The fixes for each problem on the lines of `range`."""
-    start = buffer.offset(types.Position(range.start.line, 0))
-    end = buffer.offset(types.Position(range.end.line, 2**31 - 1))
-    for problem in buffer.problems():
-        for fix in problem.fixes if problem.span.start <= end and start <= problem.span.end else ():
-            yield types.CodeAction(
-                title=fix.title,
-                kind=_QUICK_FIX,
-                diagnostics=[publishing.diagnostic(buffer, problem)],
-                is_preferred=fix.certain,
-                edit=types.WorkspaceEdit(changes={buffer.uri: buffer.text_edits(fix.edits)}),
+    quick: list[types.CodeAction] = []
+    if (buffer := server.buffers.get(uri)) and buffer.kind != "other":
+        folder = views.uri(server.folders.folder_holding(uri))
+        if is_wanted(fixes.QUICK_FIX):
+            quick = list(
+                fixes.quick_fixes(buffer, publishing.problems_of(server, buffer), params.range, folder)
             )
+            yield from quick
+        if buffer.holds_modes and is_wanted(fixes.FIX_ALL) and (only or (quick and is_asked_for)):
+            yield from fixes.fix_everything(buffer)
+    if not server.client_knows_modes and is_wanted(_MODES_KIND):
+        with suppress(Refusal):
+            yield from _mode_actions(server, uri, with_switches=is_asked_for)
+    if buffer and buffer.holds_modes and is_wanted(fixes.REFACTOR) and is_asked_for and not quick:
+        can_resolve = server.client_can("text_document.code_action.resolve_support") is not None
+        yield from fixes.overrides(buffer, can_resolve=can_resolve)
 
 
 def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iterator[types.CodeAction]:

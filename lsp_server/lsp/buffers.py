@@ -1,5 +1,6 @@
 """An open document. Only a modes file's or a settings file's text is kept."""
 
+import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,6 +10,7 @@ from lsp_server import bundled
 from lsp_server.diagnostics.check import Report
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.settings import check_settings
+from lsp_server.lsp.folders import path_of
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.lines import Lines, line_span
 from lsp_server.syntax.tree import Span
@@ -20,13 +22,13 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 
 
 class Buffer:
-    def __init__(self, item: types.TextDocumentItem, kind: Kind, encoding: str) -> None:
-        self.uri = item.uri
+    def __init__(self, uri: str, text: str, kind: Kind, encoding: str, version: int = 0) -> None:
+        self.uri = uri
+        self.path = path_of(uri)
         self.kind = kind
-        self.version = item.version
-        self.edited_line = 0  # the best guess at where the user is looking
-        self._codec, self._unit = _CODECS[getattr(encoding, "value", encoding)]
-        self._lines = Lines(item.text if kind != "other" else "")
+        self.version = version
+        self._codec, self._unit = _CODECS[encoding]
+        self._lines = Lines(text if kind != "other" else "")
         self._report: Report | None = None
 
     @property
@@ -43,6 +45,9 @@ class Buffer:
             self._report = checker().check(self.text, is_project=self.kind == "project")
         return self._report
 
+    def is_at(self, path: str | None) -> bool:
+        return bool(path and self.path and os.path.realpath(path) == os.path.realpath(self.path))
+
     def problems(self) -> list[Problem]:
         if self.kind == "settings":
             return check_settings(self.text, bundled.schema("settings")).problems
@@ -50,11 +55,10 @@ class Buffer:
 
     def change(self, changes: Sequence[types.TextDocumentContentChangeEvent], version: int) -> None:
         self.version = version
-        for change in changes:
+        for change in changes if self.kind != "other" else ():
             if isinstance(change, types.TextDocumentContentChangePartial):
-                self.edited_line = change.range.start.line
                 self._replace(self.span(change.range), change.text)
-            elif self.kind != "other":
+            else:
                 self._lines = Lines(change.text)
 
     def offset(self, position: types.Position) -> int:
@@ -81,8 +85,7 @@ class Buffer:
         return [types.TextEdit(self.range(span), text) for span, text in edits]
 
     def _replace(self, span: Span, text: str) -> None:
-        if self.kind != "other":
-            # The line before the edit is one whose number and start cannot change.
-            anchor = line_span(self.text, max(span.start - 1, 0)).start
-            changed = self.text[: span.start] + text + self.text[span.end :]
-            self._lines = Lines(changed, self._lines.number(anchor), anchor)
+        # The line before the edit is one whose number and start cannot change.
+        anchor = line_span(self.text, max(span.start - 1, 0)).start
+        changed = self.text[: span.start] + text + self.text[span.end :]
+        self._lines = Lines(changed, self._lines.number(anchor), anchor)

@@ -8,10 +8,11 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import asking, views, wording
+from lsp_server.workspace import asking, preferences, views, wording
 from lsp_server.workspace.views import Json
 
 SWITCH, APPROVE, REJECT, STATUS = "modes.switch", "modes.approve", "modes.reject", "modes.status"
+TRUST = "modes.trust"
 
 
 def _switch(server: ModesServer, slug: str | None = None, folder: str | None = None) -> Json:
@@ -43,12 +44,19 @@ def _status(server: ModesServer, folder: str | None = None) -> Json:
     return views.session(workspace, session)
 
 
+def _trust(server: ModesServer, folder: str | None = None) -> Json:
+    workspace = server.folders.named(folder)
+    preferences.trust(workspace, trusted=True)
+    return {"modes": views.modes(workspace.catalog)}
+
+
 # Each command, and the most arguments that it takes.
 _COMMANDS: dict[str, tuple[Callable[..., Json], int]] = {
     SWITCH: (_switch, 2),
     APPROVE: (partial(_answer, approve=True), 2),
     REJECT: (partial(_answer, approve=False), 2),
     STATUS: (_status, 1),
+    TRUST: (_trust, 1),
 }
 
 

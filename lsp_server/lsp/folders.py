@@ -47,10 +47,13 @@ class OpenFolders:
         return self._host.workspace(path)
 
     def holding(self, uri: str) -> Workspace:
-        """The workspace of the open folder that holds a document, or else the first."""
+        return self._host.workspace(self.folder_holding(uri))
+
+    def folder_holding(self, uri: str) -> str:
+        """The open folder that holds a document, or else the first."""
         path = with_slashes(path_of(uri) or "")
         holders = [folder for folder in self.paths if relative(path, with_slashes(folder))]
-        return self._host.workspace(max(holders, key=len, default=self.paths[0]))
+        return max(holders, key=len, default=self.paths[0])
 
     def workspaces(self) -> list[Workspace]:
         return list(dict.fromkeys(self._host.workspace(path) for path in self.paths if os.path.isdir(path)))

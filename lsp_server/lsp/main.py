@@ -3,11 +3,22 @@
 import asyncio
 import logging
 
-from lsp_server.lsp import actions, commands, notifications, requests, sync, transport
+from lsp_server.lsp import (
+    actions,
+    commands,
+    completion,
+    hover,
+    navigation,
+    notifications,
+    requests,
+    symbols,
+    sync,
+    transport,
+)
 from lsp_server.lsp.server import ModesServer
 from lsp_server.workspace.host import Host
 
-_FEATURES = (sync, requests, notifications, commands, actions)
+_FEATURES = (sync, requests, notifications, commands, actions, completion, hover, symbols, navigation)
 
 
 def serve(folder: str, session: str) -> int:

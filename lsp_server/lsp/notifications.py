@@ -1,10 +1,13 @@
 """Telling the client what changed, whichever process changed it."""
 
 import asyncio
+import os
 import traceback
 
 from lsprotocol import types
 
+from lsp_server.lsp import publishing
+from lsp_server.lsp.folders import path_of
 from lsp_server.lsp.plain import PlainClient
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
@@ -15,13 +18,13 @@ from lsp_server.workspace.watching import (
     ListChanged,
     Requested,
     Resolved,
-    Switched,
     Troubled,
     Watcher,
+    notification,
 )
 from lsp_server.workspace.workspace import Workspace
 
-_MAX_PATIENCE = 5  # polls to sit out while a file is being written
+_OPENING_SECONDS = 0.3  # for the editor to say which documents it has open
 
 
 def register(server: ModesServer) -> None:
@@ -38,7 +41,6 @@ class _Follower:
         self.plain = PlainClient(server)
         self.watchers: dict[Workspace, Watcher] = {}
         self.is_started = False
-        self.waited = 0
         self.failure = ""
 
     def start(self) -> None:
@@ -49,18 +51,13 @@ class _Follower:
 
     def tick(self) -> None:
         asyncio.get_running_loop().call_later(POLL_SECONDS, self.tick)
-        # Editors empty or move a file before they write it. That moment is not a change to report.
-        if self.waited < _MAX_PATIENCE and any(each.is_being_written() for each in self.watchers):
-            self.waited += 1
-        else:
-            self.waited = 0
-            self.poll()
+        self.poll(patiently=True)
 
-    def poll(self) -> None:
+    def poll(self, *, patiently: bool = False) -> None:
         try:
             self.follow_folders()
             for workspace, watcher in self.watchers.items():
-                for change in watcher.poll():
+                for change in watcher.poll(patiently=patiently):
                     self.deliver(workspace, change)
             self.failure = ""
         except Exception as error:
@@ -83,32 +80,26 @@ class _Follower:
                 if self.is_started:
                     self.deliver(workspace, ListChanged(views.modes(workspace.catalog)))
 
+    def warn(self, workspace: Workspace, problem: str) -> None:
+        """A modes file that is open shows its own problems."""
+        open_paths = (path_of(each.uri) for each in self.server.buffers.values() if each.holds_modes)
+        if not any(problem.startswith(f"{path}:") for path in open_paths):
+            self.server.tell(
+                problem.removeprefix(os.path.join(workspace.root, "")), types.MessageType.Warning
+            )
+
     def deliver(self, workspace: Workspace, change: Change) -> None:
         server = self.server
         if isinstance(change, Requested):
             server.approvals[change.approval.id] = change.approval
+        if isinstance(change, ListChanged):  # what waits for trust may have changed with it
+            for buffer in (each for each in server.buffers.values() if each.kind == "project"):
+                publishing.publish_soon(server, buffer)
         if isinstance(change, Troubled):
-            server.tell(change.problem, types.MessageType.Warning)
+            asyncio.get_running_loop().call_later(_OPENING_SECONDS, self.warn, workspace, change.problem)
         elif server.client_knows_modes:
-            server.protocol.notify(*_notification(workspace, change))
+            server.protocol.notify(*notification(workspace, change))
         else:
             self.plain.show(workspace, change)
         if isinstance(change, Resolved):
             server.approvals.pop(change.id, None)
-
-
-def _notification(
-    workspace: Workspace, change: Switched | ListChanged | Requested | Resolved
-) -> tuple[str, views.Json]:
-    match change:
-        case Switched(session, previous, cause):
-            return "modes/didSwitch", views.session(workspace, session) | {
-                "previous": previous,
-                "cause": cause,
-            }
-        case ListChanged(modes):
-            return "modes/didChangeList", {"workspace": views.uri(workspace.root), "modes": modes}
-        case Requested(approval):
-            return "modes/didRequestApproval", views.approval(approval)
-        case Resolved():
-            return "modes/didResolveApproval", change._asdict()

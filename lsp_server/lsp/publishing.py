@@ -5,16 +5,21 @@ from contextlib import suppress
 
 from lsprotocol import types
 
+from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import wording
+from lsp_server.workspace import project_files, wording
 
 SOURCE = "agent-modes"
 
 _SHOWN_AT_MOST = 1_000
 _QUIET_SECONDS = 0.001  # long enough for the rest of a burst of edits to arrive
+
+# Helix shows a diagnostic's text only while the cursor is inside it.
+_EVERYWHERE = types.Range(types.Position(0, 0), types.Position(2**31 - 1, 0))
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -33,13 +38,25 @@ def publish_soon(server: ModesServer, buffer: Buffer) -> None:
 
 
 def publish(server: ModesServer, buffer: Buffer) -> None:
-    problems = buffer.problems()
+    problems = problems_of(server, buffer)
     if len(problems) > _SHOWN_AT_MOST:
         gravest = sorted(problems, key=lambda problem: _SEVERITIES[problem.severity])[:_SHOWN_AT_MOST]
         problems = sorted(gravest, key=lambda problem: problem.span)
     diagnostics = [*prompts(server, buffer), *(diagnostic(buffer, problem) for problem in problems)]
     params = types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
     server.text_document_publish_diagnostics(params)
+
+
+def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
+    """The file's own problems, and those that it has as its workspace's project file."""
+    found: list[Problem] = []
+    with suppress(Refusal):
+        workspace = server.folders.holding(buffer.uri) if buffer.kind == "project" else None
+        if workspace and buffer.is_at(workspace.file_for("project")):
+            catalog, paths = workspace.catalog, project_files.rules_paths(workspace.root)
+            found += surroundings.orphan_rules(buffer.report, paths, catalog.is_global)
+            found += surroundings.needs_trust(buffer.report, catalog.is_trusted)
+    return [*buffer.problems(), *without_silenced(buffer.text, found)]
 
 
 def diagnostic(buffer: Buffer, problem: Problem) -> types.Diagnostic:
@@ -61,10 +78,10 @@ def prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
     if not server.approvals or server.client_knows_modes or server.client_shows_prompts:
         return []
     with suppress(Refusal):
-        root, line = server.folders.holding(buffer.uri).root, buffer.edited_line
+        root = server.folders.holding(buffer.uri).root
         return [
             types.Diagnostic(
-                range=types.Range(types.Position(line, 0), types.Position(line, 1)),
+                range=_EVERYWHERE,
                 message="\n".join(wording.prompt(approval)),
                 severity=types.DiagnosticSeverity.Warning,
                 code="approval",

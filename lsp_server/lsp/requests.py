@@ -136,6 +136,11 @@ def instructions(scope: Scope, params: p.AnyModeParams) -> Json:
     return views.briefing(scope.workspace, decisions.in_mode(scope.workspace, scope.session, params.mode))
 
 
+@request("modes/files")
+def files(scope: Scope, params: p.Params) -> Json:
+    return views.files(scope.workspace)
+
+
 @request("modes/setAutoRun")
 def set_auto_run(scope: Scope, params: p.SetAutoRunParams) -> Json:
     mode = preferences.set_auto_run(scope.workspace, params.mode, params.auto_run, params.full_auto_run)

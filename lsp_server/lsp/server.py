@@ -11,12 +11,15 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 
 from lsp_server import __version__
+from lsp_server.diagnostics.encoding import decode
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.folders import OpenFolders
 from lsp_server.lsp.protocol import Protocol, failure
+from lsp_server.model import limits
+from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.store.approvals import Approval
-from lsp_server.workspace import asking
+from lsp_server.workspace import asking, disk, views
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
@@ -40,8 +43,40 @@ class ModesServer(LanguageServer):
 
     @property
     def client_shows_prompts(self) -> bool:
-        window = self.client_capabilities.window
-        return window is not None and window.show_message is not None
+        return self.client_can("window.show_message") is not None
+
+    @property
+    def encoding(self) -> str:
+        chosen = self.workspace.position_encoding or "utf-16"
+        return getattr(chosen, "value", chosen)
+
+    def client_can(self, capability: str) -> Any:
+        """A capability by its dotted name, or None."""
+        found: Any = self.client_capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def modes_buffer(self, uri: str) -> Buffer | None:
+        buffer = self.buffers.get(uri)
+        return buffer if buffer and buffer.holds_modes else None
+
+    def read(self, path: str) -> Buffer | None:
+        """A modes or rules file as the user sees it: open in the editor, or else on disk."""
+        if buffer := next(
+            (each for each in self.buffers.values() if each.holds_modes and each.is_at(path)), None
+        ):
+            return buffer
+        try:
+            text = decode(disk.read(path, limits.FILE_BYTES)).text.removeprefix("\ufeff")
+        except OSError:
+            return None
+        return Buffer(views.uri(path), text, "global", self.encoding)
+
+    def beneath(self, buffer: Buffer, slug: str) -> Mode | None:
+        """The definition that a mode in `buffer` overrides, or would."""
+        definitions = self.folders.holding(buffer.uri).catalog.definitions(slug)
+        return next((mode for mode in definitions if mode.source not in ("project", buffer.kind)), None)
 
     def asked_in(self, approval: str) -> Workspace:
         """The workspace that knows an approval's id, so that an answer need not name it."""

@@ -11,7 +11,6 @@ from lsp_server.lsp.folders import path_of
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE
 from lsp_server.workspace.sources import global_candidates
 
 
@@ -28,8 +27,9 @@ def register(server: ModesServer) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
-        item, encoding = params.text_document, server.workspace.position_encoding or "utf-16"
-        buffer = server.buffers[item.uri] = Buffer(item, _kind(server, item.uri), encoding)
+        item = params.text_document
+        buffer = Buffer(item.uri, item.text, _kind(server, item.uri), server.encoding, item.version)
+        server.buffers[item.uri] = buffer
         if buffer.kind != "other" or publishing.prompts(server, buffer):
             publishing.publish(server, buffer)
 
@@ -54,10 +54,9 @@ def _kind(server: ModesServer, uri: str) -> Kind:
         return "project"
     if name in GLOBAL_FILES:
         return "global"
-    settings = os.path.join(folders.config, SETTINGS_FILE), os.path.join(folders.system, POLICY_FILE)
     with suppress(Refusal, ValueError):
         real = os.path.realpath(path)
-        if real in map(os.path.realpath, settings):
+        if real in map(os.path.realpath, folders.settings_files):
             return "settings"
         if real in map(
             os.path.realpath, global_candidates(folders, server.folders.named(None).catalog.settings)

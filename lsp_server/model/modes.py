@@ -92,6 +92,15 @@ class Mode(NamedTuple):
             "rulesFiles": [{"relativePath": path, "content": content} for path, content in self.rules_files],
         }
 
+    def as_written(self) -> dict[str, Any]:
+        """The definition as a person would write it, without the keys that are at their defaults."""
+        defaults = Mode("", "").definition()
+        return {
+            key: value
+            for key, value in self.definition().items()
+            if value != defaults[key] or key == "groups"
+        }
+
     def group(self, name: str) -> Group | None:
         return next((group for group in self.groups if group.name == name), None)
 

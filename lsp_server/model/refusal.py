@@ -10,6 +10,9 @@ Code = Literal[
     "unknown-approval",
     "unknown-workspace",
     "limit",
+    "file-broken",
+    "file-changed",
+    "write-failed",
     "store-unavailable",
 ]
 

@@ -8,6 +8,7 @@ from lsp_server.syntax.yaml_parser import parse_yaml
 
 _BRACKET_FIRST = re.compile(r"\ufeff?\s*[{\[]")
 _MEANT_AS_JSON = re.compile(r"""\ufeff?\s*[{\[][\s{\[]*["/]""")
+_COMMENT_LINE = re.compile(r"(?<!\S)(?://|/\*)[^\"#\r\n]*\r?\n")
 
 
 def parse(text: str) -> Parsed:
@@ -21,4 +22,9 @@ def parse(text: str) -> Parsed:
     as_yaml = parse_yaml(text)
     if not _MEANT_AS_JSON.match(text):
         return as_yaml
-    return as_json if as_yaml.fault else as_yaml._replace(is_json=True)
+    comment = as_json.fault if as_json.fault.kind == "comment" else None
+    if (
+        comment and as_yaml.fault
+    ):  # Roo Code's parser lets a key run on over a line break, and libyaml does not
+        as_yaml = parse_yaml(_COMMENT_LINE.sub(lambda found: found[0].rstrip().ljust(len(found[0])), text))
+    return as_json if as_yaml.fault else as_yaml._replace(is_json=True, comment=comment)

@@ -1,7 +1,7 @@
 """Edits that change only the text at fault."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lsp_server.syntax.lines import column, line_break, line_span, next_line
@@ -22,6 +22,30 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
         parts += [text[at : span.start], replacement]
         at = span.end
     return "".join([*parts, text[at:]])
+
+
+def common_ends(first: str, second: str) -> tuple[int, int]:
+    """How many characters two texts share at their start, and then at their end."""
+
+    def longest(limit: int, agree: Callable[[int, int], bool]) -> int:
+        low = 0  # by halving, since slices compare far faster than characters do
+        while low < limit:
+            middle = (low + limit + 1) // 2
+            low, limit = (middle, limit) if agree(low, middle) else (low, middle - 1)
+        return low
+
+    size, a, b = min(len(first), len(second)), len(first), len(second)
+    head = longest(size, lambda low, high: first.startswith(second[low:high], low))
+    return head, longest(
+        size - head, lambda low, high: first.endswith(second[b - high : b - low], 0, a - low)
+    )
+
+
+def difference(before: str, after: str) -> Edit:
+    """One edit, of whole lines, that turns a text into another."""
+    head, tail = common_ends(before, after)
+    start, end = line_span(before, head).start, next_line(before, len(before) - tail)
+    return Edit(Span(start, end), after[start : len(after) - (len(before) - end)])
 
 
 def insertion(offset: int, text: str) -> Edit:
@@ -62,6 +86,11 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
         return Edit(Span(parent.start + 1, parent.end - 1), "")
     if count == 1:
         empty = "{}" if isinstance(parent, Map) else "[]"
+        before = start - len(
+            gap := text[line_span(text, max(start - column(text, start) - 1, 0)).start : start]
+        )
+        if gap.rstrip().endswith(":") and "#" not in gap:  # it joins its key's line
+            return Edit(Span(before + len(gap.rstrip()), end), f" {empty}")
         return Edit(Span(start, end), empty if _shares_line(text, start) else f"  {empty}")
     if _shares_line(text, start):  # with its parent's dash, which the next member takes over
         return Edit(Span(start, member_span(text, parent, index + 1).start), "")

@@ -115,6 +115,7 @@ class Parsed(NamedTuple):
     fault: Fault | None = None
     is_json: bool = False
     is_strict_json: bool = False  # JSON.parse would take it
+    comment: Fault | None = None  # a comment in JSON, which YAML took for part of a key or a value
 
 
 class Stop(Exception):

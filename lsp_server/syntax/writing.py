@@ -15,9 +15,14 @@ _NOT_PLAIN = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`\s]|^\.\.\.|: | #|[\n\t]|[:\s
 _NOT_PLAIN_IN_BRACKETS = re.compile(r"[,\[\]{}?:]")
 
 
+def escaped(source: str) -> str:
+    """JSON text with those characters spelt as escapes."""
+    return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", source)
+
+
 def double_quoted(text: str) -> str:
     """Valid as JSON and as YAML."""
-    return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+    return escaped(json.dumps(text, ensure_ascii=False))
 
 
 def scalar(value: object, style: str = "", *, in_brackets: bool = True) -> str:

@@ -97,7 +97,7 @@ class Catalog:
         return builtins.BUILTINS[slug]._replace(unavailable=builtins.gate(slug, self.settings))
 
     def _effective(self, mode: Mode) -> Mode:
-        trusted = mode.source != "project" or self._is_trusted(mode)
+        trusted = mode.source != "project" or self.is_trusted(mode)
         auto_run, full = trusted and mode.auto_run, trusted and mode.full_auto_run
         if choice := choices.get(self._database, "auto-run", self._root, mode.slug):
             holds = not _exceeds(mode.with_auto_run(False, False), choice["granted"])
@@ -114,7 +114,10 @@ class Catalog:
         listed = mode.listed and mode.slug not in self.settings.hidden_modes
         return mode.with_auto_run(auto_run, full)._replace(trusted=trusted, listed=listed)
 
-    def _is_trusted(self, mode: Mode) -> bool:
+    def is_global(self, slug: str) -> bool:
+        return any(mode.source == "global" for mode in self.definitions(slug))
+
+    def is_trusted(self, mode: Mode) -> bool:
         granted = choices.get(self._database, "trust", self._root, mode.slug)
         return granted is not None and not _exceeds(mode, granted)
 

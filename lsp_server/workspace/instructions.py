@@ -79,8 +79,8 @@ def _rules_files(root: str, home: str, slug: str) -> list[str]:
     """In Roo Code's order. The older names count only where the folders hold nothing."""
 
     def rules(folder: str, *older: str) -> list[str]:
-        own = _in_project(root, _files_under(os.path.join(root, ".roo", folder)))
-        return [*_files_under(os.path.join(home, ".roo", folder)), *own] or first(*older)
+        own = _in_project(root, files_under(os.path.join(root, ".roo", folder)))
+        return [*files_under(os.path.join(home, ".roo", folder)), *own] or first(*older)
 
     def first(*names: str) -> list[str]:
         return _in_project(
@@ -101,7 +101,7 @@ def _in_project(root: str, paths: Sequence[str]) -> list[str]:
     return [path for path in paths if relative(with_slashes(os.path.realpath(path)), with_slashes(root))]
 
 
-def _files_under(folder: str) -> list[str]:
+def files_under(folder: str) -> list[str]:
     return sorted(_walk(folder), key=lambda path: (os.path.basename(path).lower(), path))
 
 

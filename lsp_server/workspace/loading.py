@@ -35,7 +35,7 @@ def load_modes(database: Database, file: files.File, content: bytes | OSError, s
         report = checker().check_bytes(content, is_project=source == "project")
         lines = Lines(report.text)
         unnamed = report.failure and _located(file.path, lines, report.failure)
-        for slug, mode, error in report.entries:
+        for slug, mode, error, *_ in report.entries:
             why = error and _located(file.path, lines, error)
             if slug is None:
                 unnamed = unnamed or why

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsp_server.model.modes import PROJECT_FILES
+from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE
 from lsp_server.policy.calls import Location
 
 _APPLICATION = "agent-modes"
@@ -17,6 +18,11 @@ class Folders(NamedTuple):
     state: str
     system: str  # holds the administrator's policy, so no variable can move it
     home: str
+
+    @property
+    def settings_files(self) -> tuple[str, str]:
+        """The user's, then the policy that overrides it."""
+        return os.path.join(self.config, SETTINGS_FILE), os.path.join(self.system, POLICY_FILE)
 
     @property
     def traces(self) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lsp_server import __version__
 from lsp_server.model import limits
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES, Source
-from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
+from lsp_server.model.settings import Settings
 from lsp_server.store import files
 from lsp_server.store.database import Database
 from lsp_server.workspace import disk
@@ -36,8 +36,7 @@ def read_sources(database: Database, folders: Folders, root: str) -> Sources:
                 return file
         return None
 
-    paths = os.path.join(folders.config, SETTINGS_FILE), os.path.join(folders.system, POLICY_FILE)
-    settings_files = [file for path in paths if (file := first(None, path))]
+    settings_files = [file for path in folders.settings_files if (file := first(None, path))]
     settings = Settings.from_tables(*(file.settings or {} for file in settings_files))
     global_paths = global_candidates(folders, settings)
     found: dict[Source, files.File | None] = {

@@ -93,3 +93,11 @@ def approval(approval: Approval) -> Json:
 
 def approvals(workspace: Workspace) -> Json:
     return {"approvals": [approval(each) for each in workspace.state().pending]}
+
+
+def files(workspace: Workspace) -> Json:
+    return {
+        "project": uri(workspace.file_for("project")),
+        "global": uri(workspace.file_for("global")),
+        "settings": uri(workspace.host.folders.settings_files[0]),
+    }

@@ -13,6 +13,8 @@ from lsp_server.workspace import views
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Cause, State, Workspace
 
+_MAX_PATIENCE = 5  # polls
+
 
 class Switched(NamedTuple):
     session: Session
@@ -52,8 +54,13 @@ class Watcher:
         self._modes = views.modes(state.catalog)
         self._waiting = list(state.pending)
         self._problems: list[str] = []
+        self._waited = 0
 
-    def poll(self) -> list[Change]:
+    def poll(self, *, patiently: bool = False) -> list[Change]:
+        """Editors empty or move a file before they write it. A patient poll sits that moment out."""
+        self._waited = self._waited + 1 if patiently and self.workspace.is_being_written() else 0
+        if 0 < self._waited <= _MAX_PATIENCE:
+            return []
         state = self.workspace.state()
         if state is self._state:
             return []
@@ -93,3 +100,21 @@ class Watcher:
             mode = state.catalog.get(details["mode"])
             session = Session(event.session, (mode,), lost) if mode else None
         return Switched(session, details["previous"], details["cause"]) if session else None
+
+
+def notification(
+    workspace: Workspace, change: Switched | ListChanged | Requested | Resolved
+) -> tuple[str, views.Json]:
+    """The protocol's method and params for a change."""
+    match change:
+        case Switched(session, previous, cause):
+            return "modes/didSwitch", views.session(workspace, session) | {
+                "previous": previous,
+                "cause": cause,
+            }
+        case ListChanged(modes):
+            return "modes/didChangeList", {"workspace": views.uri(workspace.root), "modes": modes}
+        case Requested(approval):
+            return "modes/didRequestApproval", views.approval(approval)
+        case Resolved():
+            return "modes/didResolveApproval", change._asdict()

@@ -44,6 +44,7 @@ def flags(session: Session) -> str:
         f"{session.fell_back_from} is gone": session.fell_back_from,
         "stale": session.mode.stale,
         f"missed {session.missed_request}": session.missed_request,
+        "no agent": True,
     }
     return "".join(f" [{flag}]" for flag, applies in found.items() if applies)
 

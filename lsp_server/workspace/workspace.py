@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lsp_server.model.builtins import with_ceiling
-from lsp_server.model.modes import Mode
+from lsp_server.model.modes import PROJECT_FILES, Mode
 from lsp_server.store import approvals, events, sessions
 from lsp_server.store.approvals import Approval, Outcome
 from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.places import first_existing
 from lsp_server.workspace.session import UNKNOWN_MODE, Session, fingerprint, resolve, updated
-from lsp_server.workspace.sources import Sources, read_sources
+from lsp_server.workspace.sources import Sources, global_candidates, read_sources
 
 if TYPE_CHECKING:
     from lsp_server.workspace.host import Host
@@ -65,6 +66,12 @@ class Workspace:
         """Whether a file has only just changed, and may be halfway through a save."""
         paths = self._state.sources.stamps if self._state else ()
         return any(disk.stamp(path) == disk.UNSETTLED for path in paths)
+
+    def file_for(self, scope: Literal["project", "global"]) -> str:
+        """The modes file that is read, or that would be if it existed."""
+        if scope == "project":
+            return first_existing(self.root, PROJECT_FILES)
+        return first_existing("", global_candidates(self.host.folders, self.catalog.settings))
 
     def problems(self) -> list[str]:
         """What the user should be told about broken files."""

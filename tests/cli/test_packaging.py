@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.support.marked import in_mode
-from tests.support.site import PROJECT
+from tests.support.site import PROJECT, commit_all
 from tests.support.wire import frame
 
 
@@ -22,9 +22,7 @@ def wheel(source, folder):
 
 
 def repository(source, folder):
-    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
-        run(*git, *arguments)
+    commit_all(source)
     return f"git+{source.as_uri()}"
 
 

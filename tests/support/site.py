@@ -46,6 +46,27 @@ def eventually(condition, describe=lambda: "the condition never held"):
     return result
 
 
+def git(folder, *arguments):
+    command = [
+        "git",
+        "-C",
+        folder,
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        *arguments,
+    ]
+    return subprocess.run(
+        command, env={"PATH": os.environ["PATH"]}, check=True, capture_output=True, text=True
+    ).stdout
+
+
+def commit_all(folder):
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+        git(folder, *arguments)
+
+
 class Site(ExitStack):
     def __init__(self, base):
         super().__init__()

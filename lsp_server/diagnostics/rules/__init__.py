@@ -4,14 +4,21 @@ from collections.abc import Callable, Iterable
 
 from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.rules.deprecated_group import deprecated_group
 from lsp_server.diagnostics.rules.duplicate_group import duplicate_group
 from lsp_server.diagnostics.rules.duplicate_key import duplicate_key
 from lsp_server.diagnostics.rules.duplicate_slug import duplicate_slug
+from lsp_server.diagnostics.rules.ignored_restriction import ignored_restriction
 from lsp_server.diagnostics.rules.invalid_regex import invalid_regex
 from lsp_server.diagnostics.rules.missing_wrapper import missing_wrapper
+from lsp_server.diagnostics.rules.overrides_builtin import overrides_builtin
 from lsp_server.diagnostics.rules.shape import shape, usable_definition
+from lsp_server.diagnostics.rules.shell_bypass import shell_bypass
+from lsp_server.diagnostics.rules.suspicious_regex import suspicious_regex
 from lsp_server.diagnostics.rules.syntax import syntax
+from lsp_server.diagnostics.rules.truncated_text import truncated_text
 from lsp_server.diagnostics.rules.unknown_key import unknown_key
+from lsp_server.diagnostics.rules.unknown_tool import unknown_tool
 
 # Each of these looks at one entry alone.
 FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
@@ -19,6 +26,13 @@ FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
     unknown_key,
     duplicate_group,
     invalid_regex,
+    suspicious_regex,
+    ignored_restriction,
+    unknown_tool,
+    truncated_text,
+    shell_bypass,
+    deprecated_group,
+    overrides_builtin,
 )
 
 __all__ = ["FOR_ENTRIES", "duplicate_key", "duplicate_slug", "missing_wrapper", "syntax", "usable_definition"]

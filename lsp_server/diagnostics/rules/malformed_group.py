@@ -2,6 +2,7 @@ from typing import Any
 
 from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.problems import ROO, Problem, fix
+from lsp_server.model.words import quoted
 from lsp_server.syntax import writing
 from lsp_server.syntax.edits import Edit, indented
 from lsp_server.syntax.tree import List, Span
@@ -13,11 +14,13 @@ def malformed_group(entry: Entry, groups: List, position: int) -> Problem:
     summary = 'A group must be a name, or a list of a name and its options, as in [edit, {fileRegex: "..."}]'
     start, parts = item.start, _parts(item.data(), entry)
     previous = groups.items[position - 1] if position else None
-    if previous and previous.string and parts and isinstance(parts[0], dict):
-        summary = (
-            f'These options belong in a list with "{previous.string}", as in [{previous.string}, {{...}}]'
-        )
-        start, parts = previous.start, [previous.string, *parts]
+    following = groups.items[position + 1].data() if position + 1 < len(groups.items) else None
+    if len(parts) == 1 and isinstance(following, dict) and isinstance(_parts(following, entry)[0], dict):
+        parts = []  # the next item holds its options, and has the fix
+    before = _parts(previous.data(), entry) if previous else []
+    if previous and len(before) == 1 and isinstance(before[0], str) and parts and isinstance(parts[0], dict):
+        summary = f"These options belong in one list with {quoted(before[0])}, as in [name, {{...}}]"
+        start, parts = previous.start, [*before, *parts]
     edit = None
     meant = _meant(parts, entry)
     if meant and groups.layout != "alias" and " #" not in document.text[start : item.end]:

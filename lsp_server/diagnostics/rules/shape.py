@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.problems import ROO, Fix, Problem, fix
 from lsp_server.diagnostics.rules.malformed_group import malformed_group
+from lsp_server.diagnostics.rules.truncated_text import keep_whole
 from lsp_server.diagnostics.spelling import did_you_mean, nearest
 from lsp_server.model import tools
 from lsp_server.model.words import quoted, series
@@ -177,7 +178,9 @@ def _wrong_type(violation: _Violation) -> Problem:
     summary = f"{subject} must be {TYPE_NAMES[wanted]}"
     about = document.schema.mode_keys.get(key) or document.schema.option_keys.get(key, {})
     fixes: tuple[Fix, ...] = ()
-    if node.data() is None and violation.pair:
+    if wanted == "string" and (whole := keep_whole(document, node)):
+        summary, fixes = f'From "#" on this is a comment, so "{key}" is not text: add quotes', whole
+    elif node.data() is None and violation.pair:
         summary = f'"{key}" has no value: it must be {TYPE_NAMES[wanted]}'
         if key in document.schema.required and wanted == "string":
             return violation.problem("empty-value", f'"{key}" must not be empty')

@@ -41,7 +41,11 @@ def _spaces_for_tabs(text: str, offset: int) -> tuple[Fix, ...]:
         edits = tuple(Edit(Span(*found.span()), found[0].expandtabs(width)) for found in indents)
         if edits and (root := parse(apply(text, edits)).root):
             readings.setdefault(repr(root.data()), Fix(f"Indent with {width} spaces for each tab", edits))
-    return tuple(each._replace(certain=len(readings) == 1) for each in readings.values())
+    # Among lines that are indented with spaces, a guess could put a restriction where it does nothing.
+    is_risky = re.search(r"(?m)^ ", text) and re.search(
+        r"(?m)^ *\t.*(fileRegex|Commands|enabled|allowed)", text
+    )
+    return tuple(each._replace(certain=len(readings) == 1 and not is_risky) for each in readings.values())
 
 
 def _double_backslashes(text: str, offset: int) -> tuple[Fix, ...]:

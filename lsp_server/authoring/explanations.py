@@ -1,0 +1,62 @@
+"""Markdown about each part of a modes file."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lsp_server.diagnostics.schema import Schema
+from lsp_server.model import tools
+from lsp_server.model.grants import abilities
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import counted, one_line, series
+
+_SAMPLES = 5
+
+
+def code(text: str) -> str:
+    """Text from a file, in a span that no Markdown can get out of."""
+    line = one_line(text, 300)
+    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    return f"{fence} {line} {fence}" if len(fence) > 1 or not line else f"`{line}`"
+
+
+def of_key(key: str, about: Mapping[str, Any]) -> str:
+    hosts = about.get("x-hosts")
+    readers = (
+        f"Honoured by {series(['agent-modes', *hosts])}."
+        if hosts
+        else "Honoured by agent-modes; Roo Code ignores it."
+    )
+    return f"**{key}**\n\n{about['description']}\n\n{readers}"
+
+
+def of_group(name: str, schema: Schema) -> str:
+    return f"**{name}**\n\n{schema.groups[name]}\n\nTools: {', '.join(map(code, tools.GROUPS[name]))}"
+
+
+def of_tool(name: str) -> str:
+    return f"**{name}**\n\nA tool of the `{tools.GROUP_OF[name]}` group."
+
+
+def of_mode(mode: Mode, overridden: Mode | None) -> str:
+    granted = [f"- {_with_limits_as_code(each)}" for each in abilities([mode])] or ["- use no tool group"]
+    parts = [f"In {code(mode.name)} an agent may:", "\n".join(granted)]
+    if overridden:
+        source = "built-in" if overridden.source == "builtin" else overridden.source
+        parts.append(f"It overrides the {source} mode {code(overridden.name)}.")
+    return "\n\n".join(parts)
+
+
+def _with_limits_as_code(ability: str) -> str:
+    words, _, limits = ability.partition(" (")
+    return f"{words}: {code(limits[:-1])}" if limits else words
+
+
+def of_matches(matching: Sequence[str], total: int, *, is_partial: bool) -> str:
+    among = (
+        f"the first {total:,} files of the workspace"
+        if is_partial
+        else f"the workspace's {counted(total, 'file')}"
+    )
+    samples = [f"- {code(path)}" for path in matching[:_SAMPLES]] + ["- …"] * (len(matching) > _SAMPLES)
+    return "\n\n".join(filter(None, [f"Matches {len(matching):,} of {among}.", "\n".join(samples)]))

@@ -1,0 +1,86 @@
+"""The modes of a file, where each stands, and where each is mentioned."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from lsp_server.authoring.places import is_key_of_mode
+from lsp_server.authoring.scanner import Token, scan, scan_entry
+from lsp_server.syntax import writing
+from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.lines import column
+from lsp_server.syntax.tree import Span
+
+
+class Section(NamedTuple):
+    """One mode."""
+
+    span: Span
+    slug: str | None
+    slug_span: Span  # without its quotes
+    name: str | None
+    keys: list[tuple[str, Span]]  # each with the span of its pair
+
+    def with_slug(self, text: str, slug: str) -> Edit:
+        is_quoted = text[self.slug_span.start - 1] in "\"'"
+        return Edit(self.slug_span, slug if is_quoted else writing.scalar(slug))
+
+    def alone(self, text: str) -> str:
+        """A file that holds this mode and no other."""
+        if text[self.span.start] == "{":
+            return f'{{"customModes": [{self.span.of(text)}]}}'
+        return f"customModes:\n{' ' * column(text, self.span.start)}{self.span.of(text)}"
+
+
+def sections(text: str) -> list[Section]:
+    return list(_sections(text, scan(text)))
+
+
+def section_at(text: str, offset: int) -> Section | None:
+    return next(_sections(text, scan_entry(text, offset)), None)
+
+
+def _sections(text: str, tokens: Iterable[Token]) -> Iterator[Section]:
+    for place, members in groupby(tokens, lambda token: token.path[:2]):
+        if len(place) == 2 and place[0] == "customModes" and isinstance(place[1], int):
+            yield _section(text, list(members))
+
+
+def _section(text: str, tokens: list[Token]) -> Section:
+    slug, name = (
+        next((token for token in tokens if token.role == "value" and is_key_of_mode(token.path, key)), None)
+        for key in ("slug", "name")
+    )
+    keys = [
+        (str(key[0]), _covering(list(members)))
+        for key, members in groupby(tokens, lambda token: token.path[2:3])
+        if key
+    ]
+    return Section(
+        span=_covering(tokens),
+        slug=slug and slug.value(text),
+        slug_span=_unquoted(text, slug.span) if slug else tokens[0].span,
+        name=name and name.value(text),
+        keys=keys,
+    )
+
+
+def _covering(tokens: list[Token]) -> Span:
+    return Span(tokens[0].span.start, tokens[-1].span.end)
+
+
+def _unquoted(text: str, span: Span) -> Span:
+    is_quoted = span.end - span.start > 1 and text[span.start] == text[span.end - 1] in "\"'"
+    return Span(span.start + 1, span.end - 1) if is_quoted else span
+
+
+def word_at(text: str, offset: int) -> str:
+    """The run of slug characters around `offset`."""
+    before = re.search(r"[\w-]*\Z", text[max(offset - 200, 0) : offset])
+    after = re.match(r"[\w-]*", text[offset : offset + 200])
+    return before[0] + after[0] if before and after else ""
+
+
+def mentions(text: str, slug: str) -> list[Span]:
+    return [Span(*found.span()) for found in re.finditer(rf"(?<![\w-]){re.escape(slug)}(?![\w-])", text)]

@@ -1,0 +1,39 @@
+"""What a path in a modes file stands for."""
+
+from typing import Literal
+
+from lsp_server.authoring.scanner import Path
+from lsp_server.diagnostics.schema import Keys, Schema
+
+Place = Literal["modes", "groups", "group", "group name", "tool"] | None
+
+
+def keys_at(path: Path, schema: Schema) -> Keys:
+    """The keys that the value at `path` may have."""
+    match path:
+        case ():
+            return schema.file_keys
+        case ("customModes", int()):
+            return schema.mode_keys
+        case ("customModes", int(), "groups", int(), 1):
+            return schema.option_keys
+    return {}
+
+
+def place_of(path: Path) -> Place:
+    match path:
+        case ("customModes",):
+            return "modes"
+        case ("customModes", int(), "groups"):
+            return "groups"
+        case ("customModes", int(), "groups", int()):
+            return "group"
+        case ("customModes", int(), "groups", int(), 0):
+            return "group name"
+        case ("customModes", int(), "enabledTools", int()):
+            return "tool"
+    return None
+
+
+def is_key_of_mode(path: Path, key: str) -> bool:
+    return len(path) == 3 and path[0] == "customModes" and path[2] == key

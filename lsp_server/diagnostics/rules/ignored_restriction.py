@@ -1,0 +1,15 @@
+from collections.abc import Iterator
+
+from lsp_server.diagnostics.document import Entry
+from lsp_server.diagnostics.problems import Problem
+
+
+def ignored_restriction(entry: Entry) -> Iterator[Problem]:
+    """Each option restricts one group, and does nothing on another."""
+    schema = entry.document.schema
+    for group in entry.groups():
+        for pair in group.options.pairs if group.options and group.name.string in schema.groups else ():
+            home = schema.option_keys.get(pair.name, {}).get("x-group")
+            if home not in (None, group.name.string):
+                summary = f'"{pair.name}" restricts only the "{home}" group, and does nothing here'
+                yield Problem("ignored-restriction", pair.key.span, summary, "warning")

@@ -1,0 +1,44 @@
+"""Problems that a file has only in its surroundings. The facts about those are passed in."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from lsp_server.diagnostics.check import Report
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.spelling import nearest
+from lsp_server.model.builtins import BUILTINS, PROTECTED
+from lsp_server.model.grants import gained
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import quoted, series
+from lsp_server.syntax.tree import Span
+
+_RULES_NAME = re.compile(r"(?:\.roo/rules|\.roorules|\.clinerules)-(.+)")
+
+
+def orphan_rules(report: Report, paths: Iterable[str], is_global: Callable[[str], bool]) -> Iterator[Problem]:
+    """Rules that no mode will ever read. `paths` are relative to the workspace."""
+    owners = {path: found[1] for path in paths if (found := _RULES_NAME.fullmatch(path))}
+    if report.failure or not owners or (key := report.text.find("customModes")) < 0:
+        return
+    own = {entry.slug: entry.slug_span for entry in report.entries if entry.slug}
+    without_rules = own.keys() - owners.values()
+    for path, slug in owners.items():
+        if slug not in own and slug not in BUILTINS and not is_global(slug):
+            meant = nearest(slug, without_rules)
+            advice = f": was it meant for {quoted(meant)}?" if meant else ""
+            summary = (
+                f"No mode has the slug {quoted(slug)}, so the rules in {quoted(path)} are never read{advice}"
+            )
+            span = own[meant] if meant else Span(key, key + len("customModes"))
+            yield Problem("orphan-rules", span, summary, "warning")
+
+
+def needs_trust(report: Report, is_trusted: Callable[[Mode], bool]) -> Iterator[Problem]:
+    """What a project's mode asks for and does not get, until the user trusts it."""
+    for entry in report.entries:
+        if (mode := entry.mode) and (mode.auto_run or mode.slug in PROTECTED):
+            manual = mode.with_auto_run(False, False)
+            withheld = gained([PROTECTED.get(mode.slug, manual).with_auto_run(False, False)], [mode])
+            if withheld and not is_trusted(mode):
+                summary = f"Until you trust this project's modes, this one may not {series(withheld, 'or')}"
+                yield Problem("needs-trust", entry.slug_span, summary, "information")

@@ -1,0 +1,75 @@
+"""The code actions that edit a modes file."""
+
+from collections.abc import Iterator, Sequence
+
+from lsprotocol import types
+
+from lsp_server.authoring.outline import sections
+from lsp_server.diagnostics.fixing import fix_all
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.rewriting import with_mode
+from lsp_server.lsp import commands, publishing
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.refusal import Refusal
+from lsp_server.syntax.edits import Edit, difference
+from lsp_server.workspace.loading import checker
+
+QUICK_FIX, FIX_ALL, REFACTOR = (
+    types.CodeActionKind.QuickFix,
+    types.CodeActionKind.SourceFixAll,
+    types.CodeActionKind.Refactor,
+)
+
+# In a larger file the edits are worked out only once one is picked, if the editor allows that.
+_EAGER_CHARACTERS = 50_000
+
+
+def quick_fixes(
+    buffer: Buffer, problems: Sequence[Problem], range: types.Range, folder: str
+) -> Iterator[types.CodeAction]:
+    """The fixes for each problem on the lines of `range`."""
+    start = buffer.offset(types.Position(range.start.line, 0))
+    end = buffer.offset(types.Position(range.end.line, 2**31 - 1))
+    for problem in (each for each in problems if each.span.start <= end and start <= each.span.end):
+        about = [publishing.diagnostic(buffer, problem)]
+        for title, edits, certain in problem.fixes:
+            yield types.CodeAction(title, QUICK_FIX, about, is_preferred=certain, edit=_edit(buffer, edits))
+        if problem.code == "needs-trust":
+            trust = types.Command(
+                title="Trust this project's modes, as saved", command=commands.TRUST, arguments=[folder]
+            )
+            yield types.CodeAction(trust.title, QUICK_FIX, about, command=trust)
+
+
+def fix_everything(buffer: Buffer) -> Iterator[types.CodeAction]:
+    if any(problem.fixes and problem.fixes[0].certain for problem in buffer.report.problems):
+        fixed = fix_all(buffer.text, lambda text: checker().check(text, is_project=buffer.kind == "project"))
+        if fixed != buffer.text:
+            yield types.CodeAction(
+                "Fix all that has one reading", FIX_ALL, edit=_edit(buffer, [difference(buffer.text, fixed)])
+            )
+
+
+def overrides(buffer: Buffer, *, can_resolve: bool) -> Iterator[types.CodeAction]:
+    if buffer.report.failure:
+        return
+    present = {section.slug for section in sections(buffer.text)}
+    for mode in (each for each in BUILTINS.values() if each.slug not in present and each.slug != "edit"):
+        title = f"Override the built-in {mode.name} ({mode.slug}) here"
+        action = types.CodeAction(title, REFACTOR, data={"uri": buffer.uri, "override": mode.slug})
+        try:
+            yield action if can_resolve and len(buffer.text) > _EAGER_CHARACTERS else resolved(buffer, action)
+        except Refusal:
+            return
+
+
+def resolved(buffer: Buffer, action: types.CodeAction) -> types.CodeAction:
+    definition = BUILTINS[(action.data or {})["override"]].as_written()
+    text = with_mode(buffer.text, definition, checker(), as_json=buffer.uri.endswith(".json"))
+    action.edit = _edit(buffer, [difference(buffer.text, text)])
+    return action
+
+
+def _edit(buffer: Buffer, edits: Sequence[Edit]) -> types.WorkspaceEdit:
+    return types.WorkspaceEdit(changes={buffer.uri: buffer.text_edits(edits)})

@@ -1,0 +1,47 @@
+"""Hover."""
+
+import asyncio
+from contextlib import closing
+
+from lsprotocol import types
+
+from lsp_server.authoring import explanations
+from lsp_server.authoring.hover import hover
+from lsp_server.lsp.server import ModesServer
+from lsp_server.policy.calls import MatchTimeout
+from lsp_server.workspace import project_files
+from lsp_server.workspace.loading import checker
+from lsp_server.workspace.matcher import Matcher
+
+
+def register(server: ModesServer) -> None:
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def on_hover(params: types.HoverParams) -> types.Hover | None:
+        if (buffer := server.modes_buffer(params.text_document.uri)) is None:
+            return None
+        with server.replying():
+            found = hover(
+                buffer.text,
+                buffer.offset(params.position),
+                checker(),
+                lambda slug: server.beneath(buffer, slug),
+            )
+            if found is None:
+                return None
+            markdown, range = found.markdown, buffer.range(found.span)
+            if found.pattern is not None:
+                root = server.folders.holding(buffer.uri).root
+                markdown = f"{await asyncio.to_thread(_matches, found.pattern, root)}\n\n---\n\n{markdown}"
+        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
+
+
+def _matches(pattern: str, root: str) -> str:
+    """Runs in a thread, with a matcher of its own, so that neither typing nor a decision waits for it."""
+    try:
+        paths, is_partial = project_files.listing(root)
+        with closing(Matcher()) as matcher:
+            return explanations.of_matches(matcher.select(pattern, paths), len(paths), is_partial=is_partial)
+    except MatchTimeout:
+        return "This pattern takes too long to test against the workspace's files."
+    except OSError:
+        return "Counting the files that match needs Git."

@@ -1,0 +1,124 @@
+"""From a slug: its definitions, its mentions, and renaming it."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from lsp_server.authoring.outline import Section, mentions, section_at, sections, word_at
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.server import ModesServer
+from lsp_server.model.words import quoted
+from lsp_server.syntax.tree import Span
+from lsp_server.workspace import builtins_file, instructions, project_files, views
+
+_RULES_FILES_SEARCHED = 200
+
+
+def register(server: ModesServer) -> None:
+    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    def definition(params: types.DefinitionParams) -> list[types.Location] | None:
+        if (buffer := server.modes_buffer(params.text_document.uri)) is None:
+            return None
+        offset = buffer.offset(params.position)
+        slug = word_at(buffer.text, offset)
+        with server.replying():
+            if _slug_at(buffer, offset):
+                return [*_beneath(server, buffer, slug), *_rules(server, buffer, slug)]
+            return _declarations(buffer, slug) or _beneath(server, buffer, slug)
+
+    @server.feature(types.TEXT_DOCUMENT_REFERENCES)
+    def references(params: types.ReferenceParams) -> list[types.Location] | None:
+        if (buffer := server.modes_buffer(params.text_document.uri)) is None:
+            return None
+        slug = word_at(buffer.text, buffer.offset(params.position))
+        with server.replying():
+            declarations = _declarations(buffer, slug)
+            if not declarations and not server.beneath(buffer, slug):
+                return None
+            paths = instructions.files_under(os.path.join(_base(server, buffer), ".roo"))[
+                :_RULES_FILES_SEARCHED
+            ]
+        documents = [buffer, *filter(None, map(server.read, paths))]
+        found = [_location(each, span) for each in documents for span in mentions(each.text, slug)]
+        return [each for each in found if params.context.include_declaration or each not in declarations]
+
+    @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+    def prepare_rename(params: types.PrepareRenameParams) -> types.Range | None:
+        buffer = server.modes_buffer(params.text_document.uri)
+        section = buffer and _slug_at(buffer, buffer.offset(params.position))
+        return buffer.range(section.slug_span) if buffer and section else None
+
+    @server.feature(types.TEXT_DOCUMENT_RENAME)
+    def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
+        buffer = server.modes_buffer(params.text_document.uri)
+        section = buffer and _slug_at(buffer, buffer.offset(params.position))
+        with server.replying():
+            return _renaming(server, buffer, section, params.new_name) if buffer and section else None
+
+
+def _slug_at(buffer: Buffer, offset: int) -> Section | None:
+    section = section_at(buffer.text, offset + 1)
+    return section if section and section.slug and section.slug_span.touches(offset) else None
+
+
+def _location(buffer: Buffer, span: Span) -> types.Location:
+    return types.Location(buffer.uri, buffer.range(span))
+
+
+def _declarations(buffer: Buffer, slug: str) -> list[types.Location]:
+    return [_location(buffer, section.slug_span) for section in sections(buffer.text) if section.slug == slug]
+
+
+def _beneath(server: ModesServer, buffer: Buffer, slug: str) -> list[types.Location]:
+    mode = server.beneath(buffer, slug)
+    other = mode and server.read(mode.path or builtins_file.written(server.host.folders))
+    return _declarations(other, slug) if other else []
+
+
+def _base(server: ModesServer, buffer: Buffer) -> str:
+    """The folder whose `.roo` holds the rules of this file's modes."""
+    return (
+        os.path.dirname(buffer.path) if buffer.kind == "project" and buffer.path else server.host.folders.home
+    )
+
+
+def _rules(server: ModesServer, buffer: Buffer, slug: str) -> Iterator[types.Location]:
+    """An editor cannot open a folder, so these are the files in it."""
+    top = types.Range(types.Position(0, 0), types.Position(0, 0))
+    for path in (os.path.join(_base(server, buffer), name) for name in project_files.rules_paths_of(slug)):
+        for file in [path] if os.path.isfile(path) else instructions.files_under(path):
+            yield types.Location(views.uri(file), top)
+
+
+def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> types.WorkspaceEdit:
+    if not re.fullmatch("[a-zA-Z0-9-]+", slug):
+        raise _failure("A slug may hold only the letters a to z, digits and hyphens.")
+    if slug != section.slug and _declarations(buffer, slug):
+        raise _failure(f"Another mode has the slug {quoted(slug)}.")
+    base = _base(server, buffer)
+    names = zip(
+        project_files.rules_paths_of(section.slug or ""), project_files.rules_paths_of(slug), strict=True
+    )
+    # Only names that are listed count, since a slug that is still invalid could hold `/../`.
+    existing = project_files.rules_paths(base)
+    moves = [(old, new) for old, new in names if old in existing and old != new]
+    if taken := next((new for _, new in moves if new in existing), None):
+        raise _failure(f"{taken} already exists.")
+    edits = buffer.text_edits([section.with_slug(buffer.text, slug)])
+    if not moves:
+        return types.WorkspaceEdit(changes={buffer.uri: edits})
+    if types.ResourceOperationKind.Rename not in (
+        server.client_can("workspace.workspace_edit.resource_operations") or ()
+    ):
+        raise _failure(f"This editor cannot move {moves[0][0]}, and the mode would lose those rules.")
+    document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
+    uris = [[views.uri(os.path.join(base, name)) for name in move] for move in moves]
+    renames = [types.RenameFile(old_uri=old, new_uri=new) for old, new in uris]
+    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, list(edits)), *renames])
+
+
+def _failure(message: str) -> JsonRpcException:
+    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed, {"code": "invalid-definition"})

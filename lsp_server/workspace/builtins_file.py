@@ -1,0 +1,19 @@
+"""The built-in modes as a file, for an editor to jump to."""
+
+import os
+
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.syntax import writing
+from lsp_server.workspace import saving
+from lsp_server.workspace.places import Folders
+
+_HEADER = "# The built-in modes, for reading. To change one, copy it into a modes file.\n"
+
+
+def written(folders: Folders) -> str:
+    path = os.path.join(folders.state, "builtin-modes.yaml")
+    modes = {"customModes": [mode.as_written() for mode in BUILTINS.values()]}
+    content = f"{_HEADER}{writing.block(modes)}\n".encode()
+    if (before := saving.read(path)) != content:
+        saving.replace(path, content, expected=before or b"")
+    return path

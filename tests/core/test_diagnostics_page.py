@@ -1,0 +1,47 @@
+"""The examples in `docs/diagnostics.md` are real."""
+
+import re
+
+import pytest
+
+from lsp_server import bundled
+from lsp_server.diagnostics.settings import check_settings
+from lsp_server.diagnostics.surroundings import needs_trust, orphan_rules
+from lsp_server.workspace.loading import checker
+from tests.support.marked import in_mode
+from tests.support.site import PROJECT
+
+PAGE = (PROJECT / "docs/diagnostics.md").read_text()
+EXAMPLES = re.findall(r"### ([\w-]+)\n.*?```([\w -]+)\n(.*?)```\n```text\n(.*?)```", PAGE, re.DOTALL)
+
+
+def output_of(code, language, example):
+    if language == "toml":
+        problems = check_settings(example, bundled.schema("settings")).problems
+    else:
+        text = example if re.match(r'\{?"?(customModes|modes)', example) else in_mode(example)
+        report = checker().check_bytes(text.encode(language.partition(" ")[2] or "utf-8"))
+        folders = [".roo/rules-reviewr"] if code == "orphan-rules" else []
+        nobody = lambda _: False  # noqa: E731
+        problems = [*report.problems, *orphan_rules(report, folders, nobody), *needs_trust(report, nobody)]
+    assert [problem.code for problem in problems] == [code]
+    return f"{problems[0].severity}: {problems[0].message}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "language", "example", "output"), EXAMPLES, ids=[each[0] for each in EXAMPLES]
+)
+def test_example(code, language, example, output):
+    assert output_of(code, language, example) == output
+
+
+def test_every_code_has_an_example():
+    source = "".join(path.read_text() for path in (PROJECT / "lsp_server/diagnostics").rglob("*.py"))
+    assert set(re.findall(r'[Pp]roblem\(\s*"([a-z-]+)",', source)) == {example[0] for example in EXAMPLES}
+
+
+def test_comments_silence_all_but_errors():
+    silenced = re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]
+    assert checker().check(silenced).problems == []
+    assert len(checker().check(silenced.replace("agent-modes:", "")).problems) == 3
+    assert len(checker().check(in_mode("groups: [raed]  # agent-modes: ignore")).problems) == 1
