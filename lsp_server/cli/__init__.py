@@ -1,5 +1,6 @@
 """The `agent-modes` command. A subcommand's code is imported only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -8,9 +9,27 @@ from importlib import import_module
 from lsp_server.model.refusal import Refusal
 
 YES, NO, MISUSE, ASK = 0, 1, 2, 3
+AGENTS = ("claude", "codex", "cursor", "gemini", "opencode", "vscode")
+
+
+def default_session() -> str:
+    return os.environ.get("AGENT_MODES_SESSION") or "default"
+
+
+def use_home(folder: str | None) -> None:
+    if folder and not os.environ.get("AGENT_MODES_HOME"):
+        os.environ["AGENT_MODES_HOME"] = folder
 
 
 def main() -> int:
+    match sys.argv[1:]:
+        # A hook runs before every tool call, and argparse alone would double its time.
+        case ["hook", name] | ["hook", name, "--home", _] if name in AGENTS:
+            gc.disable()
+            from lsp_server.hooks.main import Hook
+
+            use_home(sys.argv[4] if sys.argv[3:] else None)
+            Hook(name, default_session(), None).run()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,10 +1,10 @@
 """Every subcommand and its flags."""
 
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
 from lsp_server import __version__
+from lsp_server.cli import AGENTS, default_session
 
 
 def parse(words: Sequence[str]) -> Namespace:
@@ -19,9 +19,10 @@ def parser() -> ArgumentParser:
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     shared = ArgumentParser(add_help=False)
-    session = os.environ.get("AGENT_MODES_SESSION") or "default"
     shared.add_argument("--workspace", metavar="DIR", default=".", help="a folder of the workspace")
-    shared.add_argument("--session", metavar="NAME", type=_name, default=session, help="which session")
+    shared.add_argument(
+        "--session", metavar="NAME", type=_name, default=default_session(), help="which session"
+    )
     shared.add_argument("--json", action="store_true", help="print the result as JSON")
 
     def command(name: str, run: str, help: str) -> ArgumentParser:
@@ -90,9 +91,21 @@ def parser() -> ArgumentParser:
         install := command("install", "install:install", "add agent-modes to a program's configuration"),
         command("uninstall", "install:uninstall", "take it out again"),
     ):
-        each.add_argument("name", metavar="NAME", choices=("helix",), help="%(choices)s")
+        each.add_argument("name", metavar="NAME", choices=(*AGENTS, "helix"), help="%(choices)s")
+        each.add_argument("--shared", action="store_true", help="in the project's files, for the whole team")
         each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
     install.add_argument("--languages", metavar="NAME", nargs="+", help="for Helix; default: the common ones")
+
+    command("doctor", "doctor:doctor", "check each link from the files to the agents")
+    each = command("log", "log:log", "show switches, approvals and denials")
+    each.add_argument("--follow", action="store_true", help="keep printing")
+
+    for each in (
+        hook := command("hook", "agents:hook", "decide the tool call on stdin; agents run this"),
+        command("mcp", "agents:mcp", "run the MCP server; agents run this"),
+    ):
+        each.add_argument("--home", metavar="DIR", help="AGENT_MODES_HOME, if that is not set")
+    hook.add_argument("name", metavar="NAME", choices=AGENTS, help="%(choices)s")
 
     each = command("serve", "serve:serve", "run the language server")
     each.add_argument("--stdio", action="store_true", help="the default, and the only transport")

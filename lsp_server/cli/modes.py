@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from lsp_server.cli import ASK, NO, YES
-from lsp_server.cli.opening import in_workspace
+from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, styled
 from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
@@ -22,7 +22,7 @@ def describe(session: Session) -> list[str]:
     ]
 
 
-@in_workspace
+@reading_workspace
 def status(workspace: Workspace, arguments: Namespace) -> int:
     session, waiting = workspace.session(arguments.session), len(workspace.state().pending)
     if arguments.json:
@@ -47,7 +47,7 @@ def switch(workspace: Workspace, arguments: Namespace) -> int:
     return YES
 
 
-@in_workspace
+@reading_workspace
 def list_modes(workspace: Workspace, arguments: Namespace) -> int:
     catalog = workspace.catalog
     if arguments.json:
@@ -74,7 +74,7 @@ def _about(mode: Mode) -> str:
     return ("[stale] " if mode.stale else "") + one_line(mode.description or "; ".join(abilities([mode])), 70)
 
 
-@in_workspace
+@reading_workspace
 def tools(workspace: Workspace, arguments: Namespace) -> int:
     session = decisions.in_mode(workspace, arguments.session, arguments.mode)
     if arguments.json:
@@ -84,7 +84,7 @@ def tools(workspace: Workspace, arguments: Namespace) -> int:
     return YES
 
 
-@in_workspace
+@reading_workspace
 def instructions(workspace: Workspace, arguments: Namespace) -> int:
     briefing = views.briefing(workspace, decisions.in_mode(workspace, arguments.session, arguments.mode))
     if arguments.json:
@@ -94,7 +94,7 @@ def instructions(workspace: Workspace, arguments: Namespace) -> int:
     return YES
 
 
-@in_workspace
+@reading_workspace
 def can(workspace: Workspace, arguments: Namespace) -> int:
     call = Call(
         arguments.tool, tuple(arguments.path), arguments.command, arguments.server, arguments.target_mode

@@ -71,6 +71,8 @@ class Checker:
             return _too_large(text)
         if _is_blank(text):
             return Report(text, [], [])
+        if "\n" not in text and (at := text.rstrip().find("\r")) >= 0 and not text.lstrip().startswith("{"):
+            return _failed(text, rules.lone_returns(text, at))
         parsed, problems = cleanup.read(text, json_fallback=is_project)
         document = Document(text, self.schema, parsed.is_json)
         report = self._check_parsed(document, parsed, problems, is_project=is_project)

@@ -26,6 +26,10 @@ class Plan(NamedTuple):
     changes: Sequence[Change]
     steps_left: Sequence[str] = ()  # what the user still has to do
 
+    @property
+    def pending(self) -> list[Change]:
+        return [change for change in self.changes if change.before != change.after]
+
 
 def current(path: str) -> str:
     try:

@@ -15,6 +15,7 @@ class Call(NamedTuple):
     command: str | None = None
     server: str | None = None
     target_mode: str | None = None
+    folder: str = ""  # where relative paths start, if not at the workspace root
 
 
 class Decision(NamedTuple):

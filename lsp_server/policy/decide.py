@@ -50,8 +50,20 @@ def decide(mode: Mode, call: Call, context: Context) -> Decision:
 
 def decide_under(modes: Sequence[Mode], call: Call, context: Context) -> Decision:
     """Decide for a mode that is followed by its ceilings. The strictest decision stands."""
-    decisions = [decide(mode, call, context) for mode in modes]
+    decisions = [decide(mode, part, context) for part in _parts(call, context) for mode in modes]
     return strictest(decisions)._replace(mode=modes[0].slug)
+
+
+def _parts(call: Call, context: Context) -> list[Call]:
+    """A patch that is sent through the shell is an edit, and is a command only if it also does more."""
+    if not (
+        call.command
+        and "patch" in call.command
+        and context.settings.tool_named(call.tool) == "execute_command"
+    ):
+        return [call]
+    paths, is_all = shell.patches(shell.analyse(call.command))
+    return [*(Call("apply_patch", each) for each in paths), *([] if is_all else [call])]
 
 
 def decide_ordinary(mode: Mode, tool: str, context: Context) -> Decision:

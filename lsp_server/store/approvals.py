@@ -51,6 +51,7 @@ def end(database: Database, id: str, outcome: Outcome, *, keep_text: bool) -> No
     database.rows("UPDATE approvals SET outcome = ? WHERE id = ?", outcome, id)
     database.rows("DELETE FROM waiters WHERE approval = ?", id)
     if not keep_text:
+        database.purge_on_commit()
         database.rows("UPDATE approvals SET title = '', reason = '', grants = '[]' WHERE id = ?", id)
 
 

@@ -2,28 +2,35 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.store.migrations import STEPS
 
 FILE_NAME = "state.db"
-_BUSY_SECONDS = 10
+BUSY_SECONDS = 10.0
+
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+class Unavailable(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__("store-unavailable", message)
+
+
 class Database:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    """With `as_copy` it works on a copy in memory, for a process that may only read the store."""
+
+    def __init__(self, folder: str, *, as_copy: bool = False, busy_seconds: float = BUSY_SECONDS) -> None:
         self.path = os.path.join(folder, FILE_NAME)
         self.damaged_copy = f"{self.path}.damaged"
-        try:
-            self._connection = self._open()
-        except (OSError, sqlite3.Error) as error:
-            raise self._unavailable(error) from error
+        self.is_copy = as_copy
+        self.found_damage = False
+        self._busy_seconds = busy_seconds
+        self._must_purge = False
+        self._open()
 
     def close(self) -> None:
         self._connection.close()
@@ -32,8 +39,10 @@ class Database:
         try:
             return self._connection.execute(sql, [_storable(value) for value in values]).fetchall()
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
-                self._start_afresh()
+            if _is_damage(error) and not self.is_copy:
+                self._connection.close()
+                self._set_aside()
+                self._open()
             raise self._unavailable(error) from error
 
     def row(self, sql: str, *values: object) -> Any:
@@ -51,73 +60,134 @@ class Database:
             self.rows("COMMIT")
         finally:
             self._connection.rollback()
+        if self._must_purge:
+            self._must_purge = False
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def purge_on_commit(self) -> None:
+        """Text that a transaction erases would otherwise linger in the write-ahead log."""
+        self._must_purge = True
 
     @property
     def writes(self) -> int:
         return self._connection.total_changes
 
-    def revision(self) -> tuple[int, ...]:
+    def revision(self) -> tuple[int | None, ...]:
         """Differs after any write, by this process or another."""
-        return id(self._connection), self.row("PRAGMA data_version")[0], self.writes
+        if not (self.is_copy or self._connection.in_transaction) and self._identity != _identity(self.path):
+            self._connection.close()  # another process has set the file aside, or the user has deleted it
+            self._open()
+        return self._identity, self.row("PRAGMA data_version")[0], self.writes
 
-    def _open(self) -> sqlite3.Connection:
-        deadline = time.monotonic() + _BUSY_SECONDS
-        while True:
+    def _open(self) -> None:
+        try:
             try:
-                return self._connect()
+                self._connection = self._copy() if self.is_copy else self._connect()
             except sqlite3.DatabaseError as error:
-                # Turning WAL on does not wait for a lock, so processes that start together must retry.
-                code = error.sqlite_errorcode & 0xFF
-                if code not in (*_DAMAGE, sqlite3.SQLITE_BUSY) or time.monotonic() > deadline:
+                if self.is_copy or not _is_damage(error):
                     raise
-                if code in _DAMAGE:
-                    self._set_aside()
-                time.sleep(0.01)
+                self._set_aside()
+                self._connection = self._connect()
+        except (OSError, sqlite3.Error) as error:
+            raise self._unavailable(error) from error
 
     def _connect(self) -> sqlite3.Connection:
-        if not os.path.exists(self.path):
-            os.makedirs(self.folder, mode=0o700, exist_ok=True)
-            with suppress(FileExistsError):  # SQLite gives its other files this one's permissions
-                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
-        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+        if _identity(self.path) is None:
+            self._create()
+        self._identity = _identity(self.path)
+        connection = sqlite3.connect(self.path, timeout=self._busy_seconds, isolation_level=None)
         try:
-            if self._format(connection) < len(STEPS):
-                self._migrate(connection)
+            self._bring_up_to_date(connection)
             connection.execute("PRAGMA secure_delete = ON")
         except BaseException:
             connection.close()
             raise
         return connection
 
-    def _format(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(STEPS):
-            message = f"{self.path} was written by a newer agent-modes (format {version}): upgrade this one."
-            raise Refusal("store-unavailable", message)
-        return version
+    def _create(self) -> None:
+        """It appears whole or not at all, so processes may start together, and an empty file is damage."""
+        os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+        draft = f"{self.path}.{os.urandom(4).hex()}"
+        os.close(
+            os.open(draft, os.O_CREAT | os.O_EXCL, 0o600)
+        )  # SQLite gives its other files these permissions
+        try:
+            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                _migrate(connection)
+                connection.execute("PRAGMA journal_mode = WAL")
+            with suppress(FileExistsError):
+                os.link(draft, self.path)
+        finally:
+            os.remove(draft)
 
-    def _migrate(self, connection: sqlite3.Connection) -> None:
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("BEGIN IMMEDIATE")
-        for step in STEPS[self._format(connection) :]:
-            for statement in step.split(";\n"):  # `executescript` would commit first
-                connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(STEPS)}")
-        connection.execute("COMMIT")
+    def _copy(self) -> sqlite3.Connection:
+        from pathlib import Path
+
+        self._identity, copy = None, sqlite3.connect(":memory:", isolation_level=None)
+        if _identity(self.path) is None:
+            _migrate(copy)
+            return copy
+        # Without a log beside it, the file is whole, and SQLite need not create anything to read it.
+        access = "mode=ro" if os.path.exists(f"{self.path}-wal") else "immutable=1"
+        with closing(
+            sqlite3.connect(f"{Path(self.path).as_uri()}?{access}", uri=True, isolation_level=None)
+        ) as source:
+            source.execute("BEGIN")
+            source.execute(
+                "SELECT count(*) FROM sqlite_master"
+            )  # fails on a lock, where `backup` would wait for ever
+            source.backup(copy)
+        self._bring_up_to_date(copy)
+        return copy
+
+    def _bring_up_to_date(self, connection: sqlite3.Connection) -> None:
+        version = _version(connection)
+        if version > len(STEPS):
+            raise Unavailable(
+                f"{self.path} was written by a newer agent-modes (format {version}): upgrade this one."
+            )
+        if version <= 0:
+            raise _Emptied("it is empty")
+        if version < len(STEPS):
+            _migrate(connection)
 
     def _set_aside(self) -> None:
-        for suffix in ("", "-wal", "-shm"):
-            with suppress(FileNotFoundError):
-                os.replace(self.path + suffix, self.damaged_copy + suffix)
+        self.found_damage = True
+        if self._identity == _identity(self.path):  # or else another process has done it
+            for suffix in ("-wal", "-shm", ""):
+                with suppress(OSError):
+                    os.replace(self.path + suffix, self.damaged_copy + suffix)
 
-    def _start_afresh(self) -> None:
-        self._connection.close()
-        with suppress(OSError, sqlite3.Error):
-            self._set_aside()
-            self._connection = self._open()
+    def _unavailable(self, error: Exception) -> Unavailable:
+        return Unavailable(f"The state in {self.path} cannot be used: {error}.")
 
-    def _unavailable(self, error: Exception) -> Refusal:
-        return Refusal("store-unavailable", f"The state in {self.path} cannot be used: {error}.")
+
+class _Emptied(sqlite3.DatabaseError):
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+
+
+def _identity(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except FileNotFoundError:
+        return None
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    connection.execute("BEGIN IMMEDIATE")
+    for step in STEPS[_version(connection) :]:
+        for statement in step.split(";\n"):  # `executescript` would commit first
+            connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {len(STEPS)}")
+    connection.execute("COMMIT")
 
 
 def _storable(value: object) -> object:

@@ -36,6 +36,17 @@ STEPS = (
     CREATE TABLE waiters (
         id INTEGER PRIMARY KEY AUTOINCREMENT, approval TEXT NOT NULL, presence TEXT NOT NULL
     );
+    CREATE TABLE conversations (
+        id TEXT PRIMARY KEY, workspace TEXT NOT NULL, session TEXT NOT NULL, agent TEXT NOT NULL, briefed TEXT
+    );
+    CREATE TABLE sightings (
+        workspace TEXT NOT NULL, session TEXT NOT NULL, name TEXT NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (workspace, session)
+    );
+    CREATE TABLE announced (
+        call TEXT NOT NULL, workspace TEXT NOT NULL, session TEXT NOT NULL, agent TEXT NOT NULL,
+        expires_at REAL NOT NULL
+    );
     CREATE TABLE events (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         workspace TEXT NOT NULL, session TEXT NOT NULL, at REAL NOT NULL, kind TEXT NOT NULL,

@@ -81,9 +81,12 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
     if parent.layout == "flow":
         if index + 1 < count and (comma := _COMMA_AFTER.match(text, end)):
             return Edit(_with_own_lines(text, Span(start, comma.end())), "")
-        if index:
-            return Edit(Span(member_span(text, parent, index - 1).end, end), "")
-        return Edit(Span(parent.start + 1, parent.end - 1), "")
+        left = member_span(text, parent, index - 1).end if index else parent.start + 1
+        gap, rest = text[left:start], text[end : parent.end - 1]
+        comments = gap.replace(",", "", 1 if index else 0).rstrip()
+        if comments:  # they stay, and so does the line break that ends them
+            return Edit(Span(left, end), comments if "\n" in rest else comments + line_break(text))
+        return Edit(Span(left, end if index or rest.strip(", \t\r\n") else parent.end - 1), "")
     if count == 1:
         empty = "{}" if isinstance(parent, Map) else "[]"
         before = start - len(

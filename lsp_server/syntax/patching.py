@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from lsp_server.syntax import parse, writing
@@ -16,7 +16,7 @@ _REMOVED = object()
 Step = tuple[Edit | None, Any]
 
 
-def patched(text: str, value: Any) -> str | None:
+def patched(text: str, value: Any, parse: Callable[[str], Parsed] = parse) -> str | None:
     """None if no edit gives exactly `value`, as when an anchor would carry the change elsewhere.
 
     One thing is changed at a time. Each step is parsed and compared, and the next way tried if it fails.
@@ -98,7 +98,14 @@ class _Patcher:
             r"^[ -]*- +$", text[line_span(text, node.start).start : node.start]
         )
         stays_on_one_line = not is_collection and "\n" not in str(value)
-        if self.is_json and is_collection:
+        inside = (
+            text[node.start + 1 : node.end - 1]
+            if isinstance(node, Map | List) and not node.children()
+            else ""
+        )
+        if self.is_json and is_collection and inside.strip():  # comments, which stay
+            yield insertion(node.start + 1, self.as_json(value, node.start)[1:-1].rstrip())
+        elif self.is_json and is_collection:
             yield Edit(node.span, self.as_json(value, node.start))
         elif pair and not stays_on_one_line and style != '"':
             colon = text.index(":", pair.key.end) + 1

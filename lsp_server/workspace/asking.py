@@ -100,7 +100,10 @@ def switch_result(workspace: Workspace, name: str, outcome: Outcome) -> SwitchRe
 
 def request_tool(workspace: Workspace, name: str, call: Call, asker: Asker) -> Decision | Ticket:
     """The decision if nobody needs asking, or else a ticket to wait with."""
-    if (decision := decisions.check(workspace, workspace.session(name), call)).decision != "ask":
+    decision = decisions.check(workspace, workspace.session(name), call)
+    if decision.decision == "deny":
+        decisions.log_denial(workspace, name, asker.shown, call, decision)
+    if decision.decision != "ask":
         return decision
     with workspace.changing() as state:
         session = workspace.session(name)

@@ -10,7 +10,7 @@ from lsp_server.model import tools
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
-from lsp_server.model.words import quoted
+from lsp_server.model.words import one_line, quoted
 from lsp_server.policy.calls import Call, Context, Decision, Verdict
 from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
 from lsp_server.store import sessions
@@ -42,7 +42,7 @@ def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
 
 
 def check(workspace: Workspace, session: Session, call: Call) -> Decision:
-    catalog, context = workspace.catalog, _context(workspace)
+    catalog, context = workspace.catalog, _context(workspace, call.folder)
     decision = decide_under(session.deciders, call, context)
     if decision.decision == "ask":
         remembered = sessions.remembered(workspace.database, workspace.root, session.name)
@@ -52,6 +52,14 @@ def check(workspace: Workspace, session: Session, call: Call) -> Decision:
         notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
         return decision._replace(reason=" ".join(filter(None, notes)))
     return decision
+
+
+def log_denial(workspace: Workspace, session: str, asker: str, call: Call, decision: Decision) -> None:
+    reason = "" if workspace.catalog.settings.privacy_mode == "no_storage" else decision.reason
+    with workspace.database.writing():
+        workspace.log(
+            session, "denial", asker=asker, tool=one_line(call.tool, 60), rule=decision.rule, reason=reason
+        )
 
 
 def available_tools(workspace: Workspace, session: Session) -> list[Tool]:
@@ -69,12 +77,12 @@ def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
 
 def call_key(workspace: Workspace, session: Session, call: Call) -> str:
     """The same for the same call, on the same files, under the same definitions."""
-    located = [locate(workspace.root, path) or path for path in call.paths]
+    located = [locate(os.path.join(workspace.root, call.folder), path) or path for path in call.paths]
     same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=())
     return disk.digest(ascii((same, located, tool_basis(session))).encode())
 
 
-def _context(workspace: Workspace) -> Context:
+def _context(workspace: Workspace, folder: str = "") -> Context:
     state, folders = workspace.state(), workspace.host.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
     return Context(
@@ -83,7 +91,7 @@ def _context(workspace: Workspace) -> Context:
         home=with_slashes(folders.home),
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())),
         traces=with_slashes(folders.traces),
-        locate=partial(locate, workspace.root),
+        locate=partial(locate, os.path.join(workspace.root, folder)),
         matches=workspace.host.matcher.matches,
         find_mode=state.catalog.get,
     )

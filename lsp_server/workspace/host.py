@@ -3,22 +3,34 @@
 import os
 import time
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.store.database import Database
+from lsp_server.store.database import BUSY_SECONDS, Database, Unavailable
 from lsp_server.store.presence import Presence
 from lsp_server.workspace.matcher import Matcher
 from lsp_server.workspace.places import Folders, find_root
 from lsp_server.workspace.workspace import Workspace
 
+Result = TypeVar("Result")
+
 
 class Host:
-    def __init__(self, folders: Folders | None = None, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        folders: Folders | None = None,
+        clock: Callable[[], float] = time.time,
+        *,
+        as_copy: bool = False,
+        busy_seconds: float = BUSY_SECONDS,
+    ) -> None:
         self.folders = folders or Folders.from_environment()
         self.clock = clock
         self.matcher = Matcher()
         self.presence = Presence(self.folders.state)
+        self._open = partial(Database, self.folders.state, as_copy=as_copy, busy_seconds=busy_seconds)
         self._database: Database | None = None
         self._workspaces: dict[str, Workspace] = {}
 
@@ -26,7 +38,7 @@ class Host:
     def database(self) -> Database:
         """Opened on first use, so that a store which cannot be opened fails a request, not the process."""
         if self._database is None:
-            self._database = Database(self.folders.state)
+            self._database = self._open()
         return self._database
 
     @property
@@ -50,3 +62,13 @@ class Host:
         self.presence.close()
         if self._database is not None:
             self._database.close()
+
+
+def even_if_unwritable(read: Callable[[Host], Result], busy_seconds: float = BUSY_SECONDS) -> Result:
+    """Reading keeps the store up to date, but does not need to. A sandbox may make the folder read-only."""
+    try:
+        with Host(busy_seconds=busy_seconds) as host:
+            return read(host)
+    except Unavailable:
+        with Host(as_copy=True) as host:
+            return read(host)

@@ -27,6 +27,12 @@ class Instructions(NamedTuple):
 
 
 def instructions(workspace: Workspace, session: Session) -> Instructions:
+    text, sources = guidance(workspace, session, with_agents_md=True)
+    return Instructions(f"{text}\n\n{limits(workspace, session)}", sources)
+
+
+def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -> Instructions:
+    """All but the limits. An agent that has a hook reads AGENTS.md by itself, if it wants to."""
     mode = session.mode
     parts = [
         mode.role_definition,
@@ -35,7 +41,7 @@ def instructions(workspace: Workspace, session: Session) -> Instructions:
     ]
     sources = [mode.path] if mode.path else []
     room = _MAX_BYTES
-    for path in _rules_files(workspace.root, workspace.host.folders.home, mode.slug):
+    for path in _rules_files(workspace.root, workspace.host.folders.home, mode.slug, with_agents_md):
         shown = relative(with_slashes(path), with_slashes(workspace.root)) or path
         try:
             content = disk.read(path, room)
@@ -48,7 +54,6 @@ def instructions(workspace: Workspace, session: Session) -> Instructions:
             parts.append(f"Rules from {shown}:\n\n{text}")
             sources.append(path)
             room -= len(content)
-    parts.append(limits(workspace, session))
     return Instructions("\n\n".join(filter(None, map(str.strip, parts))), sources)
 
 
@@ -75,7 +80,7 @@ def trace_file(workspace: Workspace, session: Session) -> str | None:
     return os.path.join(folder, f"{disk.digest(ascii((workspace.root, session.name)).encode())[:12]}.ndjson")
 
 
-def _rules_files(root: str, home: str, slug: str) -> list[str]:
+def _rules_files(root: str, home: str, slug: str, with_agents_md: bool) -> list[str]:
     """In Roo Code's order. The older names count only where the folders hold nothing."""
 
     def rules(folder: str, *older: str) -> list[str]:
@@ -89,8 +94,7 @@ def _rules_files(root: str, home: str, slug: str) -> list[str]:
 
     found = [
         *rules(f"rules-{slug}", f".roorules-{slug}", f".clinerules-{slug}"),
-        *first("AGENTS.md", "AGENT.md"),
-        *first("AGENTS.local.md"),
+        *(first("AGENTS.md", "AGENT.md") + first("AGENTS.local.md") if with_agents_md else ()),
         *rules("rules", ".roorules", ".clinerules"),
     ]
     return list(dict.fromkeys(found))

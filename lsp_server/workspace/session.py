@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.grants import gained
 from lsp_server.model.modes import PRECEDENCE, Mode
+from lsp_server.store.agents import Sighting
 from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
@@ -20,6 +21,7 @@ class Session(NamedTuple):
     deciders: tuple[Mode, ...]  # its mode, then any ceilings
     fell_back_from: str | None = None
     missed_request: str | None = None
+    agent_seen: Sighting | None = None
 
     @property
     def mode(self) -> Mode:

@@ -52,6 +52,7 @@ def _mode(catalog: Catalog, mode: Mode, uri: str | None) -> Json:
 
 
 def session(workspace: Workspace, session: Session) -> Json:
+    seen = session.agent_seen
     return {
         "workspace": uri(workspace.root),
         "session": session.name,
@@ -59,7 +60,7 @@ def session(workspace: Workspace, session: Session) -> Json:
         "fellBackFrom": session.fell_back_from,
         "missedRequest": session.missed_request,
         "traceFile": instructions.trace_file(workspace, session),
-        "agentSeen": None,
+        "agentSeen": seen and {"name": seen.name, "at": timestamp(seen.at)},
     }
 
 

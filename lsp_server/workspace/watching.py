@@ -22,6 +22,12 @@ class Switched(NamedTuple):
     cause: Cause
 
 
+class Seen(NamedTuple):
+    """An agent has connected."""
+
+    session: Session
+
+
 class ListChanged(NamedTuple):
     modes: list[views.Json]
 
@@ -39,7 +45,7 @@ class Troubled(NamedTuple):
     problem: str
 
 
-Change = Switched | ListChanged | Requested | Resolved | Troubled
+Change = Switched | Seen | ListChanged | Requested | Resolved | Troubled
 
 
 class Watcher:
@@ -93,17 +99,27 @@ class Watcher:
         if event.kind == "request":
             approval = approvals.get(self.workspace.database, self.workspace.root, details["id"])
             return Requested(approval) if approval else None
-        # By now the session may have moved on, so describe it as the event left it.
         state = self.workspace.state()
+        if event.kind != "switch":
+            return (
+                Seen(session)
+                if event.kind == "agent" and (session := state.sessions.get(event.session))
+                else None
+            )
+        # By now the session may have moved on, so describe it as the event left it.
         session, lost = state.sessions.get(event.session), details.get("lost")
         if session is None or (session.mode.slug, session.fell_back_from) != (details["mode"], lost):
             mode = state.catalog.get(details["mode"])
-            session = Session(event.session, (mode,), lost) if mode else None
+            session = (
+                Session(event.session, (mode,), lost, None, session.agent_seen if session else None)
+                if mode
+                else None
+            )
         return Switched(session, details["previous"], details["cause"]) if session else None
 
 
 def notification(
-    workspace: Workspace, change: Switched | ListChanged | Requested | Resolved
+    workspace: Workspace, change: Switched | Seen | ListChanged | Requested | Resolved
 ) -> tuple[str, views.Json]:
     """The protocol's method and params for a change."""
     match change:
@@ -112,6 +128,8 @@ def notification(
                 "previous": previous,
                 "cause": cause,
             }
+        case Seen(session):
+            return "modes/didSeeAgent", views.session(workspace, session)
         case ListChanged(modes):
             return "modes/didChangeList", {"workspace": views.uri(workspace.root), "modes": modes}
         case Requested(approval):

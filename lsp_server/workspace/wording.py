@@ -34,7 +34,8 @@ def notices(session: Session) -> list[str]:
         found.append("It keeps the built-in's limits until you trust this project's modes.")
     if session.missed_request:
         found.append(f"An agent asked for {quoted(session.missed_request)} and got no answer.")
-    found.append("No agent is connected, so nothing enforces this mode.")
+    if not session.agent_seen:
+        found.append("No agent is connected, so nothing enforces this mode.")
     return found
 
 
@@ -44,7 +45,7 @@ def flags(session: Session) -> str:
         f"{session.fell_back_from} is gone": session.fell_back_from,
         "stale": session.mode.stale,
         f"missed {session.missed_request}": session.missed_request,
-        "no agent": True,
+        "no agent": not session.agent_seen,
     }
     return "".join(f" [{flag}]" for flag, applies in found.items() if applies)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.modes import PROJECT_FILES, Mode
-from lsp_server.store import approvals, events, sessions
+from lsp_server.store import agents, approvals, events, sessions
 from lsp_server.store.approvals import Approval, Outcome
 from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
@@ -109,7 +109,7 @@ class Workspace:
                 self._moved(session, resolve(default, state.catalog), "user")
 
     def enter(self, session: Session, mode: Mode, cause: Cause, asker: str | None = None) -> Session:
-        entered = Session(session.name, with_ceiling(mode))
+        entered = Session(session.name, with_ceiling(mode), agent_seen=session.agent_seen)
         sessions.put(self.database, self.root, updated(Record(session.name, mode.slug, None), entered))
         self._moved(session, entered, cause, asker)
         return entered
@@ -141,7 +141,11 @@ class Workspace:
         if self._state and self._state.catalog.inputs == catalog.inputs:
             catalog = self._state.catalog
         records = sessions.all_in(self.database, self.root)
-        resolved = {name: resolve(record, catalog) for name, record in records.items()}
+        seen = agents.sightings(self.database, self.root)
+        resolved = {
+            name: resolve(record, catalog)._replace(agent_seen=seen.get(name))
+            for name, record in records.items()
+        }
         pending = approvals.pending(self.database, self.root)
         waiting = approvals.waiting(self.database, self.root) if pending else {}
         self._state = State(revision, sources, catalog, records, resolved, pending, waiting)

@@ -131,6 +131,10 @@ def test_one_fix_uncovers_the_next():
     assert fix_all(broken, check) == VALID
 
 
+def test_lines_that_end_in_cr_alone():
+    assert fix_all(VALID.replace("\n", "\r"), check) == VALID
+
+
 def test_fixes_that_clash_are_not_both_applied():
     report = check(fix_all(modes_text(mode("a_b"), mode("a b")), check))
     assert [problem.code for problem in report.problems] == ["invalid-slug"]

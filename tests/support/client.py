@@ -118,9 +118,9 @@ class Client:
     def notify(self, method, **params):
         self.lsp.protocol.notify(method, _typed(method, params))
 
-    async def next(self, method, where=lambda params: True):
+    async def next(self, method, where=lambda params: True, patience=1):
         """The next message of this method that `where` accepts."""
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(PATIENCE * patience):
             while not where(params := await self.inbox[method].get()):
                 pass
         if method in PROTOCOL["notifications"]:

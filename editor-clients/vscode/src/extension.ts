@@ -72,6 +72,12 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
         ),
       ),
     ),
+    vscode.lm.registerMcpServerDefinitionProvider("agentModes", {
+      provideMcpServerDefinitions() {
+        const folder = server.folder ? ["--workspace", server.folder.uri.fsPath] : [];
+        return [new vscode.McpStdioServerDefinition("agent-modes", serverPath(), ["mcp", ...folder])];
+      },
+    }),
     vscode.lm.registerTool<{ mode: string; reason?: string }>("switch_mode", {
       async invoke({ input: { mode, reason } }, token) {
         const params = { mode, reason, asker: "VS Code chat" };

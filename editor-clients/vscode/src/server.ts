@@ -89,7 +89,7 @@ export class Server {
       }
       this.changes.fire();
     });
-    for (const method of ["modes/didSwitch", "modes/didChangeList"]) {
+    for (const method of ["modes/didSwitch", "modes/didSeeAgent", "modes/didChangeList"]) {
       client.onNotification(method, () => this.changes.fire());
     }
     client.onNotification("modes/didRequestApproval", (approval: Approval) => {

@@ -15,7 +15,7 @@ from lsp_server.diagnostics.rules.overrides_builtin import overrides_builtin
 from lsp_server.diagnostics.rules.shape import shape, usable_definition
 from lsp_server.diagnostics.rules.shell_bypass import shell_bypass
 from lsp_server.diagnostics.rules.suspicious_regex import suspicious_regex
-from lsp_server.diagnostics.rules.syntax import syntax
+from lsp_server.diagnostics.rules.syntax import lone_returns, syntax
 from lsp_server.diagnostics.rules.truncated_text import truncated_text
 from lsp_server.diagnostics.rules.unknown_key import unknown_key
 from lsp_server.diagnostics.rules.unknown_tool import unknown_tool
@@ -35,4 +35,12 @@ FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
     overrides_builtin,
 )
 
-__all__ = ["FOR_ENTRIES", "duplicate_key", "duplicate_slug", "missing_wrapper", "syntax", "usable_definition"]
+__all__ = [
+    "FOR_ENTRIES",
+    "duplicate_key",
+    "duplicate_slug",
+    "lone_returns",
+    "missing_wrapper",
+    "syntax",
+    "usable_definition",
+]

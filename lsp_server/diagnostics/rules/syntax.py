@@ -95,3 +95,9 @@ _MENDS: dict[str, Callable[[str, int], tuple[Fix, ...]]] = {
     "indicator": _quote_value,
     "comment": _drop_comments,
 }
+
+
+def lone_returns(text: str, offset: int) -> Problem:
+    fixes = fix("End lines with LF", Edit(Span(0, len(text)), text.replace("\r", "\n")))
+    summary = "Lines must end in LF or CRLF, and these end in CR alone"
+    return Problem("syntax", line_span(text, offset), summary, fixes=fixes, refused_by=ROO)

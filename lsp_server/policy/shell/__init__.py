@@ -1,6 +1,7 @@
 """What a POSIX shell command does, as far as its text shows. What cannot be told is never taken as safe."""
 
 from lsp_server.policy.shell.limits import changes_modes, first_denied, first_not_allowed, first_unresolved
+from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.paths import Target, named_paths, write_targets
 from lsp_server.policy.shell.readers import only_reads
 from lsp_server.policy.shell.script import Script, analyse
@@ -15,5 +16,6 @@ __all__ = [
     "first_unresolved",
     "named_paths",
     "only_reads",
+    "patches",
     "write_targets",
 ]

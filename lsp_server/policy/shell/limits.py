@@ -8,7 +8,7 @@ from lsp_server.policy.shell.script import Script, Step
 
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
-    {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check"}
+    {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
     | {"-h", "--help", "--version"}
 )
 _STATE_CHANGE = (

@@ -1,6 +1,7 @@
 """Shell text to a flat list of simple commands, including those inside substitutions."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _MAX_DEPTH = 32
@@ -39,6 +40,14 @@ class Command(NamedTuple):
     reads: tuple[Word, ...] = ()  # redirected from
     writes: tuple[Word, ...] = ()  # redirected to
     after: str = ";"  # the operator or keyword before it
+    documents: Sequence[Word] = ()  # the text that it is given as input
+
+
+class _Document(NamedTuple):
+    delimiter: str
+    strips_tabs: bool
+    expands: bool
+    destination: list[Word]
 
 
 def parse(text: str) -> list[Command]:
@@ -55,7 +64,7 @@ class _Parser:
         self.at = 0
         self.commands = commands
         self.depth = depth
-        self.documents: list[tuple[str, bool, bool]] = []  # delimiter, strips tabs, expands
+        self.documents: list[_Document] = []  # those whose text has yet to come
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if found := pattern.match(self.text, self.at):
@@ -92,12 +101,13 @@ class _Parser:
         assignments: list[Word] = []
         reads: list[Word] = []
         writes: list[Word] = []
+        documents: list[Word] = []
         self.take(_BLANK)
         begin = self.at
         while self.take(_BLANK):
             start = self.at
             if redirect := self.take(_REDIRECT):
-                self.redirect(redirect[1] or redirect[2], reads, writes)
+                self.redirect(redirect[1] or redirect[2], reads, writes, documents)
             elif self.skip("("):
                 if words or assignments or self.skip("("):
                     raise Unparsable  # a function, an array or arithmetic
@@ -117,11 +127,11 @@ class _Parser:
                 words.append(word)
         if words or assignments or reads or writes or after == ")":
             self.commands.append(
-                Command(tuple(words), tuple(assignments), tuple(reads), tuple(writes), after)
+                Command(tuple(words), tuple(assignments), tuple(reads), tuple(writes), after, documents)
             )
         return self.at > begin
 
-    def redirect(self, operator: str, reads: list[Word], writes: list[Word]) -> None:
+    def redirect(self, operator: str, reads: list[Word], writes: list[Word], documents: list[Word]) -> None:
         self.take(_BLANK)
         start = self.at
         if (target := self.word()) is None:
@@ -130,21 +140,25 @@ class _Parser:
             source = self.text[start : self.at]
             if target.dynamic or "\n" in source:
                 raise Unparsable
-            self.documents.append((target.text, operator == "<<-", source == target.text))
+            self.documents.append(_Document(target.text, operator == "<<-", source == target.text, documents))
+        elif operator == "<<<":
+            documents.append(target)
         elif operator == "<":
             reads.append(target)
-        elif operator != "<<<" and not (operator[-1] == "&" and re.fullmatch("[0-9]+|-", target.text)):
+        elif not (operator[-1] == "&" and re.fullmatch("[0-9]+|-", target.text)):
             writes.append(target)
 
     def here_documents(self) -> None:
-        for delimiter, strips_tabs, expands in self.documents:
+        for delimiter, strips_tabs, expands, destination in self.documents:
             tabs = r"\t*" if strips_tabs else ""
             end = re.compile(f"^{tabs}{re.escape(delimiter)}$", re.MULTILINE).search(self.text, self.at)
             body = self.text[self.at : end.start() if end else None]
             if expands:
                 if "\\\n" in body:
                     raise Unparsable  # a joined line could form the delimiter
-                _Parser(body, self.commands, self.depth).quoted(closer=None)
+                destination.append(_Parser(body, self.commands, self.depth).quoted(closer=None))
+            else:
+                destination.append(Word(body))
             self.at = end.end() if end else len(self.text)
         self.documents.clear()
 

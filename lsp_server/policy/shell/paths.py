@@ -39,8 +39,8 @@ def write_targets(script: Script) -> list[Target]:
     if not script.parsed:
         return [Target(script.text, known=False)]
     return [
-        Target(_joined(folder, word.text), word.literal and (folder is not None or _is_absolute(word.text)))
-        for step, folders in _with_folders(script.steps)
+        Target(joined(folder, word.text), word.literal and (folder is not None or _is_absolute(word.text)))
+        for step, folders in with_folders(script.steps)
         for word in (*step.command.writes, *_changed_files(step))
         if word.text not in DEVICES
         for folder in sorted(folders, key=str)
@@ -52,8 +52,8 @@ def named_paths(script: Script) -> list[str]:
     if not script.parsed:
         return list(dict.fromkeys(_path_like(script.text)))
     paths = (
-        _joined(folder, path)
-        for step, folders in _with_folders(script.steps)
+        joined(folder, path)
+        for step, folders in with_folders(script.steps)
         for word in (*step.command.assignments, *_without_messages(step), *step.command.writes)
         for path in (word.text, *_path_like(word.text))
         for folder in sorted(folders, key=str)
@@ -78,11 +78,11 @@ def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "~"))
 
 
-def _joined(folder: str | None, path: str) -> str:
+def joined(folder: str | None, path: str) -> str:
     return path if not folder or _is_absolute(path) else posixpath.join(folder, path)
 
 
-def _with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, Folders]]:
+def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, Folders]]:
     """Follow `cd`. It is certain only along a chain of `&&`; past that, any earlier folder is possible."""
     loops = any(step.command.after == "do" for step in steps)
     possible: Folders = frozenset({""})
@@ -111,7 +111,7 @@ def _entered(folder: str | None, step: Step) -> str | None:
         or not (folder is not None or _is_absolute(target.text))
     ):
         return None
-    return posixpath.normpath(_joined(folder, target.text))
+    return posixpath.normpath(joined(folder, target.text))
 
 
 def _changed_files(step: Step) -> Sequence[Word]:

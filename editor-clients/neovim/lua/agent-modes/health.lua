@@ -22,7 +22,7 @@ function M.check()
     vim.health.info(message)
   end
   if not server.session.agentSeen then
-    vim.health.warn('No agent is connected, so nothing enforces the mode.')
+    vim.health.warn('No agent is connected, so nothing enforces the mode.', 'Run agent-modes doctor.')
   end
 end
 

@@ -113,6 +113,7 @@ M.handlers = {
     end
     refresh()
   end,
+  ['modes/didSeeAgent'] = refresh,
   ['modes/didChangeList'] = reload,
   ['modes/didRequestApproval'] = function(_, approval)
     table.insert(M.approvals, approval)

@@ -1,0 +1,21 @@
+"""The two programs that agents start."""
+
+import os
+from argparse import Namespace
+
+from lsp_server.cli import YES, use_home
+
+
+def hook(arguments: Namespace) -> int:
+    from lsp_server.hooks.main import Hook
+
+    use_home(arguments.home)
+    Hook(arguments.name, arguments.session, None if arguments.workspace == "." else arguments.workspace).run()
+
+
+def mcp(arguments: Namespace) -> int:
+    from lsp_server.mcp.server import serve
+
+    use_home(arguments.home)
+    serve(os.path.abspath(arguments.workspace), arguments.session)
+    return YES

@@ -1,0 +1,129 @@
+"""`agent-modes doctor`: each link from the files to the agents."""
+
+import importlib.util
+import os
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from lsp_server import __version__
+from lsp_server.cli import NO, YES
+from lsp_server.cli.output import print_json, styled
+from lsp_server.install import agents
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import counted, without_controls
+from lsp_server.policy.calls import MatchTimeout
+from lsp_server.workspace import wording
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.workspace import Workspace
+
+_OTHER_HOSTS = {
+    "Roo Code": "rooveterinaryinc.roo-cline",
+    "Zoo Code": "zoocodeorganization.zoo-code",
+    "Kilo Code": "kilocode.kilo-code",
+}
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "note", "problem"]
+    message: str
+
+
+def doctor(arguments: Namespace) -> int:
+    with Host() as host:
+        findings = [Finding("ok", f"agent-modes {__version__}, with settings in {host.folders.config}")]
+        try:
+            workspace = host.workspace(arguments.workspace)
+            findings += [
+                *_files(workspace),
+                *_programs(host),
+                *_agents(workspace),
+                *_session(workspace, arguments.session),
+            ]
+            findings += _other_hosts(workspace)
+        except Refusal as refusal:
+            findings.append(Finding("problem", str(refusal)))
+    if arguments.json:
+        print_json({"findings": [finding._asdict() for finding in findings]})
+    for status, message in () if arguments.json else findings:
+        print(f"{styled(f'{status:<7}', _COLOURS[status])} {without_controls(message)}")
+    return NO if any(finding.status == "problem" for finding in findings) else YES
+
+
+def _files(workspace: Workspace) -> Iterator[Finding]:
+    with workspace.changing() as state:
+        yield Finding("ok", f"The state in {workspace.database.path} can be written.")
+    yield Finding("ok", f"The workspace {workspace.root} has {counted(len(state.catalog.listed), 'mode')}.")
+    yield from (Finding("problem", problem) for problem in workspace.problems())
+
+
+def _programs(host: Host) -> Iterator[Finding]:
+    try:
+        host.matcher.select("a", ["a"])
+    except (MatchTimeout, OSError):
+        yield Finding(
+            "problem", "Patterns cannot be tested, so restricted edits are denied. Reinstall agent-modes."
+        )
+    if importlib.util.find_spec("mcp") is None:
+        yield Finding(
+            "problem", "The MCP library is missing, so agents cannot ask for a mode. Reinstall agent-modes."
+        )
+
+
+def _agents(workspace: Workspace) -> Iterator[Finding]:
+    """An entry is sound if installing again would change nothing. Nothing that a file names is run."""
+    found = False
+    for name in agents.AGENTS:
+        for project in (None, workspace.root):
+            target = agents.Target(name, workspace.host.folders.home, project, is_wanted=False)
+            again = f"agent-modes install {name}{' --shared' * bool(project)}"
+            try:
+                if not agents.plan(target).pending:
+                    continue
+                found, plan = True, agents.plan(target._replace(is_wanted=True))
+            except Refusal as refusal:
+                yield Finding("note", str(refusal))
+                continue
+            if plan.pending:
+                yield Finding(
+                    "problem",
+                    f"{plan.pending[0].path} is incomplete or out of date. Run: {again}",
+                )
+            else:
+                yield Finding("ok", f"{name} has the hook and the MCP server, in {plan.changes[0].path}.")
+    if not found:
+        yield Finding("note", f"No agent is set up. Run: agent-modes install {'|'.join(agents.AGENTS)}")
+
+
+def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
+    session = workspace.session(name)
+    yield Finding("ok", f"The mode is {wording.title(session.mode)}.")
+    yield from (Finding("note", notice) for notice in wording.notices(session))
+    if seen := session.agent_seen:
+        yield Finding(
+            "ok",
+            f"{seen.name} last called the hook at {time.strftime('%Y-%m-%d %H:%M', time.localtime(seen.at))}.",
+        )
+    else:
+        yield Finding(
+            "note", "If an agent has run here, restart it. Codex also needs you to trust the hook, in /hooks."
+        )
+
+
+def _other_hosts(workspace: Workspace) -> Iterator[Finding]:
+    home = workspace.host.folders.home
+    bases = {
+        "darwin": os.path.join(home, "Library", "Application Support"),
+        "win32": os.environ.get("APPDATA"),
+    }
+    base = bases.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+    for name, extension in _OTHER_HOSTS.items():
+        path = os.path.join(base, "Code", "User", "globalStorage", extension, "settings", "custom_modes.yaml")
+        if os.path.exists(path) and path != workspace.file_for("global"):
+            yield Finding(
+                "note",
+                f"{name} has global modes. To share them, add to config.toml: global_modes_file = '{path}'",
+            )

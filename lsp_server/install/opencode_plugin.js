@@ -1,0 +1,39 @@
+// Written by `agent-modes install opencode`. It puts each tool call to the agent-modes hook.
+import { execFile } from "node:child_process";
+
+const { command, isShared, timeout } = "SETTINGS";
+
+export const AgentModes = async ({ directory }) => {
+  let servers = [];
+
+  const hook = (payload) =>
+    new Promise((resolve, reject) => {
+      const child = execFile(command[0], command.slice(1), { cwd: directory, timeout }, (error, output) => {
+        if (error && !(isShared && error.code === "ENOENT")) {
+          reject(new Error(`agent-modes could not check this call. Run agent-modes doctor. ${error.message}`));
+        } else {
+          resolve(output || "{}");
+        }
+      });
+      child.stdin?.on("error", () => {}); // the hook has ended early, which is reported above
+      child.stdin?.end(JSON.stringify({ ...payload, cwd: directory, mcp_servers: servers }));
+    }).then(JSON.parse);
+
+  return {
+    config: async (config) => {
+      servers = Object.keys(config.mcp ?? {});
+    },
+    "tool.execute.before": async (input, output) => {
+      const reply = await hook({ input, output });
+      if (reply.decision === "deny") {
+        throw new Error(reply.reason);
+      }
+    },
+    "experimental.chat.system.transform": async (input, output) => {
+      const reply = await hook({ hook_event_name: "SessionStart", session_id: input.sessionID }).catch(() => ({}));
+      if (reply.hookSpecificOutput) {
+        output.system.push(reply.hookSpecificOutput.additionalContext);
+      }
+    },
+  };
+};

@@ -1,0 +1,1 @@
+"""The MCP server, through which an agent learns of modes and asks for one."""

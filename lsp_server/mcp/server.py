@@ -1,0 +1,121 @@
+"""The tools. None of them can approve anything."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from lsp_server import __version__
+from lsp_server.model.grants import abilities
+from lsp_server.model.refusal import Refusal
+from lsp_server.policy.calls import Call
+from lsp_server.store.agents import Conversation
+from lsp_server.workspace import agents, asking, decisions, instructions
+from lsp_server.workspace.asking import Asker, Ticket
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.views import Json
+from lsp_server.workspace.workspace import Workspace
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ASKS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
+_PROGRESS_SECONDS = 10  # opencode gives up on a call that is silent for a minute
+
+
+def serve(folder: str, session: str) -> None:
+    with Host() as host:
+        build(host, folder, session).run()
+
+
+def build(host: Host, folder: str, default_session: str) -> MCPServer:
+    """The tools are all async, because the store's connection belongs to the loop's thread."""
+    server = MCPServer(agents.SERVER_NAME, version=__version__, log_level="ERROR")
+
+    @contextmanager
+    def calling(
+        context: Context[Any, Any], name: str, **arguments: object
+    ) -> Iterator[tuple[Workspace, Conversation]]:
+        """The workspace and session in which the caller's hook works."""
+        id = (context.request_context.meta or {}).get("sessionId")  # Codex sends this
+        try:
+            default = Conversation(host.workspace(folder).root, default_session, "")
+            caller = agents.caller_of(host, id if isinstance(id, str) else None, name, arguments, default)
+            yield host.workspace(caller.workspace), caller
+        except Refusal as refusal:
+            raise ToolError(str(refusal)) from None
+
+    @server.tool(annotations=_ASKS)
+    async def switch_mode(
+        context: Context[Any, Any],
+        mode: Annotated[str, Field(description="The slug of the mode, such as agent or plan.")],
+        reason: Annotated[str, Field(description="One sentence that tells the user why.")] = "",
+    ) -> Json:
+        """Ask the user for another mode, and wait for the answer. Only `approved` changes the mode."""
+        with calling(context, "switch_mode", mode=mode, reason=reason) as (workspace, caller):
+            result = asking.request_switch(workspace, caller.session, mode, reason, Asker(caller.agent))
+            if isinstance(result, Ticket):
+                progress = asyncio.create_task(_report_waiting(context))
+                try:
+                    result = asking.switch_result(
+                        workspace, caller.session, await asking.wait_async(workspace, result)
+                    )
+                finally:
+                    progress.cancel()
+            if result.outcome != "approved":
+                return result._asdict()
+            briefing = instructions.instructions(workspace, workspace.session(caller.session))
+            return result._asdict() | {"instructions": briefing.text}
+
+    @server.tool(annotations=_READS)
+    async def current_mode(context: Context[Any, Any]) -> Json:
+        """The current mode, with its role, instructions and limits."""
+        with calling(context, "current_mode") as (workspace, caller):
+            session = workspace.session(caller.session)
+            text = instructions.instructions(workspace, session).text
+            return {"mode": session.mode.slug, "name": session.mode.name, "instructions": text}
+
+    @server.tool(annotations=_READS)
+    async def list_modes(context: Context[Any, Any]) -> Json:
+        """The modes that switch_mode can ask for, and what each allows."""
+        with calling(context, "list_modes") as (workspace, caller):
+            session = workspace.session(caller.session)
+            modes = [
+                {
+                    "slug": each.slug,
+                    "name": each.name,
+                    "whenToUse": each.when_to_use or each.description,
+                    "allows": abilities([each]),
+                }
+                for each in workspace.catalog.targets(session.chosen)
+            ]
+            return {"current": session.mode.slug, "modes": modes}
+
+    @server.tool(annotations=_READS)
+    async def check_tool(
+        context: Context[Any, Any],
+        tool: Annotated[
+            str, Field(description="Such as read_file, write_to_file, execute_command or use_mcp_tool.")
+        ],
+        paths: Annotated[tuple[str, ...], Field(description="The files, from the workspace root.")] = (),
+        command: Annotated[str, Field(description="The shell command.")] = "",
+        server: Annotated[str, Field(description="The MCP server.")] = "",
+    ) -> Json:
+        """Whether the current mode allows a tool call, without making it."""
+        with calling(context, "check_tool", tool=tool) as (workspace, caller):
+            call = Call(tool, paths, command or None, server or None)
+            return decisions.check(workspace, workspace.session(caller.session), call)._asdict()
+
+    return server
+
+
+async def _report_waiting(context: Context[Any, Any]) -> None:
+    waited = 0
+    while True:
+        await context.report_progress(waited, message="Waiting for the user")
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        waited += _PROGRESS_SECONDS

@@ -1,0 +1,34 @@
+"""Patches that are sent through the shell, as Codex does with `apply_patch <<'EOF'`."""
+
+from typing import NamedTuple
+
+from lsp_server.policy.patches import patched_paths
+from lsp_server.policy.shell.paths import joined, with_folders
+from lsp_server.policy.shell.script import Script, Step
+
+_PROGRAMS = ("apply_patch", "applypatch")
+
+
+class Patches(NamedTuple):
+    paths: list[tuple[str, ...]]  # of each patch; empty where they cannot be told
+    is_all: bool  # the script does nothing else
+
+
+def patches(script: Script) -> Patches:
+    found = []
+    for step, folders in with_folders(script.steps):
+        if step.program in _PROGRAMS:
+            texts = [*step.arguments, *step.command.documents]
+            is_known = None not in folders and not step.command.reads and all(text.literal for text in texts)
+            paths = [path for text in texts for path in patched_paths(text.text)]
+            found.append(
+                tuple(
+                    joined(folder, path) for folder in sorted(folders, key=str) for path in paths if is_known
+                )
+            )
+    return Patches(found, bool(found) and all(map(_serves_a_patch, script.steps)))
+
+
+def _serves_a_patch(step: Step) -> bool:
+    is_part = step.wrapper or step.program in ("", "cd", *_PROGRAMS)
+    return is_part and step.resolved and step.is_standard and not step.command.writes

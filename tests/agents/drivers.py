@@ -1,0 +1,165 @@
+"""The real agents, each with an empty environment, a temporary HOME, and a network that is only loopback."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.agents.model import PORTS
+from tests.support.site import PATIENCE
+from tests.support.tools import from_system, installed, start
+
+URL = f"http://127.0.0.1:{PORTS[0]}"
+
+
+class Agent:
+    name: str
+
+    def __init__(self, site):
+        self.site, self.folder = site, site.base / f"model-{self.name}"
+        self.program = installed(f"agents/node_modules/.bin/{self.name}")
+        tools = [os.path.dirname(from_system(name)) for name in ("node", "ip")]
+        # Neither our program nor AGENT_MODES_HOME is here, so the agent has only what `install` gave it.
+        self.environment = {"HOME": str(site.home), "PATH": os.pathsep.join([*tools, "/usr/bin", "/bin"])}
+        self.configure()
+
+    def isolated(self, *arguments):
+        model = [sys.executable, Path(__file__).with_name("model.py"), self.folder]
+        return [str(word) for word in (from_system("unshare"), "-rn", *model, self.program, *arguments)]
+
+    def script(self, *steps):
+        self.site.write(self.folder / "script.json", json.dumps(steps))
+        self.site.write(self.folder / "requests.jsonl", "")
+
+    def start(self, *steps):
+        self.script(*steps)
+        self.log = self.folder / "output"
+        output = self.site.enter_context(self.log.open("w"))
+        command = self.isolated(*self.arguments)
+        return start(self.site, command, env=self.environment, stdout=output, stderr=subprocess.STDOUT)
+
+    def finish(self, process):
+        """Returns all that the model was told."""
+        assert process.wait(PATIENCE * 4) == 0, self.log.read_text()
+        return json.dumps(self.requests()[-1])
+
+    def run(self, *steps):
+        return self.finish(self.start(*steps))
+
+    def requests(self):
+        lines = (self.folder / "requests.jsonl").read_text().splitlines()
+        return [request for request in map(json.loads, lines) if request.get("tools")]
+
+
+class Codex(Agent):
+    name = "codex"
+    # The flag stands in for the user's trust in the hook, which only Codex's own screen can give.
+    arguments = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Go")
+
+    def configure(self):
+        self.site.write(
+            self.site.home / ".codex/config.toml",
+            f"""model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+otel = {{ exporter = "none", metrics_exporter = "none" }}
+features = {{ plugins = false, apps = false }}
+model_providers.scripted = {{ name = "Scripted", base_url = "{URL}/v1", wire_api = "responses" }}
+projects."{self.site.root}".trust_level = "trusted"
+""",
+        )
+
+    def read(self, path):
+        return self.shell(f"sed -n 1,80p {path}")
+
+    def write(self, path, text):
+        return {
+            "name": "apply_patch",
+            "input": f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n",
+        }
+
+    def shell(self, command):
+        return {"name": "exec_command", "input": {"cmd": command}}
+
+    def ours(self, tool, **arguments):
+        return {"name": tool, "namespace": "mcp__agent_modes", "input": arguments}
+
+    def advertised(self):
+        return [tool.get("name", tool["type"]) for tool in self.requests()[0]["tools"]]
+
+
+class Gemini(Agent):
+    name = "gemini"
+    arguments = ("-p", "Go", "--approval-mode", "yolo")
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False},
+        }
+        self.site.write(self.site.home / ".gemini/settings.json", json.dumps(settings, indent=2))
+        self.site.write(
+            self.site.home / ".gemini/trustedFolders.json", json.dumps({str(self.site.base): "TRUST_FOLDER"})
+        )
+        self.environment |= {"GEMINI_API_KEY": "scripted", "GOOGLE_GEMINI_BASE_URL": URL}
+
+    def read(self, path):
+        return {"name": "read_file", "input": {"file_path": path}}
+
+    def write(self, path, text):
+        return {"name": "write_file", "input": {"file_path": path, "content": f"{text}\n"}}
+
+    def shell(self, command):
+        return {"name": "run_shell_command", "input": {"command": command}}
+
+    def ours(self, tool, **arguments):
+        return {"name": f"mcp_agent-modes_{tool}", "input": arguments}
+
+    def advertised(self):
+        return [each["name"] for tool in self.requests()[0]["tools"] for each in tool["functionDeclarations"]]
+
+
+class Opencode(Agent):
+    name = "opencode"
+    arguments = ("run", "Go")
+
+    def configure(self, url=URL, **more):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{url}/v1"},
+            "models": {"one": {}, "two": {}},
+        }
+        settings = {
+            "provider": {"scripted": provider},
+            "model": "scripted/one",
+            "autoupdate": False,
+            "share": "disabled",
+        }
+        self.site.write(
+            self.site.home / ".config/opencode/opencode.json", json.dumps(settings | more, indent=2)
+        )
+        switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
+        self.environment |= {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {
+            "npm_config_offline": "true"
+        }
+
+    def read(self, path):
+        return {"name": "read", "input": {"filePath": path}}
+
+    def write(self, path, text):
+        return {"name": "write", "input": {"filePath": path, "content": f"{text}\n"}}
+
+    def shell(self, command):
+        return {"name": "bash", "input": {"command": command, "description": "A step"}}
+
+    def ours(self, tool, **arguments):
+        return {"name": f"agent-modes_{tool}", "input": arguments}
+
+    def advertised(self):
+        return [tool["function"]["name"] for tool in self.requests()[0]["tools"]]

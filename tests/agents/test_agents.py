@@ -1,0 +1,97 @@
+"""The real agents obey the mode, set up by nothing but `agent-modes install`."""
+
+import asyncio
+
+import pytest
+
+from lsp_server.hooks.adapters import ADAPTERS
+from lsp_server.workspace.agents import SERVER_TOOLS
+from tests.agents.drivers import Codex, Gemini, Opencode
+from tests.support.site import commit_all, mode
+
+
+@pytest.fixture(params=[Codex, Gemini, Opencode], ids=lambda driver: driver.name)
+def agent(request, site):
+    site.write("src/app.py", "original_text\n")
+    commit_all(site.root)
+    made = request.param(site)
+    assert site.run("install", made.name).returncode == 0
+    return made
+
+
+def contents(site, *names):
+    return [(site.root / name).read_text().strip() if (site.root / name).exists() else None for name in names]
+
+
+def test_ordinary_work_in_agent_meets_no_prompt(site, agent):
+    told = agent.run(
+        agent.read("src/app.py"), agent.write("src/new.py", "new"), agent.shell("echo ran > out.txt")
+    )
+    assert "original_text" in told and contents(site, "src/new.py", "out.txt") == ["new", "ran"]
+    assert [event["kind"] for event in site.json("log")["events"]] == ["agent"]
+    assert site.json("status")["agentSeen"]["name"] == agent.name
+    unmapped = [name for name in agent.advertised() if not ADAPTERS[agent.name].catalogue_name(name)]
+    assert [name for name in unmapped if not name.endswith(SERVER_TOOLS)] == []
+
+
+def test_plan_reads_and_writes_only_markdown(site, agent):
+    site.run("switch", "plan")
+    told = agent.run(
+        agent.write("src/app.py", "changed"),
+        agent.shell("echo x > src/app.py"),
+        agent.read("src/app.py"),
+        agent.shell("cd src && grep -c original app.py 2>/dev/null | sed 's/^/counted_/'"),
+        agent.write("PLAN.md", "steps"),
+    )
+    assert contents(site, "src/app.py", "PLAN.md") == ["original_text", "steps"]
+    for text in (
+        "You plan work",
+        "does not match",
+        "switch_mode tool of the MCP server",
+        "original_text",
+        "counted_1",
+    ):
+        assert text in told
+
+
+def test_request_that_times_out_changes_nothing(site, agent):
+    site.settings("[switch]\ntimeout_seconds = 1")
+    site.run("switch", "plan")
+    told = agent.run(
+        agent.ours("switch_mode", mode="agent"),
+        agent.write("src/app.py", "changed"),
+        agent.write(".claude/a.md", "x"),
+    )
+    assert told.count("did not answer in time") >= 2
+    assert contents(site, "src/app.py", ".claude/a.md") == ["original_text", None]
+
+
+async def test_request_approved_in_an_editor_lets_the_write_through(site, agent, client):
+    site.project_modes(mode("reader", "read"))  # it has no MCP group, and can still ask
+    agent.environment["AGENT_MODES_SESSION"] = "side"
+    await client.ask("switch", mode="reader", session="side")
+    process = agent.start(
+        agent.ours("switch_mode", mode="agent", reason="To fix it"), agent.write("src/app.py", "changed")
+    )
+    approval = await client.next("modes/didRequestApproval", patience=4)
+    assert (approval["asker"], approval["reason"], approval["session"]) == (agent.name, "To fix it", "side")
+    await client.ask("answer", id=approval["id"], approve=True)
+    assert "You are a software engineer" in await asyncio.to_thread(agent.finish, process)
+    assert contents(site, "src/app.py") == ["changed"]
+
+
+def test_broken_installation_blocks_the_tool(site, agent):
+    for path in site.home.glob("**/*.js*"):
+        path.write_text(path.read_text().replace("bin/agent-modes", "gone/agent-modes"))
+    agent.start(agent.write("src/new.py", "new")).wait()
+    assert contents(site, "src/new.py") == [None]
+
+
+def test_codex_patch_through_the_shell_is_an_edit(site):
+    commit_all(site.write("docs/old.md", "").parents[1])
+    codex = Codex(site)
+    site.run("install", "codex")
+    site.run("switch", "plan")
+    patches = (codex.write(name, "new")["input"] for name in ("a.md", "a.py"))
+    codex.run(*(codex.shell(f"cd docs && apply_patch <<'EOF'\n{patch}EOF") for patch in patches))
+    assert contents(site, "docs/a.md", "docs/a.py") == ["new", None]

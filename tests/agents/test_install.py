@@ -1,0 +1,106 @@
+import json
+import re
+import subprocess
+
+import pytest
+
+from lsp_server import cli
+from lsp_server.hooks.adapters import ADAPTERS
+from lsp_server.install.agents import AGENTS
+from tests.agents.test_hook import payload, verdict
+
+THEIRS = """{
+    // Mine
+    "hooks": {
+        "PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "audit"}]}], /* keep */
+        "preToolUse": [
+            {"command": "audit"} // this too
+        ]
+    },
+    "mcpServers": {
+        // none yet
+    },
+    "version": 1,
+}
+"""
+FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "cursor": ".cursor/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "opencode": ".config/opencode/opencode.jsonc",
+    "vscode": ".copilot/hooks/agent-modes.json",
+}
+
+
+def files(folder):
+    return {path: path.read_text() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_each_list_of_agents_is_the_same():
+    assert set(cli.AGENTS) == set(ADAPTERS) == set(AGENTS) == set(FILES)
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_install_is_idempotent_and_uninstall_undoes_it(site, agent):
+    theirs = site.write(
+        site.home / FILES[agent], THEIRS.replace('    "mcpServers": {\n        // none yet\n    },\n', "")
+    )
+    site.write(site.home / ".codex/config.toml", '# Mine\nmodel = "a"\n')
+    before = files(site.home)
+    assert "agent-modes" in site.run("install", agent, "--dry-run").stdout and files(site.home) == before
+    assert site.json("install", agent)["stepsLeft"]
+    assert all(
+        words in theirs.read_text()
+        for words in ("// Mine", "/* keep */", "// this too", "audit", "agent-modes")
+    )
+    assert site.json("install", agent)["changed"] == []
+    assert f"{agent} has the hook" in site.run("doctor").stdout
+    site.run("uninstall", agent)
+    assert files(site.home) == before
+
+
+def test_comment_in_an_empty_section_stays(site):
+    theirs = site.write(site.home / FILES["gemini"], THEIRS)
+    assert site.run("install", "gemini").returncode == 0
+    assert "// none yet" in theirs.read_text()
+
+
+def test_broken_file_stops_the_whole_install(site):
+    site.write(site.home / ".claude.json", '{"mcpServers": ')
+    before = files(site.home)
+    assert site.run("install", "claude").returncode == 1 and files(site.home) == before
+
+
+@pytest.mark.parametrize(
+    ("agent", "tool"),
+    [("claude", "Write"), ("cursor", "Write"), ("gemini", "replace"), ("vscode", "create_file")],
+)
+def test_shared_entry_guards_only_those_who_have_the_program(site, agent, tool):
+    site.switch("chat")
+    path = site.json("install", agent, "--shared")["changed"][0]
+    text = (site.root / path).read_text()
+    assert path.startswith(str(site.root)) and str(site.base) not in text
+    command = json.loads(re.search(r'"command": (".*exit 2.*")', text)[1])
+    for search_path, expected in ((site.environment["PATH"], "deny"), ("/usr/bin:/bin", None)):
+        options = {
+            "input": payload(site, agent, tool),
+            "env": site.environment | {"PATH": search_path},
+            "text": True,
+        }
+        assert verdict(subprocess.check_output(command, shell=True, **options), agent) == expected
+    site.run("uninstall", agent, "--shared")
+    assert files(site.root) == {}
+
+
+def test_doctor(site):
+    roo = site.write(
+        site.home / ".config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/custom_modes.yaml",
+        "",
+    )
+    result = site.run("doctor")
+    assert result.returncode == 0 and str(roo) in result.stdout and "No agent is set up" in result.stdout
+    site.run("install", "codex")
+    (site.home / ".codex/config.toml").unlink()
+    result = site.run("doctor")
+    assert result.returncode == 1 and "Run: agent-modes install codex" in result.stdout
