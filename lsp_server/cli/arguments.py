@@ -73,6 +73,42 @@ def parser() -> ArgumentParser:
         "--ignore", metavar="CODE", action="append", default=[], help="silence a warning or hint"
     )
 
+    command("init", "files:init", "start a project modes file")
+
+    each = command("delete", "files:delete", "delete a mode")
+    each.add_argument("mode", metavar="MODE")
+    each.add_argument("--scope", choices=("project", "global"), help="default: both")
+
+    each = command("import", "files:import_", "merge a file's modes and their rules into yours")
+    each.add_argument("file", metavar="FILE", help="- for stdin")
+    each.add_argument("--scope", choices=("project", "global"), default="project")
+    each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+    either = each.add_mutually_exclusive_group()
+    for flag, choice, help in (
+        ("--overwrite", "overwrite", "take the file's mode"),
+        ("--skip-existing", "skip", "keep yours"),
+    ):
+        either.add_argument(
+            flag,
+            dest="on_conflict",
+            action="store_const",
+            const=choice,
+            default="refuse",
+            help=f"on a conflict, {help}",
+        )
+
+    each = command(
+        "export", "files:export", "print modes with their rules, or write another program's agent files"
+    )
+    each.add_argument("modes", metavar="MODE", nargs="*", help="default: all project and global modes")
+    each.add_argument("--to", choices=("roo", "opencode", "kilo", "claude", "vscode"), default="roo")
+    each.add_argument("--output", metavar="PATH", help="a file for roo, or else a folder")
+    each.add_argument(
+        "--allow-wider", action="store_true", help="grant a tool whose limit cannot be expressed"
+    )
+    each.add_argument("--overwrite", action="store_true", help="replace files that differ")
+    each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+
     each = command("trust", "preferences:trust", "trust what the project's modes grant now")
     each.add_argument("--revoke", action="store_true", help="take the trust back")
 

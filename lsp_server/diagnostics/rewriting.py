@@ -1,66 +1,128 @@
-"""A modes file's text with a mode put in or taken out. Nothing else in it changes."""
+"""A modes file's text with modes put in or taken out. Nothing else in it changes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from lsp_server.diagnostics.check import Checker, Report
-from lsp_server.diagnostics.cleanup import clean
+from lsp_server.diagnostics import cleanup
+from lsp_server.diagnostics.check import Checker
+from lsp_server.diagnostics.schema import Keys
+from lsp_server.diagnostics.spelling import nearest
+from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import quoted
-from lsp_server.syntax import parse
+from lsp_server.syntax import parse, writing
+from lsp_server.syntax.lines import line_break
 from lsp_server.syntax.patching import patched
+from lsp_server.syntax.tree import MAX_DEPTH
 
 Definition = Mapping[str, Any]
 
 
-def entries_of(text: str, checker: Checker) -> list[Any]:
-    """The data of each entry, valid or not. Refuses a file whose entries cannot be told apart."""
-    report = checker.check(text)
-    if report.failure:
-        raise Refusal(
-            "file-broken", f"The file has an error that must be mended first: {report.failure.summary}."
-        )
-    root = parse(text).root
-    if report.entries and not (root and root.at("customModes")):
-        raise Refusal(
-            "file-broken", "The file parses only once its look-alike characters are replaced: fix them first."
-        )
-    return list(root.data()["customModes"]) if root else []
+def validated(definition: Definition, checker: Checker) -> Mode:
+    try:
+        report = checker.check(writing.flow({"customModes": [definition]}, '"'))
+    except RecursionError:
+        raise Refusal("limit", f"Nesting is limited to {MAX_DEPTH} levels.") from None
+    if error := next((problem for problem in report.problems if problem.severity == "error"), None):
+        raise Refusal("limit" if error.code == "too-large" else "invalid-definition", error.summary)
+    return report.modes[0]
+
+
+def entries_as_read(text: str) -> list[Any]:
+    root = cleanup.read(text, json_fallback=True).parsed.root
+    listed = root and root.at("customModes")
+    return data if listed and isinstance(data := listed.data(), list) else []
 
 
 def slug_of(entry: Any) -> str | None:
     slug = entry.get("slug") if isinstance(entry, dict) else None
-    return clean(slug).strip("\"'") if isinstance(slug, str) else None
+    return cleanup.clean(slug).strip("\"'") if isinstance(slug, str) else None
 
 
-def with_mode(text: str, definition: Definition, checker: Checker, *, as_json: bool = False) -> str:
-    """Replaces the entry that has the slug, or adds one. `as_json` is for a file that is still empty."""
-    entries, slug = entries_of(text, checker), definition["slug"]
-    at = next((at for at, entry in enumerate(entries) if slug_of(entry) == slug), len(entries))
-    if parse(text).root is None:
-        text = text.strip() + ('{\n  "customModes": []\n}\n' if as_json else "customModes: []\n")
-    return _rewritten(text, [*entries[:at], dict(definition), *entries[at + 1 :]], slug, checker.check)
+def with_modes(
+    text: str, definitions: Sequence[Definition], checker: Checker, *, as_json: bool = False
+) -> str:
+    """Each replaces the entry that has its slug, or is added. `as_json` is for a file that is still empty."""
+    if parse(text).fault is None and parse(text).root is None:  # blank, or only comments
+        gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
+        wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
+        text += (gap + wrapper).replace("\n", line_break(text))
+    file = _File(text, checker)
+    entries, places = (
+        list(file.entries),
+        {slug_of(each): at for at, each in reversed(list(enumerate(file.entries)))},
+    )
+    for definition in definitions:
+        if (at := places.get(definition["slug"])) is None:
+            entries.append(dict(definition))
+        else:
+            entries[at] = _keeping_unknown_keys(entries[at], definition, checker)
+    return file.holding(entries, {definition["slug"] for definition in definitions})
 
 
 def without_mode(text: str, slug: str, checker: Checker) -> str:
-    entries = entries_of(text, checker)
-    kept = [entry for entry in entries if slug_of(entry) != slug]
-    return text if len(kept) == len(entries) else _rewritten(text, kept, slug, checker.check)
+    if not text.strip("\ufeff \t\r\n"):
+        return text
+    file = _File(text, checker)
+    kept = [entry for entry in file.entries if slug_of(entry) != slug]
+    return text if len(kept) == len(file.entries) else file.holding(kept, {slug})
 
 
-def _rewritten(text: str, entries: list[Any], slug: str, check: Callable[[str], Report]) -> str:
-    root = parse(text).root
-    result = patched(text, (root.data() if root else {}) | {"customModes": entries})
-    if result is None:
-        message = (
-            f"Changing {quoted(slug)} would change another mode too, through a YAML anchor. Edit it by hand."
+def _keeping_unknown_keys(old: dict[str, Any], new: Definition, checker: Checker) -> dict[str, Any]:
+    """Other programs' keys stay. A typo of one of ours does not: the new definition supersedes it."""
+
+    def foreign(values: Any, keys: Keys) -> dict[str, Any]:
+        return (
+            {key: each for key, each in values.items() if not nearest(key, keys)}
+            if isinstance(values, dict)
+            else {}
         )
-        raise Refusal("file-broken", message)
-    before, after = check(text), check(result)
-    if after.failure:
-        raise Refusal(
-            "limit" if after.failure.code == "too-large" else "file-broken", f"{after.failure.summary}."
-        )
-    if before.host_loads and not after.host_loads:
-        raise Refusal("file-broken", "After this change Roo Code would refuse the file. Edit it by hand.")
-    return result
+
+    old_groups = old["groups"] if isinstance(old.get("groups"), list) else []
+    options = {
+        each[0]: each[1]
+        for each in old_groups
+        if isinstance(each, list) and each[1:] and isinstance(each[0], str)
+    }
+    groups = []
+    for group in new["groups"]:
+        name, own = (group, {}) if isinstance(group, str) else (group[0], group[-1])
+        extra = foreign(options.get(name), checker.schema.option_keys)
+        groups.append([name, extra | own] if extra and isinstance(own, dict) else group)
+    return foreign(old, checker.schema.mode_keys) | dict(new) | {"groups": groups}
+
+
+class _File:
+    def __init__(self, text: str, checker: Checker) -> None:
+        self.text, self.checker, self.report = text, checker, checker.check(text)
+        if failure := self.report.failure:
+            line = text.count("\n", 0, failure.span.start) + 1
+            raise Refusal("file-broken", f"Mend line {line} first: {failure.summary}.")
+        root = parse(text).root
+        self.data: Any = root.data() if root else None
+        if not isinstance(self.data, dict) or not isinstance(self.data.get("customModes"), list):
+            raise Refusal(
+                "file-broken",
+                "Its look-alike characters must be replaced first: run `agent-modes check --fix`.",
+            )
+        self.entries: list[Any] = self.data["customModes"]
+
+    def holding(self, entries: list[Any], slugs: Collection[str]) -> str:
+        """The text with these entries. It is read again, and compared with what was meant."""
+        if (result := patched(self.text, self.data | {"customModes": entries})) is None:
+            raise Refusal(
+                "file-broken", "A YAML anchor would carry this change to another mode. Edit it by hand."
+            )
+        after = self.checker.check(result)
+        if after.failure:
+            raise Refusal(
+                "limit" if after.failure.code == "too-large" else "file-broken", f"{after.failure.summary}."
+            )
+        others = [
+            [mode for mode in report.modes if mode.slug not in slugs] for report in (self.report, after)
+        ]
+        meant = {slug_of(entry) for entry in entries} & set(slugs)
+        if others[0] != others[1] or not meant <= {mode.slug for mode in after.modes}:
+            raise Refusal("file-broken", "The result would not read back as it was meant. Edit it by hand.")
+        if self.report.host_loads and not after.host_loads:
+            raise Refusal("file-broken", "After this change Roo Code would refuse the file. Edit it by hand.")
+        return result

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from lsp_server.install import marked_toml
 from lsp_server.install.json_config import Config, edited, put
-from lsp_server.install.plan import Change, Plan, current, own_command
+from lsp_server.install.plan import Plan, current, own_command
 from lsp_server.model import limits
 from lsp_server.workspace.agents import SERVER_NAME
+from lsp_server.workspace.saving import Change
 
 # Above the longest that the hook takes: the wait for the user, and its own deadline.
 TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60

@@ -10,10 +10,11 @@ from typing import Any
 import tomlkit
 
 from lsp_server.install import marked_toml
-from lsp_server.install.plan import Change, Plan, current, own_command
+from lsp_server.install.plan import Plan, current, own_command
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
+from lsp_server.workspace.saving import Change
 
 _NAME, _SERVERS = "agent-modes", "language-servers"
 _HIGHLIGHTS = "; inherits: yaml\n"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from lsp_server.install.plan import Change, broken, current
+from lsp_server.install.plan import broken, current
 from lsp_server.syntax.json_parser import parse_json
 from lsp_server.syntax.patching import patched
 from lsp_server.syntax.tree import Map, Parsed
+from lsp_server.workspace.saving import Change
 
 Config = dict[str, Any]
 

@@ -1,6 +1,5 @@
 """Changes to configuration files."""
 
-import difflib
 import os
 import shutil
 import sys
@@ -10,16 +9,7 @@ from typing import NamedTuple
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import saving
-
-
-class Change(NamedTuple):
-    path: str
-    before: str  # empty if there is no such file
-    after: str  # empty to remove the file
-
-    def diff(self) -> str:
-        old, new = self.before.splitlines(), self.after.splitlines()
-        return "\n".join(difflib.unified_diff(old, new, self.path, self.path, lineterm=""))
+from lsp_server.workspace.saving import Change
 
 
 class Plan(NamedTuple):
@@ -43,12 +33,13 @@ def broken(path: str, why: object) -> Refusal:
 
 
 def carry_out(changes: Sequence[Change]) -> None:
-    for path, before, after in changes:
-        if after or os.path.islink(path):
-            saving.replace(path, after.encode(), expected=before.encode())
+    """A file that is left empty is removed."""
+    for change in changes:
+        if change.after or os.path.islink(change.path):
+            change.write()
         else:
             with suppress(FileNotFoundError):
-                os.remove(path)
+                os.remove(change.path)
 
 
 def own_command() -> list[str]:

@@ -27,6 +27,7 @@ class Buffer:
         self.path = path_of(uri)
         self.kind = kind
         self.version = version
+        self.overtaken_version: int | None = None  # it had nothing unsaved, and we then wrote its file
         self._codec, self._unit = _CODECS[encoding]
         self._lines = Lines(text if kind != "other" else "")
         self._report: Report | None = None

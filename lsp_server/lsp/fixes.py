@@ -7,7 +7,7 @@ from lsprotocol import types
 from lsp_server.authoring.outline import sections
 from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.diagnostics.problems import Problem
-from lsp_server.diagnostics.rewriting import with_mode
+from lsp_server.diagnostics.rewriting import with_modes
 from lsp_server.lsp import commands, publishing
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.model.builtins import BUILTINS
@@ -66,7 +66,7 @@ def overrides(buffer: Buffer, *, can_resolve: bool) -> Iterator[types.CodeAction
 
 def resolved(buffer: Buffer, action: types.CodeAction) -> types.CodeAction:
     definition = BUILTINS[(action.data or {})["override"]].as_written()
-    text = with_mode(buffer.text, definition, checker(), as_json=buffer.uri.endswith(".json"))
+    text = with_modes(buffer.text, [definition], checker(), as_json=buffer.uri.endswith(".json"))
     action.edit = _edit(buffer, [difference(buffer.text, text)])
     return action
 

@@ -14,11 +14,13 @@ from lsp_server.lsp import (
     symbols,
     sync,
     transport,
+    writes,
 )
 from lsp_server.lsp.server import ModesServer
 from lsp_server.workspace.host import Host
 
-_FEATURES = (sync, requests, notifications, commands, actions, completion, hover, symbols, navigation)
+ROUTES = (requests.routes, writes.routes)
+_FEATURES = (sync, notifications, commands, actions, completion, hover, symbols, navigation)
 
 
 def serve(folder: str, session: str) -> int:
@@ -28,5 +30,7 @@ def serve(folder: str, session: str) -> int:
         server = ModesServer(host, folder, session)
         for feature in _FEATURES:
             feature.register(server)
+        for routes in ROUTES:
+            routes.register(server)
         asyncio.run(transport.run(server.protocol))
         return server.protocol.exit_code

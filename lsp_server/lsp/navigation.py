@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from lsp_server.authoring.outline import Section, mentions, section_at, sections, word_at
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
+from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.syntax.tree import Span
 from lsp_server.workspace import builtins_file, instructions, project_files, views
@@ -95,9 +95,9 @@ def _rules(server: ModesServer, buffer: Buffer, slug: str) -> Iterator[types.Loc
 
 def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> types.WorkspaceEdit:
     if not re.fullmatch("[a-zA-Z0-9-]+", slug):
-        raise _failure("A slug may hold only the letters a to z, digits and hyphens.")
+        raise Refusal("invalid-definition", "A slug may hold only the letters a to z, digits and hyphens.")
     if slug != section.slug and _declarations(buffer, slug):
-        raise _failure(f"Another mode has the slug {quoted(slug)}.")
+        raise Refusal("invalid-definition", f"Another mode has the slug {quoted(slug)}.")
     base = _base(server, buffer)
     names = zip(
         project_files.rules_paths_of(section.slug or ""), project_files.rules_paths_of(slug), strict=True
@@ -106,19 +106,18 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     existing = project_files.rules_paths(base)
     moves = [(old, new) for old, new in names if old in existing and old != new]
     if taken := next((new for _, new in moves if new in existing), None):
-        raise _failure(f"{taken} already exists.")
+        raise Refusal("invalid-definition", f"{taken} already exists.")
     edits = buffer.text_edits([section.with_slug(buffer.text, slug)])
     if not moves:
         return types.WorkspaceEdit(changes={buffer.uri: edits})
     if types.ResourceOperationKind.Rename not in (
         server.client_can("workspace.workspace_edit.resource_operations") or ()
     ):
-        raise _failure(f"This editor cannot move {moves[0][0]}, and the mode would lose those rules.")
+        raise Refusal(
+            "invalid-definition",
+            f"This editor cannot move {moves[0][0]}, and the mode would lose those rules.",
+        )
     document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
     uris = [[views.uri(os.path.join(base, name)) for name in move] for move in moves]
     renames = [types.RenameFile(old_uri=old, new_uri=new) for old, new in uris]
     return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, list(edits)), *renames])
-
-
-def _failure(message: str) -> JsonRpcException:
-    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed, {"code": "invalid-definition"})

@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from lsp_server.diagnostics.spelling import nearest
 from lsp_server.model import keybindings
+from lsp_server.model.modes import Scope
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call
 from lsp_server.syntax.tree import well_formed
@@ -105,6 +106,17 @@ class SetKeybindingParams(ModeParams):
     keybinding: Chord | None
 
 
+@attrs.frozen(kw_only=True, slots=False)
+class SaveParams(Params):
+    definition: dict[str, Any]
+    scope: Scope
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class DeleteParams(ModeParams):
+    scope: Scope | None = None
+
+
 P = TypeVar("P", bound=Params)
 
 
@@ -171,6 +183,7 @@ _converter.register_structure_hook(Milliseconds, _exactly(int, "a whole number",
 _converter.register_structure_hook_func(
     lambda kind: kind == list[str], _exactly(list, "a list of strings", lambda items: list(map(_text, items)))
 )
+_converter.register_structure_hook_func(lambda kind: kind == dict[str, Any], _exactly(dict, "an object"))
 _converter.register_structure_hook_factory(
     attrs.has,
     lambda kind: make_dict_structure_fn(

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from lsp_server.model import tools
 
+Scope = Literal["project", "global"]
 Source = Literal["project", "global", "builtin"]
 PRECEDENCE: tuple[Source, ...] = ("project", "global", "builtin")
 

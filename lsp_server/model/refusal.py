@@ -10,6 +10,8 @@ Code = Literal[
     "unknown-approval",
     "unknown-workspace",
     "limit",
+    "protected-mode",
+    "invalid-definition",
     "file-broken",
     "file-changed",
     "write-failed",

@@ -92,8 +92,8 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
         before = start - len(
             gap := text[line_span(text, max(start - column(text, start) - 1, 0)).start : start]
         )
-        if gap.rstrip().endswith(":") and "#" not in gap:  # it joins its key's line
-            return Edit(Span(before + len(gap.rstrip()), end), f" {empty}")
+        if key := re.fullmatch(r"([^#]*:)([ \t]+#[^\r\n]*)?\s*", gap):  # it joins its key's line
+            return Edit(Span(before + key.end(1), end), f" {empty}{key[2] or ''}")
         return Edit(Span(start, end), empty if _shares_line(text, start) else f"  {empty}")
     if _shares_line(text, start):  # with its parent's dash, which the next member takes over
         return Edit(Span(start, member_span(text, parent, index + 1).start), "")

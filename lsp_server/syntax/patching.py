@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import Any
 
 from lsp_server.syntax import parse, writing
@@ -85,8 +86,9 @@ class _Patcher:
         if len(old) > len(value) and (at == len(value) or value[at] in old[at:]):
             yield removal(self.text, node, at), old[:at] + old[at + 1 :]
         elif len(old) < len(value) and (at == len(old) or old[at] in value[at:]):
-            for edit in self.additions(node, at, [value[at]]):
-                yield edit, [*old[:at], value[at], *old[at:]]
+            added = value[at:] if at == len(old) else [value[at]]
+            for edit in self.additions(node, at, added):
+                yield edit, [*old[:at], *added, *old[at:]]
         else:
             for inner, expected in self.steps(node.items[at], value[at], None):
                 yield inner, [*old[:at], expected, *old[at + 1 :]]
@@ -125,15 +127,19 @@ class _Patcher:
             yield Edit(Span(text.index(":", pair.key.end) + 1, node.end), " " + writing.flow(value))
 
     def additions(self, parent: Map | List, at: int, member: dict[str, Any] | list[Any]) -> Iterator[Edit]:
-        """Ways to put `member`'s one pair or item in at an index."""
+        """Ways to put the pair or the items of `member` in at an index."""
         text, count = self.text, len(parent.pairs if isinstance(parent, Map) else parent.items)
         neighbour = member_span(text, parent, min(at, count - 1))
         if parent.layout == "flow":
             yield self.flow_addition(neighbour, member, is_last=at == count)
             return
-        one_line = writing.flow(member)[1:-1]
+        one_line = (
+            writing.flow(member)[1:-1]
+            if isinstance(member, dict)
+            else "\n".join(f"- {writing.flow(item)}" for item in member)
+        )
         margin = line_break(text) + " " * column(text, neighbour.start)
-        for lines in (writing.block(member), one_line if isinstance(parent, Map) else f"- {one_line}"):
+        for lines in (writing.block(member), one_line):
             written = indented(text, neighbour.start, lines)
             if at < count:
                 yield insertion(neighbour.start, written + margin)
@@ -146,9 +152,14 @@ class _Patcher:
         separator = " " if before.strip() else line_break(text) + before
         written = writing.flow(member, self.style)[1:-1]
         if self.is_json and not before.strip():
-            [(key, value)] = member.items() if isinstance(member, dict) else [(None, member[0])]
-            written = ("" if key is None else f"{writing.double_quoted(key)}: ") + self.as_json(
-                value, neighbour.start
+            keys = (
+                [f"{writing.double_quoted(key)}: " for key in member]
+                if isinstance(member, dict)
+                else repeat("")
+            )
+            values = member.values() if isinstance(member, dict) else member
+            written = f",{separator}".join(
+                key + self.as_json(each, neighbour.start) for key, each in zip(keys, values, strict=False)
             )
         if is_last:
             return insertion(neighbour.end, f",{separator}{written}")

@@ -28,7 +28,7 @@ def double_quoted(text: str) -> str:
 def scalar(value: object, style: str = "", *, in_brackets: bool = True) -> str:
     """Write a value on one line, with the quotes that `style` names if they can hold it."""
     if not isinstance(value, str):
-        return json.dumps(value)
+        return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
     if style == '"' or _NEEDS_ESCAPE.search(value) or "\n" in value:
         return double_quoted(value)
     needs_quotes = (

@@ -30,7 +30,7 @@ class Catalog:
 
     def get(self, slug: str) -> Mode | None:
         if slug not in self._found and (mode := next(self.definitions(slug), None)):
-            self._found[slug] = self._effective(mode)
+            self._found[slug] = self.effective(mode)
         return self._found.get(slug)
 
     def require(self, slug: str) -> Mode:
@@ -58,7 +58,7 @@ class Catalog:
             for entry in files.entries(self._database, file.path):
                 declared.setdefault(entry.slug, _declared(entry, source, file.path))
         declared |= {slug: self._builtin(slug) for slug in builtins.BUILTINS if slug not in declared}
-        return [self._effective(mode) for mode in declared.values()]
+        return [self.effective(mode) for mode in declared.values()]
 
     @property
     def listed(self) -> list[Mode]:
@@ -96,7 +96,7 @@ class Catalog:
     def _builtin(self, slug: str) -> Mode:
         return builtins.BUILTINS[slug]._replace(unavailable=builtins.gate(slug, self.settings))
 
-    def _effective(self, mode: Mode) -> Mode:
+    def effective(self, mode: Mode) -> Mode:
         trusted = mode.source != "project" or self.is_trusted(mode)
         auto_run, full = trusted and mode.auto_run, trusted and mode.full_auto_run
         if choice := choices.get(self._database, "auto-run", self._root, mode.slug):

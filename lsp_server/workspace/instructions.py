@@ -84,13 +84,13 @@ def _rules_files(root: str, home: str, slug: str, with_agents_md: bool) -> list[
     """In Roo Code's order. The older names count only where the folders hold nothing."""
 
     def rules(folder: str, *older: str) -> list[str]:
-        own = _in_project(root, files_under(os.path.join(root, ".roo", folder)))
+        own = in_project(root, files_under(os.path.join(root, ".roo", folder)))
         return [*files_under(os.path.join(home, ".roo", folder)), *own] or first(*older)
 
     def first(*names: str) -> list[str]:
-        return _in_project(
-            root, [path for name in names if os.path.isfile(path := os.path.join(root, name))]
-        )[:1]
+        return in_project(root, [path for name in names if os.path.isfile(path := os.path.join(root, name))])[
+            :1
+        ]
 
     found = [
         *rules(f"rules-{slug}", f".roorules-{slug}", f".clinerules-{slug}"),
@@ -100,7 +100,7 @@ def _rules_files(root: str, home: str, slug: str, with_agents_md: bool) -> list[
     return list(dict.fromkeys(found))
 
 
-def _in_project(root: str, paths: Sequence[str]) -> list[str]:
+def in_project(root: str, paths: Sequence[str]) -> list[str]:
     """A cloned repository must not read the user's other files to a model by linking to them."""
     return [path for path in paths if relative(with_slashes(os.path.realpath(path)), with_slashes(root))]
 

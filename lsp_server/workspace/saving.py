@@ -1,12 +1,27 @@
 """Replacing a file so that a crash leaves the old one or the new, and someone else's change is kept."""
 
+import difflib
 import os
 import shutil
 from contextlib import suppress
+from typing import NamedTuple
 
 from lsp_server.model import limits
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import disk
+
+
+class Change(NamedTuple):
+    path: str
+    before: str  # empty if there is no such file
+    after: str
+
+    def diff(self) -> str:
+        old, new = self.before.splitlines(), self.after.splitlines()
+        return "\n".join(difflib.unified_diff(old, new, self.path, self.path, lineterm=""))
+
+    def write(self) -> None:
+        replace(self.path, self.after.encode(), expected=self.before.encode())
 
 
 def read(path: str) -> bytes | None:
@@ -22,8 +37,11 @@ def read(path: str) -> bytes | None:
     return content
 
 
-def replace(path: str, content: bytes, *, expected: bytes) -> None:
-    """Write `content` if the file still holds `expected`. A symlink is followed, and permissions stay."""
+def replace(path: str, content: bytes, *, expected: bytes, like: str | None = None) -> None:
+    """Write `content` if the file still holds `expected`. A symlink is followed.
+
+    Permissions stay as they are or, for a new file, become those of the file `like`.
+    """
     real = os.path.realpath(path)
     folder, name = os.path.split(real)
     draft = os.path.join(folder, f"{name}.{os.urandom(4).hex()}.tmp")
@@ -33,8 +51,8 @@ def replace(path: str, content: bytes, *, expected: bytes) -> None:
         if exists and not os.access(real, os.W_OK):
             raise PermissionError(0, "It is read-only")  # a rename would succeed all the same
         with open(draft, "xb") as file:
-            if exists:
-                _copy_permissions(real, draft)
+            if model := real if exists else like:
+                _copy_permissions(model, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

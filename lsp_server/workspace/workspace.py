@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lsp_server.model.builtins import with_ceiling
-from lsp_server.model.modes import PROJECT_FILES, Mode
+from lsp_server.model.modes import PROJECT_FILES, Mode, Scope
 from lsp_server.store import agents, approvals, events, sessions
 from lsp_server.store.approvals import Approval, Outcome
 from lsp_server.store.sessions import Record
@@ -67,7 +67,7 @@ class Workspace:
         paths = self._state.sources.stamps if self._state else ()
         return any(disk.stamp(path) == disk.UNSETTLED for path in paths)
 
-    def file_for(self, scope: Literal["project", "global"]) -> str:
+    def file_for(self, scope: Scope) -> str:
         """The modes file that is read, or that would be if it existed."""
         if scope == "project":
             return first_existing(self.root, PROJECT_FILES)

@@ -102,6 +102,21 @@ def test_neovim_keys_events_health_and_directory(site):
     shows(lambda: neovim.lua('table.concat(vim.fn.getline(1, "$"))'), f"Workspace: {site.home}")
 
 
+def test_neovim_creates_on_disk_and_deletes_in_an_unsaved_buffer(site):
+    neovim = Neovim(site)
+
+    def buffer():
+        return neovim.lua('table.concat(vim.fn.getline(1, "$"))')
+
+    neovim.press(
+        ":lua vim.ui.select = function(items, _, choose) choose(items[1]) end<CR>:ModeNew<CR>Release Notes<CR>"
+    )
+    shows(buffer, "slug: release-notes")
+    neovim.press("ggO# unsaved<Esc>:ModeDelete release-notes<CR>")
+    shows(buffer, "# unsavedcustomModes: []")
+    assert "release-notes" in site.modes_file.read_text()
+
+
 def test_helix_takes_the_printed_keybinding(site):
     site.run("keybinding", "plan", "alt+p")
     site.write(site.home / ".config/helix/config.toml", site.run("keybinding", "--editor", "helix").stdout)
@@ -152,6 +167,18 @@ def test_vscode_commands_and_tool(site):
     code.command("Open Global Modes")
     code.page.locator(".editor-instance .monaco-editor.focused").wait_for()
     assert (site.state / "custom_modes.yaml").exists()
+
+    code.command("New Mode")
+    code.page.locator(".quick-input-widget", has_text="Its name").wait_for()
+    code.page.keyboard.type("Release Notes\n")
+    code.page.locator(".quick-input-widget", has_text="Which File").wait_for()
+    code.pick(None, "project")
+    shows(body, "You are Release Notes.")
+    code.command("Delete Mode")
+    code.page.locator(".quick-input-widget", has_text="release-notes").wait_for()
+    code.pick(None, "Release Notes")
+    code.page.get_by_role("button", name="Delete", exact=True).click()
+    shows(site.modes_file.read_text, "release-notes", present=False)
 
     code.command("Restart Server")
     code.command("Call the Tool")

@@ -6,10 +6,12 @@ import re
 import pytest
 from pygls.exceptions import JsonRpcException
 
+from lsp_server.lsp.main import ROUTES
 from lsp_server.lsp.params import wire_names
-from lsp_server.lsp.requests import HANDLERS
 from tests.support.client import PROTOCOL
 from tests.support.site import PROJECT, edit, mode
+
+HANDLERS = {method: handler for routes in ROUTES for method, handler in routes.handlers.items()}
 
 
 async def refusal(task):

@@ -43,6 +43,8 @@ local function ids()
 end
 
 command('Mode', "Switch the agent's mode", modes.switch, slugs)
+command('ModeNew', 'Create a mode', require('agent-modes.editing').new)
+command('ModeDelete', 'Delete a mode', require('agent-modes.editing').delete, slugs)
 command('ModeApprove', "Approve an agent's request", modes.approve, ids)
 command('ModeReject', "Reject an agent's request", modes.reject, ids)
 

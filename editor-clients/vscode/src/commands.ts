@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { deleteMode, newMode, openModes } from "./editing";
 import { describe } from "./prompts";
 import type { Mode } from "./protocol";
 import type { Server } from "./server";
@@ -15,6 +16,8 @@ export const COMMANDS: Record<string, Command> = {
   answer: pickAnswer,
   approve: (server, id) => answer(server, id, true),
   reject: (server, id) => answer(server, id, false),
+  newMode,
+  deleteMode,
   showTools,
   toggleAutoRun,
   trust,
@@ -120,12 +123,4 @@ function requireWorkspaceTrust(): void {
   if (!vscode.workspace.isTrusted) {
     throw new Error("This needs a trusted workspace.");
   }
-}
-
-async function openModes(server: Server, scope: "project" | "global"): Promise<void> {
-  const uri = vscode.Uri.parse((await server.request("modes/files"))[scope]);
-  const create = new vscode.WorkspaceEdit();
-  create.createFile(uri, { ignoreIfExists: true });
-  await vscode.workspace.applyEdit(create);
-  await vscode.window.showTextDocument(uri);
 }

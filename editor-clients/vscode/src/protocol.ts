@@ -52,5 +52,7 @@ export interface Results {
   "modes/requestSwitch": { outcome: string; message: string };
   "modes/answer": { outcome: string };
   "modes/setAutoRun": Mode;
+  "modes/save": Mode;
+  "modes/delete": { modes: Mode[] };
   "modes/trust": { modes: Mode[] };
 }

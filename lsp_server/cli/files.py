@@ -1,0 +1,132 @@
+"""Creating, deleting, importing and exporting modes."""
+
+import os
+import sys
+from argparse import Namespace
+
+from lsp_server.cli import MISUSE, NO, YES
+from lsp_server.cli.opening import in_workspace
+from lsp_server.cli.output import print_json, warn
+from lsp_server.install.conversions import convert
+from lsp_server.model import limits
+from lsp_server.model.modes import Mode
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import counted, one_line, series, without_controls
+from lsp_server.workspace import disk, editing, packs, views
+from lsp_server.workspace.saving import Change
+from lsp_server.workspace.workspace import Workspace
+
+_STARTER = r"""# Modes for coding agents. `agent-modes check` finds mistakes in this file.
+customModes:
+  - slug: reviewer
+    name: Reviewer
+    description: Reviews changes, and makes none
+    roleDefinition: You review changes for faults, and say what you would do instead.
+    groups:
+      - read
+  - slug: docs-writer
+    name: Docs Writer
+    description: Edits only Markdown
+    roleDefinition: You write and edit this project's documentation.
+    groups:
+      - read
+      - - edit
+        - fileRegex: \.mdx?$
+"""
+
+
+@in_workspace
+def init(workspace: Workspace, arguments: Namespace) -> int:
+    path = workspace.file_for("project")
+    if os.path.lexists(path):
+        raise Refusal("file-changed", f"{path} already exists.")
+    Change(path, "", _STARTER).write()
+    return _report(workspace, arguments, f"Wrote {path}, with two modes to start from.")
+
+
+@in_workspace
+def delete(workspace: Workspace, arguments: Namespace) -> int:
+    rewrites = editing.deletion_of(workspace, arguments.mode, arguments.scope)
+    editing.write(workspace, rewrites)
+    return _report(workspace, arguments, f"Deleted {arguments.mode} from {series(rewrites)}.")
+
+
+def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
+    if arguments.json:
+        print_json({"modes": views.modes(workspace.catalog)})
+    else:
+        print(without_controls(done))
+    return YES
+
+
+@in_workspace
+def import_(workspace: Workspace, arguments: Namespace) -> int:
+    try:
+        is_stdin = arguments.file == "-"
+        content = (
+            sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+            if is_stdin
+            else disk.read(arguments.file, limits.FILE_BYTES)
+        )
+    except OSError as error:
+        warn(f"{one_line(arguments.file, 500)} cannot be read: {error.strerror}.")
+        return MISUSE
+    changes, imported, conflicts = packs.take_in(
+        workspace, content, arguments.scope, arguments.on_conflict, dry_run=arguments.dry_run
+    )
+    is_refused = bool(conflicts) and arguments.on_conflict == "refuse"
+    if arguments.json:
+        print_json(
+            {"imported": imported, "conflicts": conflicts, "changed": [change.path for change in changes]}
+        )
+    elif is_refused:
+        warn(f"Nothing was imported, because these are already here and differ: {series(conflicts)}.")
+        warn("Add --overwrite or --skip-existing.")
+    elif arguments.dry_run:
+        print(without_controls("\n".join(change.diff() for change in changes)) or "Nothing would change.")
+    else:
+        skipped = f" Skipped {series(conflicts)}." if conflicts and arguments.on_conflict == "skip" else ""
+        print(f"Imported {counted(len(imported), 'mode')}: {series(imported)}.{skipped}")
+    return NO if is_refused else YES
+
+
+@in_workspace
+def export(workspace: Workspace, arguments: Namespace) -> int:
+    modes = packs.chosen(workspace, arguments.modes)
+    if arguments.to != "roo":
+        return _convert(workspace, modes, arguments)
+    pack = packs.export(workspace, modes)
+    if arguments.output:
+        return _write([Change(arguments.output, editing.text_of(arguments.output), pack)], [], arguments)
+    if arguments.json:
+        print_json({"text": pack})
+    else:
+        sys.stdout.buffer.write(pack.encode())
+    return YES
+
+
+def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> int:
+    changes, losses = [], []
+    for mode in modes:
+        rules = (dict(mode.rules_files) | packs.rules_of(workspace, mode)).values()
+        converted = convert(mode, rules, arguments.to, allow_wider=arguments.allow_wider)
+        path = os.path.join(arguments.output or workspace.root, converted.path)
+        changes.append(Change(path, editing.text_of(path), converted.text))
+        losses += [f"{mode.slug}: {arguments.to} {loss}." for loss in converted.losses]
+    return _write(changes, losses, arguments)
+
+
+def _write(changes: list[Change], losses: list[str], arguments: Namespace) -> int:
+    taken = [change.path for change in changes if change.before not in ("", change.after)]
+    if taken and not (arguments.overwrite or arguments.dry_run):
+        raise Refusal(
+            "file-changed", f"Nothing was written, because it would replace {series(taken)}. Add --overwrite."
+        )
+    for change in () if arguments.dry_run else changes:
+        change.write()
+    if arguments.json:
+        print_json({"changed": [change.path for change in changes], "losses": losses})
+    else:
+        lines = [change.diff() if arguments.dry_run else f"Wrote {change.path}" for change in changes]
+        print(without_controls("\n".join([*lines, *losses])))
+    return YES

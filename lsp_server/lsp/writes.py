@@ -1,0 +1,121 @@
+"""The requests that change a modes file. One with unsaved changes is changed in the editor, not on disk."""
+
+from collections.abc import Mapping
+
+from lsprotocol import types
+
+from lsp_server.diagnostics import rewriting
+from lsp_server.lsp import params as p
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.routes import Request, Routes
+from lsp_server.lsp.server import ModesServer
+from lsp_server.model.modes import Mode
+from lsp_server.model.refusal import Refusal
+from lsp_server.syntax.edits import difference
+from lsp_server.workspace import editing, views
+from lsp_server.workspace.loading import checker
+from lsp_server.workspace.views import Json
+
+routes = Routes()
+
+_STANDING = (
+    "uri",
+    "protected",
+    "listed",
+    "stale",
+    "trusted",
+    "unavailable",
+    "actionId",
+    "keybinding",
+    "userKeybinding",
+    "source",
+)
+
+
+@routes.on("modes/save")
+async def save(request: Request, params: p.SaveParams) -> Json:
+    workspace, definition = request.workspace, params.definition
+    if "actionId" in definition:  # a Mode that the client was given, and has changed
+        defaults = Mode("", "").definition()
+        set_keys = (key for key, value in definition.items() if key == "groups" or value != defaults.get(key))
+        definition = {key: definition[key] for key in set_keys if key not in _STANDING}
+    await _apply(request, editing.saving_of(workspace, definition, params.scope))
+    path, saved = workspace.file_for(params.scope), rewriting.validated(definition, checker())
+    return views.mode(
+        workspace.catalog, workspace.catalog.effective(saved._replace(source=params.scope, path=path))
+    )
+
+
+@routes.on("modes/delete")
+async def delete(request: Request, params: p.DeleteParams) -> Json:
+    def read(path: str) -> str:
+        buffer = _unsaved(request.server, path)
+        return buffer.text if buffer else editing.text_of(path)
+
+    await _apply(request, editing.deletion_of(request.workspace, params.mode, params.scope, read))
+    return {"modes": views.modes(request.workspace.catalog)}
+
+
+@routes.on("modes/reset")
+async def reset(request: Request, params: p.Params) -> Json:
+    path = request.workspace.file_for("global")
+    if buffer := _unsaved(request.server, path):
+        backup: str | None = editing.back_up(path, buffer.text.encode(errors="replace"))
+        await _apply(request, {path: lambda _: editing.emptied(path)})
+    else:
+        backup = editing.reset(request.workspace)
+    return {"modes": views.modes(request.workspace.catalog), "backup": backup and views.uri(backup)}
+
+
+def _unsaved(server: ModesServer, path: str) -> Buffer | None:
+    """A buffer that differs from the disk only because the editor has yet to reload it has nothing unsaved."""
+    buffer = next((each for each in server.buffers.values() if each.holds_modes and each.is_at(path)), None)
+    if buffer is None or _plain(buffer.text) == _plain(editing.text_of(path)):
+        return None
+    return None if buffer.overtaken_version == buffer.version else buffer
+
+
+def _plain(text: str) -> str:
+    """Editors hide a byte order mark, and some add a last line break."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n")
+
+
+async def _apply(request: Request, rewrites: Mapping[str, editing.Rewrite]) -> None:
+    server = request.server
+    unsaved = {path: buffer for path in rewrites if (buffer := _unsaved(server, path))}
+    documents = []
+    for path, buffer in unsaved.items():
+        change = editing.planned(path, buffer.text, rewrites[path])
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
+        documents.append(
+            types.TextDocumentEdit(
+                document, list(buffer.text_edits([difference(change.before, change.after)]))
+            )
+        )
+    if documents and not (
+        server.client_can("workspace.apply_edit") and await _edit_buffers(server, documents)
+    ):
+        raise Refusal(
+            "file-changed",
+            "The file has unsaved changes, and the editor did not take the edit. Save it first.",
+        )
+    on_disk = {path: rewrite for path, rewrite in rewrites.items() if path not in unsaved}
+    editing.write(request.workspace, on_disk)
+    for buffer in server.buffers.values():
+        if buffer.holds_modes and any(map(buffer.is_at, on_disk)):
+            buffer.overtaken_version = buffer.version
+
+
+async def _edit_buffers(server: ModesServer, documents: list[types.TextDocumentEdit]) -> bool:
+    edit = types.WorkspaceEdit(
+        document_changes=documents
+    )  # with versions, so that it cannot land on newer text
+    if not server.client_can("workspace.workspace_edit.document_changes"):
+        edits = {
+            each.text_document.uri: [one for one in each.edits if isinstance(one, types.TextEdit)]
+            for each in documents
+        }
+        edit = types.WorkspaceEdit(changes=edits)
+    return (
+        await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, "Change modes"))
+    ).applied

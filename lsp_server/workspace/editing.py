@@ -1,0 +1,102 @@
+"""Saving and deleting modes.
+
+A change is first a `Rewrite`, a function of a file's text, so that it can go to the disk or to an editor's buffer.
+"""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lsp_server.diagnostics import rewriting
+from lsp_server.diagnostics.encoding import UTF_8, decode
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.modes import Scope
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+from lsp_server.store.presence import exclusively
+from lsp_server.workspace import saving
+from lsp_server.workspace.loading import checker
+from lsp_server.workspace.saving import Change
+from lsp_server.workspace.workspace import Workspace
+
+Rewrite = Callable[[str], str]
+
+_ATTEMPTS = 3
+
+
+def text_of(path: str) -> str:
+    text, encoding, _ = decode(saving.read(path) or b"")
+    if encoding != UTF_8:
+        raise Refusal("file-broken", f"{path} is saved as {encoding}. Save it as UTF-8 first.")
+    return text
+
+
+def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
+    rewriting.validated(definition, checker())
+    path = workspace.file_for(scope)
+    return {
+        path: lambda text: rewriting.with_modes(text, [definition], checker(), as_json=path.endswith(".json"))
+    }
+
+
+def deletion_of(
+    workspace: Workspace, slug: str, scope: Scope | None, read: Callable[[str], str] = text_of
+) -> dict[str, Rewrite]:
+    def rewrite(text: str) -> str:
+        return rewriting.without_mode(text, slug, checker())
+
+    paths = (
+        [workspace.file_for(scope)]
+        if scope
+        else [workspace.file_for("project"), workspace.file_for("global")]
+    )
+    if holders := [path for path in paths if planned(path, read(path), rewrite).after != read(path)]:
+        return dict.fromkeys(holders, rewrite)
+    if slug in BUILTINS:
+        raise Refusal(
+            "protected-mode", f"{quoted(slug)} is built in. To hide it, add it to the setting hidden_modes."
+        )
+    raise Refusal("unknown-mode", f"There is no {scope or 'project or global'} mode {quoted(slug)}.")
+
+
+def planned(path: str, text: str, rewrite: Rewrite) -> Change:
+    try:
+        return Change(path, text, rewrite(text))
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{path} was left as it is. {refusal}") from None
+
+
+def write(workspace: Workspace, rewrites: Mapping[str, Rewrite]) -> None:
+    """Our own processes take turns. If anything else changes a file meanwhile, its text is rewritten afresh."""
+    with exclusively(workspace.host.folders.state):
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                for change in [planned(path, text_of(path), rewrite) for path, rewrite in rewrites.items()]:
+                    if change.after != change.before:
+                        change.write()
+                return
+            except Refusal as refusal:
+                if refusal.code != "file-changed" or attempt == _ATTEMPTS:
+                    raise
+
+
+def emptied(path: str) -> str:
+    return '{\n  "customModes": []\n}\n' if path.endswith(".json") else "customModes: []\n"
+
+
+def back_up(path: str, content: bytes) -> str:
+    backup = f"{path}.{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.bak"
+    saving.replace(backup, content, expected=b"", like=path)
+    return backup
+
+
+def reset(workspace: Workspace) -> str | None:
+    """Empty the global file, even a broken one. Returns the backup's path, if there was anything to keep."""
+    path = workspace.file_for("global")
+    with exclusively(workspace.host.folders.state):
+        if not (content := saving.read(path)) or content == emptied(path).encode():
+            return None
+        backup = back_up(path, content)
+        saving.replace(path, emptied(path).encode(), expected=content)
+        return backup

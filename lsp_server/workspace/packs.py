@@ -1,0 +1,133 @@
+"""Packs: modes with their rules files, in Roo Code's export format."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from lsp_server.diagnostics import rewriting
+from lsp_server.diagnostics.encoding import decode
+from lsp_server.model.modes import Mode, Scope
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line, quoted, series
+from lsp_server.policy.calls import relative
+from lsp_server.store.presence import exclusively
+from lsp_server.syntax import writing
+from lsp_server.workspace import editing, instructions, saving
+from lsp_server.workspace.loading import checker
+from lsp_server.workspace.places import with_slashes
+from lsp_server.workspace.saving import Change
+from lsp_server.workspace.workspace import Workspace
+
+OnConflict = Literal["refuse", "overwrite", "skip"]
+
+
+class Import(NamedTuple):
+    changes: list[Change]
+    imported: list[str]
+    conflicts: list[str]  # slugs that are there already, with another definition or other rules
+
+
+def chosen(workspace: Workspace, slugs: Sequence[str]) -> list[Mode]:
+    """The named modes, or else all of the user's own."""
+    catalog = workspace.catalog
+    modes = [catalog.require(slug) for slug in slugs or [each.slug for each in catalog.all if each.path]]
+    if stale := [quoted(mode.slug) for mode in modes if mode.stale]:
+        raise Refusal(
+            "file-broken", f"Mend the error in {series(stale)} first: `agent-modes check` shows it."
+        )
+    if not modes:
+        raise Refusal("unknown-mode", "There is no project or global mode to export.")
+    return modes
+
+
+def export(workspace: Workspace, modes: Sequence[Mode]) -> str:
+    entries: dict[tuple[str | None, str | None], dict[str, Any]] = {}
+    for path in {mode.path for mode in modes if mode.path}:
+        for entry in reversed(rewriting.entries_as_read(decode(saving.read(path) or b"").text)):
+            entries[path, rewriting.slug_of(entry)] = entry
+    exported = []
+    for mode in modes:
+        entry = entries.get((mode.path, mode.slug)) or mode.as_written()
+        rules = dict(mode.rules_files) | rules_of(workspace, mode)
+        files = [{"relativePath": path, "content": content} for path, content in rules.items()]
+        exported.append(entry | ({"rulesFiles": files} if files else {}))
+    return writing.block({"customModes": exported}) + "\n"
+
+
+def rules_of(workspace: Workspace, mode: Mode) -> dict[str, str]:
+    """The text of each file in a mode's rules folder. One that links out of a project is left out."""
+    base = _base(workspace, "global" if mode.source == "global" else "project")
+    folder = os.path.join(base, ".roo", f"rules-{mode.slug}")
+    paths = instructions.files_under(folder)
+    paths = paths if mode.source == "global" else instructions.in_project(base, paths)
+    return {with_slashes(os.path.relpath(path, folder)): editing.text_of(path) for path in paths}
+
+
+def take_in(
+    workspace: Workspace, content: bytes, scope: Scope, on_conflict: OnConflict, *, dry_run: bool
+) -> Import:
+    report = checker().check_bytes(content)
+    if error := next((problem for problem in report.problems if problem.invalidates), None):
+        line = report.text.count("\n", 0, error.span.start) + 1
+        raise Refusal("invalid-definition", f"Nothing was imported. Line {line}: {error.summary}")
+    with exclusively(workspace.host.folders.state):
+        plan = _plan(workspace, rewriting.entries_as_read(report.text), scope, on_conflict)
+        if plan.conflicts and on_conflict == "refuse":
+            return Import([], [], plan.conflicts)
+        for change in () if dry_run else plan.changes:
+            change.write()
+    return plan
+
+
+def _plan(
+    workspace: Workspace, entries: list[dict[str, Any]], scope: Scope, on_conflict: OnConflict
+) -> Import:
+    path = workspace.file_for(scope)
+    text = editing.text_of(path)
+    present = {rewriting.slug_of(entry): entry for entry in reversed(rewriting.entries_as_read(text))}
+    changes, definitions, conflicts = [], [], []
+    for entry in entries:
+        definition = {key: value for key, value in entry.items() if key != "rulesFiles"}
+        rules = _rules_changes(_base(workspace, scope), entry)
+        differs = present.get(entry["slug"], definition) not in (definition, entry)
+        if differs or any(os.path.lexists(change.path) for change in rules):
+            conflicts.append(entry["slug"])
+            if on_conflict != "overwrite":
+                continue
+        changes += rules
+        definitions.append(definition)
+    # The modes file is written last, so that a mode never appears without its rules.
+    last = editing.planned(
+        path,
+        text,
+        lambda old: rewriting.with_modes(old, definitions, checker(), as_json=path.endswith(".json")),
+    )
+    changes += [last] if definitions and last.after != last.before else []
+    return Import(changes, [definition["slug"] for definition in definitions], conflicts)
+
+
+def _rules_changes(base: str, entry: dict[str, Any]) -> list[Change]:
+    folder, files = os.path.join(base, ".roo", f"rules-{entry['slug']}"), entry.get("rulesFiles") or []
+    changes: dict[str, Change] = {}
+    for file in files if isinstance(files, list) else [files]:
+        name, content = (
+            (file.get("relativePath"), file.get("content", "")) if isinstance(file, dict) else (None, None)
+        )
+        if not isinstance(name, str) or not isinstance(content, str):
+            raise Refusal(
+                "invalid-definition",
+                f"Each rules file of {quoted(entry['slug'])} needs a relativePath and text.",
+            )
+        path = os.path.normpath(os.path.join(folder, *re.split(r"[/\\]", name)))
+        is_plain = not re.search(r"^[/\\]|[:\0]|(^|[/\\])\.\.([/\\]|$)", name) and path != folder
+        if not is_plain or not relative(with_slashes(os.path.realpath(path)), with_slashes(folder)):
+            message = f"Nothing was imported: {quoted(name)} leads out of {one_line(folder, 500)}."
+            raise Refusal("invalid-definition", message)
+        if not os.path.lexists(path) or editing.text_of(path) != content:
+            changes[path] = Change(path, editing.text_of(path), content)
+    return list(changes.values())
+
+
+def _base(workspace: Workspace, scope: Scope) -> str:
+    return workspace.root if scope == "project" else workspace.host.folders.home
