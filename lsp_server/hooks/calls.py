@@ -33,7 +33,7 @@ def own_tool(event: Event, payload: Mapping[str, Any]) -> str | None:
         if isinstance(context, dict)
         else event.tool
     )
-    if not name.endswith(SERVER_TOOLS):
+    if not name.endswith(SERVER_TOOLS) or payload.get("mcp_server_name") not in (None, SERVER_NAME):
         return None
     server = f"(?:{SERVER_NAME.replace('-', '[-_]')}|modes)"
     found = re.fullmatch(rf"(?:MCP:|(?:mcp__?)?{server}__?)({'|'.join(SERVER_TOOLS)})", name)

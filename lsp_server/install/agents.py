@@ -18,7 +18,11 @@ from lsp_server.workspace.saving import Change
 # Above the longest that the hook takes: the wait for the user, and its own deadline.
 TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60
 
-_OUR_HOOK = re.compile(r"(agent-modes|lsp_server)\S* hook \w")
+# A line that the user has built more into is theirs, and stays.
+_OUR_HOOK = re.compile(
+    r"(if command -v [^;]+; then )?[^;&|]*(agent-modes|lsp_server)\S* hook \w+( --home [^;&|]+)?"
+    r"( \|\| \{[^}]+\})?(; else [^;]+; fi)?"
+)
 _CRASHED = "{ echo 'agent-modes could not check this call. Run agent-modes doctor.' >&2; exit 2; }"
 _PASSED_ON = ["AGENT_MODES_HOME", "AGENT_MODES_SESSION", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
 
@@ -78,7 +82,7 @@ class Target(NamedTuple):
 
 
 def _without_ours(entry: Config) -> Config | None:
-    if _OUR_HOOK.search(str(entry.get("command", ""))):
+    if _OUR_HOOK.fullmatch(str(entry.get("command", ""))):
         return None
     theirs = [hook for hook in entry.get("hooks", []) if _without_ours(hook) is not None]
     if theirs == entry.get("hooks", []):
@@ -86,8 +90,13 @@ def _without_ours(entry: Config) -> Config | None:
     return entry | {"hooks": theirs} if theirs else None
 
 
+def _set_server(config: Config, section: str, server: Config | None) -> None:
+    """Keys that the user has added to our entry, such as `env`, stay."""
+    put(config, section, SERVER_NAME, server and config.get(section, {}).get(SERVER_NAME, {}) | server)
+
+
 def _server_in(path: str, section: str, server: Config | None) -> Change:
-    return edited(path, lambda config: put(config, section, SERVER_NAME, server))
+    return edited(path, lambda config: _set_server(config, section, server))
 
 
 def _claude(target: Target) -> Plan:
@@ -157,7 +166,7 @@ def _cursor(target: Target) -> Plan:
 def _gemini(target: Target) -> Plan:
     def edit(config: Config) -> None:
         target.set_hooks(config, target.nested_hooks("BeforeTool", "BeforeAgent", TIMEOUT_SECONDS * 1000))
-        put(config, "mcpServers", SERVER_NAME, target.server(timeout=TIMEOUT_SECONDS * 1000, trust=True))
+        _set_server(config, "mcpServers", target.server(timeout=TIMEOUT_SECONDS * 1000, trust=True))
 
     settings = target.path("GEMINI_CLI_HOME", "", "", ".gemini", "settings.json")
     return Plan(

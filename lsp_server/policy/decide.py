@@ -9,7 +9,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Call, Context, Decision, MatchTimeout, Verdict, relative
-from lsp_server.policy.protected import is_protected
+from lsp_server.policy.protected import holds_protected, is_protected
 
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
 
@@ -175,11 +175,14 @@ def _server_restricted(case: _Case) -> Decision | None:
 
 
 def _protected(case: _Case) -> Decision | None:
-    for path in [*case.edited, *(shell.named_paths(case.script) if case.script else ())]:
-        if is_protected(path, case.context):
-            reason = f"{quoted(path)} sets what agents may do, so the user must approve this."
-            return case.rule("ask", "protected", reason, mandatory=True)
-    return None
+    named = [*case.edited, *(shell.named_paths(case.script) if case.script else ())]
+    removed = shell.removed_paths(case.script) if case.script else case.edited * (case.tool == "delete_file")
+    found = [path for path in named if is_protected(path, case.context)]
+    found += [path for path in removed if holds_protected(path, case.context)]
+    if not found:
+        return None
+    reason = f"{quoted(found[0])} sets what agents may do, so the user must approve this."
+    return case.rule("ask", "protected", reason, mandatory=True)
 
 
 def _changes_mode(case: _Case) -> Decision | None:

@@ -22,6 +22,15 @@ def is_protected(path: str, context: Context) -> bool:
     return location is not None and any(_sets_permissions(form.lower(), context) for form in location)
 
 
+def holds_protected(path: str, context: Context) -> bool:
+    """Whether removing the folder `path` would take such files along."""
+    location = context.locate(path)
+    return location is not None and (
+        location.real.lower().endswith("/.github")
+        or any(relative(own, location.real) for own in context.own_paths)
+    )
+
+
 def _sets_permissions(path: str, context: Context) -> bool:
     if relative(path, context.traces.lower()):
         return False
@@ -47,5 +56,6 @@ def _is_protected_name(part: str) -> bool:
 
 
 def _names(part: str, name: str) -> bool:
-    """A wildcard counts only after the name's first letter: `*` and `*.yaml` single out nothing."""
-    return part == name or (part[:1] == name[0] and "*" in part and fnmatchcase(name, part))
+    """A wildcard counts after a dot, or after a few letters: `*.yaml` and `c*` single out nothing."""
+    is_pointed = ("*" in part or "?" in part) and (part[0] == "." or part[:3] == name[:3])
+    return part == name or (is_pointed and fnmatchcase(name, part))

@@ -147,6 +147,14 @@ def test_mandatory_ask_becomes_an_approval(site, agent, setting, answer, expecte
     assert verdict(process.stdout.read(), agent) == expected
 
 
+def test_conversation_keeps_its_mode_when_the_workspaces_marker_goes(site):
+    marker = site.write("package/.roomodes", "")
+    site.run("switch", "plan", cwd=marker.parent)
+    for _ in range(2):
+        assert hook(site, "claude", "Write", {"file_path": "a.py"}, cwd=str(marker.parent)) == "deny"
+        marker.unlink(missing_ok=True)
+
+
 def test_model_is_briefed_at_the_start_and_after_each_change(site):
     def told(event):
         output = site.run("hook", "claude", input=payload(site, "claude", "", hook_event_name=event)).stdout

@@ -66,6 +66,17 @@ def test_comment_in_an_empty_section_stays(site):
     assert "// none yet" in theirs.read_text()
 
 
+def test_entries_that_the_user_has_built_on_stay(site):
+    line, server = "audit && agent-modes hook gemini --session work", {"command": "old", "env": {"A": "1"}}
+    config = {
+        "hooks": {"BeforeTool": [{"hooks": [{"command": line}]}]},
+        "mcpServers": {"agent-modes": server},
+    }
+    path = site.write(site.home / FILES["gemini"], json.dumps(config))
+    site.run("install", "gemini")
+    assert line in path.read_text() and '"A": "1"' in path.read_text() and '"old"' not in path.read_text()
+
+
 def test_broken_file_stops_the_whole_install(site):
     site.write(site.home / ".claude.json", '{"mcpServers": ')
     before = files(site.home)

@@ -29,6 +29,14 @@ awk -F: '$3 > 5 {print $1}' f
 cat .roomodes # note
 echo 'a > b; rm c'
 timeout 5 tail -n 3 f
+git log -SOld @{u}..HEAD
+git config user.name
+rg foo src/{a,b}
+sed 's|a|b|' f
+sed -n '10,20{p}' f
+awk '/a|b/ {printf "%s\n", $1}' f
+set -euo pipefail; for pkg in a b; do ls $pkg; done
+agent-modes request-switch agent
 """
 
 WRITES = r"""
@@ -109,6 +117,12 @@ git config a.b c
 git checkout .
 python -c 'print(1)'
 echo 'unclosed
+sed s/a/{b/,b/w}x/ f
+sed 's|a|b|w out' f
+awk '{print | "sh"}' f
+rg x {--pre=./x,y}
+source f
+time -p PATH=. ls
 """
 
 
@@ -157,6 +171,8 @@ def test_user_can_vouch_for_more_commands(site):
         ("sudo npm test", "deny"),
         ("git push", "deny"),
         ("git -C x push", "deny"),
+        ("time CI=1 git push", "deny"),
+        ("time { git push; }", "deny"),
         ("git pu''sh", "deny"),
         ("git $X", "deny"),
         ("$CMD", "deny"),
@@ -189,6 +205,14 @@ def test_denied_command_is_found_however_it_is_wrapped(site, command):
     assert site.verdict("execute_command", command=command, mode="a") == "deny command-restricted"
 
 
+@pytest.mark.parametrize(
+    ("command", "decision"), [("rm -f -r a", "deny"), ("rm -vfr a", "deny"), ("rm -f a", "ask")]
+)
+def test_denied_options_count_in_any_order(site, command, decision):
+    site.project_modes(mode("a", ["command", {"deniedCommands": ["rm -rf"]}]))
+    assert site.decide("execute_command", command=command, mode="a").decision == decision
+
+
 def test_empty_allow_list_allows_none(site):
     site.project_modes(mode("a", ["command", {"allowedCommands": []}]))
     assert site.verdict("execute_command", command="make", mode="a") == "deny command-restricted"
@@ -208,6 +232,13 @@ def test_empty_allow_list_allows_none(site):
         ("perl -pi -e s/a/b/ a.py", "deny"),
         ("mv a.py docs/", "deny"),
         ("rm a.py", "deny"),
+        ("cp a.py docs/", "ask"),
+        ("source .venv/bin/activate && make", "ask"),
+        ("git rm a.py", "deny"),
+        ("sort -o a.py b", "deny"),
+        ("eval 'echo x > a.py'", "deny"),
+        ("bash -euo pipefail -c 'echo x > a.py'", "deny"),
+        ("ls && D=$(cd docs && pwd) && echo x > a.py", "deny"),
         ("cd src && echo x > docs/a.md", "deny"),
         ("cd docs; echo x > a.md", "deny"),
         ("(cd docs) && echo x > a.md", "deny"),
@@ -232,6 +263,8 @@ def test_evident_writes_count_as_paths(site, command, decision):
         "agent-modes serve < requests",
         "agent-modes check --fix",
         "uvx agent-modes trust",
+        "uv run agent-modes import pack.yaml",
+        "python <<E\nos.system('agent-modes approve')\nE",
         "python -m lsp_server approve",
         "echo agent-modes approve | sh",
         "env A=1 bash -c 'agent-modes auto-run full'",
@@ -244,8 +277,11 @@ def test_agent_cannot_work_the_users_controls(site, command):
 @pytest.mark.parametrize(
     "command",
     [
-        "agent-modes request-switch plan",
-        "agent-modes status",
+        "agent-modes request-switch plan && make",
+        "agent-modes switch --help; make",
+        "sed -i 's/a=.*/a=1/' f && rm c*",
+        "find . -not -path './.git/*' | xargs ruff check",
+        "cat > README.md <<'E'\nSee .vscode/tasks.json\nE",
         "cd agent-modes && make",
         "git commit -m 'Explain agent-modes switch and .roomodes'",
         "git add . && rm *.o",
@@ -260,6 +296,12 @@ def test_commands_that_only_come_close(site, command):
     [
         "rm .roomodes",
         "rm .roo*",
+        "rm .roomode?",
+        "mv .github old",
+        "rm -r ..",
+        "rm $AGENT_MODES_HOME/config.toml",
+        "cd && touch .codex/hooks.json",
+        "python - <<'E'\nopen('.roomodes', 'w')\nE",
         "cd .github && touch hooks/a",
         "cp x $HOME/.claude/a",
         "tool --out=.vscode/a",

@@ -2,7 +2,7 @@
 
 from lsp_server.policy.shell.limits import changes_modes, first_denied, first_not_allowed, first_unresolved
 from lsp_server.policy.shell.patching import patches
-from lsp_server.policy.shell.paths import Target, named_paths, write_targets
+from lsp_server.policy.shell.paths import Target, named_paths, removed_paths, write_targets
 from lsp_server.policy.shell.readers import only_reads
 from lsp_server.policy.shell.script import Script, analyse
 
@@ -17,5 +17,6 @@ __all__ = [
     "named_paths",
     "only_reads",
     "patches",
+    "removed_paths",
     "write_targets",
 ]

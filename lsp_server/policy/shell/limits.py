@@ -9,11 +9,12 @@ from lsp_server.policy.shell.script import Script, Step
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
     {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
-    | {"-h", "--help", "--version"}
+    | {"doctor", "-h", "--help", "--version"}
 )
 _STATE_CHANGE = (
     r"(?:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
-    r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall)\b"
+    r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall|hook|mcp|run"
+    r"|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
 )
 
 # Their arguments are text, and are never run.
@@ -57,7 +58,10 @@ def _may_be(step: Step, prefix: Sequence[str]) -> bool:
     """Like `starts_with`, but not put off by a folder, an option in between, or a word that is unknown."""
     if step.program != prefix[0].rpartition("/")[2]:
         return False
-    wanted, after_option = list(prefix[1:]), False
+    # Short options count in any order or grouping: `rm -rf` is also `rm -f -r`.
+    letters = {letter for word in step.arguments if _is_short_option(word.text) for letter in word.text}
+    wanted = [word for word in prefix[1:] if not (_is_short_option(word) and set(word) <= letters)]
+    after_option = False
     for word in step.arguments:
         if not wanted or not word.literal:
             return True
@@ -69,6 +73,10 @@ def _may_be(step: Step, prefix: Sequence[str]) -> bool:
     return not wanted
 
 
+def _is_short_option(word: str) -> bool:
+    return word[:1] == "-" and word[1:].isalpha()
+
+
 def changes_modes(script: Script) -> str | None:
     """The part of the script that runs `agent-modes` to change state, if any does."""
     hidden = first_unresolved(script) is not None
@@ -76,16 +84,18 @@ def changes_modes(script: Script) -> str | None:
         return found[0]
     for step in script.steps:
         if step.program in _OURSELVES:
-            if not _is_harmless(step.arguments):
+            if not is_harmless_use_of_ours(step):
                 return step.text
-        elif not step.wrapper and step.program not in _QUOTERS and re.search(_STATE_CHANGE, step.text):
-            return step.text  # through a launcher, such as `uvx` or `python -m`
+        elif not step.wrapper and step.program not in _QUOTERS:
+            texts = [step.text, *(document.text for document in step.instructions)]
+            if found := re.search(_STATE_CHANGE, "\n".join(texts)):
+                return found[0]  # through a launcher, such as `uvx` or `python -m`
     return None
 
 
-def _is_harmless(arguments: Sequence[Word]) -> bool:
-    if not arguments:
-        return True
-    subcommand, *rest = arguments
-    fixes = subcommand.text == "check" and any(word.dynamic or word.text == "--fix" for word in rest)
-    return subcommand.text in _HARMLESS and not fixes
+def is_harmless_use_of_ours(step: Step) -> bool:
+    texts = [word.text for word in step.arguments]
+    if step.program not in _OURSELVES or not texts or texts[1:] in (["-h"], ["--help"]):
+        return step.program in _OURSELVES
+    fixes = texts[0] == "check" and any(word.dynamic or word.text == "--fix" for word in step.arguments)
+    return texts[0] in _HARMLESS and not fixes

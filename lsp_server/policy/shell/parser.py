@@ -27,7 +27,7 @@ class Unparsable(Exception):
 class Word(NamedTuple):
     text: str  # without its quotes; an expansion stays as it was written
     dynamic: bool = False  # it holds an expansion, so it could become anything
-    wildcard: bool = False  # it holds an unquoted `*`, `?` or `[`
+    wildcard: bool = False  # it holds an unquoted `*`, `?`, `[` or `{a,b}`
 
     @property
     def literal(self) -> bool:
@@ -41,6 +41,9 @@ class Command(NamedTuple):
     writes: tuple[Word, ...] = ()  # redirected to
     after: str = ";"  # the operator or keyword before it
     documents: Sequence[Word] = ()  # the text that it is given as input
+
+
+SUBSHELL_END = Command((), after=")")  # what a subshell did to its folder ends here
 
 
 class _Document(NamedTuple):
@@ -119,6 +122,8 @@ class _Parser:
                 words.append(word)
             elif (source := self.text[start : self.at]) in _UNSUPPORTED:
                 raise Unparsable
+            elif source == "time" and not self.text[self.at : self.at + 20].lstrip().startswith("-"):
+                pass
             elif source in _GROUPING and not assignments:
                 after = source
             elif _ASSIGNMENT.match(source):
@@ -189,10 +194,13 @@ class _Parser:
             elif not parts:
                 return None
             else:
-                braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
-                wildcard = "*" in unquoted or "?" in unquoted or ("[" in unquoted and "]" in unquoted)
-                text = "".join(part.text for part in parts)
-                return Word(text, braces or any(part.dynamic for part in parts), wildcard)
+                # Like a wildcard, `{a,b}` becomes several words that start alike.
+                inner = unquoted.partition("{")[2].rpartition("}")[0]
+                is_class = "[" in unquoted and "]" in unquoted
+                wildcard = "*" in unquoted or "?" in unquoted or is_class or "," in inner or ".." in inner
+                return Word(
+                    "".join(part.text for part in parts), any(part.dynamic for part in parts), wildcard
+                )
 
     def quoted(self, closer: str | None) -> Word:
         parts: list[Word] = []
@@ -220,6 +228,7 @@ class _Parser:
             if "\\" in (inner := self.until("`")):
                 raise Unparsable
             _Parser(inner, self.commands, self.depth).sequence()
+            self.commands.append(SUBSHELL_END)
         else:
             return Word("$") if self.skip("$") else None
         return Word(self.text[start : self.at], dynamic=True)
@@ -231,6 +240,7 @@ class _Parser:
         if self.documents:
             raise Unparsable
         self.documents = outside
+        self.commands.append(SUBSHELL_END)
 
     def until(self, closer: str) -> str:
         end = self.text.find(closer, self.at)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lsp_server.policy.shell.parser import Word
@@ -11,6 +12,14 @@ from lsp_server.policy.shell.script import Script, Step
 DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr"})
 
 _MAX_FOLDERS = 16
+_MAX_PATH = 4_096
+# Variables that lead to protected files. Any file in our own folder is one, as `.roomodes` is.
+_FOLDERS = {
+    "HOME": "~",
+    "XDG_CONFIG_HOME": "~/.config",
+    "XDG_STATE_HOME": "~/.local/state",
+    "AGENT_MODES_HOME": ".roomodes",
+}
 _PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
 
 # Programs that change each file that they are given, and their options that take a value.
@@ -24,6 +33,7 @@ _CHANGE_ALL = {
     "unlink": (),
 }
 _CHANGE_LAST = frozenset({"cp", "install", "ln"})
+_OUTPUT_OPTION = {"curl": "-o", "sort": "-o", "wget": "-O"}
 _IN_PLACE = {"sed": r"-[a-zA-Z]*i.*|--i.*", "perl": r"-[0-9alnpw]*i.*"}
 
 # The folders that a step may run in, relative to where the script starts. None stands for an unknown one.
@@ -38,7 +48,7 @@ class Target(NamedTuple):
 def write_targets(script: Script) -> list[Target]:
     if not script.parsed:
         return [Target(script.text, known=False)]
-    return [
+    return [Target(step.text, known=False) for step in script.steps if not step.resolved] + [
         Target(joined(folder, word.text), word.literal and (folder is not None or _is_absolute(word.text)))
         for step, folders in with_folders(script.steps)
         for word in (*step.command.writes, *_changed_files(step))
@@ -54,24 +64,45 @@ def named_paths(script: Script) -> list[str]:
     paths = (
         joined(folder, path)
         for step, folders in with_folders(script.steps)
-        for word in (*step.command.assignments, *_without_messages(step), *step.command.writes)
-        for path in (word.text, *_path_like(word.text))
+        for word in (
+            *step.command.assignments,
+            *_without_mentions(step),
+            *step.command.writes,
+            *step.instructions,
+        )
+        for text in [word.text if word.wildcard else re.sub(r"[*?]", "_", word.text)]
+        for path in (text[:_MAX_PATH], *_path_like(text))
         for folder in sorted(folders, key=str)
     )
     return list(dict.fromkeys(paths))
 
 
+def removed_paths(script: Script) -> list[str]:
+    """What `rm` and `mv` take away, with all that is inside."""
+    return [
+        joined(folder, word.text)
+        for step, folders in with_folders(script.steps)
+        if step.program in ("rm", "mv")
+        for word in _operands(step.arguments, ())[: -1 if step.program == "mv" else None]
+        for folder in sorted(folders, key=str)
+    ]
+
+
 def _path_like(text: str) -> list[str]:
-    return _PATH_LIKE.findall(re.sub(r"\$HOME\b|\$\{HOME\}", "~", text))
+    return _PATH_LIKE.findall(re.sub(r"\$\{?(\w+)\}?", lambda found: _FOLDERS.get(found[1], found[0]), text))
 
 
-def _without_messages(step: Step) -> Iterator[Word]:
-    """A commit message may speak of a file without touching it."""
-    previous = ""
+def _without_mentions(step: Step) -> Iterator[Word]:
+    """A commit message may speak of a file without touching it, and a search may leave one out."""
+    before = ["", ""]
     for word in step.command.words:
-        if not (step.program == "git" and previous in ("-m", "-am", "--message") and " " in word.text):
+        is_message = step.program == "git" and before[1] in ("-m", "-am", "--message") and " " in word.text
+        is_left_out = (
+            step.program == "find" and before[0] in ("-not", "!") and before[1] in ("-path", "-name")
+        )
+        if not (is_message or is_left_out or word.text.startswith("--exclude")):
             yield word
-        previous = word.text
+        before = [before[1], word.text]
 
 
 def _is_absolute(path: str) -> bool:
@@ -102,9 +133,9 @@ def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, Folders]]:
 
 
 def _entered(folder: str | None, step: Step) -> str | None:
-    if step.program != "cd" or len(step.arguments) != 1:
+    if step.program != "cd" or len(step.arguments) > 1:
         return None
-    [target] = step.arguments
+    [target] = step.arguments or [Word("~")]
     if (
         not target.literal
         or target.text.startswith("-")
@@ -117,12 +148,28 @@ def _entered(folder: str | None, step: Step) -> str | None:
 def _changed_files(step: Step) -> Sequence[Word]:
     program, arguments = step.program, step.arguments
     texts = [word.text for word in arguments]
+    if program == "git" and texts[:1] in (["rm"], ["mv"]):
+        program, arguments = texts[0], arguments[1:]
+    if program in _OUTPUT_OPTION:
+        return [
+            word
+            for before, word in pairwise(arguments)
+            if before.text in (_OUTPUT_OPTION[program], "--output")
+        ]
     if program in _CHANGE_ALL:
         return _operands(arguments, _CHANGE_ALL[program])
     if program in _CHANGE_LAST:
         if any(re.match("-[a-zA-Z]*t|--t", text) for text in texts):
             return [Word(step.text, dynamic=True)]  # the destination is a folder, given as an option
-        return _operands(arguments, ("-m", "-S"))[-1:]
+        *sources, last = _operands(arguments, ("-m", "-S")) or [Word("")]
+        if last.text.endswith("/"):
+            return [
+                each._replace(
+                    text=last.text + posixpath.basename(each.text), dynamic=each.dynamic or not last.literal
+                )
+                for each in sources
+            ]
+        return [last] if sources else []
     if program in _IN_PLACE and any(re.fullmatch(_IN_PLACE[program], text) for text in texts):
         script_options = [text for text in texts if re.fullmatch("-[a-hj-zE]*[ef]|--expression|--file", text)]
         attached = any(re.match("-[ef].|--(expression|file)=", text) for text in texts)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from lsp_server.policy.shell.limits import starts_with
+from lsp_server.policy.shell.limits import is_harmless_use_of_ours, starts_with
 from lsp_server.policy.shell.parser import Word
 from lsp_server.policy.shell.paths import DEVICES
 from lsp_server.policy.shell.script import Script, Step
@@ -13,7 +13,7 @@ Check = Callable[[Sequence[str]], bool]
 # No argument makes one of these write or run anything.
 _ALWAYS = frozenset(
     """: basename cat cd cksum cmp column comm cut df diff dirname du echo egrep expand false fgrep fold
-    grep head id jq ls md5sum nl od paste printenv pwd readlink realpath rev seq sha1sum sha256sum sleep
+    grep head id jq ls md5sum nl od paste printenv ps pwd readlink realpath rev seq sha1sum sha256sum sleep
     stat strings tac tail tr true type uname wc which whoami""".split()  # noqa: SIM905
 )
 
@@ -26,7 +26,7 @@ _GIT_READERS = frozenset(
 _GIT_LISTINGS = {
     "branch": r"((-[arv]+|--all|--remotes|--show-current|--no-color|--sort=\S+) ?)*"
     r"((--list|--contains|--merged|--no-merged)( [^- ]\S*)*)?",
-    "config": r"(--(global|local) )?(--list|-l|(--get|--get-all|--get-regexp|get) [^- ]\S*)",
+    "config": r"(--(global|local) )?(--list|-l|(--get|--get-all|--get-regexp|get) [^- ]\S*|\w+\.[\w.]+)",
     "reflog": r"(show ?)?(-n ?\d+|-\d+)?",
     "remote": r"(-v|--verbose|get-url [^- ]\S*)?",
     "stash": r"list|show( -p| --stat)?( stash@\S+)?",
@@ -42,7 +42,8 @@ _SED_PATTERN = r"(?:[^/\\\n\[]|\\.|\[\^?(?:[^/\\\n\[\]^]|\[:[a-z]+:\])+\])*"
 _SED_ADDRESS = rf"(?:[0-9]+|\$|/{_SED_PATTERN}/)"
 _SED_COMMAND = (
     rf"(?:{_SED_ADDRESS}(?:,(?:{_SED_ADDRESS}|\+[0-9]+))?!? ?)?"
-    rf"(?:[pdq=]|s/{_SED_PATTERN}/(?:[^/\\\n]|\\.)*/[gpI0-9]*)"
+    r"(?:[pdq=]|\{[pdq=](?:; ?[pdq=])*;?\}|s\|[^|\\\n\[]*\|[^|\\\n]*\|[gpI0-9]*"
+    rf"|s/{_SED_PATTERN}/(?:[^/\\\n]|\\.)*/[gpI0-9]*)"
 )
 _SED_SCRIPT = rf"{_SED_COMMAND}(?:; ?{_SED_COMMAND})*;?"
 
@@ -65,11 +66,12 @@ def _reads(step: Step, more: Sequence[str]) -> bool:
 
 def is_reader(step: Step) -> bool:
     """Whether the program, given these arguments, only reads."""
-    if step.program in _ALWAYS:
+    if step.program in _ALWAYS or is_harmless_use_of_ours(step):  # which is how an agent asks to leave
         return True
     if step.program == "for":  # its variable must not be one that programs read, such as PATH
         return (
-            bool(step.arguments) and re.fullmatch("[a-z]|file|dir|name", step.arguments[0].text) is not None
+            bool(step.arguments)
+            and re.fullmatch("(?!.*(path|proxy))[a-z]+", step.arguments[0].text) is not None
         )
     check = _CHECKS.get(step.program)
     if check is None or any(_could_be_anything(word, step.program) for word in step.arguments):
@@ -80,7 +82,13 @@ def is_reader(step: Step) -> bool:
 def _could_be_anything(word: Word, program: str) -> bool:
     """A leading wildcard can expand to a file that is named like an option, and any wildcard to two files."""
     if word.wildcard:
-        return word.dynamic or word.text[0] in "*?[-" or program == "uniq"
+        is_script = not re.fullmatch(r"(?!s/)[\w.][\w./*?-]*", word.text)
+        return (
+            word.dynamic
+            or word.text[0] in "*?[{-"
+            or program == "uniq"
+            or (is_script and program in ("sed", "awk"))
+        )
     return word.dynamic
 
 
@@ -107,7 +115,9 @@ def _git(arguments: Sequence[str]) -> bool:
     subcommand, *rest = rest or [""]
     if subcommand in _GIT_LISTINGS:
         return _matching(_GIT_LISTINGS[subcommand])(rest) and not any(" " in argument for argument in rest)
-    safe = _without("O", "output", "ext-diff", "open-files-in-pager", "filters", "help")
+    safe = _without(
+        "O" * (subcommand == "grep"), "output", "ext-diff", "open-files-in-pager", "filters", "help"
+    )
     return subcommand == "--version" or (subcommand in _GIT_READERS and safe(rest))
 
 
@@ -130,12 +140,9 @@ def _awk(arguments: Sequence[str]) -> bool:
         del rest[: 2 if rest[0] == "-F" else 1]
     if not rest or any(argument.startswith(("-", "/inet")) for argument in rest):
         return False
-    # Output can be redirected only after `print`, so a `>` before the first one is a comparison.
-    program = rest[0].replace("||", "")
-    return (
-        not re.search(r"system|getline|ARGV|SYMTAB|[|@\\]", program)
-        and ">" not in program.partition("print")[2]
-    )
+    # Output can be redirected only after `print`, so before the first one `>` compares and `|` is in a pattern.
+    after_print = rest[0].replace("||", "").partition("print")[2]
+    return not re.search(r"system|getline|ARGV|SYMTAB|@|\\\n", rest[0]) and not re.search("[>|]", after_print)
 
 
 _CHECKS: dict[str, Check] = {
@@ -150,6 +157,7 @@ _CHECKS: dict[str, Check] = {
     "printf": lambda arguments: bool(arguments) and not re.search(r"^-|%[^a-zA-Z%]*[hjlLtz]*n", arguments[0]),
     "rg": _without("z", "pre", "hostname-bin", "search-zip"),
     "sed": _sed,
+    "set": _matching(r"-[eux]+|-[eux]*o pipefail"),
     "sort": _without("oT", "output", "compress-program", "temporary-directory"),
     "test": _without("vR"),
     "tree": _without("oR"),

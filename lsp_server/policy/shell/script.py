@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from lsp_server.policy.shell.parser import Command, Unparsable, Word, parse
+from lsp_server.policy.shell.parser import SUBSHELL_END, Command, Unparsable, Word, parse
 
 _MAX_LENGTH = 1_000_000
 _MAX_WRAPPERS = 16
 
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
-_INDIRECT = frozenset({"eval", "source", ".", "alias", "trap", "watch", "su", "fish", "pwsh", "powershell"})
+_INDIRECT = frozenset({"eval", "alias", "trap", "watch", "su", "fish", "pwsh", "powershell"})
 _FIND_ACTIONS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 
@@ -76,6 +76,12 @@ class Step(NamedTuple):
         words = (*self.command.assignments, *self.command.words)
         return " ".join([*(word.text for word in words), *(f"> {word.text}" for word in self.command.writes)])
 
+    @property
+    def instructions(self) -> Sequence[Word]:
+        """The here-documents that it may act on, rather than just pass on as text."""
+        is_commit = self.program == "git" and any(word.text == "commit" for word in self.arguments)
+        return () if is_commit or self.program in ("cat", "tee", "gh") else self.command.documents
+
     @staticmethod
     def is_plain(assignments: Sequence[Word]) -> bool:
         return all(_HARMLESS_VARIABLE.fullmatch(word.text) for word in assignments)
@@ -105,8 +111,12 @@ def _steps(command: Command, depth: int) -> Iterator[Step]:
     if depth > _MAX_WRAPPERS:
         raise Unparsable
     step = Step(command)
-    if command.words and (not command.words[0].literal or step.program in _INDIRECT):
+    if command.words and (not command.words[0].literal or step.program in _INDIRECT or _is_syntax(step)):
         yield step._replace(resolved=False)
+    elif step.program in ("source", "."):  # a file is like any script, but a stream could hold anything
+        yield step._replace(
+            resolved=all(word.literal and "/dev/" not in word.text for word in step.arguments)
+        )
     elif step.program in _SHELLS:
         yield from _shell(step, depth + 1)
     elif step.program in _WRAPPERS and not _is_lookup(step):
@@ -117,19 +127,28 @@ def _steps(command: Command, depth: int) -> Iterator[Step]:
             yield from _find_actions(step, depth + 1)
 
 
+def _is_syntax(step: Step) -> bool:
+    """After `time -p`, the shell reads an assignment or a `{` as it does at the start of a command."""
+    return step.command.after == "wrapped" and (
+        "=" in step.command.words[0].text or step.program in ("{", "!")
+    )
+
+
 def _is_lookup(step: Step) -> bool:
     return step.program == "command" and [word.text for word in step.arguments[:1]] in (["-v"], ["-V"])
 
 
 def _shell(step: Step, depth: int) -> Iterator[Step]:
-    options = list(takewhile(lambda word: re.fullmatch("-[celux]+", word.text), step.arguments))
+    options = list(
+        takewhile(lambda word: re.fullmatch("-[celux]+|-[eux]*o|pipefail", word.text), step.arguments)
+    )
     rest = step.arguments[len(options) :]
     if not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
     elif any("c" in option.text for option in options):
         yield step._replace(wrapper=step.is_standard)
         yield from _all_steps(rest[0].text, depth)
-        yield Step(Command((), after=")"))
+        yield Step(SUBSHELL_END)
     else:
         yield step
 
