@@ -28,3 +28,7 @@ vsix: $(VSCODE)/node_modules
 $(VSCODE)/node_modules: $(VSCODE)/package.json
 	cd $(VSCODE) && npm install --no-audit --no-fund
 	touch $@
+
+bench: .venv/installed
+	[ -d .tools/peer ] || npm install --prefix .tools/peer --no-audit --no-fund --no-package-lock yaml-language-server@1.25
+	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -58,6 +58,9 @@ def _files(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("ok", f"The state in {workspace.database.path} can be written.")
     yield Finding("ok", f"The workspace {workspace.root} has {counted(len(state.catalog.listed), 'mode')}.")
     yield from (Finding("problem", problem) for problem in workspace.problems())
+    named = {slug.strip() for rule in state.catalog.settings.never for slug in rule.split("->")} - {"*"}
+    for slug in sorted(slug for slug in named if state.catalog.get(slug) is None):
+        yield Finding("note", f'The setting switch.never names "{slug}", and no mode here has that slug.')
 
 
 def _programs(host: Host) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lsp_server.diagnostics import cleanup, rules
@@ -9,13 +10,17 @@ from lsp_server.diagnostics.document import Document, Entry
 from lsp_server.diagnostics.encoding import UTF_8, WINDOWS, decode
 from lsp_server.diagnostics.problems import ROO, Problem
 from lsp_server.diagnostics.schema import Schema
-from lsp_server.diagnostics.silencing import without_silenced
+from lsp_server.diagnostics.silencing import MARK, without_silenced
 from lsp_server.model import limits
 from lsp_server.model.modes import Mode
-from lsp_server.syntax.tree import List, Parsed, Span
+from lsp_server.syntax.edits import member_span
+from lsp_server.syntax.lines import column, line_span
+from lsp_server.syntax.tree import List, Map, Span
 
 _SLUG = re.compile(r"[a-zA-Z0-9-]+")
 _SLUG_IN_TEXT = re.compile(r"""\bslug["'\u201d]?\s*:\s*["'\u201c\u2018]?([a-zA-Z0-9-]+)""")
+_MARKER = re.compile(r"\n(?:\.\.\.|[?!])")  # a line that ends the list, and is not a plain key
+_ACROSS_MODES = ("duplicate-slug", "invalid-slug", "duplicate-key")
 
 
 class Checked(NamedTuple):
@@ -28,11 +33,23 @@ class Checked(NamedTuple):
     slug_span: Span = Span(0, 0)
 
 
+class Parts(NamedTuple):
+    """A file's modes, when each means the same whatever the others hold."""
+
+    spans: list[Span]  # in YAML, with all the lines up to the next mode
+    indent: int | None  # of the dashes; None in JSON
+    nodes: int
+    size: int  # in bytes. After edits, both are upper bounds
+    has_silencers: bool
+    problems: list[Problem]  # with those that comments silence
+
+
 class Report(NamedTuple):
     text: str
     problems: list[Problem]
     entries: list[Checked]
     failure: Problem | None = None  # why no entry could be read; `entries` then only guesses at slugs
+    parts: Parts | None = None
 
     @property
     def modes(self) -> list[Mode]:
@@ -47,6 +64,11 @@ class Report(NamedTuple):
 class Checker:
     def __init__(self, schema: Mapping[str, Any]) -> None:
         self.schema = Schema(schema)
+        self._known: tuple[Report, bool] | None = None
+
+    def remember(self, report: Report, *, is_project: bool) -> None:
+        """An editor's text is soon read from the disk too, and need not be checked twice."""
+        self._known = report, is_project
 
     def check_bytes(self, content: bytes, *, is_project: bool = True) -> Report:
         if len(content) > limits.FILE_BYTES:
@@ -67,23 +89,23 @@ class Checker:
         return report._replace(problems=[problem, *report.problems])
 
     def check(self, text: str, *, is_project: bool = True) -> Report:
-        if len(text) > limits.FILE_BYTES // 4 and len(text.encode(errors="replace")) > limits.FILE_BYTES:
+        if self._known and (self._known[0].text, self._known[1]) == (text, is_project):
+            return self._known[0]
+        if len(text.encode(errors="replace")) > limits.FILE_BYTES:
             return _too_large(text)
         if _is_blank(text):
             return Report(text, [], [])
         if "\n" not in text and (at := text.rstrip().find("\r")) >= 0 and not text.lstrip().startswith("{"):
             return _failed(text, rules.lone_returns(text, at))
-        parsed, problems = cleanup.read(text, json_fallback=is_project)
-        document = Document(text, self.schema, parsed.is_json)
-        report = self._check_parsed(document, parsed, problems, is_project=is_project)
-        if parsed.comment and not report.host_loads:  # whatever else was found follows from the comment
-            return _failed(text, rules.syntax(document, parsed.comment))
+        reading = cleanup.read(text, json_fallback=is_project)
+        document = Document(text, self.schema, reading.parsed.is_json)
+        report = self._check_parsed(document, reading, is_project=is_project)
+        if (comment := reading.parsed.comment) and not report.host_loads:  # the rest follows from the comment
+            return _failed(text, rules.syntax(document, comment))
         return report._replace(problems=without_silenced(text, report.problems))
 
-    def _check_parsed(
-        self, document: Document, parsed: Parsed, problems: list[Problem], *, is_project: bool
-    ) -> Report:
-        text = document.text
+    def _check_parsed(self, document: Document, reading: cleanup.Reading, *, is_project: bool) -> Report:
+        text, parsed, problems = document.text, reading.parsed, list(reading.problems)
         if parsed.fault:
             return _failed(text, rules.syntax(document, parsed.fault))
         if repeats := list(rules.duplicate_key(parsed, json_fallback=is_project)):
@@ -104,7 +126,34 @@ class Checker:
             found += rules.duplicate_slug(entry, first_use)
             entries.append(_outcome(entry, found))
             problems += found
-        return Report(text, _in_order(problems), entries)
+        problems = _in_order(problems)
+        return Report(text, problems, entries, None, _parts(text, reading, listed, problems))
+
+
+def _parts(text: str, reading: cleanup.Reading, listed: List, problems: list[Problem]) -> Parts | None:
+    parsed, root = reading.parsed, reading.parsed.root
+    if (
+        not reading.is_roos
+        or parsed.has_anchors
+        or any(problem.code in _ACROSS_MODES for problem in problems)
+    ):
+        return None
+    facts = parsed.nodes, len(text.encode(errors="replace")), MARK in text, problems
+    if parsed.is_strict_json:
+        return Parts([item.span for item in listed.items], None, *facts)
+    if (
+        listed.layout != "block"
+        or not isinstance(root, Map)
+        or column(text, root.start)
+        or _MARKER.search(text, root.start)
+    ):
+        return None
+    dashes = [member_span(text, listed, at).start for at in range(len(listed.items))]
+    starts = [line_span(text, dash).start for dash in dashes]
+    if any(text[start:dash].strip(" ") for start, dash in zip(starts, dashes, strict=True)):
+        return None
+    end = next((pair.key.start for pair in root.pairs if pair.key.start > listed.start), len(text))
+    return Parts([Span(*ends) for ends in pairwise([*starts, end])], dashes[0] - starts[0], *facts)
 
 
 def _is_blank(text: str) -> bool:

@@ -33,6 +33,7 @@ _NOT_PROSE = frozenset({"slug", "source", "fileRegex"})
 class Reading(NamedTuple):
     parsed: Parsed
     problems: list[Problem]
+    is_roos: bool = True  # False if only the text as written parses
 
 
 def clean(text: str) -> str:
@@ -57,8 +58,10 @@ def read(text: str, *, json_fallback: bool) -> Reading:
         real = as_written.fault.span.start >= fault.span.start
         return Reading(as_written if real else as_roo._replace(fault=fault), [])
     if as_written.root is None or (json_fallback and as_written.is_strict_json):
-        return Reading(as_written, [])
-    return Reading(as_written, list(_breakers(text, as_written.root)) or [_nearest_breaker(text, fault)])
+        return Reading(as_written, [], is_roos=False)
+    return Reading(
+        as_written, list(_breakers(text, as_written.root)) or [_nearest_breaker(text, fault)], is_roos=False
+    )
 
 
 class _Rescue:

@@ -7,7 +7,7 @@ from lsp_server.diagnostics.schema import Schema
 from lsp_server.syntax import writing
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.lines import line_span
-from lsp_server.syntax.tree import List, Map, Node, Pair, Scalar, Span
+from lsp_server.syntax.tree import List, Map, Node, Scalar, Span
 
 
 class Document(NamedTuple):
@@ -37,26 +37,23 @@ class GroupEntry(NamedTuple):
     options: Map | None
 
 
-class Entry(NamedTuple):
+class Entry:
     """One item of `customModes`, valid or not."""
 
-    document: Document
-    node: Node
+    def __init__(self, document: Document, node: Node) -> None:
+        self.document = document
+        self.node = node
+        self.data = node.data()
+        self.violations = document.schema.violations(self.data)
+        self.pairs = node.pairs if isinstance(node, Map) else []
+        self.groups = list(_groups(node.at("groups")))
+        patterns = ((group, group.options.at("fileRegex")) for group in self.groups if group.options)
+        self.patterns = [
+            (group, node, node.string) for group, node in patterns if node and node.string is not None
+        ]
 
-    @property
-    def pairs(self) -> list[Pair]:
-        return self.node.pairs if isinstance(self.node, Map) else []
 
-    def groups(self) -> Iterator[GroupEntry]:
-        groups = self.node.at("groups")
-        for position, item in enumerate(groups.items if isinstance(groups, List) else ()):
-            options = item.at(1) if isinstance(item, List) else None
-            name = (item.at(0) if isinstance(item, List) else None) or item
-            yield GroupEntry(position, item, name, options if isinstance(options, Map) else None)
-
-    def patterns(self) -> Iterator[tuple[GroupEntry, Node, str]]:
-        """Each `fileRegex` that is text."""
-        for group in self.groups():
-            node = group.options.at("fileRegex") if group.options else None
-            if node and node.string is not None:
-                yield group, node, node.string
+def _groups(groups: Node | None) -> Iterator[GroupEntry]:
+    for position, item in enumerate(groups.items if isinstance(groups, List) else ()):
+        name, options, *_ = [*item.items, item, item] if isinstance(item, List) else (item, None)
+        yield GroupEntry(position, item, name, options if isinstance(options, Map) else None)

@@ -38,7 +38,7 @@ def compile_error(pattern: str) -> str | None:
         regress.Regex(pattern)
     except regress.RegressError as error:
         return _PLAIN_WORDS.get(str(error), str(error).lower())
-    return next(_refused_by_node(tokens(pattern)), None)
+    return next(_refused_by_node(tokens(pattern)), None) if re.search(r"\(\?|\\[bB]", pattern) else None
 
 
 def _refused_by_node(parts: list[str]) -> Iterator[str]:
@@ -77,6 +77,8 @@ def _from_glob(glob: str) -> str:
 
 def alternatives(pattern: str) -> list[str]:
     """The parts between each `|` that no parenthesis holds."""
+    if "|" not in pattern:
+        return [pattern]
     parts, depth = [""], 0
     for token in tokens(pattern):
         depth += (token[0] == "(") - (token == ")")

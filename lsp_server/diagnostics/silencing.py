@@ -7,7 +7,9 @@ from lsp_server.diagnostics.problems import Problem
 from lsp_server.syntax.lines import line_span, next_line
 from lsp_server.syntax.tree import Span
 
-_COMMENT = re.compile(r"# *agent-modes: *ignore(-file)?\b[ \[]*([a-z, -]*)")
+MARK = "agent-modes:"
+
+_COMMENT = re.compile(rf"# *{MARK} *ignore(-file)?\b[ \[]*([a-z, -]*)")
 
 
 def without_silenced(text: str, problems: Iterable[Problem], ignored: Collection[str] = ()) -> list[Problem]:

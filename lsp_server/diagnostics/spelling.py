@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lsp_server.model.words import quoted
 
@@ -9,7 +10,11 @@ from lsp_server.model.words import quoted
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The closest of `known`, ignoring case and punctuation, if it is within a letter or two."""
     typed = _letters(word)
-    scored = [(_distance(typed, _letters(each)), each) for each in known if abs(len(each) - len(typed)) < 6]
+    scored = [
+        (_distance(typed, _letters(each)), each)
+        for each in known
+        if abs(len(_letters(each)) - len(typed)) <= 2
+    ]
     distance, best = min(scored, default=(0, None))
     return best if best and distance <= (2 if len(best) > 6 else 1) else None
 
@@ -22,6 +27,7 @@ def _letters(word: str) -> str:
     return re.sub(r"[\W_]", "", word.lower())
 
 
+@lru_cache(maxsize=1024)
 def _distance(first: str, second: str) -> int:
     """How many letters to add, drop, change or swap."""
     before: list[int] = []

@@ -1,6 +1,7 @@
 """An open document. Only a modes file's or a settings file's text is kept."""
 
 import os
+from asyncio import TimerHandle
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,10 +9,11 @@ from lsprotocol import types
 
 from lsp_server import bundled
 from lsp_server.diagnostics.check import Report
+from lsp_server.diagnostics.incremental import rechecked
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.lsp.folders import path_of
-from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.edits import Edit, common_ends
 from lsp_server.syntax.lines import Lines, line_span
 from lsp_server.syntax.tree import Span
 from lsp_server.workspace.loading import checker
@@ -28,9 +30,12 @@ class Buffer:
         self.kind = kind
         self.version = version
         self.overtaken_version: int | None = None  # it had nothing unsaved, and we then wrote its file
+        self.publishing: TimerHandle | None = None
         self._codec, self._unit = _CODECS[encoding]
         self._lines = Lines(text if kind != "other" else "")
         self._report: Report | None = None
+        self._base = Report("", [], [])  # the latest report that another can be built on
+        self._kept = (0, 0)  # how much of its text's start, and of its end, no edit has touched
 
     @property
     def text(self) -> str:
@@ -43,11 +48,19 @@ class Buffer:
     @property
     def report(self) -> Report:
         if self._report is None or self._report.text is not self.text:
-            self._report = checker().check(self.text, is_project=self.kind == "project")
+            is_project = self.kind == "project"
+            self._report = rechecked(checker(), self._base, self.text, self._kept, is_project=is_project)
+            checker().remember(self._report, is_project=is_project)
+            if self._report.parts:
+                self._base, self._kept = self._report, (len(self.text), len(self.text))
         return self._report
 
     def is_at(self, path: str | None) -> bool:
-        return bool(path and self.path and os.path.realpath(path) == os.path.realpath(self.path))
+        return bool(
+            path
+            and self.path
+            and (path == self.path or os.path.realpath(path) == os.path.realpath(self.path))
+        )
 
     def problems(self) -> list[Problem]:
         if self.kind == "settings":
@@ -60,7 +73,8 @@ class Buffer:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 self._replace(self.span(change.range), change.text)
             else:
-                self._lines = Lines(change.text)
+                head, tail = common_ends(self.text, change.text)
+                self._replace(Span(head, len(self.text) - tail), change.text[head : len(change.text) - tail])
 
     def offset(self, position: types.Position) -> int:
         start, end = self._lines.span(position.line)
@@ -88,5 +102,6 @@ class Buffer:
     def _replace(self, span: Span, text: str) -> None:
         # The line before the edit is one whose number and start cannot change.
         anchor = line_span(self.text, max(span.start - 1, 0)).start
-        changed = self.text[: span.start] + text + self.text[span.end :]
+        self._kept = min(self._kept[0], span.start), min(self._kept[1], len(self.text) - span.end)
+        changed = "".join((self.text[: span.start], text, self.text[span.end :]))
         self._lines = Lines(changed, self._lines.number(anchor), anchor)

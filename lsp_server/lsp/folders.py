@@ -49,6 +49,9 @@ class OpenFolders:
     def holding(self, uri: str) -> Workspace:
         return self._host.workspace(self.folder_holding(uri))
 
+    def root_holding(self, uri: str) -> str:
+        return find_root(self.folder_holding(uri))
+
     def folder_holding(self, uri: str) -> str:
         """The open folder that holds a document, or else the first."""
         path = with_slashes(path_of(uri) or "")

@@ -11,9 +11,9 @@ from lsp_server.lsp.folders import path_of
 from lsp_server.lsp.plain import PlainClient
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import views
 from lsp_server.workspace.asking import POLL_SECONDS
 from lsp_server.workspace.watching import (
+    Baseline,
     Change,
     ListChanged,
     Requested,
@@ -24,6 +24,7 @@ from lsp_server.workspace.watching import (
 )
 from lsp_server.workspace.workspace import Workspace
 
+_POLLS_FOR_EACH_SEARCH = 12  # for each folder's workspace, which seldom moves
 _OPENING_SECONDS = 0.3  # for the editor to say which documents it has open
 
 
@@ -40,14 +41,14 @@ class _Follower:
         self.server = server
         self.plain = PlainClient(server)
         self.watchers: dict[Workspace, Watcher] = {}
-        self.is_started = False
+        self.polls = 0
         self.failure = ""
 
     def start(self) -> None:
-        if not self.is_started:
+        """Loading the workspaces waits for one poll, so that an open file gets its diagnostics first."""
+        if self.server.catch_up != self.poll:
             self.server.catch_up = self.poll
-            self.tick()
-            self.is_started = True
+            asyncio.get_running_loop().call_later(POLL_SECONDS, self.tick)
 
     def tick(self) -> None:
         asyncio.get_running_loop().call_later(POLL_SECONDS, self.tick)
@@ -55,7 +56,9 @@ class _Follower:
 
     def poll(self, *, patiently: bool = False) -> None:
         try:
-            self.follow_folders()
+            self.polls += 1
+            if not (patiently and self.watchers and self.polls % _POLLS_FOR_EACH_SEARCH):
+                self.follow_folders()
             for workspace, watcher in self.watchers.items():
                 for change in watcher.poll(patiently=patiently):
                     self.deliver(workspace, change)
@@ -76,9 +79,9 @@ class _Follower:
         for workspace in workspaces:
             if workspace not in self.watchers:
                 workspace.session(self.server.session)
-                self.watchers[workspace] = Watcher(workspace)
-                if self.is_started:
-                    self.deliver(workspace, ListChanged(views.modes(workspace.catalog)))
+                self.watchers[workspace] = Watcher(
+                    workspace, self.server.baselines.pop(workspace.root, None) or Baseline.unknown(workspace)
+                )
 
     def warn(self, workspace: Workspace, problem: str) -> None:
         """A modes file that is open shows its own problems."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from asyncio import Task
 from collections.abc import Generator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -50,6 +51,10 @@ class Protocol(LanguageServerProtocol):
     @property
     def exit_code(self) -> int:
         return 0 if self._shutdown else 1
+
+    @property
+    def has_waiting_requests(self) -> bool:
+        return any(isinstance(future, Task) for future in self._request_futures.values())
 
     @lsp_method(types.INITIALIZE)
     def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:

@@ -10,8 +10,11 @@ from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
+from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import project_files, wording
+from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.places import first_existing
 
 SOURCE = "agent-modes"
 
@@ -30,11 +33,13 @@ _SEVERITIES = {
 
 
 def publish_soon(server: ModesServer, buffer: Buffer) -> None:
-    def if_still_current(version: object) -> None:
-        if server.buffers.get(buffer.uri) is buffer and buffer.text is version:
+    def if_still_open() -> None:
+        if server.buffers.get(buffer.uri) is buffer:
             publish(server, buffer)
 
-    asyncio.get_running_loop().call_later(_QUIET_SECONDS, if_still_current, buffer.text)
+    if buffer.publishing:
+        buffer.publishing.cancel()
+    buffer.publishing = asyncio.get_running_loop().call_later(_QUIET_SECONDS, if_still_open)
 
 
 def publish(server: ModesServer, buffer: Buffer) -> None:
@@ -50,12 +55,16 @@ def publish(server: ModesServer, buffer: Buffer) -> None:
 def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
     """The file's own problems, and those that it has as its workspace's project file."""
     found: list[Problem] = []
-    with suppress(Refusal):
-        workspace = server.folders.holding(buffer.uri) if buffer.kind == "project" else None
-        if workspace and buffer.is_at(workspace.file_for("project")):
-            catalog, paths = workspace.catalog, project_files.rules_paths(workspace.root)
-            found += surroundings.orphan_rules(buffer.report, paths, catalog.is_global)
-            found += surroundings.needs_trust(buffer.report, catalog.is_trusted)
+
+    def catalog() -> Catalog:  # seldom needed, and at start-up it is not loaded yet
+        return server.folders.holding(buffer.uri).catalog
+
+    root = server.folders.root_holding(buffer.uri) if buffer.kind == "project" else None
+    if root and buffer.is_at(first_existing(root, PROJECT_FILES)):
+        with suppress(Refusal):
+            paths = project_files.rules_paths(root)
+            found += surroundings.orphan_rules(buffer.report, paths, lambda slug: catalog().is_global(slug))
+            found += surroundings.needs_trust(buffer.report, lambda mode: catalog().is_trusted(mode))
     return [*buffer.problems(), *without_silenced(buffer.text, found)]
 
 

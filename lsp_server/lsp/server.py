@@ -21,6 +21,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.store.approvals import Approval
 from lsp_server.workspace import asking, disk, views
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.watching import Baseline
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -34,6 +35,7 @@ class ModesServer(LanguageServer):
         self.folders = OpenFolders(host, folder)
         self.buffers: dict[str, Buffer] = {}
         self.approvals: dict[str, Approval] = {}  # the pending ones that the client has been told of
+        self.baselines: dict[str, Baseline] = {}  # of the first workspaces, until they are followed
         self.catch_up: Callable[[], None] = lambda: None  # sends the notifications that are due
 
     @property

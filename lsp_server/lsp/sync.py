@@ -11,7 +11,9 @@ from lsp_server.lsp.folders import path_of
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
+from lsp_server.workspace.places import find_root
 from lsp_server.workspace.sources import global_candidates
+from lsp_server.workspace.watching import Baseline
 
 
 def register(server: ModesServer) -> None:
@@ -19,11 +21,15 @@ def register(server: ModesServer) -> None:
     def initialize(params: types.InitializeParams) -> None:
         uris = [folder.uri for folder in params.workspace_folders or ()]
         server.folders.change(uris or [server.workspace.root_uri or ""], [])
+        server.baselines = {
+            root: Baseline.now(server.host, root) for root in map(find_root, server.folders.paths)
+        }
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
         added, removed = params.event.added, params.event.removed
         server.folders.change([folder.uri for folder in added], [folder.uri for folder in removed])
+        server.catch_up()
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:

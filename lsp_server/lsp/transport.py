@@ -50,7 +50,7 @@ async def run(protocol: Protocol) -> None:
     while not protocol.has_exited and (frame := await inbox.get()) is not None:
         room.release()
         protocol.receive(frame)
-        if not inbox.empty():
+        if not inbox.empty() and protocol.has_waiting_requests:
             await asyncio.sleep(0)  # let a handler that waits get started, so that requests keep their order
 
 

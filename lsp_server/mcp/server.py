@@ -45,7 +45,7 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         try:
             default = Conversation(host.workspace(folder).root, default_session, "")
             caller = agents.caller_of(host, id if isinstance(id, str) else None, name, arguments, default)
-            yield host.workspace(caller.workspace), caller
+            yield host.workspace_at(caller.workspace), caller
         except Refusal as refusal:
             raise ToolError(str(refusal)) from None
 

@@ -34,6 +34,7 @@ DEFAULTS: Table = {
 
 # Stands in for a broken file that has no last good values.
 CAUTIOUS: Table = {
+    "cautious": True,
     "auto_run_disabled": True,
     "privacy_mode": "no_storage",
     "switch": {"auto_approve": []},
@@ -57,6 +58,7 @@ class Settings(NamedTuple):
     features: frozenset[str]
     tool_aliases: Mapping[str, str]
     agents: frozenset[str]
+    is_cautious: bool  # a broken file has no last good values
 
     @classmethod
     def from_tables(cls, *tables: Table) -> "Settings":
@@ -78,6 +80,7 @@ class Settings(NamedTuple):
             features=frozenset(name for name, on in merged["features"].items() if on),
             tool_aliases={name.lower(): tool for name, tool in merged["tool_aliases"].items()},
             agents=frozenset(merged["agents"]),
+            is_cautious="cautious" in merged,
         )
 
     def tool_named(self, name: str) -> str:

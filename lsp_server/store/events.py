@@ -24,8 +24,9 @@ def add(database: Database, workspace: str, session: str, at: float, kind: Kind,
     database.rows("DELETE FROM events WHERE id <= last_insert_rowid() - ?", _KEPT)
 
 
-def latest(database: Database) -> int:
-    return int(database.row("SELECT coalesce(max(id), 0) FROM events")[0])
+def latest(database: Database, before: float = float("inf")) -> int:
+    row = database.row("SELECT id FROM events WHERE at < ? ORDER BY id DESC LIMIT 1", before)
+    return int(row[0]) if row else 0
 
 
 def after(database: Database, workspace: str, id: int) -> list[Event]:

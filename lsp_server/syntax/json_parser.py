@@ -34,7 +34,7 @@ def parse_json(text: str) -> Parsed:
             parser.expected("the end of the file")
     except Stop as stop:
         return Parsed(None, stop.fault, is_json=True)
-    return Parsed(root, is_json=True, is_strict_json=parser.strict)
+    return Parsed(root, is_json=True, is_strict_json=parser.strict, nodes=parser.nodes)
 
 
 class _Parser:

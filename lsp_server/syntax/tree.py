@@ -43,14 +43,17 @@ class Node:
         return self.items if isinstance(self, List) else ()
 
     def walk(self) -> Iterator["Node"]:
-        yield self
-        for child in self.children():
-            yield from child.walk()
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += node.children()[::-1]
 
     def pair(self, name: str) -> "Pair | None":
         """The last pair with this key, which is the one that counts in JSON."""
-        pairs = self.pairs if isinstance(self, Map) else []
-        return next((pair for pair in reversed(pairs) if pair.name == name), None)
+        for pair in reversed(self.pairs) if isinstance(self, Map) else ():
+            if pair.name == name:
+                return pair
+        return None
 
     def at(self, *path: str | int) -> "Node | None":
         node = self
@@ -80,7 +83,7 @@ class Pair(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.key.string or str(self.key.data())
+        return str(self.key.value if type(self.key) is Scalar else self.key.data())
 
     @property
     def span(self) -> Span:
@@ -116,6 +119,8 @@ class Parsed(NamedTuple):
     is_json: bool = False
     is_strict_json: bool = False  # JSON.parse would take it
     comment: Fault | None = None  # a comment in JSON, which YAML took for part of a key or a value
+    nodes: int = 0
+    has_anchors: bool = False
 
 
 class Stop(Exception):

@@ -33,8 +33,9 @@ def parse_yaml(text: str) -> Parsed:
 
 
 def _parse(masked: Masked) -> Parsed:
+    builder = _Builder(masked)
     try:
-        return Parsed(_Builder(masked).document())
+        return Parsed(builder.document(), nodes=builder.nodes, has_anchors=bool(builder.anchors))
     except Stop as stop:
         return Parsed(None, stop.fault)
     except yaml.MarkedYAMLError as error:

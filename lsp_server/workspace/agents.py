@@ -23,10 +23,8 @@ def arrive(
 ) -> tuple[Workspace, Conversation]:
     """A conversation stays in the workspace where it was first seen, so that `cd` cannot shed its mode."""
     known = agents.conversation(host.database, id) if id else None
-    workspace = host.workspace(known.workspace if known else folder)
-    conversation = Conversation(
-        known.workspace if known else workspace.root, session, agent, known.briefed if known else None
-    )
+    workspace = host.workspace_at(known.workspace) if known else host.workspace(folder)
+    conversation = Conversation(workspace.root, session, agent, known.briefed if known else None)
     seen, now = workspace.session(session).agent_seen, host.clock()
     is_news = seen is None or seen.name != agent
     if is_news or (id and conversation != known) or (seen and abs(now - seen.at) > _SIGHTING_SECONDS):

@@ -3,6 +3,7 @@
 import os
 import stat
 import time
+from _blake2 import blake2b  # hashlib's own, without the 4 MB of OpenSSL that hashlib loads
 
 from lsp_server import __version__
 
@@ -13,10 +14,14 @@ UNSETTLED = "?"
 def stamp(path: str) -> str:
     """Differs whenever the file, or the version that would check it, does."""
     try:
-        found = os.stat(path)
+        found = os.lstat(path)
+        is_link = stat.S_ISLNK(found.st_mode)
     except OSError as error:
-        is_absent = isinstance(error, FileNotFoundError | NotADirectoryError) and not os.path.islink(path)
-        return ABSENT if is_absent else f"error {error.errno}"
+        return ABSENT if isinstance(error, FileNotFoundError | NotADirectoryError) else f"error {error.errno}"
+    try:
+        found = os.stat(path) if is_link else found
+    except OSError as error:
+        return f"error {error.errno}"
     # Two writes within one tick of the file system's clock leave the same times behind.
     tick = 2.0 if found.st_mtime_ns % 1_000_000_000 == 0 == found.st_ctime_ns % 1_000_000_000 else 0.02
     if abs(time.time() - max(found.st_ctime, found.st_mtime)) < tick:
@@ -34,6 +39,4 @@ def read(path: str, limit: int) -> bytes:
 
 
 def digest(content: bytes) -> str:
-    import hashlib  # slow to import, and not needed while nothing changes
-
-    return hashlib.sha256(content).hexdigest()[:32]
+    return blake2b(content, digest_size=16).hexdigest()

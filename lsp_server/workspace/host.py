@@ -47,9 +47,12 @@ class Host:
         return self._database.writes if self._database else 0
 
     def workspace(self, folder: str) -> Workspace:
-        if not os.path.isdir(folder):
-            raise Refusal("unknown-workspace", f"{quoted(folder)} is not a folder.")
-        root = find_root(folder)
+        """The workspace that `folder` belongs to."""
+        return self.workspace_at(find_root(folder) if os.path.isdir(folder) else folder)
+
+    def workspace_at(self, root: str) -> Workspace:
+        if not os.path.isdir(root):
+            raise Refusal("unknown-workspace", f"{quoted(root)} is not a folder.")
         if root not in self._workspaces:
             self._workspaces[root] = Workspace(self, root)
         return self._workspaces[root]

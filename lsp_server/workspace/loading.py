@@ -64,7 +64,7 @@ def load_settings(file: files.File, content: bytes | OSError, known: files.File 
     narrowing = {key: table[key] for key in _NARROWING if key in table}
     never = {"switch": {"never": table.get("switch", {}).get("never", [])}}
     return file._replace(
-        settings={**settings.overlay(settings.CAUTIOUS, narrowing, never), "cautious": True},
+        settings=dict(settings.overlay(settings.CAUTIOUS, narrowing, never)),
         problem=f"{problem} Until that is mended, features, auto-run and auto-approval are off.",
     )
 

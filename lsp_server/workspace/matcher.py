@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import regress
+
 from lsp_server.model import limits
 from lsp_server.policy.calls import MatchTimeout
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 _WORKER = os.path.join(os.path.dirname(__file__), "match_worker.py")
+_CHEAP_STEPS = 20_000_000  # of a bound that is far above the real number
 
 
 class Matcher:
@@ -43,7 +46,9 @@ class Matcher:
                 self._worker = None
 
     def _matches(self, pattern: str, text: str) -> bool:
-        return bool(self.select(pattern, [text]))
+        if not _is_cheap(pattern, text):
+            return bool(self.select(pattern, [text]))
+        return regress.Regex(pattern).find(text.encode(errors="replace").decode()) is not None
 
     def _start(self) -> "Popen[bytes]":
         from subprocess import DEVNULL, PIPE, Popen
@@ -53,3 +58,14 @@ class Matcher:
         command = [sys.executable, "-P", _WORKER, str(limits.REGEX_SECONDS)]
         self._worker = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         return self._worker
+
+
+def _is_cheap(pattern: str, text: str) -> bool:
+    """Whether even the worst case is quick, so that no process need be started.
+
+    Unless a group repeats, each repeat can end at any place in the text, and each choice go two ways.
+    """
+    repeats, choices = sum(map(pattern.count, "*+")), sum(map(pattern.count, "|?"))
+    if ")*" in pattern or ")+" in pattern or "{" in pattern or repeats > 4 or choices > 16:
+        return False
+    return bool(len(pattern) * (len(text) + 1) ** (repeats + 1) * 2**choices <= _CHEAP_STEPS)

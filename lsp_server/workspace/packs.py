@@ -126,6 +126,10 @@ def _rules_changes(base: str, entry: dict[str, Any]) -> list[Change]:
             raise Refusal("invalid-definition", message)
         if not os.path.lexists(path) or editing.text_of(path) != content:
             changes[path] = Change(path, editing.text_of(path), content)
+    if clash := next((path for path in changes if any(relative(other, path) for other in changes)), None):
+        raise Refusal(
+            "invalid-definition", f"Nothing was imported: {one_line(clash, 500)} is both a file and a folder."
+        )
     return list(changes.values())
 
 

@@ -14,6 +14,8 @@ from lsp_server.workspace.catalog import Catalog
 
 # Stands for the mode of a session that was lost with a damaged store. No file can define it.
 UNKNOWN_MODE = "(unknown)"
+# Stands for `default_mode`, until that is known for sure.
+DEFAULT_MODE = "(default)"
 
 
 class Session(NamedTuple):
@@ -34,6 +36,8 @@ class Session(NamedTuple):
 
 
 def resolve(record: Record, catalog: Catalog) -> Session:
+    if record.slug == DEFAULT_MODE:
+        record = record._replace(slug=catalog.settings.default_mode, last_mode=None)
     mode = catalog.get(record.slug)
     if mode and not mode.unavailable and not _shows_through(mode, record.last_mode):
         return Session(record.name, with_ceiling(mode), None, record.missed)
@@ -44,8 +48,10 @@ def resolve(record: Record, catalog: Catalog) -> Session:
     return Session(record.name, (*with_ceiling(agent), *lost), record.slug, record.missed)
 
 
-def updated(record: Record, session: Session) -> Record:
+def updated(record: Record, session: Session, catalog: Catalog) -> Record:
     """The record as it should be kept: a mode that is still there refreshes its last definition."""
+    if record.slug == DEFAULT_MODE and not catalog.settings.is_cautious:
+        record = record._replace(slug=session.chosen, last_mode=None)
     if session.fell_back_from:
         return record._replace(fallen=True)
     return record._replace(last_mode=session.mode._replace(listed=True, stale=False), fallen=False)

@@ -4,12 +4,15 @@ Files and the store are polled: a handful of `stat` calls copes with renames, fo
 later, symlinks and network drives alike, on every system.
 """
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.store import approvals, events
 from lsp_server.store.approvals import Approval, Outcome
-from lsp_server.workspace import views
+from lsp_server.workspace import disk, views
+from lsp_server.workspace.host import Host
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Cause, State, Workspace
 
@@ -48,28 +51,56 @@ class Troubled(NamedTuple):
 Change = Switched | Seen | ListChanged | Requested | Resolved | Troubled
 
 
+class Baseline(NamedTuple):
+    """The moment from which changes count. Taking one reads no file, and does not open the store."""
+
+    time: float
+    stamps: dict[str, str] | None  # None if the list of modes is news in any case
+
+    @classmethod
+    def now(cls, host: Host, root: str) -> "Baseline":
+        project = (os.path.join(root, name) for name in PROJECT_FILES)
+        own = (os.path.join(host.folders.config, name) for name in GLOBAL_FILES)
+        return cls(
+            host.clock(), {path: disk.stamp(path) for path in (*project, *own, *host.folders.settings_files)}
+        )
+
+    @classmethod
+    def unknown(cls, workspace: Workspace) -> "Baseline":
+        return cls(workspace.host.clock(), None)
+
+
 class Watcher:
     """The first poll also reports the approvals and problems that were there already."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, since: Baseline | None = None) -> None:
+        since = since or Baseline(workspace.host.clock(), {})
         self.workspace = workspace
         self._state: State | None = None
-        with workspace.changing() as state:
-            self._event = events.latest(workspace.database)
-        self._catalog = state.catalog
-        self._modes = views.modes(state.catalog)
-        self._waiting = list(state.pending)
+        state = workspace.state()
+        self._event = events.latest(workspace.database, before=since.time)
+        is_known = since.stamps is not None and all(
+            disk.stamp(path) == stamp for path, stamp in since.stamps.items()
+        )
+        self._catalog = state.catalog if is_known else None
+        self._modes = views.modes(state.catalog) if is_known else None
+        asked_since = {
+            event.details["id"]
+            for event in events.after(workspace.database, workspace.root, self._event)
+            if event.kind == "request"
+        }
+        self._waiting = [approval for approval in state.pending if approval.id not in asked_since]
         self._problems: list[str] = []
         self._waited = 0
 
     def poll(self, *, patiently: bool = False) -> list[Change]:
         """Editors empty or move a file before they write it. A patient poll sits that moment out."""
+        if self._state and self.workspace.is_unchanged_since(self._state):
+            return []
         self._waited = self._waited + 1 if patiently and self.workspace.is_being_written() else 0
         if 0 < self._waited <= _MAX_PATIENCE:
             return []
         state = self.workspace.state()
-        if state is self._state:
-            return []
         changes = list(self._changes(state))
         self._state = state
         return changes

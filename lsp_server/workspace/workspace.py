@@ -13,7 +13,7 @@ from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.places import first_existing
-from lsp_server.workspace.session import UNKNOWN_MODE, Session, fingerprint, resolve, updated
+from lsp_server.workspace.session import DEFAULT_MODE, UNKNOWN_MODE, Session, fingerprint, resolve, updated
 from lsp_server.workspace.sources import Sources, global_candidates, read_sources
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Workspace:
     def state(self) -> State:
         """Costs a few `stat` calls while nothing has changed."""
         state = self._state
-        if state and self._still_holds(state):
+        if state and self.is_unchanged_since(state):
             return state
         state = self._read()
         if self._is_overtaken(state):
@@ -88,10 +88,10 @@ class Workspace:
             return session
         with self.changing() as state:
             was_lost = os.path.exists(self.database.damaged_copy)
-            slug = UNKNOWN_MODE if was_lost else state.catalog.settings.default_mode
+            slug = UNKNOWN_MODE if was_lost else DEFAULT_MODE
             record = state.records.get(name, Record(name, slug, None))
             session = resolve(record, state.catalog)
-            sessions.put(self.database, self.root, updated(record, session))
+            sessions.put(self.database, self.root, updated(record, session, state.catalog))
         return session
 
     def switch(self, name: str, slug: str) -> Session:
@@ -105,12 +105,14 @@ class Workspace:
                 self._end_approvals(name)
                 sessions.delete(self.database, self.root, name)
                 # Whoever still uses the name finds a new session, so tell them which mode that is in.
-                default = Record(name, state.catalog.settings.default_mode, None)
+                default = Record(name, DEFAULT_MODE, None)
                 self._moved(session, resolve(default, state.catalog), "user")
 
     def enter(self, session: Session, mode: Mode, cause: Cause, asker: str | None = None) -> Session:
         entered = Session(session.name, with_ceiling(mode), agent_seen=session.agent_seen)
-        sessions.put(self.database, self.root, updated(Record(session.name, mode.slug, None), entered))
+        sessions.put(
+            self.database, self.root, updated(Record(session.name, mode.slug, None), entered, self.catalog)
+        )
         self._moved(session, entered, cause, asker)
         return entered
 
@@ -151,7 +153,7 @@ class Workspace:
         self._state = State(revision, sources, catalog, records, resolved, pending, waiting)
         return self._state
 
-    def _still_holds(self, state: State) -> bool:
+    def is_unchanged_since(self, state: State) -> bool:
         now = self.host.clock()
         return (
             state.revision == self.database.revision()
@@ -163,12 +165,13 @@ class Workspace:
     def _is_overtaken(self, state: State) -> bool:
         """Whether time or a file has moved on from what the store says. Any process may put that right."""
         return any(self._lapse(approval, state) for approval in state.pending) or any(
-            updated(record, state.sessions[name]) != record for name, record in state.records.items()
+            updated(record, state.sessions[name], state.catalog) != record
+            for name, record in state.records.items()
         )
 
     def _catch_up(self, state: State) -> None:
         for name, record in state.records.items():
-            if (current := updated(record, state.sessions[name])) != record:
+            if (current := updated(record, state.sessions[name], state.catalog)) != record:
                 sessions.put(self.database, self.root, current)
         for approval in state.pending:
             if outcome := self._lapse(approval, state):
@@ -179,6 +182,8 @@ class Workspace:
                 self._announce(session, record.slug, "fallback")
             elif record.fallen and not session.fell_back_from:
                 self._announce(session, "agent", "restored")
+            elif record.last_mode and record.slug == DEFAULT_MODE and record.last_mode.slug != session.chosen:
+                self._announce(session, record.last_mode.slug, "restored")
 
     def _lapse(self, approval: Approval, state: State) -> Outcome | None:
         """How a pending approval has ended without an answer, if it has."""

@@ -190,6 +190,15 @@ def test_broken_settings_still_narrow(site):
     assert (site.session.mode.slug, settings.never, settings.auto_approve) == ("plan", ("*->agent",), ())
 
 
+def test_session_that_began_under_unreadable_settings_takes_their_default_later(site):
+    site.settings('default_mode = "plan"\n"')
+    assert site.session.mode.slug == "agent"
+    site.settings('default_mode = "plan"')
+    assert site.session.mode.slug == "plan"
+    site.settings("")
+    assert site.session.mode.slug == "plan"
+
+
 def test_trust_lapses_when_a_mode_grants_more(site):
     site.project_modes(mode("a", "read", edit("x"), autoRun=True))
     assert not site.mode("a").auto_run

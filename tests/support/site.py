@@ -77,7 +77,7 @@ class Site(ExitStack):
         for folder in (self.root / ".git", self.home):
             folder.mkdir(parents=True)
         self.modes_file = self.root / ".roomodes"
-        self.now = 1_800_000_000.0
+        self.now = time.time()
         self.environment = {
             "PATH": os.pathsep.join([os.path.dirname(COMMAND), os.environ["PATH"]]),
             "LANG": "C.UTF-8",

@@ -9,7 +9,7 @@ from lsp_server.syntax.edits import Edit, removal
 def duplicate_group(entry: Entry) -> Iterator[Problem]:
     """A group may stand once. Roo Code drops `browser` before it looks, so that one may be repeated."""
     first: dict[str, GroupEntry] = {}
-    for group in entry.groups():
+    for group in entry.groups:
         name = group.name.string
         if name is None or name == "browser" or name not in entry.document.schema.groups:
             continue
@@ -32,7 +32,7 @@ def _merge(entry: Entry, earlier: GroupEntry, later: GroupEntry) -> tuple[Fix, .
         return fix("Remove the repeat", without(later))
     if earlier.node.string or later.node.string:
         return fix("Keep the one with options", without(earlier if earlier.node.string else later))
-    patterns = [node for group, node, text in entry.patterns() if group in (earlier, later) and text]
+    patterns = [node for group, node, text in entry.patterns if group in (earlier, later) and text]
     either = "|".join(node.string or "" for node in patterns)
     if len(patterns) < 2 or compile_error(either):
         return ()

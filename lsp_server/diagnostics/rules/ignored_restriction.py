@@ -7,9 +7,14 @@ from lsp_server.diagnostics.problems import Problem
 def ignored_restriction(entry: Entry) -> Iterator[Problem]:
     """Each option restricts one group, and does nothing on another."""
     schema = entry.document.schema
-    for group in entry.groups():
+    for group in entry.groups:
         for pair in group.options.pairs if group.options and group.name.string in schema.groups else ():
             home = schema.option_keys.get(pair.name, {}).get("x-group")
             if home not in (None, group.name.string):
                 summary = f'"{pair.name}" restricts only the "{home}" group, and does nothing here'
                 yield Problem("ignored-restriction", pair.key.span, summary, "warning")
+        denied = group.options.at("deniedCommands") if group.options else None
+        for item in denied.children() if denied else ():
+            if item.string and "*" in item.string:
+                summary = 'Commands are matched by their first words, so "*" here is only a star, and denies nothing'
+                yield Problem("ignored-restriction", item.span, summary, "warning")

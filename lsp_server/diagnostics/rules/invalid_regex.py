@@ -8,7 +8,7 @@ from lsp_server.model import limits
 
 def invalid_regex(entry: Entry) -> Iterator[Problem]:
     """A `fileRegex` must compile in JavaScript."""
-    for group, node, pattern in entry.patterns():
+    for group, node, pattern in entry.patterns:
         if group.name.string == "browser":
             continue  # no host reads it there
         if len(pattern) > limits.REGEX_LENGTH:

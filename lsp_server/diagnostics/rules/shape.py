@@ -64,7 +64,8 @@ class _Violation(NamedTuple):
 
 
 def shape(entry: Entry) -> Iterator[Problem]:
-    violations = list(_violations(entry))
+    if not (violations := list(_violations(entry))):
+        return
     malformed = {each.path[1] for each in violations if _is_malformed_group(each)}
     groups = entry.node.at("groups")
     for position in malformed:
@@ -78,8 +79,8 @@ def shape(entry: Entry) -> Iterator[Problem]:
 
 def usable_definition(entry: Entry) -> dict[str, Any]:
     """The data of an entry that has no error, without the values that were warned about."""
-    definition: dict[str, Any] = entry.node.data()
-    paths = [error.instance_path for error in entry.document.schema.violations(definition)]
+    definition: dict[str, Any] = dict(entry.data)
+    paths = [error.instance_path for error in entry.violations]
     dropped = {path[1] for path in paths if path[0] == "groups"}
     definition["groups"] = [group for at, group in enumerate(definition["groups"]) if at not in dropped]
     bad_keys = {path[0] for path in paths} - {"groups"}
@@ -87,7 +88,7 @@ def usable_definition(entry: Entry) -> dict[str, Any]:
 
 
 def _violations(entry: Entry) -> Iterator[_Violation]:
-    for error in entry.document.schema.violations(entry.node.data()):
+    for error in entry.violations:
         node = entry.node.at(*error.instance_path) or entry.node
         yield _Violation(entry, error.instance_path, error.kind.name, error.kind.as_dict(), node)
 
@@ -148,7 +149,7 @@ def _unknown_group(violation: _Violation) -> Problem:
     typo = nearest(name, groups)
     meant = typo or _GROUP_SYNONYMS.get(name.lower()) or tools.GROUP_OF.get(tools.canonical(name))
     advice = did_you_mean(meant) or f": the groups are {series(groups)}"
-    is_taken = any(group.name.string == meant for group in violation.entry.groups())
+    is_taken = any(group.name.string == meant for group in violation.entry.groups)
     fixes = violation.change_to(None if is_taken else meant, certain=typo is not None)
     return violation.problem("unknown-group", f"{quoted(name)} is not a tool group{advice}", fixes)
 

@@ -16,7 +16,7 @@ class _Doubt(NamedTuple):
 
 def suspicious_regex(entry: Entry) -> Iterator[Problem]:
     """A `fileRegex` that compiles, but cannot do what its author meant."""
-    for group, node, pattern in entry.patterns():
+    for group, node, pattern in entry.patterns:
         if group.name.string != "edit" or len(pattern) > limits.REGEX_LENGTH or compile_error(pattern):
             continue
         if doubt := next(filter(None, (check(pattern) for check in _CHECKS)), None):
@@ -91,7 +91,7 @@ def _runaway(pattern: str) -> _Doubt | None:
     groups: list[list[bool | None]] = [
         []
     ]  # for each open group and part: repeats, is optional (None), or is needed
-    parts = tokens(pattern)
+    parts = tokens(pattern) if "(" in pattern else []
     for part, after in zip(parts, [*parts[1:], "."], strict=False):
         if part[0] == "(":
             groups.append([])

@@ -13,7 +13,7 @@ def unknown_key(entry: Entry) -> Iterator[Problem]:
     schema = entry.document.schema
     if isinstance(entry.node, Map):
         yield from _unknown(entry, entry.node, schema.mode_keys, elsewhere=schema.option_keys)
-    for group in entry.groups():
+    for group in entry.groups:
         if group.options:
             yield from _unknown(entry, group.options, schema.option_keys, elsewhere=schema.mode_keys)
 

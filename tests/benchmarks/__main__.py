@@ -1,0 +1,189 @@
+"""`make bench`. Prints the tables of `docs/performance.md`. Linux only: it reads /proc."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+from statistics import median, quantiles
+
+from tests.benchmarks.driver import Server, modes_file
+from tests.support.site import COMMAND, PROJECT, Site
+
+SIZES = (10, 100, 1_000)
+TARGETS = {
+    "Keystroke to diagnostics, ms": (0.03, 0.03, 0.05),
+    "CPU for that keystroke, ms": (0.20, 0.10, 0.05),
+    "Hover after an edit, ms": (0.35, 0.15, 0.10),
+    "Completion after an edit, ms": (0.35, 0.15, 0.10),
+    "Start to first diagnostics, ms": (1.1, 1.0, 0.9),
+    "Peak memory, MB": (0.75, 0.6, 0.45),
+}
+KEYSTROKE, CPU, HOVER, COMPLETION, START, MEMORY = TARGETS
+
+OURS = [COMMAND, "serve"]
+PEER = [PROJECT / ".tools/peer/node_modules/.bin/yaml-language-server", "--stdio"]
+PEER_SETTINGS = {
+    "yaml": {
+        "schemaStore": {"enable": False},
+        "validate": True,
+        "hover": True,
+        "completion": True,
+        "schemas": {(PROJECT / "schemas/roomodes.schema.json").as_uri(): [".roomodes"]},
+    }
+}
+EMPTY_PYGLS = """
+from pygls.lsp.server import LanguageServer
+server = LanguageServer("empty", "1")
+server.feature("empty")(lambda params: None)
+server.start_io()
+"""
+
+
+def new_site():
+    return Site(tempfile.mkdtemp())
+
+
+@contextmanager
+def timed(samples):
+    start = time.perf_counter()
+    yield
+    samples.append((time.perf_counter() - start) * 1000)
+
+
+def editing_session(command, count, as_json, samples):
+    """Types into a misspelt group in the middle of the file. Each keystroke makes text that was never seen."""
+    lines = modes_file(count, as_json).split("\n")
+    line = [at for at, text in enumerate(lines) if text.strip('-", ') == "mcp"][count // 2]
+    key_line = max(at for at in range(line) if "whenToUse" in lines[at])
+    lines[line] = lines[line].replace("mcp", "mcpq")
+    start = lines[line].index("mcpq")
+    end = start + 4
+    with new_site() as site:
+        text = site.write(".roomodes", "\n".join(lines)).read_text()
+        server = Server(site, command, PEER_SETTINGS)
+        server.open(text)
+        server.diagnosed(line, end + as_json)
+        samples[START].append((time.perf_counter() - server.started) * 1000)
+        time.sleep(1)
+
+        def keystroke():
+            nonlocal end
+            server.replace(line, end, end, "q")
+            end += 1
+
+        def asked(feature, line, character):
+            place = {"textDocument": {"uri": server.uri}, "position": {"line": line, "character": character}}
+            return json.dumps(server.call(f"textDocument/{feature}", place))
+
+        for _ in range(5):
+            before = server.cpu()
+            with timed(samples[KEYSTROKE]):
+                keystroke()
+                server.diagnosed(line, end + as_json)
+            samples[CPU].append((server.cpu() - before) * 1000)
+            for name, feature, place, expected in (
+                (HOVER, "hover", (key_line, lines[key_line].index("when") + 1), "when to ask"),
+                (COMPLETION, "completion", (line, start + 1), "command"),
+            ):
+                time.sleep(0.05)
+                with timed(samples[name]):
+                    keystroke()
+                    assert expected in asked(feature, *place), (command, feature)
+                keystroke()
+                server.diagnosed(line, end + as_json)
+            time.sleep(0.05)
+        samples[MEMORY].append(server.memory())
+
+
+def against_the_peer(rounds):
+    for as_json in (False, True):
+        cells = defaultdict(list)
+        for at, count in enumerate(SIZES):
+            ours, peer = defaultdict(list), defaultdict(list)
+            for _ in range(rounds):
+                editing_session(OURS, count, as_json, ours)
+                editing_session(PEER, count, as_json, peer)
+            for name, targets in TARGETS.items():
+                a, b = median(ours[name]), median(peer[name])
+                cells[name].append(f"{a:.1f} / {b:.0f} = {judged(a / b, targets[at])}")
+        sizes = " | ".join(f"{count:,} modes" for count in SIZES)
+        print(f"\n| {'JSON' if as_json else 'YAML'} | {sizes} |\n|---|---|---|---|")
+        print("\n".join(f"| {name} | {' | '.join(row)} |" for name, row in cells.items()), flush=True)
+
+
+def judged(value, target):
+    return f"{value:.3g} ({target})" if value <= target else f"**{value:.3g}: misses {target}**"
+
+
+def on_its_own(count):
+    with new_site() as site:
+        site.write(".roomodes", modes_file(count, as_json=False))
+        site.run("switch", "mode-5")
+        ours, empty, samples = (
+            Server(site, OURS),
+            Server(site, [sys.executable, "-c", EMPTY_PYGLS]),
+            defaultdict(list),
+        )
+        for number in range(1_000):
+            call = {"tool": "write_to_file", "paths": [f"part{5 + number % 2}/{number}.md"]}
+            with timed(samples["check"]):
+                assert ours.call("modes/checkTool", call)["decision"] == ("deny" if number % 2 else "ask")
+            with timed(samples["empty"]):
+                empty.call("empty", call)
+        yield "`modes/checkTool`, against an empty pygls request", samples["check"], samples["empty"], 2
+
+        def hook(tool, **arguments):
+            payload = {"session_id": "a", "cwd": str(site.root), "tool_name": tool, "tool_input": arguments}
+            return [COMMAND, "hook", "claude"], json.dumps(payload).encode()
+
+        processes = {
+            "bare": ([sys.executable, "-c", "pass"], b""),
+            "Hook, an edit that matches a pattern": hook("Write", file_path="part5/a.md"),
+            "Hook, an edit that is denied": hook("Write", file_path="a.py"),
+            "Hook, a shell command": hook("Bash", command="cd src && rg -n x | head"),
+            "`status`": ([COMMAND, "status", "--short"], b""),
+        }
+        for _ in range(30):
+            for name, (command, payload) in processes.items():
+                with timed(samples[name]):
+                    output = subprocess.check_output(
+                        command, input=payload, cwd=site.root, env=site.environment
+                    )
+                assert (b"does not match" in output) == ("denied" in name) and b"doctor" not in output
+        for name in list(processes)[1:]:
+            yield f"{name}, against bare Python", samples[name], samples["bare"], 6 if "status" in name else 4
+
+        for number in range(100):
+            time.sleep(0.013 * (number % 7))
+            with timed(samples["switch"]):
+                site.now = time.time()
+                site.switch(("plan", "chat")[number % 2])
+                ours.until(lambda message: message.get("method") == "modes/didSwitch")
+        yield (
+            "A switch seen by another process, 95th percentile, ms",
+            [quantiles(samples["switch"], n=20)[-1]],
+            None,
+            100,
+        )
+        before = ours.cpu()
+        time.sleep(10)
+        yield "Idle CPU, %", [(ours.cpu() - before) * 10], None, 0.5
+
+
+def alone():
+    cells = defaultdict(list)
+    for count in (10, 1_000):
+        for name, samples, base, target in on_its_own(count):
+            a, b = median(samples), median(base or [1])
+            cells[name].append((f"{a:.2f} / {b:.2f} ms = " if base else "") + judged(a / b, target))
+    print("\n| | 10 modes | 1,000 modes |\n|---|---|---|")
+    print("\n".join(f"| {name} | {' | '.join(row)} |" for name, row in cells.items()))
+
+
+if __name__ == "__main__":
+    if "--alone" not in sys.argv:
+        against_the_peer(rounds=1 if "--quick" in sys.argv else 3)
+    alone()
