@@ -30,6 +30,7 @@ def main() -> int:
 
             use_home(sys.argv[4] if sys.argv[3:] else None)
             Hook(name, default_session(), None).run()
+    gc.set_threshold(50_000)  # a parse makes many objects, and no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

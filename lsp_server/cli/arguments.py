@@ -1,7 +1,8 @@
 """Every subcommand and its flags."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from lsp_server import __version__
 from lsp_server.cli import AGENTS, default_session
@@ -25,8 +26,10 @@ def parser() -> ArgumentParser:
     )
     shared.add_argument("--json", action="store_true", help="print the result as JSON")
 
-    def command(name: str, run: str, help: str) -> ArgumentParser:
-        added = commands.add_parser(name, help=help, description=help, parents=[shared], allow_abbrev=False)
+    def command(
+        name: str, run: str, help: str, under: "_SubParsersAction[ArgumentParser]" = commands
+    ) -> ArgumentParser:
+        added = under.add_parser(name, help=help, description=help, parents=[shared], allow_abbrev=False)
         added.set_defaults(run=run)
         return added
 
@@ -132,6 +135,9 @@ def parser() -> ArgumentParser:
         each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
     install.add_argument("--languages", metavar="NAME", nargs="+", help="for Helix; default: the common ones")
 
+    runs = commands.add_parser("run", help="hand a task to an agent in the background")
+    _run_commands(partial(command, under=runs.add_subparsers(metavar="COMMAND", required=True)))
+
     command("doctor", "doctor:doctor", "check each link from the files to the agents")
     each = command("log", "log:log", "show switches, approvals and denials")
     each.add_argument("--follow", action="store_true", help="keep printing")
@@ -147,6 +153,46 @@ def parser() -> ArgumentParser:
     each.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     each.add_argument("--clientProcessId", help="ignored: the server ends when its input does")
     return top
+
+
+def _run_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
+    each = command("start", "runs:start", "start a run")
+    each.add_argument("prompt", metavar="PROMPT")
+    each.add_argument("--agent", metavar="NAME", help="default: the first under [agents]")
+    each.add_argument("--mode", metavar="MODE", help="default: background")
+    each.add_argument(
+        "--model", dest="models", metavar="NAME", action="append", default=[], help="one run for each"
+    )
+    each.add_argument(
+        "--count", dest="runs_each", metavar="N", type=int, default=1, help="runs for each model"
+    )
+    each.add_argument(
+        "--allow", metavar="PREFIX", action="append", default=[], help="a command that needs no asking"
+    )
+    each.add_argument(
+        "--include-uncommitted", action="store_true", help="start from your files, not from HEAD"
+    )
+    command("list", "runs:list_runs", "list the runs")
+    for name, function, help in (
+        ("show", "show", "show one run"),
+        ("attach", "attach", "print what a run has done, and follow it"),
+        ("logs", "logs", "print what a run has done"),
+        ("follow-up", "follow_up", "send another prompt"),
+        ("pause", "pause", "stop a run, keeping its history"),
+        ("resume", "follow_up", "carry on with a run that has stopped"),
+        ("diff", "diff", "print a run's changes"),
+        ("apply", "apply", "make a run's changes in your files"),
+        ("pr", "pull_request", "push a run's branch, and open a pull request"),
+        ("archive", "archive", "remove a run's worktree, keeping its work on its branch"),
+    ):
+        each = command(name, f"runs:{function}", help)
+        each.add_argument("id", metavar="RUN", help="its id or name")
+        if name == "follow-up":
+            each.add_argument("prompt", metavar="PROMPT")
+        if name in ("apply", "pr"):
+            each.add_argument(
+                "--allow-protected", action="store_true", help="also take changes to agents' settings"
+            )
 
 
 def _name(text: str) -> str:

@@ -12,7 +12,7 @@ from lsp_server.cli.output import print_json, styled, width
 from lsp_server.diagnostics.check import Report
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.model.words import counted, one_line, series, without_controls
-from lsp_server.syntax.lines import Lines, column, line_span
+from lsp_server.syntax.lines import Lines, line_span
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "cyan"}
 _CONTEXT = 50  # characters of a long line to show on each side
@@ -35,7 +35,7 @@ class CheckedFile(NamedTuple):
     def located(self) -> Iterator[tuple[Problem, Place, Place]]:
         lines = Lines(self.text)
         for problem in self.problems:
-            start, end = (Place(lines.number(at) + 1, column(self.text, at) + 1) for at in problem.span)
+            start, end = (Place(lines.number(at) + 1, lines.column(at) + 1) for at in problem.span)
             yield problem, start, end
 
 

@@ -13,6 +13,5 @@ def serve(arguments: Namespace) -> int:
     from lsp_server.lsp import main
 
     gc.freeze()
-    gc.set_threshold(20_000)  # a parse makes many objects, and no cycles
     gc.enable()
     return main.serve(os.path.abspath(arguments.workspace), arguments.session)

@@ -119,6 +119,8 @@ class Checker:
             span = document.headline(listed.items[limits.MODES])
             return _failed(text, Problem("too-large", span, f"A file is limited to {limits.MODES:,} modes"))
 
+        slugs = (slug.string for item in listed.items if (slug := item.at("slug")))
+        document = document._replace(slugs=frozenset(slugs))
         entries, first_use = [], dict[str, Span]()
         for node in listed.items:
             entry = Entry(document, node)

@@ -1,29 +1,33 @@
 """What a rule looks at: a parsed file, and the entries of its `customModes`."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.syntax import writing
 from lsp_server.syntax.edits import Edit
-from lsp_server.syntax.lines import line_span
 from lsp_server.syntax.tree import List, Map, Node, Scalar, Span
+
+_LINE = re.compile(r"[^\r\n]*")
+_BRACKET_NEXT = re.compile(r"\s*[,\]}]")
 
 
 class Document(NamedTuple):
     text: str
     schema: Schema
     is_json: bool
+    slugs: frozenset[str | None] = frozenset()
 
     def headline(self, node: Node) -> Span:
         """The part of a node to underline: its first line."""
-        return Span(node.start, max(min(node.end, line_span(self.text, node.start).end), node.start))
+        first_line = _LINE.match(self.text, node.start, node.end)
+        return Span(node.start, first_line.end() if first_line else node.end)
 
     def rewrite(self, node: Node, value: object) -> Edit:
         """Put a scalar in a node's place, keeping its kind of quotes."""
         style = '"' if self.is_json else node.style if isinstance(node, Scalar) else ""
-        following = self.text[node.end : line_span(self.text, node.end).end].strip()
-        in_brackets = following.startswith((",", "]", "}"))
+        in_brackets = _BRACKET_NEXT.match(self.text, node.end) is not None
         gap = " " if node.start == node.end else ""
         return Edit(node.span, gap + writing.scalar(value, style, in_brackets=in_brackets))
 

@@ -90,7 +90,7 @@ def _in_table(path: Path) -> str:
 
 def _demand(kind: str, details: Mapping[str, Any], about: Mapping[str, Any]) -> str:
     if kind == "type":
-        return f"be {TYPE_NAMES[about['type']]}"
+        return f"be {series((TYPE_NAMES[name] for name in details['types']), 'or')}"
     if kind == "enum":
         return f"be {series(map(quoted, about['enum']), 'or')}"
     if kind == "pattern":

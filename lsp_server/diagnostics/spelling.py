@@ -10,11 +10,13 @@ from lsp_server.model.words import quoted
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The closest of `known`, ignoring case and punctuation, if it is within a letter or two."""
     typed = _letters(word)
-    scored = [
-        (_distance(typed, _letters(each)), each)
+    # Each step of the distance accounts for at most two letters that only one of the words has.
+    near = (
+        each
         for each in known
-        if abs(len(_letters(each)) - len(typed)) <= 2
-    ]
+        if len(set(_letters(each)) ^ set(typed)) <= 4 and abs(len(_letters(each)) - len(typed)) <= 2
+    )
+    scored = [(_distance(typed, _letters(each)), each) for each in near]
     distance, best = min(scored, default=(0, None))
     return best if best and distance <= (2 if len(best) > 6 else 1) else None
 
@@ -23,6 +25,7 @@ def did_you_mean(suggestion: str | None) -> str:
     return f": did you mean {quoted(suggestion)}?" if suggestion else ""
 
 
+@lru_cache(maxsize=256)
 def _letters(word: str) -> str:
     return re.sub(r"[\W_]", "", word.lower())
 

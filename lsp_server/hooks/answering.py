@@ -32,7 +32,7 @@ class Answering(NamedTuple):
         workspace, conversation = agents.arrive(
             host, event.conversation, event.folder, self.session, adapter.name
         )
-        session = workspace.session(self.session)
+        session = workspace.session(conversation.session)
         if event.kind != "tool":
             text = agents.briefing(workspace, session, _BRIEFING_BYTES)
             is_due = (
@@ -56,21 +56,21 @@ class Answering(NamedTuple):
         if decision.mandatory and adapter.asks_reliably and settings.approvals == "agent":
             return replies.question(decision.reason)
         if decision.mandatory:
-            decision = self.ask(workspace, call)
+            decision = self.ask(workspace, session.name, call)
         elif decision.decision == "deny":
-            decisions.log_denial(workspace, self.session, adapter.name, call, decision)
+            decisions.log_denial(workspace, session.name, adapter.name, call, decision)
         if decision.decision == "deny":
             return replies.denial(adapter.form, f"{decision.reason} {_WAY_OUT}")
         return replies.no_opinion(adapter.form)
 
-    def ask(self, workspace: Workspace, call: Call) -> Decision:
+    def ask(self, workspace: Workspace, session: str, call: Call) -> Decision:
         from lsp_server.workspace import asking
 
         if workspace.database.is_copy:
             raise Unavailable("It needs the user's approval, but the state folder is locked or read-only.")
         call_id = self.event.call_id and f"{self.event.conversation} {self.event.call_id}"
-        result = asking.request_tool(workspace, self.session, call, asking.Asker(self.adapter.name, call_id))
+        result = asking.request_tool(workspace, session, call, asking.Asker(self.adapter.name, call_id))
         if isinstance(result, Decision):
             return result
         self.wait_for_user(workspace.catalog.settings.timeout_seconds)
-        return asking.tool_result(workspace, self.session, call, result, asking.wait(workspace, result))
+        return asking.tool_result(workspace, session, call, result, asking.wait(workspace, result))

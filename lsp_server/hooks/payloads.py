@@ -51,7 +51,8 @@ def event_of(payload: Mapping[str, Any]) -> Event:
     tool = text(payload, "tool_name", "toolName") or _IMPLIED_TOOLS.get(name, "")
     if kind == "tool" and not tool:
         raise BadPayload("it names no tool")
-    roots = [root for root in payload.get("workspace_roots") or () if isinstance(root, str)]
+    listed = payload.get("workspace_roots")
+    roots = [root for root in listed if isinstance(root, str)] if isinstance(listed, list) else []
     cwd = os.path.abspath(text(payload, "cwd", "directory") or next(iter(roots), os.curdir))
     holders = (root for root in roots if os.path.join(cwd, "").startswith(os.path.join(root, "")))
     return Event(
@@ -80,7 +81,10 @@ def text(values: Mapping[str, Any], *keys: str) -> str | None:
 
 def _input(value: object) -> Mapping[str, Any]:
     if isinstance(value, str):
-        value = json.loads(value) if value.lstrip().startswith("{") else {"input": value}
+        try:
+            value = json.loads(value) if value.lstrip().startswith("{") else {"input": value}
+        except (ValueError, RecursionError):
+            raise BadPayload("the tool's input is not JSON") from None
     if not isinstance(value, Mapping | None):
         raise BadPayload("the tool's input is not an object")
     return value or {}

@@ -11,6 +11,7 @@ from lsp_server.lsp import (
     navigation,
     notifications,
     requests,
+    runs,
     symbols,
     sync,
     transport,
@@ -19,7 +20,7 @@ from lsp_server.lsp import (
 from lsp_server.lsp.server import ModesServer
 from lsp_server.workspace.host import Host
 
-ROUTES = (requests.routes, writes.routes)
+ROUTES = (requests.routes, writes.routes, runs.routes)
 _FEATURES = (sync, notifications, commands, actions, completion, hover, symbols, navigation)
 
 

@@ -18,7 +18,7 @@ from lsp_server.workspace.asking import Asker
 
 Name = NewType("Name", str)
 Chord = NewType("Chord", str)
-Milliseconds = NewType("Milliseconds", int)
+Natural = NewType("Natural", int)
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -46,7 +46,7 @@ class AnyModeParams(Params):
 class AskingParams(Params):
     asker: str | None = None
     tool_call_id: str | None = None
-    timeout_ms: Milliseconds | None = None
+    timeout_ms: Natural | None = None
 
     @property
     def who(self) -> Asker:
@@ -117,6 +117,36 @@ class DeleteParams(ModeParams):
     scope: Scope | None = None
 
 
+@attrs.frozen(kw_only=True, slots=False)
+class StartRunParams(AnyModeParams):
+    prompt: str
+    agent: str | None = None
+    models: list[str] | None = None
+    count: Natural | None = None
+    allow: list[str] | None = None
+    include_uncommitted: bool | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class RunParams(Params):
+    id: str
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class RunLogsParams(RunParams):
+    offset: Natural | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class FollowUpParams(RunParams):
+    prompt: str
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class TakeRunParams(RunParams):
+    allow_protected: bool | None = None
+
+
 P = TypeVar("P", bound=Params)
 
 
@@ -166,9 +196,9 @@ def _name(value: str) -> str:
     return well_formed(value)
 
 
-def _duration(value: int) -> int:
+def _natural(value: int) -> int:
     if value < 0:
-        raise ValueError("expected a duration that is not negative")
+        raise ValueError("expected a number that is not negative")
     return min(value, 2**31)
 
 
@@ -179,7 +209,7 @@ _converter.register_structure_hook(str, _text)
 _converter.register_structure_hook(bool, _exactly(bool, "true or false"))
 _converter.register_structure_hook(Name, _exactly(str, "a string", _name))
 _converter.register_structure_hook(Chord, _exactly(str, "a string", keybindings.normalise))
-_converter.register_structure_hook(Milliseconds, _exactly(int, "a whole number", _duration))
+_converter.register_structure_hook(Natural, _exactly(int, "a whole number", _natural))
 _converter.register_structure_hook_func(
     lambda kind: kind == list[str], _exactly(list, "a list of strings", lambda items: list(map(_text, items)))
 )

@@ -9,7 +9,7 @@ from lsp_server.lsp import publishing
 from lsp_server.lsp.server import ModesServer, inert
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import asking, wording
-from lsp_server.workspace.watching import Change, Requested, Resolved, Switched
+from lsp_server.workspace.watching import Change, Requested, Resolved, RunChanged, Switched
 from lsp_server.workspace.workspace import Workspace
 
 _APPROVE, _REJECT = "Approve", "Reject"
@@ -27,6 +27,8 @@ class PlainClient:
         match change:
             case Switched(session) if session.name == server.session:
                 server.tell(wording.status(session))
+            case RunChanged(run) if run.status in ("finished", "failed", "paused"):
+                server.tell(f"Run {run.name} is {run.status}. {run.cause or ''}".strip())
             case Requested(approval) if not approval.outcome:
                 self._ask(workspace, approval.id, " ".join(wording.prompt(approval)))
             case Resolved(id, outcome) if approval_ended := server.approvals.pop(id, None):

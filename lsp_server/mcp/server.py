@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from lsp_server import __version__
+from lsp_server.mcp import tasks
 from lsp_server.model.grants import abilities
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
@@ -43,7 +44,7 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         """The workspace and session in which the caller's hook works."""
         id = (context.request_context.meta or {}).get("sessionId")  # Codex sends this
         try:
-            default = Conversation(host.workspace(folder).root, default_session, "")
+            default = agents.home_of(host, folder, default_session)
             caller = agents.caller_of(host, id if isinstance(id, str) else None, name, arguments, default)
             yield host.workspace_at(caller.workspace), caller
         except Refusal as refusal:
@@ -110,6 +111,31 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
             call = Call(tool, paths, command or None, server or None)
             return decisions.check(workspace, workspace.session(caller.session), call)._asdict()
 
+    async def task_v2(
+        context: Context[Any, Any],
+        prompt: Annotated[str, Field(description="The task, complete in itself.")] = "",
+        mode: Annotated[str, Field(description="The run's mode, such as background. Default: yours.")] = "",
+        run_id: Annotated[str, Field(description="Instead of a prompt: the run whose result to fetch.")] = "",
+    ) -> Json:
+        """Hand a task to another agent, which works on its own copy of the repository; or fetch its result."""
+        with calling(context, "task_v2", mode=mode) as (workspace, caller):
+            if bool(prompt) == bool(run_id):
+                raise ToolError("Give either a prompt or a run_id.")
+            return await (
+                tasks.start(workspace, caller, prompt, mode or None)
+                if prompt
+                else tasks.fetch(workspace, caller, run_id)
+            )
+
+    async def apply_agent_diff(context: Context[Any, Any], run_id: str) -> Json:
+        """Apply the changes of a run that has stopped to the user's files."""
+        with calling(context, "apply_agent_diff") as (workspace, caller):
+            return await tasks.apply(workspace, caller, run_id)
+
+    with suppress(Refusal):
+        if "async_task_tool" in host.workspace(folder).catalog.settings.features:
+            server.tool()(task_v2)
+            server.tool()(apply_agent_diff)
     return server
 
 

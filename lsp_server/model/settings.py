@@ -30,6 +30,11 @@ DEFAULTS: Table = {
     },
     "tool_aliases": {},
     "agents": {},
+    "runs": {"setup": [], "allow": [], "max_parallel": 4},
+    "region": "default",
+    "endpoints": {},
+    "models": {},
+    "default_models": {},
 }
 
 # Stands in for a broken file that has no last good values.
@@ -57,7 +62,12 @@ class Settings(NamedTuple):
     never: tuple[str, ...]
     features: frozenset[str]
     tool_aliases: Mapping[str, str]
-    agents: frozenset[str]
+    agents: Table
+    runs: Table
+    region: str
+    endpoints: Table
+    models: Table
+    default_models: Table
     is_cautious: bool  # a broken file has no last good values
 
     @classmethod
@@ -79,7 +89,10 @@ class Settings(NamedTuple):
             never=tuple(rule for table in tables for rule in table.get("switch", {}).get("never", ())),
             features=frozenset(name for name, on in merged["features"].items() if on),
             tool_aliases={name.lower(): tool for name, tool in merged["tool_aliases"].items()},
-            agents=frozenset(merged["agents"]),
+            **{
+                key: merged[key]
+                for key in ("agents", "runs", "region", "endpoints", "models", "default_models")
+            },
             is_cautious="cautious" in merged,
         )
 

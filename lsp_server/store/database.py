@@ -115,10 +115,14 @@ class Database:
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 _migrate(connection)
                 connection.execute("PRAGMA journal_mode = WAL")
-            with suppress(FileExistsError):
-                os.link(draft, self.path)
+            try:
+                os.link(draft, self.path)  # unlike a rename, this cannot replace another process's store
+            except OSError:
+                if _identity(self.path) is None:  # the file system has no links
+                    os.rename(draft, self.path)
         finally:
-            os.remove(draft)
+            with suppress(FileNotFoundError):
+                os.remove(draft)
 
     def _copy(self) -> sqlite3.Connection:
         from pathlib import Path

@@ -47,6 +47,9 @@ STEPS = (
         call TEXT NOT NULL, workspace TEXT NOT NULL, session TEXT NOT NULL, agent TEXT NOT NULL,
         expires_at REAL NOT NULL
     );
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY, workspace TEXT NOT NULL, is_supervised INTEGER NOT NULL, data TEXT NOT NULL
+    );
     CREATE TABLE events (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         workspace TEXT NOT NULL, session TEXT NOT NULL, at REAL NOT NULL, kind TEXT NOT NULL,

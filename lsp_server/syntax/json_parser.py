@@ -46,8 +46,11 @@ class _Parser:
 
     def peek(self) -> str:
         """The next character that is not a space."""
-        if space := _SPACE.match(self.text, self.at):
-            self.at = space.end()
+        if (char := self.text[self.at : self.at + 1]) > " " or not (
+            space := _SPACE.match(self.text, self.at)
+        ):
+            return char
+        self.at = space.end()
         return self.text[self.at : self.at + 1]
 
     def value(self, depth: int) -> Node:

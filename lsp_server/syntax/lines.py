@@ -11,8 +11,8 @@ def line_span(text: str, offset: int) -> Span:
     """The line that holds `offset`, without its line break."""
     start = text.rfind("\n", 0, offset) + 1
     start = max(start, text.rfind("\r", start, max(offset - text.startswith("\n", offset), 0)) + 1)
-    end = _BREAK.search(text, start)
-    return Span(start, end.start() if end else len(text))
+    end = feed if (feed := text.find("\n", start)) >= 0 else len(text)
+    return Span(start, back if (back := text.find("\r", start, end)) >= 0 else end)
 
 
 def next_line(text: str, offset: int) -> int:
@@ -41,10 +41,17 @@ class Lines:
     def __init__(self, text: str, line: int = 0, start: int = 0) -> None:
         self.text = text
         self._line = line
-        self._start = start
+        self._start = self._end = start  # of that line, as far as it is known
+
+    def column(self, offset: int) -> int:
+        """Unlike the function, this takes no longer on a very long line."""
+        self.number(offset)
+        return max(offset - self._start - (self._start == 0 and self.text.startswith("\ufeff")), 0)
 
     def number(self, offset: int) -> int:
-        start = line_span(self.text, offset).start
+        if self._start <= offset <= self._end:
+            return self._line
+        start, self._end = line_span(self.text, offset)
         breaks = self._breaks(min(start, self._start), max(start, self._start))
         self._line += breaks if start > self._start else -breaks
         self._start = start

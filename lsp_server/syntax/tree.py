@@ -130,9 +130,13 @@ class Stop(Exception):
         self.fault = fault
 
 
+def too_deep(offset: int) -> Fault:
+    return Fault("limit", Span(offset, offset + 1), f"Nesting is limited to {MAX_DEPTH} levels")
+
+
 def check_size(depth: int, nodes: int, offset: int) -> None:
     if depth > MAX_DEPTH:
-        raise Stop(Fault("limit", Span(offset, offset + 1), f"Nesting is limited to {MAX_DEPTH} levels"))
+        raise Stop(too_deep(offset))
     if nodes > MAX_NODES:
         message = f"A file is limited to {MAX_NODES:,} values, counting each use of an alias"
         raise Stop(Fault("limit", Span(offset, offset + 1), message))

@@ -3,7 +3,7 @@
 import yaml
 
 from lsp_server.syntax.lines import line_span
-from lsp_server.syntax.tree import Fault, Span
+from lsp_server.syntax.tree import Fault, Span, too_deep
 from lsp_server.syntax.yaml_scalars import Masked
 
 _MISPLACED = "This does not line up with what is above it: check its indentation and quotes"
@@ -41,6 +41,8 @@ def translate(error: yaml.MarkedYAMLError, masked: Masked) -> Fault:
     def rest_of_line(start: int) -> Span:
         return Span(start, max(line_span(text, start).end, min(start + 1, len(text))))
 
+    if "nesting" in problem:  # libyaml looks ahead, and so meets its own limit before we meet ours
+        return too_deep(at)
     if "tab character" in problem or text.startswith("\t", at):
         return Fault("tab", Span(at, at + 1), "YAML is indented with spaces, never tabs")
     if "escape" in problem or "hexdecimal" in problem:

@@ -63,10 +63,9 @@ class _Builder:
         return root
 
     def span(self, event: Any) -> Span:
+        start, end = event.start_mark.index + self.base, event.end_mark.index + self.base
         size = len(self.text)  # libyaml also sees the line break that was added
-        return Span(
-            min(event.start_mark.index + self.base, size), min(event.end_mark.index + self.base, size)
-        )
+        return Span(start, end) if end <= size else Span(min(start, size), size)
 
     def node(self, event: Any, depth: int, indent: int | None) -> Node:
         """`indent` is the column of the block that holds the node, or None inside brackets."""
@@ -104,7 +103,7 @@ class _Builder:
     def scalar(self, event: Any, indent: int | None) -> Scalar:
         start, end = self.span(event)
         style = event.style or ""
-        value = self.masked.restore(event.value, style)
+        value = self.masked.restore(event.value, style) if self.masked.has_masks else event.value
         if style in ("|", ">"):
             end = start + len(self.text[start:end].rstrip(" \t\r\n"))
         scalar = Scalar(start, end, resolve(value, event.tag, style), style)

@@ -67,7 +67,7 @@ class Masked(NamedTuple):
         return self._replace(text=text, has_masks=True)
 
     def restore(self, value: str, style: str) -> str:
-        if not self.has_masks or value.isascii():
+        if value.isascii():
             return value
         if style == '"':
             value = _MASKED_ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)

@@ -1,21 +1,32 @@
 """Agents at work: where each conversation belongs, and what its model is told."""
 
 import json
+import os
 
 from lsp_server.model import limits
 from lsp_server.model.words import one_line
-from lsp_server.store import agents
+from lsp_server.policy.calls import relative
+from lsp_server.store import agents, runs
 from lsp_server.store.agents import Conversation, Sighting
 from lsp_server.workspace import disk
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.places import with_slashes
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Workspace
 
 SERVER_NAME = "agent-modes"
-SERVER_TOOLS = ("switch_mode", "current_mode", "list_modes", "check_tool")
+SERVER_TOOLS = ("switch_mode", "current_mode", "list_modes", "check_tool", "task_v2", "apply_agent_diff")
 
 _SIGHTING_SECONDS = 10  # between writes, so that most hook calls only read
 _TARGETS_NAMED = 20
+
+
+def home_of(host: Host, folder: str, session: str) -> Conversation:
+    """Where an agent that starts in `folder` belongs. In a run's worktree, that is the run's session."""
+    inside = relative(with_slashes(os.path.realpath(folder)), with_slashes(host.folders.runs))
+    if inside and (run := runs.get(host.database, inside.partition("/")[0])):
+        return Conversation(run.workspace, run.session, "")
+    return Conversation(host.workspace(folder).root, session, "")
 
 
 def arrive(
@@ -23,7 +34,11 @@ def arrive(
 ) -> tuple[Workspace, Conversation]:
     """A conversation stays in the workspace where it was first seen, so that `cd` cannot shed its mode."""
     known = agents.conversation(host.database, id) if id else None
-    workspace = host.workspace_at(known.workspace) if known else host.workspace(folder)
+    if known is None:
+        home = home_of(host, folder, session)
+    else:
+        home = known if known.session.startswith(runs.SESSION_PREFIX) else known._replace(session=session)
+    workspace, session = host.workspace_at(home.workspace), home.session
     conversation = Conversation(workspace.root, session, agent, known.briefed if known else None)
     seen, now = workspace.session(session).agent_seen, host.clock()
     is_news = seen is None or seen.name != agent

@@ -13,6 +13,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
 from lsp_server.policy.calls import Call, Context, Decision, Verdict
 from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
+from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
@@ -42,8 +43,12 @@ def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
 
 
 def check(workspace: Workspace, session: Session, call: Call) -> Decision:
-    catalog, context = workspace.catalog, _context(workspace, call.folder)
+    catalog, context = workspace.catalog, _context(workspace, session, call.folder)
     decision = decide_under(session.deciders, call, context)
+    if decision.rule == "needs-approval" and session.run:
+        prefixes = [*session.run.allow, *catalog.settings.runs["allow"]]
+        if needs_no_approval(session.deciders, call, prefixes, context):
+            return Decision("allow", "granted", f"A run may use {describe(call)} unasked.", decision.mode)
     if decision.decision == "ask":
         remembered = sessions.remembered(workspace.database, workspace.root, session.name)
         if remembered and call_key(workspace, session, call) in remembered:
@@ -63,7 +68,7 @@ def log_denial(workspace: Workspace, session: str, asker: str, call: Call, decis
 
 
 def available_tools(workspace: Workspace, session: Session) -> list[Tool]:
-    context, found = _context(workspace), []
+    context, found = _context(workspace, session), []
     for name, group in tools.GROUP_OF.items():
         decision = strictest([decide_ordinary(mode, name, context) for mode in session.deciders]).decision
         if decision != "deny":
@@ -77,21 +82,28 @@ def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
 
 def call_key(workspace: Workspace, session: Session, call: Call) -> str:
     """The same for the same call, on the same files, under the same definitions."""
-    located = [locate(os.path.join(workspace.root, call.folder), path) or path for path in call.paths]
+    located = [
+        locate(os.path.join(_base(workspace, session), call.folder), path) or path for path in call.paths
+    ]
     same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=())
     return disk.digest(ascii((same, located, tool_basis(session))).encode())
 
 
-def _context(workspace: Workspace, folder: str = "") -> Context:
+def _base(workspace: Workspace, session: Session) -> str:
+    """Where paths start: a run works on its own copy of the workspace."""
+    return session.run.folder if session.run else workspace.root
+
+
+def _context(workspace: Workspace, session: Session, folder: str = "") -> Context:
     state, folders = workspace.state(), workspace.host.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
     return Context(
         settings=state.catalog.settings,
-        workspace=with_slashes(workspace.root),
+        workspace=with_slashes(_base(workspace, session)),
         home=with_slashes(folders.home),
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())),
         traces=with_slashes(folders.traces),
-        locate=partial(locate, os.path.join(workspace.root, folder)),
+        locate=partial(locate, os.path.join(_base(workspace, session), folder)),
         matches=workspace.host.matcher.matches,
         find_mode=state.catalog.get,
     )

@@ -25,6 +25,10 @@ class Folders(NamedTuple):
         return os.path.join(self.config, SETTINGS_FILE), os.path.join(self.system, POLICY_FILE)
 
     @property
+    def runs(self) -> str:
+        return os.path.join(self.state, "runs")
+
+    @property
     def traces(self) -> str:
         return os.path.join(self.state, "traces")
 

@@ -8,6 +8,7 @@ from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.grants import gained
 from lsp_server.model.modes import PRECEDENCE, Mode
 from lsp_server.store.agents import Sighting
+from lsp_server.store.runs import Run
 from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
@@ -24,6 +25,7 @@ class Session(NamedTuple):
     fell_back_from: str | None = None
     missed_request: str | None = None
     agent_seen: Sighting | None = None
+    run: Run | None = None  # the background run whose session this is
 
     @property
     def mode(self) -> Mode:

@@ -3,9 +3,11 @@
 import time
 from typing import Any
 
+from lsp_server.model import routing
 from lsp_server.model.builtins import PROTECTED
 from lsp_server.model.modes import Mode
 from lsp_server.store.approvals import Approval
+from lsp_server.store.runs import Run
 from lsp_server.workspace import decisions, instructions
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.session import Session
@@ -102,3 +104,34 @@ def files(workspace: Workspace) -> Json:
         "global": uri(workspace.file_for("global")),
         "settings": uri(workspace.host.folders.settings_files[0]),
     }
+
+
+def run(workspace: Workspace, run: Run) -> Json:
+    session = workspace.state().sessions.get(run.session)
+    return {
+        "id": run.id,
+        "name": run.name,
+        "status": run.status,
+        "cause": run.cause,
+        "mode": session.chosen if session else run.mode,
+        "agent": run.agent,
+        "model": run.model,
+        "workspace": uri(run.workspace),
+        "session": run.session,
+        "branch": run.branch,
+        "worktree": run.worktree,
+        "pullRequest": run.pull_request,
+        "createdAt": timestamp(run.created_at),
+    }
+
+
+def models(workspace: Workspace, mode: Mode) -> Json:
+    settings = workspace.catalog.settings
+    usable = routing.usable_models(settings, mode.slug)
+    listed = [{"name": name, "canPlan": can_plan, "hasMax": has_max} for name, can_plan, has_max in usable]
+    return {"mode": mode.slug, "models": listed, "model": routing.chosen_model(settings, mode)}
+
+
+def route(workspace: Workspace) -> Json:
+    url, region, is_private = routing.route(workspace.catalog.settings)
+    return {"url": url, "region": region, "isOnPrivacyPod": is_private}

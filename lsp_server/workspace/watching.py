@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
-from lsp_server.store import approvals, events
+from lsp_server.store import approvals, events, runs
 from lsp_server.store.approvals import Approval, Outcome
+from lsp_server.store.runs import Run
 from lsp_server.workspace import disk, views
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Cause, State, Workspace
 
+_POLLS_FOR_EACH_STAT = 3  # which keeps an idle server idle. A request always looks at the files
 _MAX_PATIENCE = 5  # polls
 
 
@@ -44,11 +46,15 @@ class Resolved(NamedTuple):
     outcome: Outcome
 
 
+class RunChanged(NamedTuple):
+    run: Run
+
+
 class Troubled(NamedTuple):
     problem: str
 
 
-Change = Switched | Seen | ListChanged | Requested | Resolved | Troubled
+Change = RunChanged | Switched | Seen | ListChanged | Requested | Resolved | Troubled
 
 
 class Baseline(NamedTuple):
@@ -91,11 +97,13 @@ class Watcher:
         }
         self._waiting = [approval for approval in state.pending if approval.id not in asked_since]
         self._problems: list[str] = []
-        self._waited = 0
+        self._waited = self._polls = 0
 
     def poll(self, *, patiently: bool = False) -> list[Change]:
         """Editors empty or move a file before they write it. A patient poll sits that moment out."""
-        if self._state and self.workspace.is_unchanged_since(self._state):
+        self._polls += 1
+        with_files = not patiently or self._waited > 0 or self._polls % _POLLS_FOR_EACH_STAT == 0
+        if self._state and self.workspace.is_unchanged_since(self._state, with_files=with_files):
             return []
         self._waited = self._waited + 1 if patiently and self.workspace.is_being_written() else 0
         if 0 < self._waited <= _MAX_PATIENCE:
@@ -127,6 +135,9 @@ class Watcher:
         details = event.details
         if event.kind == "outcome":
             return Resolved(details["id"], details["outcome"])
+        if event.kind == "run":
+            run = runs.get(self.workspace.database, details["id"])
+            return RunChanged(run._replace(status=details["status"])) if run else None
         if event.kind == "request":
             approval = approvals.get(self.workspace.database, self.workspace.root, details["id"])
             return Requested(approval) if approval else None
@@ -150,7 +161,7 @@ class Watcher:
 
 
 def notification(
-    workspace: Workspace, change: Switched | Seen | ListChanged | Requested | Resolved
+    workspace: Workspace, change: RunChanged | Switched | Seen | ListChanged | Requested | Resolved
 ) -> tuple[str, views.Json]:
     """The protocol's method and params for a change."""
     match change:
@@ -161,6 +172,8 @@ def notification(
             }
         case Seen(session):
             return "modes/didSeeAgent", views.session(workspace, session)
+        case RunChanged(run):
+            return "modes/runs/didUpdate", views.run(workspace, run)
         case ListChanged(modes):
             return "modes/didChangeList", {"workspace": views.uri(workspace.root), "modes": modes}
         case Requested(approval):

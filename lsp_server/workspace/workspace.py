@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.modes import PROJECT_FILES, Mode, Scope
-from lsp_server.store import agents, approvals, events, sessions
+from lsp_server.model.refusal import Refusal
+from lsp_server.store import agents, approvals, events, runs, sessions
 from lsp_server.store.approvals import Approval, Outcome
+from lsp_server.store.runs import Run
 from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
@@ -30,6 +32,7 @@ class State(NamedTuple):
     sessions: dict[str, Session]
     pending: list[Approval]
     waiting: dict[str, set[str]]  # for each pending approval, the processes that wait for it
+    runs: list[Run]  # those that have a supervisor
 
 
 class Workspace:
@@ -102,6 +105,8 @@ class Workspace:
     def end_session(self, name: str) -> None:
         with self.changing() as state:
             if session := state.sessions.get(name):
+                if session.run and session.run.status != "archived":  # it would come back in the default mode
+                    raise Refusal("run-state", "That session belongs to a run. Archive the run instead.")
                 self._end_approvals(name)
                 sessions.delete(self.database, self.root, name)
                 # Whoever still uses the name finds a new session, so tell them which mode that is in.
@@ -124,6 +129,14 @@ class Workspace:
         if approval.kind == "switch" and outcome == "timeout":
             sessions.note_missed(self.database, self.root, approval.session, approval.subject)
 
+    def update_run(self, run: Run, **changes: Any) -> Run:
+        with self.database.writing():
+            before, run = runs.get(self.database, run.id), run._replace(**changes)
+            runs.put(self.database, run)
+            if before is None or before.status != run.status:
+                self.log(run.session, "run", id=run.id, status=run.status)
+        return run
+
     def log(self, session: str, kind: events.Kind, **details: object) -> None:
         events.add(self.database, self.root, session, self.host.clock(), kind, **details)
 
@@ -145,31 +158,54 @@ class Workspace:
         records = sessions.all_in(self.database, self.root)
         seen = agents.sightings(self.database, self.root)
         resolved = {
-            name: resolve(record, catalog)._replace(agent_seen=seen.get(name))
+            name: resolve(record, catalog)._replace(agent_seen=seen.get(name), run=self._run_of(name))
             for name, record in records.items()
         }
         pending = approvals.pending(self.database, self.root)
         waiting = approvals.waiting(self.database, self.root) if pending else {}
-        self._state = State(revision, sources, catalog, records, resolved, pending, waiting)
+        self._state = State(
+            revision,
+            sources,
+            catalog,
+            records,
+            resolved,
+            pending,
+            waiting,
+            runs.all_in(self.database, self.root, only_supervised=True),
+        )
         return self._state
 
-    def is_unchanged_since(self, state: State) -> bool:
+    def is_unchanged_since(self, state: State, *, with_files: bool = True) -> bool:
         now = self.host.clock()
         return (
             state.revision == self.database.revision()
-            and state.sources.is_current()
+            and (not with_files or state.sources.is_current())
             and all(now < approval.expires_at for approval in state.pending)
             and all(map(self.host.presence.is_alive, set().union(*state.waiting.values())))
+            and not self._orphans(state)
         )
 
     def _is_overtaken(self, state: State) -> bool:
         """Whether time or a file has moved on from what the store says. Any process may put that right."""
-        return any(self._lapse(approval, state) for approval in state.pending) or any(
-            updated(record, state.sessions[name], state.catalog) != record
-            for name, record in state.records.items()
+        return (
+            bool(self._orphans(state))
+            or any(self._lapse(approval, state) for approval in state.pending)
+            or any(
+                updated(record, state.sessions[name], state.catalog) != record
+                for name, record in state.records.items()
+            )
         )
 
+    def _run_of(self, session: str) -> Run | None:
+        is_runs = session.startswith(runs.SESSION_PREFIX)
+        return runs.get(self.database, session.removeprefix(runs.SESSION_PREFIX)) if is_runs else None
+
+    def _orphans(self, state: State) -> list[Run]:
+        return [run for run in state.runs if not self.host.presence.is_alive(run.supervisor or "")]
+
     def _catch_up(self, state: State) -> None:
+        for run in self._orphans(state):
+            self.update_run(run, status="failed", cause="Its supervisor ended unexpectedly.", supervisor=None)
         for name, record in state.records.items():
             if (current := updated(record, state.sessions[name], state.catalog)) != record:
                 sessions.put(self.database, self.root, current)

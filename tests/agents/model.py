@@ -63,7 +63,7 @@ class Model(BaseHTTPRequestHandler):
         text = self.rfile.read(int(self.headers["Content-Length"])).decode()
         body = json.loads(text)
         with (self.folder / "requests.jsonl").open("a") as log:
-            log.write(json.dumps({"port": self.server.server_port, **body}) + "\n")
+            log.write(json.dumps({"port": self.server.server_port, "model": self.path, **body}) + "\n")
         # A conversation's history holds the id of each call that was made, so no state is needed here.
         script = json.loads((self.folder / "script.json").read_text())
         done = max(map(int, re.findall(r"step_(\d+)_", text)), default=0)

@@ -72,6 +72,7 @@ def hook(site, agent, *arguments, registered_as=None, **more):
         ("cursor", "Shell", {"command": "ls"}, None),
         ("cursor", "MCP:switch_mode", {"mode": "agent"}, None),
         ("gemini", "write_file", {"file_path": 1}, "deny"),
+        ("gemini", "write_file", "{oo}", "deny"),
         ("opencode", "apply_patch", {"patchText": MOVE}, "deny"),
         ("opencode", "custom_tool", {}, "deny"),
         (

@@ -214,6 +214,7 @@ _VSCODE_SETTINGS = """{
   "workbench.colorTheme": "Default Dark Modern",
   "chat.disableAIFeatures": true,
   "git.enabled": false,
+  "terminal.integrated.gpuAcceleration": "off",
   "files.autoSave": "off",
   "telemetry.telemetryLevel": "off"
 }"""

@@ -38,8 +38,8 @@ def modes_text(*modes):
     return json.dumps({"customModes": modes}, indent=2)
 
 
-def eventually(condition, describe=lambda: "the condition never held"):
-    deadline = time.monotonic() + PATIENCE
+def eventually(condition, describe=lambda: "the condition never held", patience=1):
+    deadline = time.monotonic() + PATIENCE * patience
     while not (result := condition()):
         assert time.monotonic() < deadline, describe()
         time.sleep(0.05)

@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import { deleteMode, newMode, openModes } from "./editing";
 import { describe } from "./prompts";
 import type { Mode } from "./protocol";
-import type { Server } from "./server";
+import { followRun, startRun } from "./runs";
+import { requireWorkspaceTrust, type Server } from "./server";
 import { notices } from "./status";
 import { label, withoutIcons } from "./text";
 
@@ -18,6 +19,8 @@ export const COMMANDS: Record<string, Command> = {
   reject: (server, id) => answer(server, id, false),
   newMode,
   deleteMode,
+  startRun,
+  followRun,
   showTools,
   toggleAutoRun,
   trust,
@@ -117,10 +120,4 @@ async function trust(server: Server): Promise<void> {
   const { modes } = await server.request("modes/trust", { trusted: true });
   const count = modes.filter(({ source }) => source === "project").length;
   vscode.window.showInformationMessage(`Project modes trusted, until they come to grant more: ${count}.`);
-}
-
-function requireWorkspaceTrust(): void {
-  if (!vscode.workspace.isTrusted) {
-    throw new Error("This needs a trusted workspace.");
-  }
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { COMMANDS } from "./commands";
 import { Prompts } from "./prompts";
 import type { Mode } from "./protocol";
+import { announce } from "./runs";
 import { Server, serverPath } from "./server";
 import { StatusItem } from "./status";
 import { withoutLinks } from "./text";
@@ -54,6 +55,7 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     status,
     new vscode.Disposable(() => vscode.Disposable.from(...actions.values()).dispose()),
     server.onDidChange(refresh),
+    server.onDidUpdateRun(announce),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     vscode.window.onDidChangeActiveTextEditor(() => {
       if (folder !== server.folder) {

@@ -42,6 +42,14 @@ export interface Approval {
   expiresAt: string;
 }
 
+export interface Run {
+  id: string;
+  name: string;
+  status: string;
+  cause: string | null;
+  workspace: string;
+}
+
 /** Each request's result. */
 export interface Results {
   "modes/list": { modes: Mode[] };
@@ -54,5 +62,7 @@ export interface Results {
   "modes/setAutoRun": Mode;
   "modes/save": Mode;
   "modes/delete": { modes: Mode[] };
+  "modes/runs/start": { runs: Run[] };
+  "modes/runs/list": { runs: Run[] };
   "modes/trust": { modes: Mode[] };
 }

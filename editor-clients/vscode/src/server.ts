@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { type ClientCapabilities, LanguageClient, State } from "vscode-languageclient/node";
-import type { Approval, Results } from "./protocol";
+import type { Approval, Results, Run } from "./protocol";
 
 const FILES = ["**/.roomodes", "**/.kilocodemodes", "**/custom_modes.{yaml,json}", "**/agent-modes/*.toml"];
 
@@ -12,11 +12,19 @@ export function serverPath(): string {
   return path.replace(/^~(?=[\\/])/, homedir());
 }
 
+export function requireWorkspaceTrust(): void {
+  if (!vscode.workspace.isTrusted) {
+    throw new Error("This needs a trusted workspace.");
+  }
+}
+
 /** The connection, and the requests that wait for the user. */
 export class Server {
   readonly approvals = new Map<string, Approval>();
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
+  private readonly runUpdates = new vscode.EventEmitter<Run>();
+  readonly onDidUpdateRun = this.runUpdates.event;
   private readonly output = vscode.window.createOutputChannel("Agent Modes");
   private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
   private lastFolder: vscode.WorkspaceFolder | undefined;
@@ -92,6 +100,7 @@ export class Server {
     for (const method of ["modes/didSwitch", "modes/didSeeAgent", "modes/didChangeList"]) {
       client.onNotification(method, () => this.changes.fire());
     }
+    client.onNotification("modes/runs/didUpdate", (run: Run) => this.runUpdates.fire(run));
     client.onNotification("modes/didRequestApproval", (approval: Approval) => {
       this.approvals.set(approval.id, approval);
       this.changes.fire();

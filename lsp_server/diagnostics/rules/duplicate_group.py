@@ -5,6 +5,8 @@ from lsp_server.diagnostics.patterns import compile_error
 from lsp_server.diagnostics.problems import ROO, Fix, Problem, fix
 from lsp_server.syntax.edits import Edit, removal
 
+_FIXED_AT_MOST = 100  # working out a fix takes longer the longer the list
+
 
 def duplicate_group(entry: Entry) -> Iterator[Problem]:
     """A group may stand once. Roo Code drops `browser` before it looks, so that one may be repeated."""
@@ -18,7 +20,7 @@ def duplicate_group(entry: Entry) -> Iterator[Problem]:
                 "duplicate-group",
                 group.name.span,
                 f'"{name}" is already one of this mode\'s groups',
-                fixes=_merge(entry, earlier, group),
+                fixes=_merge(entry, earlier, group) if group.position < _FIXED_AT_MOST else (),
                 related=earlier.name.span,
                 refused_by=ROO,
             )

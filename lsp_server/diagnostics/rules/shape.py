@@ -20,6 +20,7 @@ TYPE_NAMES = {
     "string": "text",
     "boolean": "true or false",
     "number": "a number",
+    "integer": "a whole number",
     "array": "a list",
     "object": "a set of keys",
 }
@@ -166,7 +167,7 @@ def _invalid_slug(violation: _Violation) -> Problem:
     slug = violation.node.string or ""
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", slug))
     meant = re.sub("[^a-zA-Z0-9-]+", "-", unaccented).strip("-") or None
-    if meant and re.search(rf"""slug["']?\s*:\s*["']?{meant}(?![\w-])""", violation.entry.document.text):
+    if meant in violation.entry.document.slugs:
         meant = None  # another mode has it
     summary = f"A slug may hold only the letters a to z, digits and hyphens{did_you_mean(meant)}"
     return violation.problem("invalid-slug", summary, violation.change_to(meant))

@@ -113,6 +113,11 @@ M.handlers = {
     end
     refresh()
   end,
+  ['modes/runs/didUpdate'] = function(_, run)
+    if run.status == 'finished' or run.status == 'failed' or run.status == 'paused' then
+      mention(('Run %s is %s. See :ModeRuns'):format(run.name, run.status))
+    end
+  end,
   ['modes/didSeeAgent'] = refresh,
   ['modes/didChangeList'] = reload,
   ['modes/didRequestApproval'] = function(_, approval)

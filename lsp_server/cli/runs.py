@@ -1,0 +1,148 @@
+"""`agent-modes run`."""
+
+import asyncio
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+
+from lsp_server.cli import NO, YES
+from lsp_server.cli.opening import in_workspace
+from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.model.words import one_line, without_controls
+from lsp_server.runs import lifecycle, results, transcript
+from lsp_server.store.runs import Run
+from lsp_server.workspace import asking, views, wording
+from lsp_server.workspace.workspace import Workspace
+
+
+def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace) -> int:
+    shown = [views.run(workspace, run) for run in runs]
+    if arguments.json:
+        print_json({"runs": shown})
+    else:
+        columns = ("id", "status", "name", "mode", "agent", "model")
+        print_table(
+            [[one_line(run[key] or "") for key in columns] for run in shown] or [["There is no run."]]
+        )
+    return YES
+
+
+def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str | None = None) -> int:
+    shown = views.run(workspace, run)
+    if arguments.json:
+        print_json(shown)
+    elif done:
+        print(without_controls(done))
+    else:
+        print_table([(key, one_line(value, 1_000)) for key, value in shown.items() if value])
+    return YES
+
+
+@in_workspace
+def start(workspace: Workspace, arguments: Namespace) -> int:
+    task = lifecycle.Task(*(getattr(arguments, field) for field in lifecycle.Task._fields))
+    return _print_runs(workspace, asyncio.run(lifecycle.start(workspace, task)), arguments)
+
+
+@in_workspace
+def list_runs(workspace: Workspace, arguments: Namespace) -> int:
+    return _print_runs(workspace, lifecycle.listing(workspace), arguments)
+
+
+@in_workspace
+def show(workspace: Workspace, arguments: Namespace) -> int:
+    return _print_run(workspace, lifecycle.find(workspace, arguments.id), arguments)
+
+
+@in_workspace
+def follow_up(workspace: Workspace, arguments: Namespace) -> int:
+    run = asyncio.run(lifecycle.follow_up(workspace, arguments.id, getattr(arguments, "prompt", None)))
+    return _print_run(workspace, run, arguments, f"Run {run.id} is {run.status}.")
+
+
+@in_workspace
+def pause(workspace: Workspace, arguments: Namespace) -> int:
+    run = asyncio.run(lifecycle.pause(workspace, arguments.id))
+    return _print_run(workspace, run, arguments, f"Run {run.id} is {run.status}.")
+
+
+@in_workspace
+def diff(workspace: Workspace, arguments: Namespace) -> int:
+    patch = asyncio.run(results.diff(lifecycle.find(workspace, arguments.id)))
+    if arguments.json:
+        print_json({"diff": patch.decode(errors="replace")})
+    elif sys.stdout.isatty():
+        print(without_controls(patch.decode(errors="replace")), end="")
+    else:
+        sys.stdout.buffer.write(patch)
+    return YES
+
+
+@in_workspace
+def apply(workspace: Workspace, arguments: Namespace) -> int:
+    run = asyncio.run(results.apply(workspace, arguments.id, allow_protected=arguments.allow_protected))
+    return _print_run(workspace, run, arguments, f"Your files now have the work of run {run.id}.")
+
+
+@in_workspace
+def pull_request(workspace: Workspace, arguments: Namespace) -> int:
+    run = asyncio.run(
+        results.pull_request(workspace, arguments.id, allow_protected=arguments.allow_protected)
+    )
+    return _print_run(workspace, run, arguments, f"Pushed {run.branch}. {run.pull_request}")
+
+
+@in_workspace
+def archive(workspace: Workspace, arguments: Namespace) -> int:
+    run = asyncio.run(results.archive(workspace, arguments.id))
+    return _print_run(
+        workspace, run, arguments, f"Run {run.id} is archived. Any work that it did is on {run.branch}."
+    )
+
+
+@in_workspace
+def logs(workspace: Workspace, arguments: Namespace) -> int:
+    lines, _ = transcript.read(lifecycle.find(workspace, arguments.id))
+    if arguments.json:
+        print_json({"lines": [line._asdict() for line in lines]})
+    else:
+        _Printer().print(lines)
+    return YES
+
+
+@in_workspace
+def attach(workspace: Workspace, arguments: Namespace) -> int:
+    """Replays, and then streams until the run stops."""
+    printer, offset, announced = _Printer(), 0, set[str]()
+    while True:
+        run = lifecycle.find(workspace, arguments.id)
+        lines, offset = transcript.read(run, offset)
+        for approval in workspace.state().pending:
+            if approval.session == run.session and approval.id not in announced:
+                announced.add(approval.id)
+                words = [*wording.prompt(approval), f"To say yes: agent-modes approve {approval.id}"]
+                lines.append(transcript.Line("note", " ".join(words)))
+        if not arguments.json:
+            printer.print(lines)
+        if not run.supervisor:
+            if arguments.json:
+                print_json(views.run(workspace, run))
+            return NO if run.status == "failed" else YES
+        time.sleep(asking.POLL_SECONDS)
+
+
+class _Printer:
+    """An agent's text comes in pieces, which run on. Everything else has a line of its own."""
+
+    def __init__(self) -> None:
+        self.in_line = False
+
+    def print(self, lines: Sequence[transcript.Line]) -> None:
+        for kind, text in lines:
+            if kind == "text":
+                print(without_controls(text), end="", flush=True)
+            else:
+                mark, style = {"prompt": (">", "bold"), "tool": ("-", "dim"), "note": ("!", "yellow")}[kind]
+                print("\n" * self.in_line + styled(f"{mark} {one_line(text, 2_000)}", style), flush=True)
+            self.in_line = kind == "text" and not text.endswith("\n")

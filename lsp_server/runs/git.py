@@ -1,0 +1,97 @@
+"""Git, for a run's worktree."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from asyncio.subprocess import PIPE
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line
+
+# An agent may have edited the scripts that hooks and monitors run.
+_NO_SCRIPTS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+_IDENTITY = {
+    f"GIT_{role}_{key}": "agent-modes" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")
+}
+_DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
+_GITLINK = "160000"
+
+
+async def run(
+    *command: str, folder: str, input: bytes = b"", variables: Mapping[str, str] | None = None
+) -> bytes:
+    """The program's output, or a refusal with its complaint."""
+    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"} | dict(variables or {})
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE
+        )
+    except OSError as error:
+        raise Refusal(
+            "run-failed", f"{command[0]} could not be run in {folder}: {error.strerror}."
+        ) from error
+    output, complaint = await process.communicate(input)
+    if process.returncode:
+        said = one_line((complaint or output).decode(errors="replace")[-600:], 600)
+        raise Refusal(
+            "run-failed",
+            f"{os.path.basename(command[0])} failed: {said or f'exit code {process.returncode}'}",
+        )
+    return output
+
+
+class Checkout(NamedTuple):
+    folder: str
+    git_folder: str | None = None
+
+    async def output(
+        self, *arguments: str, input: bytes = b"", variables: Mapping[str, str] | None = None
+    ) -> bytes:
+        place = (f"--git-dir={self.git_folder}", f"--work-tree={self.folder}") if self.git_folder else ()
+        return await run(
+            "git", *_NO_SCRIPTS, *place, *arguments, folder=self.folder, input=input, variables=variables
+        )
+
+    async def ask(self, *arguments: str, variables: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(await self.output(*arguments, variables=variables)).rstrip("\r\n")
+
+    async def snapshot(self) -> str:
+        """The tree of all files that are not ignored, made without touching the index."""
+        index = await self.ask("rev-parse", "--path-format=absolute", "--git-path", "index")
+        with tempfile.TemporaryDirectory() as scratch:
+            variables = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
+            if os.path.exists(index):
+                shutil.copy2(index, variables["GIT_INDEX_FILE"])
+            await self.ask("add", "--all", variables=variables)
+            return await self.ask("write-tree", variables=variables)
+
+    async def commit(self, tree: str, parents: list[str], message: str) -> str:
+        """A commit of `tree`, unless its one parent already is one."""
+        if len(parents) == 1 and tree == await self.ask("rev-parse", f"{parents[0]}^{{tree}}"):
+            return parents[0]
+        arguments = (
+            "commit-tree",
+            tree,
+            *(word for parent in parents for word in ("-p", parent)),
+            "-m",
+            message,
+        )
+        try:
+            return await self.ask(*arguments)
+        except Refusal:  # the user has not told Git who they are
+            return await self.ask(*arguments, variables=_IDENTITY)
+
+    async def patch(self, before: str, after: str) -> bytes:
+        return await self.output(*_DIFF, "--patch", "--binary", before, after)
+
+    async def changed_paths(self, before: str, after: str) -> list[str]:
+        return list(filter(None, (await self.ask(*_DIFF, "--name-only", "-z", before, after)).split("\0")))
+
+    async def has_nested_repository(self, before: str, after: str) -> bool:
+        """Git records only a pointer to one, so its files are in no commit of ours."""
+        return any(
+            line.split()[1] == _GITLINK for line in (await self.ask(*_DIFF, before, after)).splitlines()
+        )

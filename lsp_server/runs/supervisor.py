@@ -1,0 +1,217 @@
+"""The process that owns one run's agent. It lasts while there are prompts to send."""
+
+import asyncio
+import logging
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from typing import IO, Any
+
+from acp import RequestError
+
+from lsp_server.model import routing
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line
+from lsp_server.policy.calls import Decision
+from lsp_server.runs import lifecycle, permissions, transcript
+from lsp_server.runs.agent import Agent, Failure, kept_process, started
+from lsp_server.store import runs
+from lsp_server.store.runs import Run, Status
+from lsp_server.workspace import asking, instructions
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.workspace import Workspace
+
+_CANCEL_SECONDS = 5
+_MAX_RETRIES = 3
+_DENIED = "A tool call was not allowed: {} Go on without it, or say why you cannot."
+
+
+class _Paused(Exception):
+    pass
+
+
+class Supervisor:
+    def __init__(self, workspace: Workspace, id: str, log: IO[bytes]) -> None:
+        self.workspace = workspace
+        self.id = id
+        self.log = log
+        self.in_turn = False  # outside one, updates only replay the history
+        self.calls: dict[str, dict[str, Any]] = {}
+        self.denial: str | None = None  # if that was the last thing to happen in the turn
+        self.briefed = ""
+        self.history = ""  # for an agent that has lost its own
+
+    @property
+    def run(self) -> Run:
+        if (run := runs.get(self.workspace.database, self.id)) is None:
+            raise Failure("The run's record is gone.")
+        return run
+
+    def update(self, **changes: Any) -> Run:
+        with self.workspace.changing():
+            return self.workspace.update_run(self.run, **changes)
+
+    async def supervise(self) -> None:
+        self.update(supervisor=self.workspace.host.presence.announce())
+        status: Status = "finished"
+        cause = None
+        while True:
+            try:
+                await self.wait_for_room()
+                await self.work()
+            except _Paused:
+                status, cause = "paused", self.run.cause
+            except Exception as error:
+                said = (
+                    str(error) if isinstance(error, Failure | Refusal) else f"An internal error: {error!r}."
+                )
+                status, cause = "failed", f"{said} {self.last_output()}".strip()
+            with self.workspace.changing():
+                if status != "finished" or not self.run.prompts:  # or else one came in at the last moment
+                    transcript.add(self.run, "note", f"{status.capitalize()}. {cause or ''}".strip())
+                    self.update(status=status, cause=cause, supervisor=None, must_pause=False)
+                    return
+
+    async def wait_for_room(self) -> None:
+        while self.run.status == "queued":
+            self.stop_if_asked()
+            with self.workspace.changing():
+                if lifecycle.has_room(self.workspace, self.run):
+                    self.update(status="running")
+                    return
+            await asyncio.sleep(0.3)
+
+    def stop_if_asked(self) -> None:
+        if self.run.must_pause:
+            raise _Paused
+
+    async def work(self) -> None:
+        run, settings = self.run, self.workspace.catalog.settings
+        entry = settings.agents[lifecycle.agent_named(settings, run.agent)]
+        environment = os.environ | {"AGENT_MODES_SESSION": run.session, "PWD": run.folder}
+        if (variable := entry.get("endpoint_env")) and (url := routing.route(settings).url):
+            environment[variable] = url
+        elif variable and settings.endpoints:
+            raise Failure("None of the endpoints in the settings may serve this work.")
+        async with started(entry["command"], run.folder, environment, self.log, self.handle) as agent:
+            await agent.open(run.folder, run.conversation, run.model)
+            self.history = (
+                transcript.retold(run) if run.conversation not in (None, agent.conversation) else ""
+            )
+            self.update(is_ready=True)
+            await self.set_up(settings.runs["setup"])
+            while self.run.prompts:
+                self.stop_if_asked()
+                with self.workspace.changing():
+                    prompt, *rest = self.run.prompts
+                    self.update(prompts=rest, conversation=agent.conversation)
+                transcript.add(run, "prompt", prompt)
+                await self.pursue(agent, prompt)
+
+    async def set_up(self, command: str | list[str]) -> None:
+        if command and not self.run.is_set_up:
+            shell = ["cmd", "/c"] if os.name == "nt" else ["sh", "-c"]
+            pipes = {"stdin": subprocess.DEVNULL, "stdout": self.log, "stderr": self.log}
+            async with kept_process(
+                [*shell, command] if isinstance(command, str) else command, cwd=self.run.folder, **pipes
+            ) as process:
+                while process.returncode is None:
+                    self.stop_if_asked()
+                    await asyncio.sleep(asking.POLL_SECONDS)
+                if process.returncode:
+                    raise Failure(f"The setup command ended with code {process.returncode}.")
+        self.update(is_set_up=True)
+
+    async def pursue(self, agent: Agent, prompt: str) -> None:
+        """The protocol has no way to say why a call was rejected, and some agents stop at one. So tell them."""
+        await self.turn(agent, prompt)
+        for _ in range(_MAX_RETRIES):
+            if self.denial:
+                await self.turn(agent, _DENIED.format(self.denial))
+
+    async def turn(self, agent: Agent, prompt: str) -> None:
+        briefing = instructions.instructions(self.workspace, self.workspace.session(self.run.session)).text
+        text = prompt if briefing == self.briefed else f"{briefing}\n\n{self.history}The task:\n\n{prompt}"
+        self.briefed, self.denial, self.in_turn = briefing, None, True
+        reply = asyncio.ensure_future(agent.prompt(text))
+        while not reply.done() and not self.run.must_pause:
+            await asyncio.wait([reply], timeout=asking.POLL_SECONDS)
+        if self.run.must_pause:
+            await agent.cancel()
+            with suppress(Failure, TimeoutError):
+                await asyncio.wait_for(reply, _CANCEL_SECONDS)
+            raise _Paused
+        if (ending := reply.result()) != "end_turn" and not self.denial:
+            raise Failure(f"The agent stopped early ({one_line(ending, 40)}).")
+
+    async def handle(self, method: str, params: Any, is_notification: bool) -> Any:
+        if method == "session/update":
+            return self.record(params["update"]) if self.in_turn else None
+        if method == "session/request_permission":
+            return await self.permit(params["toolCall"], params["options"])
+        raise RequestError.method_not_found(method)
+
+    def record(self, update: dict[str, Any]) -> None:
+        kind = update.get("sessionUpdate")
+        if kind == "agent_message_chunk":
+            transcript.add(self.run, "text", str(update["content"].get("text", "")))
+            self.denial = None
+        elif kind in ("tool_call", "tool_call_update"):
+            call = self.calls[update["toolCallId"]] = self.calls.get(update["toolCallId"], {}) | update
+            if update.get("status") in ("completed", "failed"):
+                transcript.add(
+                    self.run,
+                    "tool",
+                    f"{call.get('kind', 'tool')} {call.get('title', '')}: {update['status']}",
+                )
+                del self.calls[update["toolCallId"]]
+
+    async def permit(self, request: dict[str, Any], options: list[dict[str, Any]]) -> dict[str, Any]:
+        workspace, run = self.workspace, self.run
+        request = self.calls.get(request["toolCallId"], {}) | {
+            key: value for key, value in request.items() if value
+        }
+        call = permissions.call_of(request, workspace.session(run.session).mode)
+        result = asking.request_tool(
+            workspace, run.session, call, asking.Asker(f"{run.agent} (run {run.name})")
+        )
+        if not isinstance(result, Decision):
+            self.update(status="waiting")
+            outcome = await asking.wait_async(workspace, result)
+            result = asking.tool_result(workspace, run.session, call, result, outcome)
+            if not any(each.session == run.session for each in workspace.state().pending):
+                self.update(status="running")
+            if outcome == "timeout":
+                self.update(must_pause=True, cause=result.reason)
+                return {"outcome": {"outcome": "cancelled"}}
+        if result.decision == "deny":
+            self.denial = result.reason
+            transcript.add(run, "note", result.reason)
+        wanted = (
+            "allow_once" if result.decision == "allow" else "reject_once"
+        )  # never "always", which would end the asking
+        option = next((each["optionId"] for each in options if each["kind"] == wanted), None)
+        return {
+            "outcome": {"outcome": "cancelled"}
+            if option is None
+            else {"outcome": "selected", "optionId": option}
+        }
+
+    def last_output(self) -> str:
+        with open(self.log.name, "rb") as file:
+            file.seek(max(os.path.getsize(self.log.name) - 300, 0))
+            said = one_line(file.read().decode(errors="replace"), 300)
+        return f"Its last output: {said}" if said else ""
+
+
+def main(id: str) -> None:
+    logging.disable()  # the SDK logs a traceback for each line that is not protocol
+    with Host() as host:
+        if run := runs.get(host.database, id):
+            with open(transcript.path_beside(run, "stderr.log"), "ab") as log:
+                asyncio.run(Supervisor(host.workspace_at(run.workspace), id, log).supervise())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,249 @@
+"""What becomes of a run's work, with an agent that never asks."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.agents.test_hook import hook
+from tests.agents.test_mcp import result, server
+from tests.editors.drivers import Neovim, VSCode
+from tests.editors.test_editors import shows
+from tests.support.site import eventually, git, mode
+
+
+def finished(runs, *arguments):
+    [id] = runs.start(*arguments)
+    runs.until(id, "finished")
+    return id
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "echo x > src/app.py",
+        "mv src/app.py app.md",
+        "ln -sf ../a.md src/app.py",
+        "echo 'customModes: []' > .roomodes",
+    ],
+)
+def test_forbidden_change_never_reaches_the_users_files(site, runs, task):
+    runs.use_fake()
+    id = finished(runs, f"touch a.md; {task}", "--mode", "plan")
+    for command in ("apply", "pr"):
+        assert 'mode "plan" does not allow' in runs.refused(command, id, "--allow-protected")
+    assert git(site.root, "status", "--short") == ""
+
+
+def test_protected_change_needs_a_flag(site, runs):
+    runs.use_fake()
+    id = finished(runs, "touch .mcp.json")
+    assert "--allow-protected" in runs.refused("apply", id)
+    runs.do("apply", id, "--allow-protected")
+    assert (site.root / ".mcp.json").exists()
+
+
+def test_conflict_changes_nothing_and_archive_keeps_the_work(site, runs):
+    runs.use_fake()
+    id = finished(runs, "git checkout -q --detach; touch new; echo theirs > src/app.py")
+    site.write("src/app.py", "mine\n")
+    assert "conflicts" in runs.refused("apply", id) and not (site.root / "new").exists()
+    runs.do("archive", id)
+    assert git(site.root, "show", f"{runs.show(id)['branch']}:src/app.py") == "theirs\n"
+    assert len(git(site.root, "worktree", "list").splitlines()) == 1
+
+
+def test_uncommitted_work_setup_and_a_second_apply(site, runs):
+    runs.use_fake('[runs]\nsetup = "echo built > built"')
+    site.write(".gitignore", "built\n")
+    site.write("src/app.py", "draft\n")
+    id = finished(runs, "cat built >> src/app.py", "--include-uncommitted")
+    runs.do("apply", id)
+    runs.do("follow-up", id, "echo again >> src/app.py")
+    runs.until(id, "finished")
+    runs.do("apply", id)
+    assert (site.root / "src/app.py").read_text() == "draft\nbuilt\nagain\n"
+
+
+def test_pull_request(site, runs):
+    runs.use_fake()
+    git(site.base, "init", "--bare", "remote")
+    git(site.root, "remote", "add", "origin", site.base / "remote")
+    site.write(site.base / "bin/gh", '#!/bin/sh\necho "$@"').chmod(0o755)
+    site.environment["PATH"] = f"{site.base / 'bin'}:{site.environment['PATH']}"
+    id = finished(runs, "echo new > new")
+    branch = runs.show(id)["branch"]
+    assert f"pr create --head={branch} --title=echo new > new" in runs.do("pr", id)
+    assert git(site.base / "remote", "show", f"{branch}:new") == "new\n"
+
+
+def test_runs_over_the_limit_wait_their_turn(site, runs):
+    runs.use_fake("[runs]\nmax_parallel = 1")
+    ids = runs.start(f"until [ -e {site.base}/gate ]; do sleep 0.1; done", "--count", "2")
+    assert [runs.show(id)["status"] for id in ids] == ["running", "queued"]
+    (site.base / "gate").touch()
+    runs.until(ids[1], "finished")
+
+
+def test_agent_that_dies_fails_the_run(runs):
+    runs.use_fake()
+    [id] = runs.start("echo Out of memory; kill -9 $PPID")
+    runs.until(id, "failed")
+    assert "code -9" in runs.show(id)["cause"] and "Out of memory" in runs.show(id)["cause"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda site, runs: site.settings(""), "[agents]"),
+        (lambda site, runs: runs.use_fake('privacy_mode = "no_storage"'), "no_storage"),
+        (lambda site, runs: runs.configure(["no-such-agent"]), "not installed"),
+        (lambda site, runs: runs.use_fake("", "login"), "log in"),
+        (lambda site, runs: runs.use_fake("", "garbage"), "Agent Client Protocol"),
+        (lambda site, runs: shutil.rmtree(site.root / ".git"), "Git repository"),
+        (lambda site, runs: git(site.root, "checkout", "--orphan", "empty"), "none yet"),
+    ],
+)
+def test_run_that_cannot_start_leaves_nothing(site, runs, spoil, words):
+    runs.use_fake()
+    spoil(site, runs)
+    assert words in runs.refused("start", "true")
+    assert site.json("run", "list") == {"runs": []} and not list(site.state.glob("runs/*"))
+    assert not list(site.root.glob(".git/worktrees/*")) and not list(
+        site.root.glob(".git/refs/heads/agent-modes/*")
+    )
+    eventually(lambda: not runs.processes(), runs.processes)
+
+
+def test_hook_in_the_worktree_belongs_to_the_run(site, runs):
+    runs.use_fake()
+    site.project_modes(mode("docs", ["edit", {"fileRegex": "^docs/"}]))
+    tree = runs.show(finished(runs, "echo 'customModes: []' > .roomodes", "--mode", "docs"))["worktree"]
+    paths = ("docs/a", "src/app.py", str(site.root / "docs/a"))
+    assert [hook(site, "claude", "Write", {"file_path": path}, cwd=tree) for path in paths] == [
+        None,
+        "deny",
+        "deny",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("setting", "slug", "unasked"),
+    [
+        ("", "background", True),
+        ("", "review-edits", False),
+        ("auto_run_disabled = true", "background", False),
+    ],
+)
+def test_what_a_run_may_do_unasked(site, runs, setting, slug, unasked):
+    runs.use_fake(f'{setting}\n[runs]\nallow = ["make"]')
+    session = runs.show(finished(runs, "true", "--mode", slug))["session"]
+
+    def is_allowed(*call):
+        return site.run("can", *call, "--session", session).returncode == 0
+
+    assert (
+        is_allowed("edit_file", "--path", "a")
+        == is_allowed("execute_command", "--command", "make test")
+        == unasked
+    )
+    assert not any(
+        is_allowed("execute_command", "--command", each) for each in ("make; rm a", "make > /tmp/a", "$X")
+    )
+    assert not is_allowed("edit_file", "--path", site.root / "a")
+
+
+async def test_requests(site, runs, client):
+    runs.use_fake()
+    [run] = (await client.ask("runs/start", prompt="echo new > new"))["runs"]
+    await client.next("modes/runs/didUpdate", lambda update: update["status"] == "finished")
+    first = await client.ask("runs/logs", id=run["id"])
+    assert first["lines"][0] == {"kind": "prompt", "text": "echo new > new"}
+    assert (await client.ask("runs/logs", id=run["id"], offset=first["offset"]))["lines"] == []
+    assert "+new" in (await client.ask("runs/diff", id=run["id"]))["diff"]
+    for step in ("show", "apply", "archive"):
+        await client.ask(f"runs/{step}", id=run["id"])
+    assert (await client.ask("runs/list"))["runs"][0]["status"] == "archived" and (site.root / "new").exists()
+
+
+async def test_triage(site, runs):
+    runs.use_fake(
+        '[features]\nasync_task_tool = true\n[switch]\ntimeout_seconds = 0.1\nauto_approve = ["triage->background"]'
+    )
+    site.run("switch", "triage")
+    async with server(site, site.root) as client:
+        assert (await client.call_tool("task_v2", {"prompt": "true", "mode": "yolo-mode"})).is_error
+        id = (await result(client, "task_v2", prompt="touch new.py", mode="background"))["id"]
+        runs.until(id, "finished")
+        assert (await result(client, "task_v2", run_id=id))["changed"] == ["./new.py"]
+        for slug, is_applied in (("plan", False), ("triage", True)):
+            site.run("switch", slug)
+            await client.call_tool("apply_agent_diff", {"run_id": id})
+            assert (site.root / "new.py").exists() == is_applied
+
+
+@pytest.mark.parametrize(
+    ("privacy", "tables", "expected"),
+    [
+        (
+            "no_storage",
+            {"privacy": "https://p.example.com", "non_privacy": "https://n.example.com"},
+            "https://p.example.com",
+        ),
+        ("no_storage", {"non_privacy": "https://n.example.com"}, None),
+        ("no_storage", {"non_privacy": "http://127.0.0.1.example.com"}, None),
+        ("no_storage", {"non_privacy": "http://localhost:1@example.com"}, None),
+        ("no_storage", {"non_privacy": "http://localhost:8080/v1"}, "http://localhost:8080/v1"),
+        (
+            "no_training",
+            {"privacy": "https://p.example.com", "non_privacy": "https://n.example.com"},
+            "https://n.example.com",
+        ),
+    ],
+)
+async def test_route(site, client, privacy, tables, expected):
+    endpoints = "".join(f"\n{name}.default = {json.dumps(url)}" for name, url in tables.items())
+    site.settings(f'privacy_mode = "{privacy}"\nregion = "eu"\n[endpoints]{endpoints}')
+    is_private = bool(expected) and privacy == "no_storage"
+    assert await client.ask("route") == {
+        "url": expected,
+        "region": expected and "default",
+        "isOnPrivacyPod": is_private,
+    }
+
+
+async def test_models(site, client):
+    site.global_modes(mode("own", model="large"), mode("gone", model="retired"))
+    site.settings("""
+        models = { small = {}, large = { plan = true, max = true } }
+        default_models = { chat.default = "small", planning = { default = "small", fallbacks = ["retired", "large"] } }
+    """)
+    chosen = {
+        slug: (await client.ask("models", mode=slug))["model"] for slug in ("agent", "plan", "own", "gone")
+    }
+    assert chosen == {"agent": "small", "plan": "large", "own": "large", "gone": "small"}
+    assert (await client.ask("models", mode="plan"))["models"] == [
+        {"name": "large", "canPlan": True, "hasMax": True}
+    ]
+
+
+def test_neovim_starts_and_follows_a_run(site, runs):
+    runs.use_fake()
+    neovim = Neovim(site)
+    neovim.press(":ModeRun touch new<CR>")
+    shows(lambda: neovim.lua('vim.fn.execute("messages")'), "Run touch-new is finished")
+    neovim.press(":lua vim.ui.select = function(items, _, choose) choose(items[1]) end<CR>:ModeRuns<CR>")
+    shows(lambda: neovim.lua('table.concat(vim.fn.getline(1, "$"))'), "> touch new")
+
+
+def test_vscode_starts_and_follows_a_run(site, runs):
+    runs.use_fake()
+    code = VSCode(site)
+    code.command("Start Background Run")
+    code.page.locator(".quick-input-widget", has_text="The task").wait_for()
+    code.page.keyboard.type("touch new\n")
+    shows(code.page.locator("body").inner_text, "Run touch-new is finished")
+    code.command("Follow Background Run")
+    code.page.locator(".quick-input-widget", has_text="touch-new").wait_for()
+    code.pick(None, "touch-new")
+    shows(code.page.locator("body").inner_text, "Finished.")
