@@ -1,9 +1,10 @@
 PYTHON ?= python3
+FUZZ_SECONDS ?= 120
 BIN := .venv/bin
 
 VSCODE := editor-clients/vscode
 
-.PHONY: test tour lint vsix
+.PHONY: test tour lint vsix bench stress
 
 test: .venv/installed
 	$(BIN)/pytest -n auto $(ARGS)
@@ -32,3 +33,8 @@ $(VSCODE)/node_modules: $(VSCODE)/package.json
 bench: .venv/installed
 	[ -d .tools/peer ] || npm install --prefix .tools/peer --no-audit --no-fund --no-package-lock yaml-language-server@1.25
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+stress: .venv/installed
+	$(BIN)/pip install --quiet 'atheris>=3,<4'
+	for target in positions edits commands payloads; do $(BIN)/python -m tests.robustness.fuzz $$target $(FUZZ_SECONDS) || exit 1; done
+	$(BIN)/pytest -n auto --hypothesis-profile=stress tests/core tests/robustness $(ARGS)

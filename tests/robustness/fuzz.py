@@ -1,0 +1,101 @@
+"""Coverage-guided fuzzing of our own parsers, for `make stress`. Usage: fuzz.py TARGET SECONDS"""
+
+import json
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["lsp_server"]):
+    from lsp_server import bundled
+    from lsp_server.authoring.completion import complete
+    from lsp_server.authoring.outline import sections
+    from lsp_server.diagnostics.check import Checker
+    from lsp_server.diagnostics.fixing import fix_all
+    from lsp_server.diagnostics.incremental import rechecked
+    from lsp_server.diagnostics.rewriting import with_modes
+    from lsp_server.hooks.adapters import sender
+    from lsp_server.hooks.calls import own_tool
+    from lsp_server.hooks.payloads import BadPayload, event_of
+    from lsp_server.model.refusal import Refusal
+    from lsp_server.policy import shell
+    from lsp_server.syntax.edits import common_ends
+    from lsp_server.syntax.lines import Lines
+
+from tests.support.mistakes import FOLDER, VALID
+
+CHECKER = Checker(bundled.schema("roomodes"))
+BASE = CHECKER.check(VALID)
+MODES_FILES = [path.read_text() for path in FOLDER.glob("*.roomodes")]
+
+
+def positions(text):
+    report, lines = CHECKER.check(text), Lines(text)
+    for problem in report.problems:
+        assert 0 <= problem.span.start <= problem.span.end <= len(text)
+        assert lines.span(lines.number(problem.span.start)).start <= problem.span.start
+    assert rechecked(CHECKER, BASE, text, common_ends(VALID, text), is_project=True)[:4] == report[:4]
+    sections(text)
+    complete(text, len(text) // 2, CHECKER.schema)
+
+
+def edits(text):
+    fixed = fix_all(text, CHECKER.check)
+    assert fix_all(fixed, CHECKER.check) == fixed
+    with suppress(Refusal):
+        definition = {"slug": "reviewer", "name": "New", "roleDefinition": "One\nTwo", "groups": ["mcp"]}
+        assert "New" in [mode.name for mode in CHECKER.check(with_modes(text, [definition], CHECKER)).modes]
+
+
+def commands(text):
+    script = shell.analyse(text)
+    assert not (shell.only_reads(script, ()) and shell.first_unresolved(script))
+    for read in (
+        shell.write_targets,
+        shell.named_paths,
+        shell.removed_paths,
+        shell.patches,
+        shell.changes_modes,
+    ):
+        read(script)
+
+
+def payloads(text):
+    try:
+        payload = json.loads(text)
+    except (ValueError, RecursionError):
+        return
+    if isinstance(payload, dict):
+        with suppress(BadPayload):
+            sender("claude", payload)
+            own_tool(event_of(payload), payload)
+
+
+SEEDS = {
+    positions: MODES_FILES,
+    edits: MODES_FILES,
+    commands: [
+        "cd a && sed -i s/a/b/ $(ls) > c | xargs -I{} cp {} d/",
+        "bash -c 'apply_patch <<E\n*** Add File: a\nE'",
+    ],
+    payloads: [
+        '{"tool_name":"a","tool_input":"{}","cwd":"/","workspace_roots":[1]}',
+        '{"input":{"tool":1},"output":{"args":{}}}',
+    ],
+}
+
+if __name__ == "__main__":
+    [target] = [each for each in SEEDS if each.__name__ == sys.argv[1]]
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(SEEDS[target]):
+            Path(corpus, str(number)).write_text(seed)
+        options = [
+            f"-max_total_time={sys.argv[2]}",
+            "-timeout=10",
+            "-verbosity=0",
+            f"-artifact_prefix={tempfile.gettempdir()}/",
+        ]
+        atheris.Setup([sys.argv[0], corpus, *options], lambda data: target(data.decode(errors="replace")))
+        atheris.Fuzz()

@@ -1,0 +1,40 @@
+"""A long life leaves the server as it began."""
+
+import os
+from pathlib import Path
+
+from hypothesis import settings
+
+from tests.benchmarks.driver import Server
+from tests.support.mistakes import VALID
+from tests.support.site import COMMAND, PATIENCE, edit, eventually, mode
+
+ROUNDS = 500 if settings().max_examples <= 100 else 10_000  # of ten messages each
+
+
+def test_memory_stays_flat_and_no_child_is_left(site):
+    site.project_modes(mode("docs", edit(r"^(\w+/)*\w+\.md$")))
+    server = Server(site, [COMMAND, "serve"])
+    document = {"textDocument": {"uri": server.uri}}
+    place = document | {"position": {"line": 3, "character": 6}}
+
+    def live(numbers):
+        for number in numbers:
+            server.open(VALID)
+            server.replace(3, 10, 10, str(number))
+            server.call("textDocument/hover", place)
+            server.call("textDocument/completion", place)
+            server.call("modes/switch", {"mode": ("docs", "plan")[number % 2]})
+            server.call("modes/checkTool", {"tool": "edit", "paths": [f"a/{number}.md"]})
+            server.call("modes/checkTool", {"tool": "execute_command", "command": f"cat {number}"})
+            server.call("modes/requestSwitch", {"mode": "agent", "timeoutMs": 0})
+            server.call("modes/list", {})
+            server.send(method="textDocument/didClose", params=document)
+        return server.memory("VmRSS")
+
+    warm = live(range(ROUNDS // 2))
+    assert live(range(ROUNDS // 2, ROUNDS)) < warm + 3
+    [worker] = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split()
+    server.process.stdin.close()
+    server.process.wait(PATIENCE)
+    eventually(lambda: not os.path.exists(f"/proc/{worker}"))

@@ -1,0 +1,45 @@
+"""A command that is classed as read-only changes nothing when it is really run."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import strategies as st
+
+from lsp_server.policy import shell
+
+PROGRAMS = str.split(
+    "cat echo sed sort uniq find awk tee cp rm touch xargs env sh bash git grep printf test time cd"
+)
+WORDS = str.split(r"""
+    a b new . -i -n -o -e -c -r -f -exec -delete -fprint {} \; p 1p 's/a/b/' 's/a/b/w new' wnew --output=new --o
+    diff init '{print}' '{print>"new"}' 'rm a' * {a,new} $X X=1 > >> >& 2> < <<< <> $( ` ) ( ' " \ # ; && || | & { }
+""")
+COMMANDS = st.tuples(
+    st.sampled_from(PROGRAMS),
+    st.lists(st.sampled_from([*WORDS, *PROGRAMS, "\n"]), max_size=4),
+    st.sampled_from([" ", " ", ""]),
+)
+
+
+def state(folder):
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+@settings(max_examples=settings().max_examples * 3, suppress_health_check=list(HealthCheck))
+@given(st.lists(COMMANDS, min_size=1, max_size=2), st.sampled_from(["; ", " | ", " "]))
+def test_nothing_changes(commands, joint):
+    text = joint.join(f"{program} {gap.join(words)}" for program, words, gap in commands)
+    assume(shell.only_reads(shell.analyse(text), ()))
+    with tempfile.TemporaryDirectory() as base:
+        folder = Path(base, "scratch")
+        folder.mkdir()
+        for name in ("a", "b", "-i", "-onew"):
+            (folder / name).write_text("b\na\n")
+        before = state(base)
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 30}
+        subprocess.run(
+            ["bash", "-c", text], cwd=folder, env={"PATH": "/usr/bin:/bin", "HOME": base}, **options
+        )
+        assert state(base) == before
