@@ -94,7 +94,7 @@ class Protocol(LanguageServerProtocol):
             self.has_exited = True
         elif isinstance(id, int | str):
             self._request(id, method, message)
-        elif self._is_initialized and not method.startswith("modes/"):
+        elif self._is_initialized and not self._shutdown and not method.startswith("modes/"):
             self._accept({key: value for key, value in message.items() if key != "id"})
 
     def _request(self, id: int | str, method: str, message: dict[str, Any]) -> None:
@@ -118,7 +118,11 @@ class Protocol(LanguageServerProtocol):
     def _accept(self, message: dict[str, Any]) -> None:
         """A notification or a response. Neither may be answered, however wrong it is."""
         with suppress(JsonRpcException, AttributeError, TypeError):
-            self.handle_message(self.structure_message(message))
+            structured = self.structure_message(message)
+            if "method" in message:  # `handle_message` would spend longer telling that than we do handling it
+                self._handle_notification(structured.method, structured.params)
+            else:
+                self.handle_message(structured)
 
     def _refuse(self, id: int | str | None, error: JsonRpcException) -> None:
         self._send_data({"jsonrpc": self.VERSION, "id": id, "error": error.to_response_error()})

@@ -143,5 +143,5 @@ def _hold_to_mode(workspace: Workspace, run: Run, paths: Sequence[str], *, allow
     if not allow_protected and (
         asked := [quoted(path) for path, each in decided.items() if each.rule == "protected"]
     ):
-        message = f"Nothing was taken: {series(asked[:10])} sets what agents may do. Read the diff, then add --allow-protected."
+        message = f"Nothing was taken: {series(asked[:10])} is protected. Read the diff, then add --allow-protected."
         raise Refusal("mode-breach", message)
