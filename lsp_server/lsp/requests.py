@@ -22,6 +22,7 @@ def current(request: Request, params: p.Params) -> Json:
 
 @routes.on("modes/sessions")
 def sessions(request: Request, params: p.Params) -> Json:
+    request.workspace.session(request.server.session)  # the client's own, even if nothing has used it yet
     return views.sessions(request.workspace)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.agents.model import PORTS
 from tests.support.site import PATIENCE
-from tests.support.tools import from_system, installed, start
+from tests.support.tools import from_system, installed, start, unshare
 
 URL = f"http://127.0.0.1:{PORTS[0]}"
 
@@ -26,7 +26,7 @@ class Agent:
 
     def isolated(self, *arguments):
         model = [sys.executable, Path(__file__).with_name("model.py"), self.folder]
-        return [str(word) for word in (from_system("unshare"), "-rn", *model, self.program, *arguments)]
+        return [str(word) for word in (*unshare("-rn"), *model, self.program, *arguments)]
 
     def script(self, *steps):
         self.site.write(self.folder / "script.json", json.dumps(steps))

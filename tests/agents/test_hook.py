@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.shared import captured
 from tests.support.site import COMMAND, eventually, mode
-from tests.support.tools import from_system
+from tests.support.tools import unshare
 
 ENVELOPES = {
     "claude": {"hook_event_name": "PreToolUse", "session_id": "c", "permission_mode": "default"},
@@ -223,7 +223,7 @@ def test_read_only_state_folder_still_decides_from_the_files_as_they_are(site, i
     script = 'mount --bind "$1" "$1" && mount -o remount,ro,bind "$1" && exec "$0" hook codex'
     for name, expected in {"a.md": None, "a.py": "deny", ".claude/a.md": "deny"}.items():
         text = payload(site, "codex", "apply_patch", {"command": f"*** Add File: {name}"})
-        command = [from_system("unshare"), "-rm", "sh", "-c", script, COMMAND, site.state]
+        command = [*unshare("-rm"), "sh", "-c", script, COMMAND, site.state]
         output = subprocess.run(
             command, input=text, env=site.environment, capture_output=True, text=True, check=True
         ).stdout

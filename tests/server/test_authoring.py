@@ -6,7 +6,7 @@ from pygls.exceptions import JsonRpcException
 from tests.support.client import OURS
 from tests.support.marked import in_mode
 from tests.support.mistakes import VALID
-from tests.support.site import commit_all, mode
+from tests.support.site import commit_all, git, mode
 
 HALF_TYPED = VALID + "  - slug: [\n    name"
 MOVES_FILES = OURS | {
@@ -32,7 +32,9 @@ async def test_hover_in_a_half_typed_file(site, client):
     assert await client.at("hover", "Hand wording") is None
 
 
-@pytest.mark.parametrize("prepare", [commit_all, lambda root: None], ids=["repository", "folder"])
+@pytest.mark.parametrize(
+    "prepare", [commit_all, lambda root: git(root, "version")], ids=["repository", "folder"]
+)
 async def test_hover_counts_the_files_that_git_does_not_ignore(site, client, prepare):
     for name in ("a.md", "docs/b.mdx", "c.py", "build/d.md", "a" * 50):
         site.write(name, "")

@@ -13,7 +13,7 @@ from tests.server.test_requests import refusal
 from tests.support.client import OURS
 from tests.support.mistakes import VALID
 from tests.support.site import COMMAND, edit, mode, modes_text
-from tests.support.tools import from_system
+from tests.support.tools import unshare
 from tests.support.wire import Wire
 
 
@@ -104,7 +104,7 @@ def test_full_or_read_only_disk(site, spoil, cause):
     (site.root / "disk").mkdir()
     script = f"""mount -t tmpfs -o size=64k none disk && cp original disk/.roomodes || exit 9
         {spoil}; {COMMAND} delete reviewer --workspace disk; cmp original disk/.roomodes && ls -A disk"""
-    command = [from_system("unshare"), "-rm", "sh", "-c", script]
+    command = [*unshare("-rm"), "sh", "-c", script]
     result = subprocess.run(
         command, cwd=original.parent, env=site.environment, capture_output=True, text=True
     )

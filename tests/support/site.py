@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+
+import pytest
 
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import decisions
@@ -47,6 +50,8 @@ def eventually(condition, describe=lambda: "the condition never held", patience=
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("git is missing")
     command = [
         "git",
         "-C",

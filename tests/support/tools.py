@@ -24,6 +24,14 @@ def from_system(name):
     return shutil.which(name) or pytest.skip(f"{name} is missing: run .ci/install-tools")
 
 
+def unshare(flags):
+    """The start of a command that runs in namespaces of its own."""
+    command = [from_system("unshare"), flags]
+    if subprocess.run([*command, "true"], capture_output=True).returncode:
+        pytest.skip("this system does not allow user namespaces")
+    return command
+
+
 def start(site, command, **options):
     """Starts a process that is ended with the test, along with its children."""
     options = {"cwd": site.root, "env": site.environment, "stdin": subprocess.DEVNULL, **options}
