@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from lsp_server.cli import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table, styled
-from lsp_server.model.words import one_line, without_controls
+from lsp_server.model.words import counted, one_line, without_controls
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.store.runs import Run
 from lsp_server.workspace import asking, views, wording
@@ -22,9 +22,8 @@ def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace)
         print_json({"runs": shown})
     else:
         columns = ("id", "status", "name", "mode", "agent", "model")
-        print_table(
-            [[one_line(run[key] or "") for key in columns] for run in shown] or [["There is no run."]]
-        )
+        rows = [[one_line(run[key] or "") for key in columns] for run in shown]
+        print_table([[key.upper() for key in columns], *rows] if rows else [["There is no run."]])
     return YES
 
 
@@ -81,8 +80,10 @@ def diff(workspace: Workspace, arguments: Namespace) -> int:
 
 @in_workspace
 def apply(workspace: Workspace, arguments: Namespace) -> int:
-    run = asyncio.run(results.apply(workspace, arguments.id, allow_protected=arguments.allow_protected))
-    return _print_run(workspace, run, arguments, f"Your files now have the work of run {run.id}.")
+    tree, paths = asyncio.run(results.unapplied(workspace, arguments.id))
+    run = asyncio.run(results.apply(workspace, arguments.id, tree, allow_protected=arguments.allow_protected))
+    done = f"Applied the changes to {counted(len(paths), 'file')}." if paths else "There is nothing to apply."
+    return _print_run(workspace, run, arguments, done)
 
 
 @in_workspace
@@ -96,9 +97,7 @@ def pull_request(workspace: Workspace, arguments: Namespace) -> int:
 @in_workspace
 def archive(workspace: Workspace, arguments: Namespace) -> int:
     run = asyncio.run(results.archive(workspace, arguments.id))
-    return _print_run(
-        workspace, run, arguments, f"Run {run.id} is archived. Any work that it did is on {run.branch}."
-    )
+    return _print_run(workspace, run, arguments, f"Run {run.id} is archived. Its work is on {run.branch}.")
 
 
 @in_workspace

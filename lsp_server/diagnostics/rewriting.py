@@ -42,7 +42,7 @@ def with_modes(
     text: str, definitions: Sequence[Definition], checker: Checker, *, as_json: bool = False
 ) -> str:
     """Each replaces the entry that has its slug, or is added. `as_json` is for a file that is still empty."""
-    if parse(text).fault is None and parse(text).root is None:  # blank, or only comments
+    if _is_empty(text):
         gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
         wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
         text += (gap + wrapper).replace("\n", line_break(text))
@@ -60,11 +60,16 @@ def with_modes(
 
 
 def without_mode(text: str, slug: str, checker: Checker) -> str:
-    if not text.strip("\ufeff \t\r\n"):
+    if _is_empty(text):
         return text
     file = _File(text, checker)
     kept = [entry for entry in file.entries if slug_of(entry) != slug]
     return text if len(kept) == len(file.entries) else file.holding(kept, {slug})
+
+
+def _is_empty(text: str) -> bool:
+    """Blank, or only comments."""
+    return all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n"))
 
 
 def _keeping_unknown_keys(old: dict[str, Any], new: Definition, checker: Checker) -> dict[str, Any]:

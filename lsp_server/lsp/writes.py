@@ -9,36 +9,22 @@ from lsp_server.lsp import params as p
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.routes import Request, Routes
 from lsp_server.lsp.server import ModesServer
-from lsp_server.model.modes import Mode
+from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import difference
 from lsp_server.workspace import editing, views
 from lsp_server.workspace.loading import checker
 from lsp_server.workspace.views import Json
+from lsp_server.workspace.workspace import Workspace
 
 routes = Routes()
-
-_STANDING = (
-    "uri",
-    "protected",
-    "listed",
-    "stale",
-    "trusted",
-    "unavailable",
-    "actionId",
-    "keybinding",
-    "userKeybinding",
-    "source",
-)
 
 
 @routes.on("modes/save")
 async def save(request: Request, params: p.SaveParams) -> Json:
     workspace, definition = request.workspace, params.definition
     if "actionId" in definition:  # a Mode that the client was given, and has changed
-        defaults = Mode("", "").definition()
-        set_keys = (key for key, value in definition.items() if key == "groups" or value != defaults.get(key))
-        definition = {key: definition[key] for key in set_keys if key not in _STANDING}
+        definition = _as_entry(workspace, definition, params.scope)
     await _apply(request, editing.saving_of(workspace, definition, params.scope))
     path, saved = workspace.file_for(params.scope), rewriting.validated(definition, checker())
     return views.mode(
@@ -65,6 +51,23 @@ async def reset(request: Request, params: p.Params) -> Json:
     else:
         backup = editing.reset(request.workspace)
     return {"modes": views.modes(request.workspace.catalog), "backup": backup and views.uri(backup)}
+
+
+def _as_entry(workspace: Workspace, given: Json, scope: Scope) -> Json:
+    """A Mode holds effective values, such as this workspace's auto-run. Only what the client changed is written."""
+    catalog, slug = workspace.catalog, str(given.get("slug"))
+    own = next((mode for mode in catalog.definitions(slug) if mode.source == scope), None)
+    shown = (
+        views.mode(catalog, catalog.effective(own)) if own else Mode("", "").definition() | {"groups": None}
+    )
+    written = rewriting.entries_as_read(editing.text_of(workspace.file_for(scope))) if own else []
+    entry: Json = next((dict(each) for each in written if rewriting.slug_of(each) == slug), {})
+    for key in Mode("", "").definition():
+        if key in given and given[key] != shown.get(key) and (own or key not in ("autoRun", "fullAutoRun")):
+            entry[key] = given[key]
+            if given[key] is None:
+                del entry[key]
+    return entry
 
 
 def _unsaved(server: ModesServer, path: str) -> Buffer | None:

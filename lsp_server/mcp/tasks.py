@@ -10,6 +10,10 @@ from lsp_server.workspace.workspace import Workspace
 
 
 async def start(workspace: Workspace, caller: Conversation, prompt: str, mode: str | None) -> Json:
+    if (mode or workspace.session(caller.session).chosen) == "triage":
+        raise Refusal(
+            "run-failed", "A run in triage could do nothing itself. Name its mode, such as background."
+        )
     await _permit(workspace, caller, Call("task_v2", target_mode=mode))
     [run] = await lifecycle.start(
         workspace, lifecycle.Task(prompt, mode=mode or workspace.session(caller.session).chosen)

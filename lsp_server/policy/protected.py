@@ -6,7 +6,7 @@ from itertools import pairwise
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.policy.calls import Context, relative
 
-_NAMES = (
+NAMES = (
     *PROJECT_FILES,
     *GLOBAL_FILES,
     *(".git", ".vscode", ".codex", ".gemini", ".claude", ".cursor", ".opencode", ".kilo"),
@@ -52,7 +52,7 @@ def _sets_permissions(path: str, context: Context) -> bool:
 def _is_protected_name(part: str) -> bool:
     # Windows ignores a name's trailing dots and spaces.
     part = part.rstrip(". ")
-    return part.startswith(_PREFIX) or any(_names(part, name) for name in _NAMES)
+    return part.startswith(_PREFIX) or any(_names(part, name) for name in NAMES)
 
 
 def _names(part: str, name: str) -> bool:

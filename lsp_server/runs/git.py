@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import re
 import shutil
 import tempfile
 from asyncio.subprocess import PIPE
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from lsp_server.model.refusal import Refusal
@@ -18,6 +20,7 @@ _IDENTITY = {
 }
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
 _GITLINK = "160000"
+_DIRTY_SUBMODULE = re.compile(r"^1 .. S(?!\.\.\.)", re.MULTILINE)
 
 
 async def run(
@@ -84,14 +87,36 @@ class Checkout(NamedTuple):
         except Refusal:  # the user has not told Git who they are
             return await self.ask(*arguments, variables=_IDENTITY)
 
+    async def save(self, branch: str, tree: str, message: str) -> str:
+        """Put `tree` on `branch`, after any commits that the agent made, on that branch or off it."""
+        reference = f"refs/heads/{branch}"
+        tips = [
+            await self.ask("for-each-ref", "--format=%(objectname)", reference),
+            await self.ask("rev-parse", "HEAD"),
+        ]
+        commit = await self.commit(tree, list(dict.fromkeys(filter(None, tips))), message)
+        await self.ask("update-ref", reference, commit)
+        await self.ask("symbolic-ref", "HEAD", reference)
+        with suppress(Refusal):  # an agent that was killed may have left the index locked
+            await self.ask("read-tree", commit)
+        return commit
+
     async def patch(self, before: str, after: str) -> bytes:
         return await self.output(*_DIFF, "--patch", "--binary", before, after)
 
-    async def changed_paths(self, before: str, after: str) -> list[str]:
-        return list(filter(None, (await self.ask(*_DIFF, "--name-only", "-z", before, after)).split("\0")))
+    async def changes(self, before: str, after: str) -> dict[str, str]:
+        """Each path that differs, with Git's letter for how: A for added, D for deleted."""
+        fields = (await self.ask(*_DIFF, "--name-status", "-z", before, after)).split("\0")
+        return dict(zip(fields[1::2], fields[::2], strict=False))
 
-    async def has_nested_repository(self, before: str, after: str) -> bool:
-        """Git records only a pointer to one, so its files are in no commit of ours."""
-        return any(
-            line.split()[1] == _GITLINK for line in (await self.ask(*_DIFF, before, after)).splitlines()
-        )
+    async def merged(self, base: str, ours: str, theirs: str) -> str:
+        """The tree with both sides' changes. A patch would not do: it can land on lines that only look alike."""
+        root = await self.ask("commit-tree", f"{base}^{{tree}}", "-m", "Base", variables=_IDENTITY)
+        sides = [await self.commit(tree, [root], "Side") for tree in (ours, theirs)]
+        return await self.ask("merge-tree", "--write-tree", "--name-only", *sides)
+
+    async def has_nested_work(self, before: str, after: str) -> bool:
+        """Git records only a pointer to a repository inside this one, so work there is in no commit of ours."""
+        moved = (line.split()[1] == _GITLINK for line in (await self.ask(*_DIFF, before, after)).splitlines())
+        status = await self.ask("--no-optional-locks", "status", "--porcelain=v2", "--ignore-submodules=none")
+        return any(moved) or _DIRTY_SUBMODULE.search(status) is not None

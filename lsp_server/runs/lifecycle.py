@@ -46,6 +46,7 @@ def listing(workspace: Workspace) -> list[Run]:
 def find(workspace: Workspace, key: str) -> Run:
     """By id, or by a name that only one run has."""
     found = [run for run in listing(workspace) if key in (run.id, run.name)]
+    found = [run for run in found if run.status != "archived"] or found
     if len(found) != 1:
         why = (
             f"Several runs are named {quoted(key)}: use an id."
@@ -54,6 +55,12 @@ def find(workspace: Workspace, key: str) -> Run:
         )
         raise Refusal("unknown-run", why)
     return found[0]
+
+
+def unheld(workspace: Workspace, run: Run) -> Run:
+    if run.holder and workspace.host.presence.is_alive(run.holder):
+        raise Refusal("run-state", f"Run {run.id} is being applied, pushed or archived. Try again.")
+    return run
 
 
 def agent_named(settings: Settings, name: str | None) -> str:
@@ -78,6 +85,8 @@ def agent_named(settings: Settings, name: str | None) -> str:
 
 async def start(workspace: Workspace, task: Task) -> list[Run]:
     """Returns once each run's agent has answered, or the run is queued. One that cannot start leaves nothing."""
+    if not task.prompt.strip():
+        raise Refusal("run-failed", "A run needs a prompt.")
     settings = workspace.catalog.settings
     task = task._replace(agent=agent_named(settings, task.agent))
     mode = workspace.catalog.require(task.mode or "background")
@@ -108,10 +117,10 @@ async def start(workspace: Workspace, task: Task) -> list[Run]:
 async def follow_up(workspace: Workspace, key: str, prompt: str | None) -> Run:
     """Queue a prompt. A run that has stopped starts again with its history; None tells it to carry on."""
     with workspace.changing() as state:
-        run = find(workspace, key)
+        run = unheld(workspace, find(workspace, key))
         agent_named(state.catalog.settings, run.agent)
-        if run.status == "archived":
-            raise Refusal("run-state", f"Run {run.id} is archived.")
+        if not os.path.isdir(run.folder):
+            raise Refusal("run-state", f"Run {run.id} is {run.status}, and its worktree is gone.")
         if run.supervisor:
             return workspace.update_run(run, prompts=[*run.prompts, *filter(None, [prompt])])
         prompts = [*run.prompts, *filter(None, [prompt])] or [_CARRY_ON]
@@ -223,17 +232,16 @@ def has_room(workspace: Workspace, run: Run) -> bool:
     return len(ahead) < int(state.catalog.settings.runs["max_parallel"])
 
 
-async def remove_worktree(run: Run, *, with_branch: bool) -> None:
+def remove_worktree(run: Run) -> None:
     shutil.rmtree(run.worktree, ignore_errors=True)
     if run.git_folder:
         shutil.rmtree(run.git_folder, ignore_errors=True)  # as `git worktree prune` would, for this one alone
-    if with_branch:
-        with suppress(Refusal):
-            await Checkout(run.workspace).ask("branch", "--delete", "--force", run.branch)
 
 
 async def _discard(workspace: Workspace, run: Run) -> None:
-    await remove_worktree(run, with_branch=True)
+    remove_worktree(run)
+    with suppress(Refusal):
+        await Checkout(run.workspace).ask("branch", "--delete", "--force", run.branch)
     shutil.rmtree(os.path.dirname(run.worktree), ignore_errors=True)
     with workspace.changing():
         runs.delete(workspace.database, run.id)

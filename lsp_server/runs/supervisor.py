@@ -16,6 +16,7 @@ from lsp_server.model.words import one_line
 from lsp_server.policy.calls import Decision
 from lsp_server.runs import lifecycle, permissions, transcript
 from lsp_server.runs.agent import Agent, Failure, kept_process, started
+from lsp_server.runs.git import Checkout
 from lsp_server.store import runs
 from lsp_server.store.runs import Run, Status
 from lsp_server.workspace import asking, instructions
@@ -121,6 +122,10 @@ class Supervisor:
                     await asyncio.sleep(asking.POLL_SECONDS)
                 if process.returncode:
                     raise Failure(f"The setup command ended with code {process.returncode}.")
+            # What the setup changed is no work of the agent's.
+            checkout = Checkout(self.run.worktree, self.run.git_folder)
+            commit = await checkout.save(self.run.branch, await checkout.snapshot(), "Set up")
+            self.update(start=commit, applied=commit)
         self.update(is_set_up=True)
 
     async def pursue(self, agent: Agent, prompt: str) -> None:

@@ -30,6 +30,7 @@ class Run(NamedTuple):
     status: Status = "queued"
     cause: str | None = None  # of a failure or a pause
     supervisor: str | None = None  # the presence of the process that is in charge
+    holder: str | None = None  # the presence of a process that is taking its work
     is_ready: bool = False  # its agent has answered
     is_set_up: bool = False
     must_pause: bool = False

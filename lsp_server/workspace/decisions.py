@@ -11,6 +11,7 @@ from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
+from lsp_server.policy import protected
 from lsp_server.policy.calls import Call, Context, Decision, Verdict
 from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
 from lsp_server.policy.unattended import needs_no_approval
@@ -97,11 +98,13 @@ def _base(workspace: Workspace, session: Session) -> str:
 def _context(workspace: Workspace, session: Session, folder: str = "") -> Context:
     state, folders = workspace.state(), workspace.host.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
+    named = (os.path.join(workspace.root, name) for name in protected.NAMES)
+    linked = tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
     return Context(
         settings=state.catalog.settings,
         workspace=with_slashes(_base(workspace, session)),
         home=with_slashes(folders.home),
-        own_paths=_with_targets(own, tuple(state.sources.stamps.values())),
+        own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
         traces=with_slashes(folders.traces),
         locate=partial(locate, os.path.join(_base(workspace, session), folder)),
         matches=workspace.host.matcher.matches,

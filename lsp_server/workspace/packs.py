@@ -95,8 +95,9 @@ def _plan(
             conflicts.append(entry["slug"])
             if on_conflict != "overwrite":
                 continue
-        changes += rules
-        definitions.append(definition)
+        if rules or present.get(entry["slug"]) not in (definition, entry):
+            changes += rules
+            definitions.append(definition)
     # The modes file is written last, so that a mode never appears without its rules.
     last = editing.planned(
         path,

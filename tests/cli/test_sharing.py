@@ -25,6 +25,7 @@ def test_init_gives_a_clean_file_and_never_replaces_one(site):
         site.run("check", "--strict").returncode,
         site.run("init").returncode,
     ] == [0, 0, 1]
+    site.write(site.state / "custom_modes.yaml", "# None yet\n")
     assert site.run("delete", "reviewer").returncode == 0 and "reviewer" not in site.modes_file.read_text()
 
 

@@ -163,11 +163,13 @@ def test_servers(site, keys, server, expected):
         "~/.codex/config.toml",
         "../agent-modes/config.toml",
         "innocent",
+        "tools/cursor/hooks.json",
         "linked-modes.yaml",
     ],
 )
 def test_protected_paths_are_asked_about_even_in_yolo(site, path):
     site.modes_file.symlink_to(site.write("linked-modes.yaml", "customModes: []"))
+    (site.root / ".cursor").symlink_to("tools/cursor")
     (site.root / "innocent").symlink_to(".vscode/tasks.json")
     assert site.verdict("write_to_file", path, mode="yolo-mode") == "ask! protected"
     assert site.verdict("read_file", path, mode="yolo-mode") == "allow granted"

@@ -30,7 +30,12 @@ class Neovim:
 
     def remote(self, *arguments):
         command = [self.program, "--clean", "--headless", "--server", self.socket, *arguments]
-        options = {"env": self.site.environment, "stdin": subprocess.DEVNULL, "timeout": PATIENCE}
+        options = {
+            "cwd": self.site.home,
+            "env": self.site.environment,
+            "stdin": subprocess.DEVNULL,
+            "timeout": PATIENCE,
+        }
         return subprocess.run(command, capture_output=True, text=True, **options).stdout
 
     def lua(self, expression):

@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 
+from lsp_server.runs import results
 from tests.agents.test_hook import hook
 from tests.agents.test_mcp import result, server
 from tests.editors.drivers import Neovim, VSCode
 from tests.editors.test_editors import shows
-from tests.support.site import eventually, git, mode
+from tests.support.site import commit_all, eventually, git, mode
 
 
 def finished(runs, *arguments):
@@ -53,8 +54,70 @@ def test_conflict_changes_nothing_and_archive_keeps_the_work(site, runs):
     assert len(git(site.root, "worktree", "list").splitlines()) == 1
 
 
+BODY = "    a()\n" * 4 + "    return 1\n" + "    b()\n" * 4
+
+
+@pytest.mark.parametrize(
+    ("task", "mine"),
+    [
+        ("sed -i '5s/1/2/' twins", {"twins": BODY.replace("1", "99") + BODY}),
+        ("echo b > build; echo x >> twins", {"build/out": "mine", "twins": f"mine\n{BODY * 2}"}),
+        ("mkdir notes; echo x > notes/x; git add -f notes", {"notes": "mine", ".git/info/exclude": "notes"}),
+    ],
+    ids=["lines that look alike", "a folder in the way", "an ignored file in the way"],
+)
+def test_refused_apply_leaves_every_file_as_it_was(site, runs, task, mine):
+    runs.use_fake()
+    site.write("twins", BODY * 2)
+    commit_all(site.root)
+    id = finished(runs, task)
+    for name, text in mine.items():
+        site.write(name, text)
+    assert "conflicts" in runs.refused("apply", id)
+    assert all((site.root / name).read_text() == text for name, text in ({"twins": BODY * 2} | mine).items())
+
+
+def test_apply_merges_with_the_users_edits_even_if_the_agent_renamed_its_branch(site, runs):
+    runs.use_fake()
+    site.write("twins", BODY * 2)
+    commit_all(site.root)
+    id = finished(runs, "git branch -m other; echo theirs >> twins; rm src/app.py")
+    site.write("twins", f"mine\n{BODY * 2}")
+    assert "2 files" in runs.do("apply", id) and "nothing to apply" in runs.do("apply", id)
+    assert (site.root / "twins").read_text() == f"mine\n{BODY * 2}theirs\n" and not (
+        site.root / "src/app.py"
+    ).exists()
+
+
+def test_work_in_a_submodule_is_never_dropped(site, runs):
+    runs.use_fake()
+    commit_all(site.write(site.base / "library/a", "").parent)
+    git(site.root, "-c", "protocol.file.allow=always", "submodule", "add", site.base / "library")
+    commit_all(site.root)
+    id = finished(runs, "git -c protocol.file.allow=always submodule update --init; echo work > library/a")
+    for command in ("apply", "archive"):
+        assert "submodule" in runs.refused(command, id)
+
+
+def test_deletions_and_linked_modes_files_are_held_to_the_mode(site, runs):
+    runs.use_fake()
+    site.global_modes(mode("careful", "edit", enabledTools=["apply_diff"]))
+    site.modes_file.symlink_to(site.write("modes.yaml", "customModes: []\n").name)
+    commit_all(site.root)
+    assert "does not allow" in runs.refused("apply", finished(runs, "rm src/app.py", "--mode", "careful"))
+    assert "--allow-protected" in runs.refused("apply", finished(runs, "echo >> modes.yaml"))
+
+
+def test_run_whose_work_is_being_taken_cannot_be_started(site, runs):
+    runs.use_fake()
+    id = finished(runs, "true")
+    with results._holding(site.workspace, id):
+        assert "Try again" in runs.refused("follow-up", id, "true")
+    runs.do("follow-up", id, "true")
+
+
 def test_uncommitted_work_setup_and_a_second_apply(site, runs):
-    runs.use_fake('[runs]\nsetup = "echo built > built"')
+    runs.use_fake('[runs]\nsetup = "echo built | tee built lock"')
     site.write(".gitignore", "built\n")
     site.write("src/app.py", "draft\n")
     id = finished(runs, "cat built >> src/app.py", "--include-uncommitted")
@@ -62,7 +125,9 @@ def test_uncommitted_work_setup_and_a_second_apply(site, runs):
     runs.do("follow-up", id, "echo again >> src/app.py")
     runs.until(id, "finished")
     runs.do("apply", id)
-    assert (site.root / "src/app.py").read_text() == "draft\nbuilt\nagain\n"
+    assert (site.root / "src/app.py").read_text() == "draft\nbuilt\nagain\n" and not (
+        site.root / "lock"
+    ).exists()
 
 
 def test_pull_request(site, runs):

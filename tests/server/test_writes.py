@@ -34,6 +34,14 @@ async def test_save_and_delete_keep_the_link_and_its_permissions(site, client):
     )
 
 
+async def test_saving_a_mode_that_was_listed_writes_only_what_changed(site, client):
+    entry = mode("a", "command", iconName="book", rulesFiles=[{"relativePath": "x", "content": "y"}])
+    path = site.global_modes(entry)
+    listed = await client.ask("setAutoRun", mode="a", fullAutoRun=True)
+    await client.ask("save", definition=listed | {"name": "New"}, scope="global")
+    assert path.read_text() == modes_text(entry | {"name": "New"})
+
+
 async def test_refusals_leave_the_bytes(site, client):
     site.write(".roomodes", VALID)
     for definition in ({}, mode("a", "raed"), mode("a", edit("(")), mode("a", enabledTool=[]), mode("../a")):
