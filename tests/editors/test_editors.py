@@ -173,7 +173,7 @@ def test_vscode_commands_and_tool(site):
     code.page.keyboard.type("Release Notes\n")
     code.page.locator(".quick-input-widget", has_text="Which File").wait_for()
     code.pick(None, "project")
-    shows(body, "You are Release Notes.")
+    shows(body, '"release-notes"')
     code.command("Delete Mode")
     code.page.locator(".quick-input-widget", has_text="release-notes").wait_for()
     code.pick(None, "Release Notes")

@@ -8,6 +8,7 @@ from hypothesis import settings
 from tests.benchmarks.driver import Server
 from tests.support.mistakes import VALID
 from tests.support.site import COMMAND, PATIENCE, edit, eventually, mode
+from tests.support.wire import Wire, frame
 
 ROUNDS = 500 if settings().max_examples <= 100 else 10_000  # of ten messages each
 
@@ -38,3 +39,23 @@ def test_memory_stays_flat_and_no_child_is_left(site):
     server.process.stdin.close()
     server.process.wait(PATIENCE)
     eventually(lambda: not os.path.exists(f"/proc/{worker}"))
+
+
+def test_burst_of_edits_is_not_checked_edit_by_edit(site):
+    wire, uri = Wire(site), site.modes_file.as_uri()
+    document = {"uri": uri, "languageId": "yaml", "version": 0, "text": VALID}
+    wire.send(frame({"method": "textDocument/didOpen", "params": {"textDocument": document}}))
+    place = {"line": 3, "character": 10}
+    typed = [{"range": {"start": place, "end": place}, "text": "x"}]
+    edits = (
+        {
+            "method": "textDocument/didChange",
+            "params": {"textDocument": {"uri": uri, "version": version}, "contentChanges": typed},
+        }
+        for version in range(1, 201)
+    )
+    wire.send(b"".join(map(frame, edits)))
+    checked = [0]
+    while checked[-1] != 200:
+        checked.append(wire.message()["params"]["version"])
+    assert len(checked) < 50
