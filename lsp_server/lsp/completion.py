@@ -27,6 +27,11 @@ def register(server: ModesServer) -> None:
         range, quote = buffer.range(span), '"' if span.of(text).startswith('"') else ""
         line = line_span(text, span.start).of(text)
         takes_snippets = server.client_can("text_document.completion.completion_item.snippet_support")
+        formats = server.client_can("text_document.completion.completion_item.documentation_format") or ()
+
+        def documentation(text: str) -> types.MarkupContent | str:
+            markdown = types.MarkupKind.Markdown
+            return types.MarkupContent(markdown, text) if markdown in formats else text
 
         def item(order: int, suggestion: Suggestion) -> types.CompletionItem:
             is_snippet, inserted = suggestion.kind == "snippet", suggestion.text
@@ -38,7 +43,7 @@ def register(server: ModesServer) -> None:
             return types.CompletionItem(
                 label=suggestion.label,
                 kind=_KINDS[suggestion.kind],
-                documentation=types.MarkupContent(types.MarkupKind.Markdown, suggestion.documentation),
+                documentation=documentation(suggestion.documentation),
                 sort_text=f"{order:03}",
                 filter_text=quote + suggestion.label,
                 text_edit=types.TextEdit(range, inserted),

@@ -45,10 +45,10 @@ def translate(error: yaml.MarkedYAMLError, masked: Masked) -> Fault:
         return too_deep(at)
     if "tab character" in problem or text.startswith("\t", at):
         return Fault("tab", Span(at, at + 1), "YAML is indented with spaces, never tabs")
-    if "escape" in problem or "hexdecimal" in problem:
+    if "quoted scalar" in context and ("escape" in problem or "hexdecimal" in problem):
         at = text.rfind("\\", 0, at + 1)
         message = "This is not an escape that YAML knows: inside double quotes, write a backslash twice"
-        return Fault("escape", Span(at, at + 2), message)
+        return Fault("escape", Span(at, min(at + 2, len(text))), message)
     if problem.startswith("mapping values are not allowed"):
         message = 'A value that holds ": " must be in quotes. If this is a key, check its indentation'
         return Fault("colon", Span(at, at + 1), message)

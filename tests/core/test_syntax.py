@@ -64,6 +64,7 @@ def test_accepted(text, value):
         ("a: *nowhere", "*nowhere"),
         ("a: &loop [*loop]", "*loop"),
         ("a: @me", "@me"),
+        ("a: !%", "!%"),
         ("a: 'open\n  b: 1", "'open"),
         ('{"a": 1 "b": 2}', '"b"'),
         ('{"a": "\\."}', "\\."),

@@ -65,7 +65,7 @@ async def test_snippets_give_a_valid_file(client, text, label):
     place = {"line": len(lines), "character": len(last)}
     found = await client.request("textDocument/completion", textDocument={"uri": client.uri}, position=place)
     [item] = [each for each in found["items"] if each["label"] == label]
-    assert item["documentation"]["value"] and await client.apply([item["textEdit"]]) == []
+    assert item["documentation"] and await client.apply([item["textEdit"]]) == []
 
 
 async def test_outline_folding_symbols_and_lenses(site, client):
