@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -37,11 +38,24 @@ class Folders(NamedTuple):
         system, home = _system_folder(), os.path.realpath(os.path.expanduser("~"))
         if both := os.environ.get("AGENT_MODES_HOME"):
             return cls(os.path.realpath(both), os.path.realpath(both), system, home)
-        import platformdirs
-
-        config = platformdirs.user_config_dir(_APPLICATION, appauthor=False)
-        state = platformdirs.user_state_dir(_APPLICATION, appauthor=False)
+        config, state = _user_folders()
         return cls(os.path.realpath(config), os.path.realpath(state), system, home)
+
+
+def _user_folders() -> tuple[str, str]:
+    if sys.platform == "linux" and not os.environ.keys() & {
+        "XDG_CONFIG_HOME",
+        "XDG_STATE_HOME",
+        "ANDROID_DATA",
+    }:
+        # What platformdirs would say. Importing it would add a quarter to a hook's time.
+        return os.path.expanduser(f"~/.config/{_APPLICATION}"), os.path.expanduser(
+            f"~/.local/state/{_APPLICATION}"
+        )
+    import platformdirs
+
+    config = platformdirs.user_config_dir(_APPLICATION, appauthor=False)
+    return config, platformdirs.user_state_dir(_APPLICATION, appauthor=False)
 
 
 def _system_folder() -> str:

@@ -4,6 +4,7 @@ import ntpath
 import os
 from types import SimpleNamespace
 
+import platformdirs
 import pytest
 
 from lsp_server.model.builtins import BUILTINS
@@ -60,3 +61,13 @@ def test_nothing_forks_or_takes_a_posix_lock():
     assert not [
         name for name in ("os.fork", "fcntl", "signal.alarm", "setitimer", "os.kill(") if name in source
     ]
+
+
+@pytest.mark.parametrize("moved", [None, "XDG_CONFIG_HOME", "XDG_STATE_HOME"])
+def test_folders_are_those_of_platformdirs(site, monkeypatch, moved):
+    for name in ("AGENT_MODES_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    if moved:
+        monkeypatch.setenv(moved, str(site.base))
+    expected = platformdirs.user_config_dir("agent-modes"), platformdirs.user_state_dir("agent-modes")
+    assert places.Folders.from_environment()[:2] == expected
