@@ -25,6 +25,7 @@ class Catalog:
         self._files = sources.modes_files
         self._found: dict[str, Mode] = {}
         self.settings = sources.settings
+        self.lacks_named_file = bool(self.settings.global_modes_file) and "global" not in self._files
         contents = [(file.path, file.stamp, file.digest) for file in self._files.values()]
         self.inputs = (contents, self.settings, choices.revision(database))
 

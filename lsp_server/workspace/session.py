@@ -38,10 +38,12 @@ class Session(NamedTuple):
 
 
 def resolve(record: Record, catalog: Catalog) -> Session:
+    # A global file that is named but missing may be a typo, and may have restricted the default mode.
+    is_in_doubt = record.slug == DEFAULT_MODE and catalog.lacks_named_file
     if record.slug == DEFAULT_MODE:
         record = record._replace(slug=catalog.settings.default_mode, last_mode=None)
     mode = catalog.get(record.slug)
-    if mode and not mode.unavailable and not _shows_through(mode, record.last_mode):
+    if mode and not (mode.unavailable or is_in_doubt or _shows_through(mode, record.last_mode)):
         return Session(record.name, with_ceiling(mode), None, record.missed)
     agent = catalog.get("agent")
     if agent is None or agent.unavailable:
@@ -52,7 +54,7 @@ def resolve(record: Record, catalog: Catalog) -> Session:
 
 def updated(record: Record, session: Session, catalog: Catalog) -> Record:
     """The record as it should be kept: a mode that is still there refreshes its last definition."""
-    if record.slug == DEFAULT_MODE and not catalog.settings.is_cautious:
+    if record.slug == DEFAULT_MODE and not (catalog.settings.is_cautious or catalog.lacks_named_file):
         record = record._replace(slug=session.chosen, last_mode=None)
     if session.fell_back_from:
         return record._replace(fallen=True)

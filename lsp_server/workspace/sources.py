@@ -46,7 +46,10 @@ def read_sources(database: Database, folders: Folders, root: str) -> Sources:
     modes_files = {source: file for source, file in found.items() if file}
     problems = [file.problem for file in (*settings_files, *modes_files.values()) if file.problem]
     if settings.global_modes_file and not found["global"]:
-        problems.append(f"The setting global_modes_file names {global_paths[0]}, which does not exist.")
+        problems.append(
+            f"The setting global_modes_file names {global_paths[0]}, which does not exist. "
+            "Until it does, a new session can only read."
+        )
     return Sources(settings, modes_files, tuple(problems), stamps)
 
 

@@ -39,6 +39,17 @@ def test_global_file_can_be_elsewhere(site):
     assert listed(site)[0] == "mine"
 
 
+def test_typo_in_the_global_files_name_lifts_no_limit(site):
+    site.write(site.state / "mine.yaml", modes_text(mode("agent", "read", edit(r"\.md$"))))
+    site.settings('global_modes_file = "mien.yaml"')
+    assert site.verdict("write_to_file", "a.py") == "deny not-in-mode"
+    site.settings('global_modes_file = "mine.yaml"')
+    assert site.verdict("write_to_file", "a.py") == "deny file-restricted"
+    assert site.session.fell_back_from is None
+    site.settings('global_modes_file = "mien.yaml"')
+    assert site.verdict("write_to_file", "a.py") == "deny file-restricted"
+
+
 def test_gates_and_hidden_modes(site):
     site.settings('hidden_modes = ["chat"]\n[features]\nspec_mode = true\n[agents]\na = { command = ["a"] }')
     assert set(listed(site)) ^ set(BUILTINS) == {"chat", "spec", "background"}
