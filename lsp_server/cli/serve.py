@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 import sys
@@ -8,12 +7,7 @@ from argparse import Namespace
 def serve(arguments: Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # all state is in the store, so there is nothing to save
     sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]  # asyncio does without, and we open no socket
-    # Defining lsprotocol's classes leaves 9 MB of cycles. Collected while young, they cost little time.
-    usual = gc.get_threshold()
-    gc.set_threshold(2_000, 1_000)
     from lsp_server.lsp import main
 
-    gc.freeze()  # what is left lives for good
-    gc.set_threshold(*usual)
     code = main.serve(os.path.abspath(arguments.workspace), arguments.session)
     os._exit(code)  # or else Python would wait for a worker to finish what nobody will read

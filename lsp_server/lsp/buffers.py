@@ -3,9 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
-
-from lsprotocol import types
+from typing import Literal, NamedTuple
 
 from lsp_server import bundled
 from lsp_server.authoring.outline import Section, sections
@@ -13,12 +11,17 @@ from lsp_server.diagnostics.incremental import rechecked
 from lsp_server.diagnostics.report import Findings
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.lsp.folders import path_of
-from lsp_server.lsp.text import Text
-from lsp_server.syntax.edits import Edit, common_ends
+from lsp_server.lsp.text import Position, Text
+from lsp_server.syntax.edits import common_ends
 from lsp_server.syntax.tree import Span
 from lsp_server.workspace.loading import checker
 
 Kind = Literal["project", "global", "settings", "other"]
+
+
+class Change(NamedTuple):
+    text: str
+    range: tuple[Position, Position] | None = None  # None for the whole document
 
 
 @dataclass
@@ -64,11 +67,11 @@ class Buffer:
             self._sections = sections(self.text)
         return self._sections
 
-    def changed(self, changes: Sequence[types.TextDocumentContentChangeEvent], version: int) -> "Buffer":
+    def changed(self, changes: Sequence[Change], version: int) -> "Buffer":
         content = self.content
         for change in changes if self.kind != "other" else ():
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                content = content.replaced(content.span(change.range), change.text)
+            if change.range:
+                content = content.replaced(content.span(*change.range), change.text)
             else:
                 head, tail = common_ends(str(content), change.text)
                 middle = change.text[head : len(change.text) - tail]
@@ -78,15 +81,6 @@ class Buffer:
     def is_at(self, path: str | None) -> bool:
         own = self.path
         return bool(path and own and (path == own or os.path.realpath(path) == os.path.realpath(own)))
-
-    def offset(self, position: types.Position) -> int:
-        return self.content.offset(position)
-
-    def range(self, span: Span) -> types.Range:
-        return self.content.range(span)
-
-    def text_edits(self, edits: Sequence[Edit]) -> list[types.TextEdit]:
-        return [types.TextEdit(self.range(span), text) for span, text in edits]
 
     def _check(self) -> Findings:
         if not self.holds_modes:

@@ -1,37 +1,36 @@
 """Putting the server together."""
 
 import asyncio
-import logging
+import gc
+from functools import partial
+from typing import TYPE_CHECKING
 
-from lsp_server.lsp import (
-    actions,
-    commands,
-    completion,
-    hover,
-    navigation,
-    notifications,
-    requests,
-    runs,
-    symbols,
-    sync,
-    transport,
-    writes,
-)
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.connection import Connection
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.transport import Inbox, Outbox
 from lsp_server.workspace.host import Host
 
-ROUTES = (requests.routes, writes.routes, runs.routes)
-_FEATURES = (sync, notifications, commands, actions, completion, hover, symbols, navigation)
+if TYPE_CHECKING:
+    from lsp_server.lsp.features.protocol import Protocol
 
 
 def serve(folder: str, session: str) -> int:
     """Serve on stdio until the client leaves. `folder` is used if the client names none."""
-    logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a traceback for every refusal
+
+    async def run(editor: Editor) -> int:
+        return await Connection(editor, Inbox(), partial(_load_features, editor)).serve()
+
     with Host() as host:
-        server = ModesServer(host, folder, session)
-        for feature in _FEATURES:
-            feature.register(server)
-        for routes in ROUTES:
-            routes.register(server)
-        asyncio.run(transport.run(server.protocol))
-        return server.protocol.exit_code
+        return asyncio.run(run(Editor(Outbox(), host, folder, session)))
+
+
+def _load_features(editor: Editor) -> "Protocol":
+    # Defining lsprotocol's classes leaves 9 MB of cycles. Collected while young, they cost little time.
+    usual = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(2_000, 1_000)
+    from lsp_server.lsp import features
+
+    gc.freeze()  # what is left lives for good
+    gc.set_threshold(*usual)
+    return features.assembled(editor).protocol

@@ -9,14 +9,14 @@ from functools import cached_property
 from itertools import accumulate, pairwise, takewhile
 from operator import attrgetter, is_
 
-from lsprotocol import types
-
 from lsp_server.syntax.edits import common_ends
 from lsp_server.syntax.lines import BREAK
 from lsp_server.syntax.tree import Span
 
-_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _PIECE = 2048  # characters, roughly
+
+Position = tuple[int, int]  # a line and a character
 
 
 class _Piece:
@@ -25,7 +25,7 @@ class _Piece:
     def __init__(self, text: str, encoding: str) -> None:
         self.text = text
         self.length = len(text)
-        self._codec, self._unit = _CODECS[encoding]
+        self._codec, self._unit = ENCODINGS[encoding]
         self.units = self.units_before(len(text))
         self.breaks = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
@@ -98,28 +98,25 @@ class Text:
         more_head, more_tail = common_ends(self[head : len(self) - tail], other[head : len(other) - tail])
         return head + more_head, tail + more_tail
 
-    def offset(self, position: types.Position) -> int:
+    def offset(self, line: int, character: int) -> int:
         """A position past the end of its line, or of the text, counts as that end."""
-        if position.line > self._breaks[-1]:
+        if line > self._breaks[-1]:
             return len(self)
-        units = self._units_before(self._line_start(position.line)) + position.character
+        units = self._units_before(self._line_start(line)) + character
         at = bisect_right(self._units, units, hi=len(self._pieces)) - 1
         offset = self._starts[at] + self._pieces[at].offset_after(units - self._units[at])
-        return min(offset, self._line_end(position.line))
+        return min(offset, self._line_end(line))
 
-    def position(self, offset: int) -> types.Position:
+    def position(self, offset: int) -> Position:
         offset = min(offset, len(self))
         at = self._piece_at(offset)
         line = self._breaks[at] + bisect_right(self._pieces[at].line_starts, offset - self._starts[at])
-        return types.Position(line, self._units_before(offset) - self._units_before(self._line_start(line)))
+        return line, self._units_before(offset) - self._units_before(self._line_start(line))
 
-    def span(self, range: types.Range) -> Span:
-        start = self.offset(range.start)
-        end = start if range.end == range.start else self.offset(range.end)
-        return Span(min(start, end), max(start, end))
-
-    def range(self, span: Span) -> types.Range:
-        return types.Range(self.position(span.start), self.position(span.end))
+    def span(self, start: Position, end: Position) -> Span:
+        first = self.offset(*start)
+        second = first if end == start else self.offset(*end)
+        return Span(min(first, second), max(first, second))
 
     def _piece_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset, hi=len(self._pieces)) - 1

@@ -1,37 +1,62 @@
-"""Messages over stdio. pygls's own loop leaves later requests unanswered after an odd frame."""
+"""Frames over stdio. pygls's own loop leaves later requests unanswered after an odd one."""
 
 import asyncio
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from threading import Semaphore, Thread
 from typing import BinaryIO
 
-from lsp_server.lsp.protocol import Oversized, Protocol
+from lsp_server.lsp.messages import JSON_RPC, Frame, Oversized
 from lsp_server.model import limits
 
 _LENGTH = re.compile(rb"content-length *: *([0-9]{1,12})\s*$", re.IGNORECASE)
 _CHUNK = 1 << 16
 _BACKLOG = 64  # messages read ahead, which bounds memory when a client floods us
 
-Frame = bytes | Oversized
 
-
-class _Writer:
+class Outbox:
     def __init__(self) -> None:
         # Keep the real stdout to ourselves, so that a stray print cannot corrupt the protocol.
         self._file = open(os.dup(1), "wb")  # noqa: SIM115
         os.dup2(2, 1)
 
-    def write(self, data: bytes) -> None:
+    def send(self, message: Mapping[str, object]) -> None:
+        self.write(json.dumps({"jsonrpc": JSON_RPC, **message}).encode())
+
+    def write(self, body: bytes) -> None:
         with suppress(OSError):  # the client has gone, and the end of its input will follow
-            self._file.write(data)
+            self._file.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
             self._file.flush()
 
     def close(self) -> None:
         with suppress(OSError):
             self._file.close()
+
+
+class Inbox:
+    """Read in a thread, since no event loop can wait for every kind of stdin."""
+
+    def __init__(self) -> None:
+        self._frames = asyncio.Queue[Frame | None]()
+        self._room = Semaphore(_BACKLOG)
+        Thread(target=self._read, args=[_take_stdin(), asyncio.get_running_loop()], daemon=True).start()
+
+    async def get(self) -> Frame | None:
+        """None when the client has gone."""
+        frame = await self._frames.get()
+        self._room.release()
+        return frame
+
+    def _read(self, source: int, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(RuntimeError), open(source, "rb") as stream:  # the loop may have closed
+            with suppress(OSError):
+                for frame in _frames(stream):
+                    self._room.acquire()
+                    loop.call_soon_threadsafe(self._frames.put_nowait, frame)
+            loop.call_soon_threadsafe(self._frames.put_nowait, None)
 
 
 def _take_stdin() -> int:
@@ -42,29 +67,7 @@ def _take_stdin() -> int:
     return own
 
 
-async def run(protocol: Protocol) -> None:
-    loop, inbox, room = asyncio.get_running_loop(), asyncio.Queue[Frame | None](), Semaphore(_BACKLOG)
-
-    source = _take_stdin()
-
-    def read() -> None:
-        with suppress(RuntimeError), open(source, "rb") as stream:  # the loop may have closed
-            with suppress(OSError):
-                for frame in frames(stream):
-                    room.acquire()
-                    loop.call_soon_threadsafe(inbox.put_nowait, frame)
-            loop.call_soon_threadsafe(inbox.put_nowait, None)
-
-    protocol.set_writer(_Writer())
-    Thread(target=read, daemon=True).start()
-    while not protocol.has_exited and (frame := await inbox.get()) is not None:
-        room.release()
-        protocol.receive(frame)
-        if not inbox.empty() and protocol.has_waiting_requests:
-            await asyncio.sleep(0)  # let a handler that waits get started, so that requests keep their order
-
-
-def frames(stream: BinaryIO) -> Iterator[Frame]:
+def _frames(stream: BinaryIO) -> Iterator[Frame]:
     """The body of each message. Whatever is not a header is skipped, up to the next one."""
     length = None
     while line := stream.readline(_CHUNK):

@@ -6,11 +6,10 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lsprotocol import types
 
 from lsp_server import bundled
 from lsp_server.diagnostics.check import Checker
-from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.buffers import Buffer, Change
 from lsp_server.lsp.text import Text
 from lsp_server.syntax import parse
 from lsp_server.syntax.tree import Span
@@ -46,7 +45,7 @@ CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 def position(text, offset, encoding):
     *lines, last = re.split(r"\r\n|\r|\n", text[:offset])
     codec, unit = CODECS[encoding]
-    return types.Position(len(lines), len(last.encode(codec)) // unit)
+    return len(lines), len(last.encode(codec)) // unit
 
 
 def opened(text, encoding="utf-16"):
@@ -54,7 +53,7 @@ def opened(text, encoding="utf-16"):
 
 
 def retyped(buffer, text):
-    return buffer.changed([types.TextDocumentContentChangeWholeDocument(text)], 1)
+    return buffer.changed([Change(text)], 1)
 
 
 def splits_a_break(text, *offsets):
@@ -77,9 +76,9 @@ def test_text_in_pieces_is_a_plain_string(encoding, piece, edits):
             assert head + tail <= min(len(earlier), len(text))
         for offset in (at for at in range(len(plain) + 1) if not splits_a_break(plain, at)):
             place = position(plain, offset, encoding)
-            assert text.position(offset) == place and text.offset(place) == offset
+            assert text.position(offset) == place and text.offset(*place) == offset
             line_end = offset + len(re.split(r"[\r\n]", plain[offset:])[0])
-            assert text.offset(types.Position(place.line, 1_000)) == line_end
+            assert text.offset(place[0], 1_000) == line_end
 
 
 @pytest.mark.parametrize("encoding", CODECS)
@@ -91,8 +90,8 @@ def test_any_edits(encoding, text, chance, typing):
         end, before = min(start + chance.choice([0, 0, 1, 3]), len(text)), text
         if splits_a_break(text, start, end):
             continue
-        span = types.Range(position(text, start, encoding), position(text, end, encoding))
-        buffer = buffer.changed([types.TextDocumentContentChangePartial(span, typed)], 1)
+        span = position(text, start, encoding), position(text, end, encoding)
+        buffer = buffer.changed([Change(typed, span)], 1)
         text = text[:start] + typed + text[end:]
         assert buffer.text == text
         if chance.random() < 0.8:  # the others are part of a burst

@@ -69,6 +69,16 @@ class Neovim:
     def answer(self, approve):
         self.press(":ModeApprove<CR>" if approve else ":ModeReject<CR>")
 
+    def refactor(self, title):
+        has_title = f"function(item) return item.action.title:find('{title}', 1, true) end"
+        self.press(
+            f":lua vim.ui.select = function(items, _, choose) choose(vim.iter(items):find({has_title})) end<CR>"
+        )
+        self.press("gra")
+
+    def save(self):
+        self.press(":w<CR>")
+
 
 class Helix:
     def __init__(self, site, *files):
@@ -96,7 +106,7 @@ class Helix:
         entries = [
             row
             for row in rows[:-2]
-            if re.search(r"Ruff: |Mode: |Reject: |Approve: |Switch to .*[^?] *$", row)
+            if re.search(r"Ruff: |Mode: |Reject: |Approve: |Override the |Switch to .*[^?] *$", row)
         ]
         index = next(at for at, row in enumerate(entries) if title in row)
         self.terminal.press(*["Down"] * index, "Enter")
@@ -129,6 +139,12 @@ class Helix:
 
     def answer(self, approve):
         self.choose("Approve: " if approve else "Reject: ")
+
+    def refactor(self, title):
+        self.choose(title)
+
+    def save(self):
+        self.terminal.press(":w", "Enter")
 
 
 class VSCode:
@@ -211,6 +227,16 @@ class VSCode:
         self.page.locator(".notification-toast").get_by_role(
             "link", name="Approve" if approve else "Reject"
         ).click()
+
+    def refactor(self, title):
+        entry = self.page.locator(".action-widget .monaco-list-row", has_text=title)
+        eventually(lambda: entry.is_visible() or self.page.keyboard.press("Control+Shift+R") or time.sleep(1))
+        self.page.mouse.move(0, 0)  # the menu ignores the mouse until it has moved
+        self.page.mouse.move(5, 5)
+        entry.click()
+
+    def save(self):
+        self.page.keyboard.press("Control+S")
 
 
 _VSCODE_SETTINGS = """{

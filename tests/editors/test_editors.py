@@ -61,6 +61,14 @@ def test_story(site, driver):
     shows(editor.mode, "no agent")
 
 
+@pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
+def test_an_edit_that_is_worked_out_once_it_is_picked(site, driver):
+    site.write(".roomodes", "# A file this long gets no edits in advance.\n" * 1_500 + MODES)
+    editor = driver(site, ".roomodes")
+    editor.refactor("built-in Plan")
+    shows(lambda: editor.save() or site.modes_file.read_text()[-1_000:], "- slug: plan")
+
+
 def test_two_editors_on_one_workspace_with_no_modes_file(site):
     site.write("app.py", "print(1)\n")
     neovim, helix = Neovim(site), Helix(site, "app.py")

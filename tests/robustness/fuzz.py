@@ -36,7 +36,7 @@ def positions(text):
     report, lines, pieces = CHECKER.check(text), Lines(text), Text.of(text, "utf-16")
     for problem in report.problems:
         assert 0 <= problem.span.start <= problem.span.end <= len(text)
-        assert lines.number(problem.span.start) == pieces.position(problem.span.start).line
+        assert lines.number(problem.span.start) == pieces.position(problem.span.start)[0]
     again = rechecked(CHECKER, BASE, text, common_ends(VALID, text), is_project=True)
     assert again in (None, report.without_text())
     sections(text)

@@ -143,6 +143,24 @@ async def test_copying_a_builtin(client, text):
     ]
 
 
+async def test_in_a_long_file_the_copy_is_made_once_it_is_picked(connect):
+    client = await connect({"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}})
+    assert client.capabilities["codeActionProvider"]["resolveProvider"]
+    await client.open(VALID + "# A long comment.\n" * 3_000)
+    [action] = [each for each in await client.actions() if "(plan)" in each["title"]]
+    assert "edit" not in action
+    edit = (await client.request("codeAction/resolve", **action))["edit"]
+    assert [each["code"] for each in await client.apply(edit["changes"][client.uri])] == ["overrides-builtin"]
+
+
+async def test_any_other_action_resolves_to_itself(connect):
+    client = await connect({})
+    found = await client.open(VALID.replace("- mcp", "- mpc"))
+    actions = await client.actions(found[0]["range"])
+    assert {each["kind"] for each in actions} == {"quickfix", "source.fixAll", "agentModes"}
+    assert [await client.request("codeAction/resolve", **each) for each in actions] == actions
+
+
 async def test_fix_all(client):
     assert len(await client.open(VALID.replace("- mcp", "- mpc"))) == 2
     [action] = await client.actions(only=["source.fixAll"])

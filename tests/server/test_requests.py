@@ -6,8 +6,8 @@ import re
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from lsp_server.lsp.main import ROUTES
-from lsp_server.lsp.params import wire_names
+from lsp_server.lsp.features import ROUTES
+from lsp_server.lsp.features.params import wire_names
 from tests.support.client import PROTOCOL
 from tests.support.site import PROJECT, edit, mode
 

@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from lsp_server.lsp import params as p
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import params as p
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.store.approvals import Outcome
 from lsp_server.workspace import asking
 from lsp_server.workspace.asking import Ticket
@@ -20,8 +21,12 @@ class Request(NamedTuple):
     workspace: Workspace
     session: str
 
+    @property
+    def editor(self) -> Editor:
+        return self.server.editor
+
     async def outcome_of(self, ticket: Ticket) -> Outcome:
-        self.server.catch_up()  # the client that asked may be the one to answer
+        self.editor.catch_up()  # the client that asked may be the one to answer
         return await asking.wait_async(self.workspace, ticket)
 
 
@@ -49,8 +54,8 @@ class Routes:
 def _bound(server: ModesServer, handler: Callable[[Request, Any], Any]) -> Callable[[Json | None], Any]:
     def call(raw: Json | None) -> Any:
         params = p.structure(raw, handler.__annotations__["params"])
-        workspace = server.folders.named(params.workspace)
-        return handler(Request(server, workspace, params.session or server.session), params)
+        workspace = server.editor.folders.named(params.workspace)
+        return handler(Request(server, workspace, params.session or server.editor.session), params)
 
     def at_once(raw: Json | None) -> Any:
         with server.replying():

@@ -5,7 +5,9 @@ import re
 from lsprotocol import types
 
 from lsp_server.authoring.completion import Suggestion, complete
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import convert
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.syntax.lines import line_span
 from lsp_server.workspace.loading import checker
 
@@ -17,17 +19,17 @@ _KINDS = {
 _PLACEHOLDER = re.compile(r"\$\{\d:([^}]*)\}")
 
 
-def register(server: ModesServer) -> None:
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"', "["]))
+def register(server: ModesServer, editor: Editor) -> None:
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION)
     def completion(params: types.CompletionParams) -> types.CompletionList | None:
-        if (buffer := server.modes_buffer(params.text_document.uri)) is None:
+        if (buffer := editor.modes_buffer(params.text_document.uri)) is None:
             return None
         text = buffer.text
-        span, suggestions = complete(text, buffer.offset(params.position), checker().schema)
-        range, quote = buffer.range(span), '"' if span.of(text).startswith('"') else ""
+        span, suggestions = complete(text, convert.offset(buffer, params.position), checker().schema)
+        range, quote = convert.range(buffer, span), '"' if span.of(text).startswith('"') else ""
         line = line_span(text, span.start).of(text)
-        takes_snippets = server.client_can("text_document.completion.completion_item.snippet_support")
-        formats = server.client_can("text_document.completion.completion_item.documentation_format") or ()
+        takes_snippets = editor.can("textDocument.completion.completionItem.snippetSupport")
+        formats = editor.choices("textDocument.completion.completionItem.documentationFormat")
 
         def documentation(text: str) -> types.MarkupContent | str:
             markdown = types.MarkupKind.Markdown

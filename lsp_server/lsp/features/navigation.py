@@ -8,60 +8,61 @@ from lsprotocol import types
 
 from lsp_server.authoring.outline import Section, mentions, section_at, word_at
 from lsp_server.lsp.buffers import Buffer
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import convert
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.syntax.tree import Span
 from lsp_server.workspace import builtins_file, instructions, project_files, views
 
 _RULES_FILES_SEARCHED = 200
 
 
-def register(server: ModesServer) -> None:
+def register(server: ModesServer, editor: Editor) -> None:
     async def outlined(uri: str) -> Buffer | None:
-        if buffer := server.modes_buffer(uri):
-            await server.authoring.run(buffer, buffer.sections)
+        if buffer := editor.modes_buffer(uri):
+            await editor.authoring.run(buffer, buffer.sections)
         return buffer
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
         if (buffer := await outlined(params.text_document.uri)) is None:
             return None
-        offset = buffer.offset(params.position)
+        offset = convert.offset(buffer, params.position)
         slug = word_at(buffer.text, offset)
         with server.replying():
             if _slug_at(buffer, offset):
-                return [*_beneath(server, buffer, slug), *_rules(server, buffer, slug)]
-            return _declarations(buffer, slug) or _beneath(server, buffer, slug)
+                return [*_beneath(editor, buffer, slug), *_rules(editor, buffer, slug)]
+            return _declarations(buffer, slug) or _beneath(editor, buffer, slug)
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def references(params: types.ReferenceParams) -> list[types.Location] | None:
         if (buffer := await outlined(params.text_document.uri)) is None:
             return None
-        slug = word_at(buffer.text, buffer.offset(params.position))
+        slug = word_at(buffer.text, convert.offset(buffer, params.position))
         with server.replying():
             declarations = _declarations(buffer, slug)
-            if not declarations and not server.beneath(buffer, slug):
+            if not declarations and not editor.beneath(buffer, slug):
                 return None
-            paths = instructions.files_under(os.path.join(_base(server, buffer), ".roo"))[
+            paths = instructions.files_under(os.path.join(_base(editor, buffer), ".roo"))[
                 :_RULES_FILES_SEARCHED
             ]
-        documents = [buffer, *filter(None, map(server.read, paths))]
-        found = [_location(each, span) for each in documents for span in mentions(each.text, slug)]
+        documents = [buffer, *filter(None, map(editor.read, paths))]
+        found = [convert.location(each, span) for each in documents for span in mentions(each.text, slug)]
         return [each for each in found if params.context.include_declaration or each not in declarations]
 
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def prepare_rename(params: types.PrepareRenameParams) -> types.Range | None:
-        buffer = server.modes_buffer(params.text_document.uri)
-        section = buffer and _slug_at(buffer, buffer.offset(params.position))
-        return buffer.range(section.slug_span) if buffer and section else None
+        buffer = editor.modes_buffer(params.text_document.uri)
+        section = buffer and _slug_at(buffer, convert.offset(buffer, params.position))
+        return convert.range(buffer, section.slug_span) if buffer and section else None
 
     @server.feature(types.TEXT_DOCUMENT_RENAME)
     async def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
         buffer = await outlined(params.text_document.uri)
-        section = buffer and _slug_at(buffer, buffer.offset(params.position))
+        section = buffer and _slug_at(buffer, convert.offset(buffer, params.position))
         with server.replying():
-            return _renaming(server, buffer, section, params.new_name) if buffer and section else None
+            return _renaming(editor, buffer, section, params.new_name) if buffer and section else None
 
 
 def _slug_at(buffer: Buffer, offset: int) -> Section | None:
@@ -69,41 +70,39 @@ def _slug_at(buffer: Buffer, offset: int) -> Section | None:
     return section if section and section.slug and section.slug_span.touches(offset) else None
 
 
-def _location(buffer: Buffer, span: Span) -> types.Location:
-    return types.Location(buffer.uri, buffer.range(span))
-
-
 def _declarations(buffer: Buffer, slug: str) -> list[types.Location]:
-    return [_location(buffer, section.slug_span) for section in buffer.sections() if section.slug == slug]
+    return [
+        convert.location(buffer, section.slug_span) for section in buffer.sections() if section.slug == slug
+    ]
 
 
-def _beneath(server: ModesServer, buffer: Buffer, slug: str) -> list[types.Location]:
-    mode = server.beneath(buffer, slug)
-    other = mode and server.read(mode.path or builtins_file.written(server.host.folders))
+def _beneath(editor: Editor, buffer: Buffer, slug: str) -> list[types.Location]:
+    mode = editor.beneath(buffer, slug)
+    other = mode and editor.read(mode.path or builtins_file.written(editor.host.folders))
     return _declarations(other, slug) if other else []
 
 
-def _base(server: ModesServer, buffer: Buffer) -> str:
+def _base(editor: Editor, buffer: Buffer) -> str:
     """The folder whose `.roo` holds the rules of this file's modes."""
     return (
-        os.path.dirname(buffer.path) if buffer.kind == "project" and buffer.path else server.host.folders.home
+        os.path.dirname(buffer.path) if buffer.kind == "project" and buffer.path else editor.host.folders.home
     )
 
 
-def _rules(server: ModesServer, buffer: Buffer, slug: str) -> Iterator[types.Location]:
+def _rules(editor: Editor, buffer: Buffer, slug: str) -> Iterator[types.Location]:
     """An editor cannot open a folder, so these are the files in it."""
     top = types.Range(types.Position(0, 0), types.Position(0, 0))
-    for path in (os.path.join(_base(server, buffer), name) for name in project_files.rules_paths_of(slug)):
+    for path in (os.path.join(_base(editor, buffer), name) for name in project_files.rules_paths_of(slug)):
         for file in [path] if os.path.isfile(path) else instructions.files_under(path):
             yield types.Location(views.uri(file), top)
 
 
-def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> types.WorkspaceEdit:
+def _renaming(editor: Editor, buffer: Buffer, section: Section, slug: str) -> types.WorkspaceEdit:
     if not re.fullmatch("[a-zA-Z0-9-]+", slug):
         raise Refusal("invalid-definition", "A slug may hold only the letters a to z, digits and hyphens.")
     if slug != section.slug and _declarations(buffer, slug):
         raise Refusal("invalid-definition", f"Another mode has the slug {quoted(slug)}.")
-    base = _base(server, buffer)
+    base = _base(editor, buffer)
     names = zip(
         project_files.rules_paths_of(section.slug or ""), project_files.rules_paths_of(slug), strict=True
     )
@@ -112,12 +111,10 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     moves = [(old, new) for old, new in names if old in existing and old != new]
     if taken := next((new for _, new in moves if new in existing), None):
         raise Refusal("invalid-definition", f"{taken} already exists.")
-    edits = buffer.text_edits([section.with_slug(buffer.text, slug)])
+    edits = convert.text_edits(buffer, [section.with_slug(buffer.text, slug)])
     if not moves:
         return types.WorkspaceEdit(changes={buffer.uri: edits})
-    if types.ResourceOperationKind.Rename not in (
-        server.client_can("workspace.workspace_edit.resource_operations") or ()
-    ):
+    if types.ResourceOperationKind.Rename not in editor.choices("workspace.workspaceEdit.resourceOperations"):
         raise Refusal(
             "invalid-definition",
             f"This editor cannot move {moves[0][0]}, and the mode would lose those rules.",

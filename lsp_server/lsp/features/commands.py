@@ -6,7 +6,8 @@ from functools import partial
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import asking, preferences, views, wording
 from lsp_server.workspace.views import Json
@@ -15,37 +16,37 @@ SWITCH, APPROVE, REJECT, STATUS = "modes.switch", "modes.approve", "modes.reject
 TRUST = "modes.trust"
 
 
-def _switch(server: ModesServer, slug: str | None = None, folder: str | None = None) -> Json:
-    workspace = server.folders.named(folder)
+def _switch(editor: Editor, slug: str | None = None, folder: str | None = None) -> Json:
+    workspace = editor.folders.named(folder)
     if slug is None:
         message = f"{SWITCH} needs a mode's slug. {workspace.catalog.offer()}"
-        server.tell(message, types.MessageType.Warning)
+        editor.tell(message, "warning")
         raise JsonRpcInvalidParams(message)
-    return views.session(workspace, workspace.switch(server.session, slug))
+    return views.session(workspace, workspace.switch(editor.session, slug))
 
 
-def _answer(server: ModesServer, id: str | None = None, folder: str | None = None, *, approve: bool) -> Json:
+def _answer(editor: Editor, id: str | None = None, folder: str | None = None, *, approve: bool) -> Json:
     id = (
         id
-        or asking.only_pending([server.folders.named(folder)] if folder else server.folders.workspaces()).id
+        or asking.only_pending([editor.folders.named(folder)] if folder else editor.folders.workspaces()).id
     )
     outcome = asking.answer(
-        server.folders.named(folder) if folder else server.asked_in(id), id, approve=approve
+        editor.folders.named(folder) if folder else editor.asked_in(id), id, approve=approve
     )
     if outcome != ("approved" if approve else "rejected"):
-        server.tell(f"That came too late. {wording.ENDINGS[outcome]}", types.MessageType.Warning)
+        editor.tell(f"That came too late. {wording.ENDINGS[outcome]}", "warning")
     return {"outcome": outcome}
 
 
-def _status(server: ModesServer, folder: str | None = None) -> Json:
-    workspace = server.folders.named(folder)
-    session = workspace.session(server.session)
-    server.tell(wording.status(session))
+def _status(editor: Editor, folder: str | None = None) -> Json:
+    workspace = editor.folders.named(folder)
+    session = workspace.session(editor.session)
+    editor.tell(wording.status(session))
     return views.session(workspace, session)
 
 
-def _trust(server: ModesServer, folder: str | None = None) -> Json:
-    workspace = server.folders.named(folder)
+def _trust(editor: Editor, folder: str | None = None) -> Json:
+    workspace = editor.folders.named(folder)
     preferences.trust(workspace, trusted=True)
     return {"modes": views.modes(workspace.catalog)}
 
@@ -60,8 +61,8 @@ _COMMANDS: dict[str, tuple[Callable[..., Json], int]] = {
 }
 
 
-def register(server: ModesServer) -> None:
-    @server.feature(types.WORKSPACE_EXECUTE_COMMAND, types.ExecuteCommandOptions(commands=list(_COMMANDS)))
+def register(server: ModesServer, editor: Editor) -> None:
+    @server.feature(types.WORKSPACE_EXECUTE_COMMAND)
     def execute(params: types.ExecuteCommandParams) -> Json:
         if params.command not in _COMMANDS:
             raise JsonRpcInvalidParams(f"Unknown command: {params.command}")
@@ -70,8 +71,8 @@ def register(server: ModesServer) -> None:
             raise JsonRpcInvalidParams(f"{params.command} takes at most {most} strings.")
         with server.replying():
             try:
-                return run(server, *arguments)
+                return run(editor, *arguments)
             except Refusal as refusal:
-                if not server.client_knows_modes:  # Helix shows neither a command's result nor its error
-                    server.tell(str(refusal), types.MessageType.Error)
+                if not editor.knows_modes:  # Helix shows neither a command's result nor its error
+                    editor.tell(str(refusal), "error")
                 raise

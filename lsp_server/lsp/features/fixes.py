@@ -8,8 +8,8 @@ from lsprotocol import types
 from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.rewriting import with_modes
-from lsp_server.lsp import commands, publishing
 from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.features import commands, convert
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import Edit, difference
@@ -29,10 +29,10 @@ def quick_fixes(
     buffer: Buffer, problems: Sequence[Problem], range: types.Range, folder: str
 ) -> Iterator[types.CodeAction]:
     """The fixes for each problem on the lines of `range`."""
-    start = buffer.offset(types.Position(range.start.line, 0))
-    end = buffer.offset(types.Position(range.end.line, 2**31 - 1))
+    start = buffer.content.offset(range.start.line, 0)
+    end = buffer.content.offset(range.end.line, 2**31 - 1)
     for problem in (each for each in problems if each.span.start <= end and start <= each.span.end):
-        about = [publishing.diagnostic(buffer, problem)]
+        about = [convert.diagnostic(buffer, problem)]
         for title, edits, certain in problem.fixes:
             yield types.CodeAction(title, QUICK_FIX, about, is_preferred=certain, edit=_edit(buffer, edits))
         if problem.code == "needs-trust":
@@ -77,4 +77,4 @@ def resolved(buffer: Buffer, action: types.CodeAction) -> types.CodeAction:
 
 
 def _edit(buffer: Buffer, edits: Sequence[Edit]) -> types.WorkspaceEdit:
-    return types.WorkspaceEdit(changes={buffer.uri: buffer.text_edits(edits)})
+    return types.WorkspaceEdit(changes={buffer.uri: convert.text_edits(buffer, edits)})

@@ -1,7 +1,7 @@
 """The requests about background runs, models and routes."""
 
-from lsp_server.lsp import params as p
-from lsp_server.lsp.routes import Request, Routes
+from lsp_server.lsp.features import params as p
+from lsp_server.lsp.features.routes import Request, Routes
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.workspace import decisions, views
 from lsp_server.workspace.views import Json

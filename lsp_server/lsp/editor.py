@@ -1,40 +1,34 @@
-"""What the features share."""
+"""What the server knows of its editor: what it can do, and what it has open."""
 
-import sys
-import traceback
 from asyncio import Task
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
-from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInternalError
-from pygls.lsp.server import LanguageServer
-
-from lsp_server import __version__
 from lsp_server.diagnostics.encoding import decode
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.folders import OpenFolders
-from lsp_server.lsp.protocol import Protocol, failure
 from lsp_server.lsp.text import Text
+from lsp_server.lsp.transport import Outbox
 from lsp_server.lsp.worker import Worker
 from lsp_server.model import limits
 from lsp_server.model.modes import Mode
-from lsp_server.model.refusal import Refusal
 from lsp_server.store.approvals import Approval
 from lsp_server.workspace import asking, disk, views
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.views import Json
 from lsp_server.workspace.watching import Baseline
 from lsp_server.workspace.workspace import Workspace
 
+SEVERITIES = {"error": 1, "warning": 2, "information": 3, "hint": 4}
 
-class ModesServer(LanguageServer):
-    protocol: Protocol
 
-    def __init__(self, host: Host, folder: str, session: str) -> None:
-        super().__init__("agent-modes", __version__, protocol_cls=Protocol)
+class Editor:
+    def __init__(self, outbox: Outbox, host: Host, folder: str, session: str) -> None:
+        self.outbox = outbox
         self.host = host
         self.session = session
+        self.capabilities: Json = {}
+        self.encoding = "utf-16"  # of positions
         self.folders = OpenFolders(host, folder)
         self.buffers: dict[str, Buffer] = {}
         self.checks = Worker()
@@ -46,35 +40,35 @@ class ModesServer(LanguageServer):
         self.catch_up: Callable[[], None] = lambda: None  # sends the notifications that are due
 
     @property
-    def client_knows_modes(self) -> bool:
-        experimental = self.client_capabilities.experimental
-        return isinstance(experimental, dict) and experimental.get("modes") not in (None, False)
+    def knows_modes(self) -> bool:
+        return self.can("experimental.modes") not in (None, False)
 
     @property
-    def client_shows_prompts(self) -> bool:
-        return self.client_can("window.show_message") is not None
+    def shows_prompts(self) -> bool:
+        return self.can("window.showMessage") is not None
 
-    @property
-    def encoding(self) -> str:
-        chosen = self.workspace.position_encoding or "utf-16"
-        return getattr(chosen, "value", chosen)
-
-    def client_can(self, capability: str) -> Any:
+    def can(self, capability: str) -> Any:
         """A capability by its dotted name, or None."""
-        found: Any = self.client_capabilities
+        found: Any = self.capabilities
         for name in capability.split("."):
-            found = getattr(found, name, None)
+            found = found.get(name) if isinstance(found, dict) else None
         return found
+
+    def choices(self, capability: str) -> list[str]:
+        """A capability that lists what the editor takes."""
+        found = self.can(capability)
+        return [each for each in found if isinstance(each, str)] if isinstance(found, list) else []
 
     def modes_buffer(self, uri: str) -> Buffer | None:
         buffer = self.buffers.get(uri)
         return buffer if buffer and buffer.holds_modes else None
 
+    def buffer_at(self, path: str) -> Buffer | None:
+        return next((each for each in self.buffers.values() if each.holds_modes and each.is_at(path)), None)
+
     def read(self, path: str) -> Buffer | None:
         """A modes or rules file as the user sees it: open in the editor, or else on disk."""
-        if buffer := next(
-            (each for each in self.buffers.values() if each.holds_modes and each.is_at(path)), None
-        ):
+        if buffer := self.buffer_at(path):
             return buffer
         try:
             text = decode(disk.read(path, limits.FILE_BYTES)).text.removeprefix("\ufeff")
@@ -92,25 +86,11 @@ class ModesServer(LanguageServer):
         known = (each for each in self.folders.workspaces() if asking.find(each, approval))
         return next(known, None) or self.folders.named(None)
 
-    @contextmanager
-    def replying(self) -> Iterator[None]:
-        """Turns a refusal into an error, and lets the client hear of what it changed before the reply."""
-        before = self.host.writes
-        try:
-            yield
-        except Refusal as refusal:
-            raise failure(refusal) from None
-        finally:
-            if self.host.writes != before:
-                self.catch_up()
+    def notify(self, method: str, params: Json) -> None:
+        self.outbox.send({"method": method, "params": params})
 
-    def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.window_show_message(types.ShowMessageParams(kind, inert(text)))
-
-    def report_server_error(self, error: Exception, source: Any) -> None:
-        """A refusal has had its reply. Anything else is a fault of ours, and belongs in the log."""
-        if isinstance(error, JsonRpcInternalError) or not isinstance(error, JsonRpcException):
-            traceback.print_exc(file=sys.stderr)
+    def tell(self, text: str, severity: Literal["error", "warning", "information"] = "information") -> None:
+        self.notify("window/showMessage", {"type": SEVERITIES[severity], "message": inert(text)})
 
 
 def inert(text: str) -> str:

@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server.lsp import commands, fixes, publishing
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp import publishing
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import commands, fixes
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import views, wording
 
@@ -15,26 +17,24 @@ _MODES_KIND = "agentModes"
 _MODES_OFFERED = 9
 
 
-def register(server: ModesServer) -> None:
-    kinds = [fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, _MODES_KIND]
-
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=kinds))
+def register(server: ModesServer, editor: Editor) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
     async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         with server.replying():
-            return await _actions(server, params)
+            return await _actions(editor, params)
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(action: types.CodeAction) -> types.CodeAction:
-        buffer = server.modes_buffer(action.data.get("uri", "")) if isinstance(action.data, dict) else None
+        buffer = editor.modes_buffer(action.data.get("uri", "")) if isinstance(action.data, dict) else None
         with server.replying():
             return (
-                await server.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
+                await editor.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
                 if buffer
                 else action
             )
 
 
-async def _actions(server: ModesServer, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def _actions(editor: Editor, params: types.CodeActionParams) -> list[types.CodeAction]:
     uri, only = params.text_document.uri, params.context.only
     is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
 
@@ -43,33 +43,33 @@ async def _actions(server: ModesServer, params: types.CodeActionParams) -> list[
         return any(each == "." or own.startswith(each) for each in asked)
 
     actions: list[types.CodeAction] = []
-    if (buffer := server.buffers.get(uri)) and buffer.kind != "other" and is_wanted(fixes.QUICK_FIX):
-        await server.checks.run(buffer, buffer.findings)
-        folder = views.uri(server.folders.folder_holding(uri))
-        actions += fixes.quick_fixes(buffer, publishing.problems_of(server, buffer), params.range, folder)
+    if (buffer := editor.buffers.get(uri)) and buffer.kind != "other" and is_wanted(fixes.QUICK_FIX):
+        await editor.checks.run(buffer, buffer.findings)
+        folder = views.uri(editor.folders.folder_holding(uri))
+        actions += fixes.quick_fixes(buffer, publishing.problems_of(editor, buffer), params.range, folder)
     has_fixes = bool(actions)
     if buffer and buffer.holds_modes and is_wanted(fixes.FIX_ALL) and (only or (has_fixes and is_asked_for)):
-        actions += await server.authoring.run(buffer, lambda: list(fixes.fix_everything(buffer)))
-    if not server.client_knows_modes and is_wanted(_MODES_KIND):
+        actions += await editor.authoring.run(buffer, lambda: list(fixes.fix_everything(buffer)))
+    if not editor.knows_modes and is_wanted(_MODES_KIND):
         with suppress(Refusal):
-            actions += _mode_actions(server, uri, with_switches=is_asked_for)
+            actions += _mode_actions(editor, uri, with_switches=is_asked_for)
     if buffer and buffer.holds_modes and is_wanted(fixes.REFACTOR) and is_asked_for and not has_fixes:
-        can_resolve = server.client_can("text_document.code_action.resolve_support") is not None
-        actions += await server.authoring.run(
+        can_resolve = editor.can("textDocument.codeAction.resolveSupport") is not None
+        actions += await editor.authoring.run(
             buffer, lambda: list(fixes.overrides(buffer, can_resolve=can_resolve))
         )
     return actions
 
 
-def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iterator[types.CodeAction]:
-    workspace = server.folders.holding(uri)
-    folder = [] if workspace is server.folders.named(None) else [views.uri(workspace.root)]
+def _mode_actions(editor: Editor, uri: str, *, with_switches: bool) -> Iterator[types.CodeAction]:
+    workspace = editor.folders.holding(uri)
+    folder = [] if workspace is editor.folders.named(None) else [views.uri(workspace.root)]
 
     def action(title: str, command: str, *arguments: str) -> types.CodeAction:
         run = types.Command(title=title, command=command, arguments=[*arguments, *folder])
         return types.CodeAction(title=title, kind=_MODES_KIND, command=run)
 
-    session = workspace.session(server.session)
+    session = workspace.session(editor.session)
     # The first action changes nothing, so a stray Enter is harmless.
     if with_switches:
         yield action(f"Mode: {wording.title(session.mode)}{wording.flags(session)}", commands.STATUS)

@@ -1,7 +1,7 @@
 """The requests about modes, sessions and approvals."""
 
-from lsp_server.lsp import params as p
-from lsp_server.lsp.routes import Request, Routes
+from lsp_server.lsp.features import params as p
+from lsp_server.lsp.features.routes import Request, Routes
 from lsp_server.store.approvals import Outcome
 from lsp_server.workspace import asking, decisions, preferences, views
 from lsp_server.workspace.asking import Ticket
@@ -22,7 +22,7 @@ def current(request: Request, params: p.Params) -> Json:
 
 @routes.on("modes/sessions")
 def sessions(request: Request, params: p.Params) -> Json:
-    request.workspace.session(request.server.session)  # the client's own, even if nothing has used it yet
+    request.workspace.session(request.editor.session)  # the client's own, even if nothing has used it yet
     return views.sessions(request.workspace)
 
 
@@ -75,7 +75,7 @@ def approvals(request: Request, params: p.Params) -> Json:
 
 @routes.on("modes/answer")
 def answer(request: Request, params: p.AnswerParams) -> Json:
-    workspace = request.workspace if params.workspace else request.server.asked_in(params.id)
+    workspace = request.workspace if params.workspace else request.editor.asked_in(params.id)
     return {
         "outcome": asking.answer(workspace, params.id, approve=params.approve, remember=bool(params.remember))
     }

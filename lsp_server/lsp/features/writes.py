@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from lsprotocol import types
 
 from lsp_server.diagnostics import rewriting
-from lsp_server.lsp import params as p
 from lsp_server.lsp.buffers import Buffer
-from lsp_server.lsp.routes import Request, Routes
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import convert
+from lsp_server.lsp.features import params as p
+from lsp_server.lsp.features.routes import Request, Routes
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import difference
@@ -35,7 +37,7 @@ async def save(request: Request, params: p.SaveParams) -> Json:
 @routes.on("modes/delete")
 async def delete(request: Request, params: p.DeleteParams) -> Json:
     def read(path: str) -> str:
-        buffer = _unsaved(request.server, path)
+        buffer = _unsaved(request.editor, path)
         return buffer.text if buffer else editing.text_of(path)
 
     await _apply(request, editing.deletion_of(request.workspace, params.mode, params.scope, read))
@@ -45,7 +47,7 @@ async def delete(request: Request, params: p.DeleteParams) -> Json:
 @routes.on("modes/reset")
 async def reset(request: Request, params: p.Params) -> Json:
     path = request.workspace.file_for("global")
-    if buffer := _unsaved(request.server, path):
+    if buffer := _unsaved(request.editor, path):
         backup: str | None = editing.back_up(path, buffer.text.encode(errors="replace"))
         await _apply(request, {path: lambda _: editing.emptied(path)})
     else:
@@ -70,9 +72,9 @@ def _as_entry(workspace: Workspace, given: Json, scope: Scope) -> Json:
     return entry
 
 
-def _unsaved(server: ModesServer, path: str) -> Buffer | None:
+def _unsaved(editor: Editor, path: str) -> Buffer | None:
     """A buffer that differs from the disk only because the editor has yet to reload it has nothing unsaved."""
-    buffer = next((each for each in server.buffers.values() if each.holds_modes and each.is_at(path)), None)
+    buffer = editor.buffer_at(path)
     if buffer is None or _plain(buffer.text) == _plain(editing.text_of(path)):
         return None
     return None if buffer.is_overtaken else buffer
@@ -84,19 +86,19 @@ def _plain(text: str) -> str:
 
 
 async def _apply(request: Request, rewrites: Mapping[str, editing.Rewrite]) -> None:
-    server = request.server
-    unsaved = {path: buffer for path in rewrites if (buffer := _unsaved(server, path))}
+    editor = request.editor
+    unsaved = {path: buffer for path in rewrites if (buffer := _unsaved(editor, path))}
     documents = []
     for path, buffer in unsaved.items():
         change = editing.planned(path, buffer.text, rewrites[path])
         document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
         documents.append(
             types.TextDocumentEdit(
-                document, list(buffer.text_edits([difference(change.before, change.after)]))
+                document, list(convert.text_edits(buffer, [difference(change.before, change.after)]))
             )
         )
     if documents and not (
-        server.client_can("workspace.apply_edit") and await _edit_buffers(server, documents)
+        editor.can("workspace.applyEdit") and await _edit_buffers(request.server, documents)
     ):
         raise Refusal(
             "file-changed",
@@ -104,7 +106,7 @@ async def _apply(request: Request, rewrites: Mapping[str, editing.Rewrite]) -> N
         )
     on_disk = {path: rewrite for path, rewrite in rewrites.items() if path not in unsaved}
     editing.write(request.workspace, on_disk)
-    for buffer in server.buffers.values():
+    for buffer in editor.buffers.values():
         if buffer.holds_modes and any(map(buffer.is_at, on_disk)):
             buffer.is_overtaken = True
 
@@ -113,7 +115,7 @@ async def _edit_buffers(server: ModesServer, documents: list[types.TextDocumentE
     edit = types.WorkspaceEdit(
         document_changes=documents
     )  # with versions, so that it cannot land on newer text
-    if not server.client_can("workspace.workspace_edit.document_changes"):
+    if not server.editor.can("workspace.workspaceEdit.documentChanges"):
         edits = {
             each.text_document.uri: [one for one in each.edits if isinstance(one, types.TextEdit)]
             for each in documents

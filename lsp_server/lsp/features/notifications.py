@@ -9,9 +9,10 @@ from threading import Event, Thread
 from lsprotocol import types
 
 from lsp_server.lsp import publishing
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features.plain import PlainClient
+from lsp_server.lsp.features.server import ModesServer
 from lsp_server.lsp.folders import path_of
-from lsp_server.lsp.plain import PlainClient
-from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace.watching import (
     Baseline,
@@ -30,8 +31,8 @@ _POLLS_FOR_EACH_SEARCH = 3  # for each folder's workspace and its rules, which s
 _OPENING_SECONDS = 0.3  # for the editor to say which documents it has open
 
 
-def register(server: ModesServer) -> None:
-    follower = _Follower(server)
+def register(server: ModesServer, editor: Editor) -> None:
+    follower = _Follower(editor, PlainClient(server))
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
@@ -39,9 +40,9 @@ def register(server: ModesServer) -> None:
 
 
 class _Follower:
-    def __init__(self, server: ModesServer) -> None:
-        self.server = server
-        self.plain = PlainClient(server)
+    def __init__(self, editor: Editor, plain: PlainClient) -> None:
+        self.editor = editor
+        self.plain = plain
         self.watchers: dict[Workspace, Watcher] = {}
         self.polls = 0
         self.is_due = Event()
@@ -49,14 +50,14 @@ class _Follower:
 
     def start(self) -> None:
         """Loading the workspaces waits for one poll, so that an open file gets its diagnostics first."""
-        if self.server.catch_up != self.poll:
-            self.server.catch_up = self.poll
+        if self.editor.catch_up != self.poll:
+            self.editor.catch_up = self.poll
             Thread(target=self.keep_polling, args=[asyncio.get_running_loop()], daemon=True).start()
 
     def keep_polling(self, loop: asyncio.AbstractEventLoop) -> None:
         """A thread wakes for a third of what the loop's timer costs, which keeps an idle server idle."""
         with suppress(RuntimeError):  # the loop has closed
-            for _ in moments_to_poll(self.server.host):
+            for _ in moments_to_poll(self.editor.host):
                 if not self.is_due.is_set():  # or else polls would pile up behind a busy loop
                     self.is_due.set()
                     loop.call_soon_threadsafe(self.tick)
@@ -78,48 +79,46 @@ class _Follower:
         except Exception as error:
             if self.failure != str(error):  # say it once, not at every poll
                 self.failure = str(error)
-                self.server.tell(self.failure, types.MessageType.Error)
+                self.editor.tell(self.failure, "error")
                 if not isinstance(error, Refusal):
                     traceback.print_exc()
 
     def follow_folders(self) -> None:
-        workspaces = self.server.folders.workspaces()
+        workspaces = self.editor.folders.workspaces()
         for gone in self.watchers.keys() - workspaces:
             del self.watchers[gone]
-            for approval in [each for each in self.server.approvals.values() if each.workspace == gone.root]:
+            for approval in [each for each in self.editor.approvals.values() if each.workspace == gone.root]:
                 self.deliver(gone, Resolved(approval.id, "cancelled"))
         for workspace in workspaces:
             if workspace not in self.watchers:
-                workspace.session(self.server.session)
+                workspace.session(self.editor.session)
                 self.watchers[workspace] = Watcher(
-                    workspace, self.server.baselines.pop(workspace.root, None) or Baseline.unknown(workspace)
+                    workspace, self.editor.baselines.pop(workspace.root, None) or Baseline.unknown(workspace)
                 )
 
     def follow_rules(self) -> None:
-        for buffer in self.server.buffers.values():
-            if publishing.refresh_rules_paths(self.server, buffer):
-                publishing.publish_soon(self.server, buffer.uri)
+        for buffer in self.editor.buffers.values():
+            if publishing.refresh_rules_paths(self.editor, buffer):
+                publishing.publish_soon(self.editor, buffer.uri)
 
     def warn(self, workspace: Workspace, problem: str) -> None:
         """A modes file that is open shows its own problems."""
-        open_paths = (path_of(each.uri) for each in self.server.buffers.values() if each.holds_modes)
+        open_paths = (path_of(each.uri) for each in self.editor.buffers.values() if each.holds_modes)
         if not any(problem.startswith(f"{path}:") for path in open_paths):
-            self.server.tell(
-                problem.removeprefix(os.path.join(workspace.root, "")), types.MessageType.Warning
-            )
+            self.editor.tell(problem.removeprefix(os.path.join(workspace.root, "")), "warning")
 
     def deliver(self, workspace: Workspace, change: Change) -> None:
-        server = self.server
+        editor = self.editor
         if isinstance(change, Requested):
-            server.approvals[change.approval.id] = change.approval
+            editor.approvals[change.approval.id] = change.approval
         if isinstance(change, ListChanged):  # what waits for trust may have changed with it
-            for buffer in (each for each in server.buffers.values() if each.kind == "project"):
-                publishing.publish_soon(server, buffer.uri)
+            for buffer in (each for each in editor.buffers.values() if each.kind == "project"):
+                publishing.publish_soon(editor, buffer.uri)
         if isinstance(change, Troubled):
             asyncio.get_running_loop().call_later(_OPENING_SECONDS, self.warn, workspace, change.problem)
-        elif server.client_knows_modes:
-            server.protocol.notify(*notification(workspace, change))
+        elif editor.knows_modes:
+            editor.notify(*notification(workspace, change))
         else:
             self.plain.show(workspace, change)
         if isinstance(change, Resolved):
-            server.approvals.pop(change.id, None)
+            editor.approvals.pop(change.id, None)

@@ -1,0 +1,159 @@
+"""The first diagnostics wait for neither pygls nor an earlier request, and nothing else changes its order."""
+
+import asyncio
+import json
+from types import SimpleNamespace
+
+import pytest
+from lsprotocol import types
+from pygls.capabilities import ServerCapabilitiesBuilder
+
+from lsp_server.lsp import connection, features, sync
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import actions, commands, convert, fixes
+from tests.support.client import position
+from tests.support.mistakes import VALID
+from tests.support.shared import captured
+from tests.support.wire import Wire, frame
+
+MISSPELT = VALID.replace("- mcp", "- mpc")
+START = {"line": 0, "character": 0}
+
+
+def opening(site):
+    document = {"uri": site.modes_file.as_uri(), "languageId": "yaml", "version": 1, "text": MISSPELT}
+    return {"method": "textDocument/didOpen", "params": {"textDocument": document}}
+
+
+def changing(site, *changes):
+    params = {"textDocument": {"uri": site.modes_file.as_uri(), "version": 2}, "contentChanges": changes}
+    return {"method": "textDocument/didChange", "params": params}
+
+
+def hovering(site, id):
+    place = {"textDocument": {"uri": site.modes_file.as_uri()}, "position": position(VALID, "whenToUse")}
+    return {"id": id, "method": "textDocument/hover", "params": place}
+
+
+def test_diagnostics_do_without_lsprotocol(site):
+    shadow = site.write("shadow/lsprotocol.py", "raise SystemExit('imported')").parent
+    wire = Wire(site, initialize=False, env=site.environment | {"PYTHONPATH": str(shadow)})
+    wire.call("initialize", {"capabilities": {}})
+    wire.send(frame(opening(site)))
+    assert {each["code"] for each in wire.message()["params"]["diagnostics"]} == {"unknown-group"}
+    wire.send(frame(changing(site, {"text": VALID})))
+    assert wire.message()["params"]["diagnostics"] == []
+    wire.send(frame({"id": 1, "method": "modes/list"}))
+    assert wire.process.stdout.read() == b""  # which shows that the import was really barred
+
+
+async def conversation(site, monkeypatch, *messages):
+    """What is sent to a client that says all this within the opening, and leaves."""
+    monkeypatch.setattr(connection, "_OPENING_SECONDS", 600)
+    inbox, sent = asyncio.Queue(), []
+    for message in ({"id": 0, "method": "initialize", "params": {"capabilities": {}}}, *messages):
+        inbox.put_nowait(json.dumps({"jsonrpc": "2.0", **message}).encode())
+    inbox.put_nowait(None)
+    outbox = SimpleNamespace(send=sent.append, write=lambda body: sent.append(json.loads(body)))
+    editor = Editor(outbox, site.open().host, str(site.root), "default")
+    await connection.Connection(editor, inbox, lambda: features.assembled(editor).protocol).serve()
+    await asyncio.sleep(0)  # for the reply of a handler that has just ended
+    return sent[1:]
+
+
+async def test_a_document_overtakes_the_first_requests(site, monkeypatch):
+    asked = [
+        {"id": 1, "method": "modes/switch", "params": {"mode": "plan"}},
+        {"id": 2, "method": "modes/current"},
+    ]
+    diagnostics, switched, current = await conversation(site, monkeypatch, *asked, opening(site))
+    assert diagnostics["method"] == "textDocument/publishDiagnostics"
+    assert (switched["id"], current["id"], current["result"]["mode"]["slug"]) == (1, 2, "plan")
+
+
+async def test_an_edit_overtakes_nothing(site, monkeypatch):
+    messages = opening(site), hovering(site, 1), changing(site, {"text": ""}), hovering(site, 2)
+    replies = {
+        each["id"]: each["result"]
+        for each in await conversation(site, monkeypatch, *messages)
+        if "id" in each
+    }
+    assert replies[1]["contents"] and replies[2] is None
+
+
+async def test_nothing_overtakes_shutdown(site, monkeypatch):
+    sent = await conversation(site, monkeypatch, {"id": 1, "method": "shutdown"}, opening(site))
+    assert sent == [{"jsonrpc": "2.0", "id": 1, "result": None}]
+
+
+@pytest.mark.parametrize("profile", [pytest.param(None, id="bare"), *captured("clients", "*.json")])
+def test_what_is_announced_is_what_pygls_finds_registered(site, profile):
+    can = json.loads(profile.read_text())["capabilities"] if profile else {}
+    announced = Wire(site, initialize=False).call("initialize", {"capabilities": can})["result"][
+        "capabilities"
+    ]
+
+    client = convert.CONVERTER.structure(can, types.ClientCapabilities)
+    server = features.assembled(Editor(None, site.open().host, str(site.root), "default"))
+    registered = {*server.protocol.fm.features, *sync.HANDLERS}
+    encoding = ServerCapabilitiesBuilder.choose_position_encoding(client)
+    builder = ServerCapabilitiesBuilder(
+        client,
+        registered,
+        {},
+        list(commands._COMMANDS),
+        types.TextDocumentSyncKind.Incremental,
+        None,
+        encoding,
+    )
+    derived = convert.as_json(builder.build())
+
+    assert announced.keys() - {"experimental"} == derived.keys()
+    for key in derived.keys() - {"textDocumentSync", "workspace", "completionProvider", "codeActionProvider"}:
+        assert announced[key] == derived[key], key
+    assert announced["codeActionProvider"] == {
+        "codeActionKinds": [fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, actions._MODES_KIND],
+        "resolveProvider": types.CODE_ACTION_RESOLVE in registered,
+    }
+
+
+def test_each_way_to_name_the_folder(site):
+    other = site.write(site.base / "other/.roomodes", "").parent
+    for named in (
+        {"workspaceFolders": [{"uri": other.as_uri(), "name": ""}], "rootUri": site.root.as_uri()},
+        {"workspaceFolders": [], "rootUri": other.as_uri(), "rootPath": str(site.root)},
+        {"workspaceFolders": None, "rootUri": None, "rootPath": str(other)},
+    ):
+        wire = Wire(site, initialize=False)
+        wire.call("initialize", {"capabilities": [], **named})
+        assert wire.call("modes/current")["result"]["workspace"] == other.as_uri()
+
+
+def test_a_malformed_initialize_is_named_and_may_be_sent_again(site):
+    wire = Wire(site, initialize=False)
+    for params, named in [
+        (None, "object"),
+        ({}, "capabilities"),
+        ({"capabilities": {}, "rootUri": 1}, "rootUri"),
+        ({"capabilities": {}, "workspaceFolders": [{"name": "a"}]}, "uri"),
+    ]:
+        error = wire.call("initialize", params)["error"]
+        assert error["code"] == -32602 and named in error["message"]
+    odd = {"general": {"positionEncodings": [[], "latin-1", "utf-32"]}, "textDocument": 1, "window": []}
+    assert (
+        wire.call("initialize", {"capabilities": odd})["result"]["capabilities"]["positionEncoding"]
+        == "utf-32"
+    )
+
+
+def test_a_malformed_edit_is_logged_and_changes_nothing(site):
+    with (site.base / "log").open("wb") as log:
+        wire = Wire(site, stderr=log)
+    wire.send(frame(opening(site)))
+    for wrong in ({"text": 1}, {"text": "", "range": {"start": START, "end": {"line": -1, "character": 0}}}):
+        wire.send(frame(changing(site, {"text": ""}, wrong)))
+    assert wire.call("textDocument/hover", hovering(site, 1)["params"])["result"]["contents"]
+    assert (site.base / "log").read_text().splitlines() == [
+        'Ignored textDocument/didChange. "text" must be a string.',
+        "Ignored textDocument/didChange. A position cannot be negative.",
+    ]
