@@ -9,6 +9,7 @@ from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.editor import SEVERITIES, Editor
 from lsp_server.lsp.text import Position
+from lsp_server.lsp.worker import is_short
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.tree import Span
@@ -34,21 +35,27 @@ def refresh_rules_paths(editor: Editor, buffer: Buffer) -> bool:
 
 
 def publish_soon(editor: Editor, uri: str) -> None:
-    if uri not in editor.publishing:
-        editor.publishing[uri] = asyncio.create_task(_publish_latest(editor, uri))
-
-
-async def _publish_latest(editor: Editor, uri: str) -> None:
     """Only a version that outlasts the quiet is checked, and only one that outlasts its check is published."""
-    try:
-        while buffer := editor.buffers.get(uri):
-            await asyncio.sleep(_QUIET_SECONDS)
-            if editor.buffers.get(uri) is buffer:
-                await editor.checks.run(buffer, buffer.findings)
-            if editor.buffers.get(uri) is buffer:
-                return publish(editor, buffer)
-    finally:
-        del editor.publishing[uri]
+    if earlier := editor.publishing.get(uri):
+        earlier.cancel()
+    editor.publishing[uri] = asyncio.get_running_loop().call_later(_QUIET_SECONDS, _check, editor, uri)
+
+
+def _check(editor: Editor, uri: str) -> None:
+    del editor.publishing[uri]
+    if (buffer := editor.buffers.get(uri)) is None:
+        return
+    if is_short(buffer):
+        publish(editor, buffer)
+    else:
+        editor.publishing[uri] = asyncio.create_task(_check_in_thread(editor, buffer))
+
+
+async def _check_in_thread(editor: Editor, buffer: Buffer) -> None:
+    await editor.checks.run(buffer, buffer.findings)
+    del editor.publishing[buffer.uri]
+    if editor.buffers.get(buffer.uri) is buffer:
+        publish(editor, buffer)
 
 
 def publish(editor: Editor, buffer: Buffer) -> None:

@@ -15,6 +15,11 @@ _SHORT = 30_000  # characters, which take a few milliseconds at most
 _TURN_SECONDS = 0.00002
 
 
+def is_short(buffer: Buffer) -> bool:
+    """Whether a job on it is over too soon to be worth a thread."""
+    return len(buffer.content) <= _SHORT
+
+
 class Worker:
     """Takes one job at a time. A job must not touch the store, which belongs to the loop's thread."""
 
@@ -24,6 +29,6 @@ class Worker:
 
     async def run(self, buffer: Buffer, job: Callable[[], Result]) -> Result:
         """A job that is cancelled while it waits for its turn is never begun."""
-        if len(buffer.content) <= _SHORT:
+        if is_short(buffer):
             return job()
         return await asyncio.wrap_future(self._thread.submit(job))

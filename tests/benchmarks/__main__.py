@@ -21,9 +21,10 @@ TARGETS = {
     "Hover after an edit, ms": (0.35, 0.15, 0.10),
     "Completion after an edit, ms": (0.35, 0.15, 0.10),
     "Start to first diagnostics, ms": (1.1, 1.0, 0.9),
+    "Start to first hover, ms": (None, None, None),
     "Peak memory, MB": (0.75, 0.6, 0.45),
 }
-KEYSTROKE, CPU, HOVER, COMPLETION, START, MEMORY = TARGETS
+KEYSTROKE, CPU, HOVER, COMPLETION, START, READY, MEMORY = TARGETS
 
 PEER = [PROJECT / ".tools/peer/node_modules/.bin/yaml-language-server", "--stdio"]
 PEER_SETTINGS = {
@@ -48,6 +49,7 @@ def editing_session(command, count, as_json, samples):
     lines = modes_file(count, as_json).split("\n")
     line = [at for at, text in enumerate(lines) if text.strip('-", ') == "mcp"][count // 2]
     key_line = max(at for at in range(line) if "whenToUse" in lines[at])
+    key = key_line, lines[key_line].index("when") + 1
     lines[line] = lines[line].replace("mcp", "mcpq")
     start = lines[line].index("mcpq")
     end = start + 4
@@ -57,7 +59,6 @@ def editing_session(command, count, as_json, samples):
         server.open(text)
         server.diagnosed(line, end + as_json)
         samples[START].append((time.perf_counter() - server.started) * 1000)
-        time.sleep(1)
 
         def keystroke():
             nonlocal end
@@ -68,6 +69,9 @@ def editing_session(command, count, as_json, samples):
             place = {"textDocument": {"uri": server.uri}, "position": {"line": line, "character": character}}
             return json.dumps(server.call(f"textDocument/{feature}", place))
 
+        assert "when to ask" in asked("hover", *key)
+        samples[READY].append((time.perf_counter() - server.started) * 1000)
+        time.sleep(1)
         for _ in range(5):
             before = server.cpu()
             with timed(samples[KEYSTROKE]):
@@ -75,7 +79,7 @@ def editing_session(command, count, as_json, samples):
                 server.diagnosed(line, end + as_json)
             samples[CPU].append((server.cpu() - before) * 1000)
             for name, feature, place, expected in (
-                (HOVER, "hover", (key_line, lines[key_line].index("when") + 1), "when to ask"),
+                (HOVER, "hover", key, "when to ask"),
                 (COMPLETION, "completion", (line, start + 1), "command"),
             ):
                 time.sleep(0.05)

@@ -40,6 +40,8 @@ def timed(samples):
 
 
 def judged(value, target):
+    if target is None:
+        return f"{value:.3g}"
     return f"{value:.3g} ({target})" if value <= target else f"**{value:.3g}: misses {target}**"
 
 
