@@ -52,8 +52,11 @@ def _check(editor: Editor, uri: str) -> None:
 
 
 async def _check_in_thread(editor: Editor, buffer: Buffer) -> None:
-    await editor.checks.run(buffer, buffer.findings)
-    del editor.publishing[buffer.uri]
+    try:
+        await editor.checks.run(buffer, buffer.findings)
+    finally:  # asyncio logs a task's fault only once nothing holds the task
+        if editor.publishing.get(buffer.uri) is asyncio.current_task():
+            del editor.publishing[buffer.uri]
     if editor.buffers.get(buffer.uri) is buffer:
         publish(editor, buffer)
 

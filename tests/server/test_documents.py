@@ -1,10 +1,16 @@
 """Diagnostics as the user types."""
 
+import asyncio
+
 import pytest
 
+from lsp_server.lsp import publishing
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.text import Text
 from tests.support.client import position
 from tests.support.marked import in_mode
-from tests.support.site import PATIENCE, mode, modes_text
+from tests.support.site import PATIENCE, eventually, mode, modes_text
 from tests.support.wire import Wire, frame
 
 TEXT = (
@@ -80,6 +86,14 @@ def test_decisions_are_answered_while_a_file_is_checked(site, wire):
     for _ in range(10):
         assert wire.message()["result"]["decision"] == "allow"
         wire.send(request)
+
+
+async def test_a_fault_in_a_long_check_is_logged(site, monkeypatch, caplog):
+    monkeypatch.setattr(Buffer, "findings", lambda _: 1 / 0)
+    editor, uri = Editor(None, site.open().host, str(site.root), "default"), site.modes_file.as_uri()
+    editor.buffers[uri] = Buffer(uri, Text.of(LONG, "utf-16"), "project")
+    publishing.publish_soon(editor, uri)
+    await asyncio.to_thread(eventually, lambda: "ZeroDivisionError" in caplog.text)
 
 
 def test_server_ends_in_the_middle_of_a_long_job(site):
