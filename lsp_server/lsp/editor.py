@@ -33,9 +33,7 @@ class Editor:
         self.buffers: dict[str, Buffer] = {}
         self.checks = Worker()
         self.authoring = Worker()  # so that diagnostics never queue behind an outline
-        self.publishing: dict[
-            str, TimerHandle | Task[None]
-        ] = {}  # for each document whose diagnostics are due
+        self.publishing: dict[str, TimerHandle | Task[None]] = {}  # diagnostics that are due, by URI
         self.rules_paths: dict[str, list[str]] = {}  # beside each open project file
         self.approvals: dict[str, Approval] = {}  # the pending ones that the client has been told of
         self.baselines: dict[str, Baseline] = {}  # of the first workspaces, until they are followed

@@ -26,12 +26,10 @@ def register(server: ModesServer, editor: Editor) -> None:
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(action: types.CodeAction) -> types.CodeAction:
         buffer = editor.modes_buffer(action.data.get("uri", "")) if isinstance(action.data, dict) else None
+        if buffer is None:
+            return action
         with server.replying():
-            return (
-                await editor.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
-                if buffer
-                else action
-            )
+            return await editor.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
 
 
 async def _actions(editor: Editor, params: types.CodeActionParams) -> list[types.CodeAction]:

@@ -26,13 +26,9 @@ def _switch(editor: Editor, slug: str | None = None, folder: str | None = None) 
 
 
 def _answer(editor: Editor, id: str | None = None, folder: str | None = None, *, approve: bool) -> Json:
-    id = (
-        id
-        or asking.only_pending([editor.folders.named(folder)] if folder else editor.folders.workspaces()).id
-    )
-    outcome = asking.answer(
-        editor.folders.named(folder) if folder else editor.asked_in(id), id, approve=approve
-    )
+    named = editor.folders.named(folder) if folder else None
+    id = id or asking.only_pending([named] if named else editor.folders.workspaces()).id
+    outcome = asking.answer(named or editor.asked_in(id), id, approve=approve)
     if outcome != ("approved" if approve else "rejected"):
         editor.tell(f"That came too late. {wording.ENDINGS[outcome]}", "warning")
     return {"outcome": outcome}

@@ -55,16 +55,13 @@ def fix_everything(buffer: Buffer) -> Iterator[types.CodeAction]:
 def overrides(buffer: Buffer, *, can_resolve: bool) -> Iterator[types.CodeAction]:
     if buffer.findings().failure:
         return
+    is_deferred = can_resolve and len(buffer.content) > _EAGER_CHARACTERS
     present = {entry.slug for entry in buffer.findings().entries}
     for mode in (each for each in BUILTINS.values() if each.slug not in present and each.slug != "edit"):
         title = f"Override the built-in {mode.name} ({mode.slug}) here"
         action = types.CodeAction(title, REFACTOR, data={"uri": buffer.uri, "override": mode.slug})
         try:
-            yield (
-                action
-                if can_resolve and len(buffer.content) > _EAGER_CHARACTERS
-                else resolved(buffer, action)
-            )
+            yield action if is_deferred else resolved(buffer, action)
         except Refusal:
             return
 

@@ -43,8 +43,7 @@ class PlainClient:
             self._publish_all()
             approval = self._editor.approvals[id]
             self._editor.tell(
-                f"{approval.asker} asks: {approval.title} Answer with a code action.",
-                "warning",
+                f"{approval.asker} asks: {approval.title} Answer with a code action.", "warning"
             )
             return
         # Reject comes first, because some editors take a stray Enter for the first choice.

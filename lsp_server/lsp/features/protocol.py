@@ -46,9 +46,7 @@ class Protocol(LanguageServerProtocol):
         if method == types.SHUTDOWN:
             return None
         if self.get_message_type(method) is None:
-            return (
-                request.params
-            )  # our own requests are structured by their handlers, strictly. pygls would guess
+            return request.params  # our own handlers structure theirs strictly, where pygls would guess
         try:
             return self.structure_message(request.whole).params
         except JsonRpcException as error:

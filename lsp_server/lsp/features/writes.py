@@ -112,15 +112,12 @@ async def _apply(request: Request, rewrites: Mapping[str, editing.Rewrite]) -> N
 
 
 async def _edit_buffers(server: ModesServer, documents: list[types.TextDocumentEdit]) -> bool:
-    edit = types.WorkspaceEdit(
-        document_changes=documents
-    )  # with versions, so that it cannot land on newer text
+    edit = types.WorkspaceEdit(document_changes=documents)  # versioned, so it cannot land on newer text
     if not server.editor.can("workspace.workspaceEdit.documentChanges"):
         edits = {
             each.text_document.uri: [one for one in each.edits if isinstance(one, types.TextEdit)]
             for each in documents
         }
         edit = types.WorkspaceEdit(changes=edits)
-    return (
-        await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, "Change modes"))
-    ).applied
+    reply = await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, "Change modes"))
+    return reply.applied
