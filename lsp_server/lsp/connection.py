@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from lsp_server.lsp import handshake, sync
 from lsp_server.lsp.editor import Editor
 from lsp_server.lsp.messages import (
+    INTERNAL_ERROR,
     INVALID_PARAMS,
     INVALID_REQUEST,
     NOT_INITIALIZED,
@@ -26,7 +27,16 @@ if TYPE_CHECKING:
     from lsp_server.lsp.features.protocol import Protocol
 
 _OPENING_SECONDS = 0.05  # for the editor to open its documents, from its first message after `initialize`
-_NEVER_OVERTAKEN = {*sync.HANDLERS, "shutdown", "exit"} - {sync.DID_OPEN}
+_INITIALIZED = "initialized"
+# What editors send first. None of it depends on which documents are open.
+_CAN_WAIT = {
+    _INITIALIZED,
+    "$/setTrace",
+    "workspace/didChangeConfiguration",
+    "modes/current",
+    "modes/list",
+    "modes/tools",
+}
 _GONE = Message("exit", None, {})
 
 
@@ -45,29 +55,29 @@ class Connection:
         """Returns the exit code."""
         while not (self._is_initialized or self._has_exited):
             await self._take(await self._next())
-        for message in [] if self._has_exited else await self._open_documents():
-            await self._take(message)
+        if not self._has_exited:
+            await self._take_documents_first()
         while not self._has_exited:
             await self._take(await self._next())
         return 0 if self._is_shut_down else 1
 
-    async def _open_documents(self) -> list[Message]:
-        """Returns the other messages that came meanwhile.
+    async def _take_documents_first(self) -> None:
+        """Loading the features takes half a second, and Neovim needs them before it has opened a file.
 
-        Loading the features takes half a second, and Neovim needs them before it has opened a file. So for a
-        moment a document may overtake a request, and have its diagnostics first.
+        So for a moment what can wait does, and a document has its diagnostics first.
         """
-        message, overtaken = await self._next(), []
+        message, waiting = await self._next(), []
         with suppress(TimeoutError):
             async with asyncio.timeout(_OPENING_SECONDS):
-                while message.method not in _NEVER_OVERTAKEN:
+                while message.method == sync.DID_OPEN or message.method in _CAN_WAIT:
                     if message.method == sync.DID_OPEN:
                         await self._take(message)
                     else:
-                        overtaken.append(message)
+                        waiting.append(message)
                     message = await self._next()
-                overtaken.append(message)
-        return overtaken
+                waiting.append(message)
+        for message in waiting:
+            await self._take(message)
 
     async def _next(self) -> Message:
         while (frame := await self._inbox.get()) is not None:
@@ -86,28 +96,37 @@ class Connection:
             except Rejected as rejected:
                 self._editor.outbox.send(rejected.reply)
         elif self._is_initialized and not self._is_shut_down:
-            self._accept(message)
+            await self._accept(message)
 
     async def _answer(self, id: Id, method: str, request: Message) -> None:
         if self._is_shut_down or (self._is_initialized and method == "initialize"):
             raise Rejected(id, INVALID_REQUEST, f"It is too late for {method}.")
-        if self._is_initialized:
+        if method == "initialize":
+            self._initialize(id, request)
+        elif not self._is_initialized:
+            raise Rejected(id, NOT_INITIALIZED, "Send initialize first.")
+        elif method == _INITIALIZED or method in sync.HANDLERS:  # a notification, sent as a request
+            await self._accept(request)
+            self._editor.outbox.send({"id": id, "result": None})
+        else:
             await self._features.answer(id, method, request)
             self._is_shut_down = self._features.is_shut_down
-        elif method != "initialize":
-            raise Rejected(id, NOT_INITIALIZED, "Send initialize first.")
-        else:
-            try:
-                result = handshake.initialize(self._editor, request.params)
-            except Malformed as error:
-                raise Rejected(id, INVALID_PARAMS, str(error)) from None
-            self._editor.outbox.send({"id": id, "result": result})
-            self._is_initialized = True
 
-    def _accept(self, message: Message) -> None:
+    def _initialize(self, id: Id, request: Message) -> None:
+        try:
+            result = handshake.initialize(self._editor, request.params)
+        except Malformed as error:
+            raise Rejected(id, INVALID_PARAMS, str(error)) from None
+        except Exception as error:
+            traceback.print_exc()
+            raise Rejected(id, INTERNAL_ERROR, f"Cannot start: {error}") from None
+        self._editor.outbox.send({"id": id, "result": result})
+        self._is_initialized = True
+
+    async def _accept(self, message: Message) -> None:
         """A notification or a response. Neither may be answered, however wrong it is."""
         if (handler := sync.HANDLERS.get(message.method or "")) is None:
-            return self._features.accept(message)
+            return await self._features.accept(message)
         try:
             handler(self._editor, message.params)
         except Malformed as error:

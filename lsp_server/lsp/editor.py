@@ -19,7 +19,7 @@ from lsp_server.workspace.views import Json
 from lsp_server.workspace.watching import Baseline
 from lsp_server.workspace.workspace import Workspace
 
-SEVERITIES = {"error": 1, "warning": 2, "information": 3, "hint": 4}
+SEVERITIES = {"error": 1, "warning": 2, "information": 3, "hint": 4}  # of diagnostics and messages alike
 
 
 class Editor:
@@ -41,18 +41,18 @@ class Editor:
 
     @property
     def knows_modes(self) -> bool:
-        return self.can("experimental.modes") not in (None, False)
+        return self.can("experimental.modes") is not None
 
     @property
     def shows_prompts(self) -> bool:
         return self.can("window.showMessage") is not None
 
     def can(self, capability: str) -> Any:
-        """A capability by its dotted name, or None."""
+        """A capability by its dotted name, or None if it is missing or false."""
         found: Any = self.capabilities
         for name in capability.split("."):
             found = found.get(name) if isinstance(found, dict) else None
-        return found
+        return None if found is False else found
 
     def choices(self, capability: str) -> list[str]:
         """A capability that lists what the editor takes."""

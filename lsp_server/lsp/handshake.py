@@ -58,6 +58,6 @@ def initialize(editor: Editor, params: Any) -> Json:
 
 def _root(params: Json) -> list[str]:
     """An older editor names one folder."""
-    if params.get("rootUri") is not None:
+    if params.get("rootUri"):
         return [field(params, "rootUri", str)]
-    return [] if params.get("rootPath") is None else [from_fs_path(field(params, "rootPath", str)) or ""]
+    return [from_fs_path(field(params, "rootPath", str)) or ""] if params.get("rootPath") else []

@@ -8,13 +8,13 @@ from lsp_server.model import limits
 from lsp_server.workspace.views import Json
 
 JSON_RPC = "2.0"
-NOT_JSON, INVALID_REQUEST, INVALID_PARAMS = -32700, -32600, -32602
+NOT_JSON, INVALID_REQUEST, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32602, -32603
 NOT_INITIALIZED, REQUEST_FAILED = -32002, -32803
 
 _LEADING_ID = re.compile(rb'\s*\{[^{]*?"id"\s*:\s*(-?[0-9]+|"[\w-]*")')
 _TRAILING_ID = re.compile(rb'"id"\s*:\s*(-?[0-9]+|"[\w-]*")[^{}]*\}\s*$')
 
-_KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 
 Id = int | str
 Value = TypeVar("Value")
@@ -57,6 +57,14 @@ def field(holder: object, name: str, kind: type[Value]) -> Value:
     if not isinstance(value, kind):
         raise Malformed(f'"{name}" must be {_KINDS[kind]}.')
     return value
+
+
+def number(holder: Json, name: str) -> int:
+    """Takes `4.0` and `"4"` too, as pygls does in a request."""
+    try:
+        return int(holder[name])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise Malformed(f'"{name}" must be a whole number.') from None
 
 
 def parse(frame: Frame) -> Message:

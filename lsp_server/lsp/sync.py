@@ -9,7 +9,7 @@ from lsp_server.lsp import publishing
 from lsp_server.lsp.buffers import Buffer, Change, Kind
 from lsp_server.lsp.editor import Editor
 from lsp_server.lsp.folders import path_of
-from lsp_server.lsp.messages import Malformed, field
+from lsp_server.lsp.messages import Malformed, field, number
 from lsp_server.lsp.text import Position, Text
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
@@ -26,7 +26,7 @@ def _folders_changed(editor: Editor, params: Any) -> None:
 
 def _opened(editor: Editor, params: Any) -> None:
     item = field(params, "textDocument", dict)
-    uri, text, version = field(item, "uri", str), field(item, "text", str), field(item, "version", int)
+    uri, text, version = field(item, "uri", str), field(item, "text", str), number(item, "version")
     kind = _kind(editor, uri)
     content = Text.of(text if kind != "other" else "", editor.encoding)
     buffer = editor.buffers[uri] = Buffer(uri, content, kind, version)
@@ -43,7 +43,7 @@ def _changed(editor: Editor, params: Any) -> None:
     item = field(params, "textDocument", dict)
     if buffer := editor.buffers.get(field(item, "uri", str)):
         changes = [_change(each) for each in field(params, "contentChanges", list)]
-        editor.buffers[buffer.uri] = buffer.changed(changes, field(item, "version", int))
+        editor.buffers[buffer.uri] = buffer.changed(changes, number(item, "version"))
         if buffer.kind != "other":
             publishing.publish_soon(editor, buffer.uri)
 
@@ -76,7 +76,7 @@ def _change(event: Any) -> Change:
 
 
 def _position(given: Any) -> Position:
-    position = field(given, "line", int), field(given, "character", int)
+    position = number(given, "line"), number(given, "character")
     if min(position) < 0:
         raise Malformed("A position cannot be negative.")
     return position

@@ -32,6 +32,7 @@ class Outbox:
             self._file.flush()
 
     def close(self) -> None:
+        """pygls asks this of a writer."""
         with suppress(OSError):
             self._file.close()
 

@@ -87,6 +87,17 @@ def test_cancelled_request(site):
     assert json.loads(site.run("approve", approval["id"], "--json").stdout) == {"outcome": "cancelled"}
 
 
+def test_an_answer_right_behind_a_cancel_is_too_late(site):
+    wire = Wire(site)
+    wire.send(frame({"id": 1, "method": "modes/requestSwitch", "params": {"mode": "plan"}}))
+    [approval] = wire.call("modes/approvals")["result"]["approvals"]
+    answer = {"id": 2, "method": "modes/answer", "params": {"id": approval["id"], "approve": True}}
+    wire.send(frame({"method": "$/cancelRequest", "params": {"id": 1}}) + frame(answer))
+    replies = {each["id"]: each for each in (wire.reply(), wire.reply())}
+    assert (replies[1]["error"]["code"], replies[2]["result"]) == (-32800, {"outcome": "cancelled"})
+    assert site.json("status")["mode"]["slug"] == "agent"
+
+
 def test_lifecycle(site):
     wire = Wire(site, initialize=False)
     assert wire.call("modes/list")["error"]["code"] == -32002

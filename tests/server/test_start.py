@@ -1,4 +1,4 @@
-"""The first diagnostics wait for neither pygls nor an earlier request, and nothing else changes its order."""
+"""The start: the handshake, and first diagnostics that wait neither for pygls nor for a request that needs it."""
 
 import asyncio
 import json
@@ -14,9 +14,10 @@ from lsp_server.lsp.features import actions, commands, convert, fixes
 from tests.support.client import position
 from tests.support.mistakes import VALID
 from tests.support.shared import captured
+from tests.support.site import mode
 from tests.support.wire import Wire, frame
 
-MISSPELT = VALID.replace("- mcp", "- mpc")
+MISSPELT = VALID.replace("- mcp", "- mpc", 1)
 START = {"line": 0, "character": 0}
 
 
@@ -61,14 +62,17 @@ async def conversation(site, monkeypatch, *messages):
     return sent[1:]
 
 
-async def test_a_document_overtakes_the_first_requests(site, monkeypatch):
-    asked = [
-        {"id": 1, "method": "modes/switch", "params": {"mode": "plan"}},
-        {"id": 2, "method": "modes/current"},
-    ]
-    diagnostics, switched, current = await conversation(site, monkeypatch, *asked, opening(site))
+async def test_a_document_overtakes_the_first_questions(site, monkeypatch):
+    asked = [{"id": 1, "method": "modes/list"}, {"id": 2, "method": "modes/current"}]
+    diagnostics, listed, current = await conversation(site, monkeypatch, *asked, opening(site))
     assert diagnostics["method"] == "textDocument/publishDiagnostics"
-    assert (switched["id"], current["id"], current["result"]["mode"]["slug"]) == (1, 2, "plan")
+    assert (listed["id"], current["id"], current["result"]["mode"]["slug"]) == (1, 2, "agent")
+
+
+async def test_a_document_overtakes_no_request_that_it_would_affect(site, monkeypatch):
+    save = {"id": 1, "method": "modes/save", "params": {"definition": mode("new"), "scope": "project"}}
+    [saved] = [each for each in await conversation(site, monkeypatch, save, opening(site)) if "id" in each]
+    assert saved["result"]["slug"] == "new"
 
 
 async def test_an_edit_overtakes_nothing(site, monkeypatch):
@@ -123,6 +127,7 @@ def test_each_way_to_name_the_folder(site):
         {"workspaceFolders": [{"uri": other.as_uri(), "name": ""}], "rootUri": site.root.as_uri()},
         {"workspaceFolders": [], "rootUri": other.as_uri(), "rootPath": str(site.root)},
         {"workspaceFolders": None, "rootUri": None, "rootPath": str(other)},
+        {"workspaceFolders": {}, "rootUri": False, "rootPath": str(other)},
     ):
         wire = Wire(site, initialize=False)
         wire.call("initialize", {"capabilities": [], **named})
@@ -144,6 +149,43 @@ def test_a_malformed_initialize_is_named_and_may_be_sent_again(site):
         wire.call("initialize", {"capabilities": odd})["result"]["capabilities"]["positionEncoding"]
         == "utf-32"
     )
+
+
+def test_a_fault_in_initialize_is_answered(site):
+    wire = Wire(site, initialize=False)
+    assert wire.call("initialize", {"capabilities": {}, "rootPath": "/\ud800"})["error"]["code"] == -32603
+    assert "result" in wire.call("initialize", {"capabilities": {}})
+
+
+@pytest.mark.parametrize("number", [float, str])
+def test_numbers_from_a_client_without_integers(site, number):
+    wire, opened = Wire(site), opening(site)
+    opened["params"]["textDocument"]["version"] = number(1)
+    wire.send(frame(opened))
+    [found, *_] = wire.message()["params"]["diagnostics"]
+    range = {end: {key: number(at) for key, at in place.items()} for end, place in found["range"].items()}
+    changed = changing(site, {"range": range, "text": "mcp"})
+    changed["params"]["textDocument"]["version"] = number(2)
+    wire.send(frame(changed))
+    assert wire.message()["params"] == {"uri": site.modes_file.as_uri(), "diagnostics": [], "version": 2}
+
+
+def test_notifications_that_come_with_an_id(site):
+    wire = Wire(site, initialize=False)
+    wire.call("initialize", {"capabilities": {"experimental": {"modes": {}}}})
+    assert wire.call("initialized", {})["result"] is None
+    assert wire.call("textDocument/didOpen", opening(site)["params"])["result"] is None
+    assert wire.call("textDocument/hover", hovering(site, 1)["params"])["result"]["contents"]
+    site.run("switch", "plan")
+    switched = next(each for each in iter(wire.message, None) if each.get("method") == "modes/didSwitch")
+    assert switched["params"]["mode"]["slug"] == "plan"
+
+
+def test_a_capability_that_is_false_is_missing(site):
+    editor = Editor(None, site.open().host, str(site.root), "default")
+    for value, has_it in [(False, False), (None, False), ({}, True), ([], True)]:
+        editor.capabilities = {"window": {"showMessage": value}, "experimental": {"modes": value}}
+        assert (editor.shows_prompts, editor.knows_modes) == (has_it, has_it)
 
 
 def test_a_malformed_edit_is_logged_and_changes_nothing(site):

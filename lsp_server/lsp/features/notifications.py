@@ -28,7 +28,7 @@ from lsp_server.workspace.watching import (
 from lsp_server.workspace.workspace import Workspace
 
 _POLLS_FOR_EACH_SEARCH = 3  # for each folder's workspace and its rules, which seldom move
-_OPENING_SECONDS = 0.3  # for the editor to say which documents it has open
+_WARN_AFTER_SECONDS = 0.3  # by when the editor has opened a broken file, if it is going to
 
 
 def register(server: ModesServer, editor: Editor) -> None:
@@ -115,7 +115,7 @@ class _Follower:
             for buffer in (each for each in editor.buffers.values() if each.kind == "project"):
                 publishing.publish_soon(editor, buffer.uri)
         if isinstance(change, Troubled):
-            asyncio.get_running_loop().call_later(_OPENING_SECONDS, self.warn, workspace, change.problem)
+            asyncio.get_running_loop().call_later(_WARN_AFTER_SECONDS, self.warn, workspace, change.problem)
         elif editor.knows_modes:
             editor.notify(*notification(workspace, change))
         else:

@@ -27,13 +27,13 @@ class Protocol(LanguageServerProtocol):
     async def answer(self, id: Id, method: str, request: Message) -> None:
         if id in self._request_futures:
             raise Rejected(id, INVALID_REQUEST, "A request with this id is still waiting for its reply.")
-        if method in _NOTIFICATIONS or not (method in self.fm.features or method in self.fm.builtin_features):
+        if method not in self.fm.features and method not in self.fm.builtin_features:
             raise Rejected(id, types.ErrorCodes.MethodNotFound, f"Unknown method: {method}")
         self._handle_request(id, method, self._params(id, method, request))
         if id in self._request_futures:
             await asyncio.sleep(0)  # let a handler that waits get started, so that requests keep their order
 
-    def accept(self, message: Message) -> None:
+    async def accept(self, message: Message) -> None:
         """A notification or a response."""
         with suppress(JsonRpcException, AttributeError, TypeError):
             if message.method is None:
@@ -41,6 +41,7 @@ class Protocol(LanguageServerProtocol):
             elif message.method in _NOTIFICATIONS:
                 whole = {key: value for key, value in message.whole.items() if key != "id"}
                 self.handle_message(self.structure_message(whole))
+        await asyncio.sleep(0)  # let a cancelled handler withdraw its approval before an answer can come
 
     def _params(self, id: Id, method: str, request: Message) -> Any:
         if method == types.SHUTDOWN:
