@@ -1,6 +1,7 @@
 """`initialize`: taking in the editor's capabilities and folders, and announcing ours."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from pygls.uris import from_fs_path
 
@@ -9,6 +10,7 @@ from lsp_server.lsp import sync
 from lsp_server.lsp.editor import Editor
 from lsp_server.lsp.messages import Malformed, field
 from lsp_server.lsp.text import ENCODINGS
+from lsp_server.model.words import quoted
 from lsp_server.workspace.places import find_root
 from lsp_server.workspace.views import Json
 from lsp_server.workspace.watching import Baseline
@@ -43,7 +45,8 @@ def initialize(editor: Editor, params: Any) -> Json:
         raise Malformed("The params must be an object.")
     if params.get("capabilities") != []:  # which is how Neovim sends an empty table
         editor.capabilities = field(params, "capabilities", dict)
-    editor.folders.change(sync.folder_uris(params, "workspaceFolders") or _root(params), [])
+    uris = sync.folder_uris(params, "workspaceFolders") or _root(params)
+    editor.folders.change([_readable(uri) for uri in uris], [])
     editor.baselines = {
         root: Baseline.now(editor.host, root) for root in map(find_root, editor.folders.paths)
     }
@@ -54,6 +57,16 @@ def initialize(editor: Editor, params: Any) -> Json:
         "capabilities": {**_CAPABILITIES, "positionEncoding": editor.encoding, "renameProvider": rename},
         "serverInfo": {"name": "agent-modes", "version": __version__},
     }
+
+
+def _readable(uri: str) -> str:
+    """Or else the default folder would stand in for it, with another workspace's mode."""
+    try:
+        uri.encode()
+        urlsplit(uri)
+    except ValueError as error:
+        raise Malformed(f"{quoted(uri)} is not a URI: {error}") from None
+    return uri
 
 
 def _root(params: Json) -> list[str]:

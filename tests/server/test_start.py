@@ -151,6 +151,17 @@ def test_a_malformed_initialize_is_named_and_may_be_sent_again(site):
     )
 
 
+@pytest.mark.parametrize("uri", ["file://[broken/project", "file:///\ud800"], ids=["host", "surrogate"])
+def test_no_other_workspace_stands_in_for_an_unreadable_uri(site, uri):
+    wire, other = Wire(site, initialize=False), site.write(site.base / "other/.roomodes", "").parent
+    for named in ({"rootUri": uri}, {"workspaceFolders": [{"uri": uri, "name": ""}]}):
+        error = wire.call("initialize", {"capabilities": {}, **named})["error"]
+        assert error["code"] == -32602 and "is not a URI" in error["message"]
+    assert wire.call("modes/checkTool", {"tool": "read_file"})["error"]["code"] == -32002
+    wire.call("initialize", {"capabilities": {}, "rootUri": other.as_uri()})
+    assert wire.call("modes/current")["result"]["workspace"] == other.as_uri()
+
+
 def test_a_fault_in_initialize_is_answered(site):
     wire = Wire(site, initialize=False)
     assert wire.call("initialize", {"capabilities": {}, "rootPath": "/\ud800"})["error"]["code"] == -32603
