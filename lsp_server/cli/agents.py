@@ -3,19 +3,19 @@
 import os
 from argparse import Namespace
 
-from lsp_server.cli import YES, use_home
+from lsp_server.cli import YES, use_folders
 
 
 def hook(arguments: Namespace) -> int:
     from lsp_server.hooks.main import Hook
 
-    use_home(arguments.home)
+    use_folders(vars(arguments))
     Hook(arguments.name, arguments.session, None if arguments.workspace == "." else arguments.workspace).run()
 
 
 def mcp(arguments: Namespace) -> int:
     from lsp_server.mcp.server import serve
 
-    use_home(arguments.home)
+    use_folders(vars(arguments))
     serve(os.path.abspath(arguments.workspace), arguments.session)
     return YES

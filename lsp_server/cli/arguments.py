@@ -6,6 +6,7 @@ from functools import partial
 
 from lsp_server import __version__
 from lsp_server.cli import AGENTS, default_session
+from lsp_server.model.environment import FOLDER_FLAGS
 
 
 def parse(words: Sequence[str]) -> Namespace:
@@ -146,7 +147,8 @@ def parser() -> ArgumentParser:
         hook := command("hook", "agents:hook", "decide the tool call on stdin; agents run this"),
         command("mcp", "agents:mcp", "run the MCP server; agents run this"),
     ):
-        each.add_argument("--home", metavar="DIR", help="AGENT_MODES_HOME, if that is not set")
+        for flag, variable in FOLDER_FLAGS.items():
+            each.add_argument(flag, dest=flag, metavar="DIR", help=f"{variable}, if that is not set")
     hook.add_argument("name", metavar="NAME", choices=AGENTS, help="%(choices)s")
 
     each = command("serve", "serve:serve", "run the language server")

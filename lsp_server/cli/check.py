@@ -4,18 +4,18 @@ import os
 import sys
 from argparse import Namespace
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from lsp_server import bundled
 from lsp_server.cli import MISUSE, NO, YES, reports
 from lsp_server.cli.output import warn
 from lsp_server.cli.reports import CheckedFile
-from lsp_server.diagnostics.encoding import UTF_8, WINDOWS, decode
-from lsp_server.diagnostics.fixing import fix_all
+from lsp_server.diagnostics.fixing import Applied, fix_all
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.diagnostics.surroundings import orphan_rules
 from lsp_server.model import limits
+from lsp_server.model.decoding import UTF_8, decode
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
@@ -80,26 +80,34 @@ def _check(path: str, *, is_project: bool, fix: bool) -> CheckedFile:
     if os.path.basename(path) in (SETTINGS_FILE, POLICY_FILE):
         text, problems, _ = check_settings(decode(content).text, bundled.schema("settings"))
         return CheckedFile(path, text, problems, None)
+    fixes: list[Applied] = []
     if fix and len(content) <= limits.FILE_BYTES:
-        content = _fixed(path, content, is_project=is_project)
+        content, fixes = _fixed(path, content, is_project=is_project)
     report = checker().check_bytes(content, is_project=is_project)
     problems = list(report.problems)
     if os.path.basename(path) in PROJECT_FILES:
         problems += orphan_rules(report, rules_paths(os.path.dirname(path) or os.curdir), _is_global)
-    return CheckedFile(path, report.text, sorted(problems, key=lambda problem: problem.span), report)
+    return CheckedFile(path, report.text, sorted(problems, key=lambda problem: problem.span), report, fixes)
 
 
-def _fixed(path: str, content: bytes, *, is_project: bool) -> bytes:
-    text, encoding, _ = decode(content)
-    if encoding == WINDOWS or (encoding != UTF_8 and "\ufffd" in text):
-        warn(f"{one_line(path, 500)} is not fixed: its encoding is only a guess. Save it as UTF-8 first.")
-        return content
-    text = text if encoding == UTF_8 else text.removeprefix("\ufeff")
-    fixed = fix_all(text, lambda each: checker().check(each, is_project=is_project)).encode()
-    if fixed != content:
-        saving.replace(path, fixed, expected=content)
-        warn(f"Fixed {one_line(path, 500)}.")
-    return fixed
+def _fixed(path: str, content: bytes, *, is_project: bool) -> tuple[bytes, list[Applied]]:
+    """Fix the file, and list each fix. Returns what the file now holds."""
+    shown, decoded = one_line(path, 500), decode(content)
+    if decoded.is_binary or not decoded.encoding.startswith("utf-"):
+        warn(f"{shown} is not fixed: its encoding is only a guess. Save it as UTF-8 first.")
+        return content, []
+    text, fixes = fix_all(decoded.text, partial(checker().check, is_project=is_project))
+    if decoded.encoding != UTF_8:
+        fixes.insert(0, Applied("encoding", 1, "Save it as UTF-8", grants=[]))
+    if not fixes:
+        return content, []
+    saving.replace(path, text.encode(), expected=content)
+    warn(f"Fixed {shown}:")
+    for fix in fixes:
+        warn(f"  line {fix.line}: {one_line(fix.title)} [{fix.code}]")
+        for grant in fix.grants:
+            warn(f"    grants more: {grant}")
+    return text.encode(), fixes
 
 
 def _is_global(slug: str) -> bool:

@@ -10,8 +10,11 @@ from typing import Literal, NamedTuple
 
 from lsp_server import __version__
 from lsp_server.cli import NO, YES
+from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
 from lsp_server.install import agents
+from lsp_server.install.plan import Plan
+from lsp_server.install.target import Target
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
@@ -37,6 +40,8 @@ def doctor(arguments: Namespace) -> int:
         findings = [Finding("ok", f"agent-modes {__version__}, with settings in {host.folders.config}")]
         try:
             workspace = host.workspace(arguments.workspace)
+            if recovery := recover_apply(host):
+                findings.append(Finding("note", recovery))
             findings += [
                 *_files(workspace),
                 *_programs(host),
@@ -77,28 +82,31 @@ def _programs(host: Host) -> Iterator[Finding]:
 
 
 def _agents(workspace: Workspace) -> Iterator[Finding]:
-    """An entry is sound if installing again would change nothing. Nothing that a file names is run."""
-    found = False
-    for name in agents.AGENTS:
-        for project in (None, workspace.root):
-            target = agents.Target(name, workspace.host.folders.home, project, is_wanted=False)
-            again = f"agent-modes install {name}{' --shared' * bool(project)}"
-            try:
-                if not agents.plan(target).pending:
-                    continue
-                found, plan = True, agents.plan(target._replace(is_wanted=True))
-            except Refusal as refusal:
-                yield Finding("note", str(refusal))
-                continue
-            if plan.pending:
-                yield Finding(
-                    "problem",
-                    f"{plan.pending[0].path} is incomplete or out of date. Run: {again}",
-                )
-            else:
-                yield Finding("ok", f"{name} has the hook and the MCP server, in {plan.changes[0].path}.")
-    if not found:
+    folders = workspace.host.folders
+    targets = [
+        Target(name, folders.home, project) for name in agents.AGENTS for project in (None, workspace.root)
+    ]
+    findings = [finding for target in targets if (finding := _agent(target, folders.state))]
+    yield from findings
+    if all(finding.status == "note" for finding in findings):
         yield Finding("note", f"No agent is set up. Run: agent-modes install {'|'.join(agents.AGENTS)}")
+
+
+def _agent(target: Target, state_folder: str) -> Finding | None:
+    """An entry is sound if installing again would change nothing. Nothing that a file names is run."""
+    try:
+        setup = agents.setup(target)
+        if not Plan.to_uninstall(setup, state_folder).changes:
+            return None
+        repairs = Plan.to_install(setup, state_folder).changes
+    except Refusal as refusal:
+        return Finding("note", str(refusal))
+    if not repairs:
+        return Finding("ok", f"{target.agent} has the hook and the MCP server, in {setup.files[0].path}.")
+    command = f"agent-modes install {target.agent}"
+    if target.project:
+        command += " --shared"
+    return Finding("problem", f"{repairs[0].path} is incomplete or out of date. Run: {command}")
 
 
 def _session(workspace: Workspace, name: str) -> Iterator[Finding]:

@@ -12,8 +12,9 @@ from lsp_server.model import limits
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, one_line, series, without_controls
-from lsp_server.workspace import disk, editing, packs, views
-from lsp_server.workspace.saving import Change
+from lsp_server.workspace import disk, editing, packs, saving, views
+from lsp_server.workspace.locks import exclusively
+from lsp_server.workspace.saving import Change, write_all
 from lsp_server.workspace.workspace import Workspace
 
 _STARTER = r"""# Modes for coding agents. `agent-modes check` finds mistakes in this file.
@@ -47,7 +48,8 @@ def init(workspace: Workspace, arguments: Namespace) -> int:
 @in_workspace
 def delete(workspace: Workspace, arguments: Namespace) -> int:
     rewrites = editing.deletion_of(workspace, arguments.mode, arguments.scope)
-    editing.write(workspace, rewrites)
+    with exclusively(workspace.host.folders.saving_lock):
+        editing.write(rewrites)
     return _report(workspace, arguments, f"Deleted {arguments.mode} from {series(rewrites)}.")
 
 
@@ -95,9 +97,13 @@ def export(workspace: Workspace, arguments: Namespace) -> int:
     modes = packs.chosen(workspace, arguments.modes)
     if arguments.to != "roo":
         return _convert(workspace, modes, arguments)
-    pack = packs.export(workspace, modes)
+    pack, notices = packs.export(workspace, modes)
     if arguments.output:
-        return _write([Change(arguments.output, editing.text_of(arguments.output), pack)], [], arguments)
+        return _write(
+            [Change(arguments.output, saving.read_text(arguments.output), pack)], notices, arguments
+        )
+    for notice in notices:
+        warn(notice)
     if arguments.json:
         print_json({"text": pack})
     else:
@@ -108,11 +114,12 @@ def export(workspace: Workspace, arguments: Namespace) -> int:
 def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> int:
     changes, losses = [], []
     for mode in modes:
-        rules = (dict(mode.rules_files) | packs.rules_of(workspace, mode)).values()
-        converted = convert(mode, rules, arguments.to, allow_wider=arguments.allow_wider)
+        rules = packs.rules_of(workspace, mode)
+        converted = convert(mode, rules.texts.values(), arguments.to, allow_wider=arguments.allow_wider)
         path = os.path.join(arguments.output or workspace.root, converted.path)
-        changes.append(Change(path, editing.text_of(path), converted.text))
+        changes.append(Change(path, saving.read_text(path), converted.text))
         losses += [f"{mode.slug}: {arguments.to} {loss}." for loss in converted.losses]
+        losses += rules.notices
     return _write(changes, losses, arguments)
 
 
@@ -122,8 +129,8 @@ def _write(changes: list[Change], losses: list[str], arguments: Namespace) -> in
         raise Refusal(
             "file-changed", f"Nothing was written, because it would replace {series(taken)}. Add --overwrite."
         )
-    for change in () if arguments.dry_run else changes:
-        change.write()
+    if not arguments.dry_run:
+        write_all(changes)
     if arguments.json:
         print_json({"changed": [change.path for change in changes], "losses": losses})
     else:

@@ -1,42 +1,55 @@
 """`install` and `uninstall`."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
 from lsp_server.cli import YES
 from lsp_server.cli.output import print_json
 from lsp_server.install import agents, helix
-from lsp_server.install.plan import Plan, carry_out
+from lsp_server.install.plan import Plan, Setup
+from lsp_server.install.target import Target, folder_flags
 from lsp_server.model.words import without_controls
 from lsp_server.workspace.places import Folders, find_root
 
+_NEEDS_VARIABLES = (
+    "A variable has moved your agent-modes folders, and a shared hook cannot name them. "
+    "So start the agent with the same AGENT_MODES_HOME or XDG_ variables, or also install without --shared."
+)
+
 
 def install(arguments: Namespace) -> int:
-    if arguments.name != "helix":
-        return _carry_out(_for_agent(arguments, is_wanted=True), arguments)
-    languages = [name for word in arguments.languages or () for name in word.split(",") if name]
-    return _carry_out(helix.install(Folders.from_environment().home, languages), arguments)
+    folders = Folders.from_environment()
+    setup = _setup(arguments, folders)
+    steps = list(setup.steps_left)
+    if arguments.shared and folder_flags():
+        steps.append(_NEEDS_VARIABLES)
+    return _carry_out(Plan.to_install(setup, folders.state), steps, arguments)
 
 
 def uninstall(arguments: Namespace) -> int:
-    if arguments.name != "helix":
-        return _carry_out(_for_agent(arguments, is_wanted=False), arguments)
-    return _carry_out(helix.uninstall(Folders.from_environment().home), arguments)
+    folders = Folders.from_environment()
+    return _carry_out(Plan.to_uninstall(_setup(arguments, folders), folders.state), [], arguments)
 
 
-def _for_agent(arguments: Namespace, *, is_wanted: bool) -> Plan:
+def _setup(arguments: Namespace, folders: Folders) -> Setup:
+    if arguments.name == "helix":
+        words = getattr(arguments, "languages", None) or ()
+        return helix.setup(folders.home, [name for word in words for name in word.split(",") if name])
     project = find_root(arguments.workspace) if arguments.shared else None
-    return agents.plan(agents.Target(arguments.name, Folders.from_environment().home, project, is_wanted))
+    return agents.setup(Target(arguments.name, folders.home, project))
 
 
-def _carry_out(plan: Plan, arguments: Namespace) -> int:
-    changes = plan.pending
+def _carry_out(plan: Plan, steps_left: Sequence[str], arguments: Namespace) -> int:
     if not arguments.dry_run:
-        carry_out(changes)
+        plan.carry_out()
     if arguments.json:
-        print_json({"changed": [change.path for change in changes], "stepsLeft": plan.steps_left})
+        print_json({"changed": [change.path for change in plan.changes], "stepsLeft": steps_left})
         return YES
-    for change in changes:
-        done = f"{'Wrote' if change.after else 'Removed'} {change.path}"
-        print(without_controls(change.diff() if arguments.dry_run else done))
-    print(*([] if changes else ["Nothing needed to change."]), *plan.steps_left, sep="\n")
+    for change in plan.changes:
+        verb = "Removed" if change.after is None else "Wrote"
+        print(without_controls(change.diff() if arguments.dry_run else f"{verb} {change.path}"))
+    if not plan.changes:
+        print("Nothing needed to change.")
+    for step in steps_left:
+        print(step)
     return YES

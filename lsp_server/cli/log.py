@@ -49,6 +49,8 @@ def _in_words(workspace: Workspace, event: events.Event) -> str:
     details = event.details
     if event.kind == "agent":
         return f"{details['name']} connected"
+    if event.kind == "widened":
+        return f"{details['mode']} now grants more: {'; '.join(details['gains'])}"
     if event.kind == "run":
         return f"run {details['id']} is {details['status']}"
     if event.kind == "denial":

@@ -1,5 +1,6 @@
 """What the commands that use a workspace start with."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
 
@@ -23,9 +24,20 @@ def reading_workspace(command: Command) -> Callable[[Namespace], int]:
     return lambda arguments: even_if_unwritable(lambda host: _run(command, host, arguments))
 
 
+def recover_apply(host: Host) -> str | None:
+    """Finish or undo a `run apply` that was killed, and say which."""
+    if host.database.is_copy or not os.path.exists(host.folders.applying_journal):
+        return None
+    from lsp_server.runs import applying  # slow to import, and seldom needed
+
+    return applying.recover(host)
+
+
 def _run(command: Command, host: Host, arguments: Namespace) -> int:
     workspace = host.workspace(arguments.workspace)
-    # A shell prompt has no room for these; it shows a mark instead.
-    for problem in () if getattr(arguments, "short", False) else workspace.problems():
-        warn(problem)
+    if recovery := recover_apply(host):
+        warn(recovery)
+    if not getattr(arguments, "short", False):  # a shell prompt has no room for these, and shows a mark
+        for problem in workspace.problems():
+            warn(problem)
     return command(workspace, arguments)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import without_controls
 
 _OBEY_ESCAPES = 4  # ENABLE_VIRTUAL_TERMINAL_PROCESSING
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33", "cyan": "1;36"}
@@ -19,7 +20,7 @@ def print_json(value: object) -> None:
 
 
 def warn(message: str) -> None:
-    print(f"agent-modes: {message}", file=sys.stderr)
+    print(f"agent-modes: {without_controls(message)}", file=sys.stderr)
 
 
 def prepare() -> None:

@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 from lsp_server import __version__
 from lsp_server.cli.output import print_json, styled, width
-from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.fixing import Applied
+from lsp_server.diagnostics.problems import Problem, gravest
 from lsp_server.diagnostics.report import Report
+from lsp_server.model import limits
 from lsp_server.model.words import counted, one_line, series, without_controls
 from lsp_server.syntax.lines import Lines, line_span
 
@@ -31,10 +33,11 @@ class CheckedFile(NamedTuple):
     text: str
     problems: list[Problem]
     report: Report | None  # None for a settings file
+    fixes: Sequence[Applied] = ()
 
     def located(self) -> Iterator[tuple[Problem, Place, Place]]:
         lines = Lines(self.text)
-        for problem in self.problems:
+        for problem in gravest(self.problems):
             start, end = (Place(lines.number(at) + 1, lines.column(at) + 1) for at in problem.span)
             yield problem, start, end
 
@@ -46,6 +49,8 @@ def _text(files: Sequence[CheckedFile]) -> None:
             label = styled(f"{problem.severity}:", _COLOURS[problem.severity])
             print(f"{place} {label} {problem.message} {styled(f'[{problem.code}]', 'dim')}")
             print(_excerpt(file.text, problem, start.line), end="\n\n")
+        if len(file.problems) > limits.PROBLEMS_SHOWN:
+            print(f"Only {limits.PROBLEMS_SHOWN:,} of the problems in {one_line(file.path, 500)} are shown.")
     found = Counter(problem.severity for file in files for problem in file.problems)
     modes = sum(len(file.report.modes) for file in files if file.report)
     tally = (
@@ -73,7 +78,7 @@ def _json(files: Sequence[CheckedFile]) -> None:
 
 def _file_as_json(file: CheckedFile) -> dict[str, object]:
     modes = file.report.modes if file.report else []
-    return {
+    result: dict[str, object] = {
         "path": file.path,
         "hostLoads": file.report.host_loads if file.report else None,
         "modes": [
@@ -89,6 +94,11 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
             for problem, start, _ in file.located()
         ],
     }
+    if len(file.problems) > limits.PROBLEMS_SHOWN:
+        result["omitted"] = len(file.problems) - limits.PROBLEMS_SHOWN
+    if file.fixes:
+        result["fixes"] = [fix._asdict() for fix in file.fixes]
+    return result
 
 
 def _github(files: Sequence[CheckedFile]) -> None:
@@ -97,7 +107,7 @@ def _github(files: Sequence[CheckedFile]) -> None:
         for problem, start, end in file.located():
             level = problem.severity if problem.severity in ("error", "warning") else "notice"
             place = f"line={start.line},col={start.column},endLine={end.line},endColumn={end.column}"
-            name = _percent_encoded(file.path, "%\r\n:,")
+            name = without_controls(_percent_encoded(file.path, "%\r\n:,"))
             message = _percent_encoded(problem.message, "%")
             print(f"::{level} file={name},{place},title={problem.code}::{message}")
 

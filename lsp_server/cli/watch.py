@@ -1,6 +1,7 @@
 """`agent-modes watch`: the mode, live, and one key to answer a request."""
 
 import json
+import math
 import sys
 import time
 from argparse import Namespace
@@ -19,6 +20,7 @@ from lsp_server.workspace.workspace import Workspace
 
 _CLEAR, _BELL = "\x1b[H\x1b[2J", "\a"
 _READING_SECONDS = 1.0  # for which a request that took another's place cannot be approved
+_REACTION_SECONDS = 3.0  # for which a key may still be meant for a request that has gone
 
 
 @in_workspace
@@ -54,8 +56,9 @@ class _Screen:
         self.text = ""
         self.news = ""
         self.asked: str | None = None  # the request on show, which is the only one that a key can answer
+        self.answered: str | None = None
         self.missed: str | None = None
-        self.replaced_at = 0.0
+        self.withdrawn_at = self.replaced_at = -math.inf
 
     def show(self, changes: list[Change]) -> None:
         workspace = self.workspace
@@ -65,8 +68,11 @@ class _Screen:
         session, pending = workspace.session(self.session), workspace.state().pending
         before, self.asked = self.asked, pending[0].id if pending else None
         self.missed = session.missed_request
-        if before and self.asked not in (before, None):
-            self.replaced_at = time.monotonic()
+        now = time.monotonic()
+        if before not in (self.asked, None) and (self.asked or before != self.answered):
+            self.withdrawn_at = now
+        if self.asked not in (before, None) and now < self.withdrawn_at + _REACTION_SECONDS:
+            self.replaced_at = now
 
         lines = [*describe(session), *(styled(problem, "red") for problem in workspace.problems()), ""]
         keys = [f"m: switch to {self.missed}"] * bool(self.missed) + ["q: quit"]
@@ -87,6 +93,7 @@ class _Screen:
             if self.asked and (
                 key == "n" or (key == "y" and time.monotonic() > self.replaced_at + _READING_SECONDS)
             ):
+                self.answered = self.asked
                 asking.answer(self.workspace, self.asked, approve=key == "y")
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from lsp_server.diagnostics import cleanup, rules
 from lsp_server.diagnostics.document import Document, Entry
-from lsp_server.diagnostics.encoding import UTF_8, WINDOWS, decode
-from lsp_server.diagnostics.problems import ROO, Problem
+from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Checked, Findings, Parts, Report, is_blank
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.diagnostics.silencing import MARK, without_silenced
 from lsp_server.model import limits
+from lsp_server.model.decoding import decode
 from lsp_server.model.modes import Mode
 from lsp_server.syntax.edits import member_span
 from lsp_server.syntax.lines import column, line_span
-from lsp_server.syntax.tree import List, Map, Span
+from lsp_server.syntax.tree import List, Map, Node, Span
 
 _SLUG = re.compile(r"[a-zA-Z0-9-]+")
 _SLUG_IN_TEXT = re.compile(r"""\bslug["'\u201d]?\s*:\s*["'\u201c\u2018]?([a-zA-Z0-9-]+)""")
@@ -36,20 +37,11 @@ class Checker:
     def check_bytes(self, content: bytes, *, is_project: bool = True) -> Report:
         if len(content) > limits.FILE_BYTES:
             return _too_large("")
-        text, encoding, offset = decode(content)
-        report = self.check(text, is_project=is_project)
-        if encoding == UTF_8 or is_blank(text):
+        decoded = decode(content)
+        report = self.check(decoded.text, is_project=is_project)
+        if is_blank(decoded.text):
             return report
-        span, summary = Span(offset, offset + 1), f"This file is saved as {encoding}: save it as UTF-8"
-        problem = Problem("encoding", span, summary, refused_by=ROO, tolerated=True)
-        if (
-            encoding == WINDOWS
-            and self.check(content.decode(errors="replace"), is_project=is_project).host_loads
-        ):
-            # Roo Code sees U+FFFD for each stray byte, so no curly quote among them can break its reading.
-            problem = Problem("encoding", span, f"{summary}, or Roo Code will garble its text", "warning")
-            report = replace(report, problems=[each for each in report.problems if not each.tolerated])
-        return replace(report, problems=[problem, *report.problems])
+        return rules.with_encoding_problems(report, decoded, content)
 
     def check(self, text: str, *, is_project: bool = True) -> Report:
         if known := self._known:
@@ -73,10 +65,14 @@ class Checker:
         text, parsed, problems = document.text, reading.parsed, list(reading.problems)
         if parsed.fault:
             return _failed(text, rules.syntax(document, parsed.fault))
-        if repeats := list(rules.duplicate_key(parsed, json_fallback=is_project)):
+        if repeats := list(
+            islice(rules.duplicate_key(parsed, json_fallback=is_project), limits.PROBLEMS + 1)
+        ):
             if repeats[0].invalidates:
                 return _failed(text, repeats[0])
             problems += repeats
+        if len(problems) > limits.PROBLEMS:
+            return _failed(text, _too_many_problems(problems[-1].span))
         wrapper = parsed.root and parsed.root.pair("customModes")
         if not (wrapper and isinstance(listed := wrapper.value, List)):
             return _failed(text, rules.missing_wrapper(document, parsed.root))
@@ -88,11 +84,15 @@ class Checker:
         document = document._replace(slugs=frozenset(slugs))
         entries, first_use = [], dict[str, Span]()
         for node in listed.items:
+            if parsed.nodes > limits.PROBLEMS and _is_huge_and_invalid(document, node):
+                return _failed(text, _too_many_problems(document.headline(node)))
             entry = Entry(document, node)
-            found = [problem for rule in rules.FOR_ENTRIES for problem in rule(entry)]
-            found += rules.duplicate_slug(entry, first_use)
-            entries.append(_outcome(entry, found))
+            every = (problem for rule in rules.FOR_ENTRIES for problem in rule(entry))
+            found = [*islice(every, limits.PROBLEMS + 1), *rules.duplicate_slug(entry, first_use)]
             problems += found
+            if len(problems) > limits.PROBLEMS:
+                return _failed(text, _too_many_problems(document.headline(node)))
+            entries.append(_outcome(entry, found))
         problems = _in_order(problems)
         return Report(
             problems, entries, None, wrapper.key.span, _parts(text, reading, listed, problems), text=text
@@ -139,6 +139,20 @@ def _failed(text: str, problem: Problem) -> Report:
     return Report(
         [problem], [Checked(slug, None, problem) for slug in slugs][: limits.MODES], problem, text=text
     )
+
+
+def _is_huge_and_invalid(document: Document, node: Node) -> bool:
+    """The validator builds all of a mode's errors before it gives the first, so it must be spared these."""
+    is_huge = next(islice(node.walk(), limits.PROBLEMS, None), None) is not None
+    return is_huge and not document.schema.accepts(node.data())
+
+
+def _too_many_problems(span: Span) -> Problem:
+    summary = (
+        f"A file is limited to {limits.PROBLEMS:,} problems, and a mode with a mistake to as many values. "
+        "The check stopped here"
+    )
+    return Problem("too-large", span, summary)
 
 
 def _too_large(text: str) -> Report:

@@ -7,9 +7,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from lsp_server.diagnostics.problems import ROO, Problem, fix
+from lsp_server.model import limits
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.tree import Fault, List, Map, Node, Pair, Parsed, Scalar, Span
@@ -49,7 +51,8 @@ def read(text: str, *, json_fallback: bool) -> Reading:
     if as_roo.fault is None:
         root = as_roo.root and rescue.restored(as_roo.root, prose=False)
         comment = as_roo.comment and as_roo.comment._replace(span=rescue.original(as_roo.comment.span))
-        return Reading(as_roo._replace(root=root, comment=comment), list(rescue.warnings()))
+        warnings = list(islice(rescue.warnings(), limits.PROBLEMS + 1))
+        return Reading(as_roo._replace(root=root, comment=comment), warnings)
     fault = as_roo.fault._replace(span=rescue.original(as_roo.fault.span))
     if fault.kind == "limit":
         return Reading(as_roo._replace(fault=fault), [])
@@ -60,9 +63,8 @@ def read(text: str, *, json_fallback: bool) -> Reading:
         return Reading(as_written if real else as_roo._replace(fault=fault), [])
     if as_written.root is None or (json_fallback and as_written.is_strict_json):
         return Reading(as_written, [], is_roos=False)
-    return Reading(
-        as_written, list(_breakers(text, as_written.root)) or [_nearest_breaker(text, fault)], is_roos=False
-    )
+    breakers = list(islice(_breakers(text, as_written.root), limits.PROBLEMS + 1))
+    return Reading(as_written, breakers or [_nearest_breaker(text, fault)], is_roos=False)
 
 
 class _Rescue:

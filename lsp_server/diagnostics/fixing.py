@@ -2,40 +2,82 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from lsp_server.diagnostics.problems import Fix
-from lsp_server.diagnostics.report import Report
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.report import Checked, Report
+from lsp_server.model.grants import abilities, gained
 from lsp_server.syntax.edits import apply
+from lsp_server.syntax.lines import Lines
 
 # Two fixes can each be right and still clash, as when both slugs would become `a-b`.
 _NEVER_ADDED = ("syntax", "duplicate-slug", "duplicate-group", "ignored-restriction")
 _MAX_ROUNDS = 200
 
 
-def fix_all(text: str, check: Callable[[str], Report]) -> str:
-    """Goes on until nothing is left to do, since one fix can uncover the next."""
-    report, seen = check(text), {text}
+class Applied(NamedTuple):
+    """A fix that was made."""
+
+    code: str
+    line: int  # counted from 1
+    title: str
+    grants: list[str]  # what an agent may do because of it, and could not before
+
+
+class Fixed(NamedTuple):
+    text: str
+    fixes: list[Applied]
+
+
+def fix_all(text: str, check: Callable[[str], Report]) -> Fixed:
+    """Fix until nothing is left to do, since one fix can uncover the next."""
+    report, seen, applied = check(text), {text}, list[Applied]()
     for _ in range(_MAX_ROUNDS):
-        fixes = [each.fixes[0] for each in report.problems if each.fixes and each.fixes[0].certain]
-        attempts = [_one_for_each_mode(report, fixes), *([fix] for fix in fixes)] if fixes else []
-        results = (
-            check(apply(report.text, [edit for fix in each for edit in fix.edits])) for each in attempts
-        )
-        better = next(
-            (result for result in results if result.text not in seen and _is_no_worse(report, result)), None
-        )
-        if better is None:
+        for problems in _attempts(report):
+            edits = [edit for problem in problems for edit in problem.fixes[0].edits]
+            result = check(apply(report.text, edits))
+            if result.text not in seen and _is_no_worse(report, result):
+                break
+        else:
             break
-        report = better
+        applied += _described(problems, report, result)
+        report = result
         seen.add(report.text)
-    return report.text
+    return Fixed(report.text, applied)
 
 
-def _one_for_each_mode(report: Report, fixes: Sequence[Fix]) -> list[Fix]:
-    """Fixes in different modes cannot overlap."""
+def _attempts(report: Report) -> Iterator[list[Problem]]:
+    """The problems to fix together: first one in each mode, since those cannot overlap, and then each alone."""
+    fixable = [problem for problem in report.problems if problem.fixes and problem.fixes[0].certain]
+    if not fixable:
+        return
     starts = sorted(entry.span.start for entry in report.entries)
-    return list({bisect_right(starts, fix.edits[0].span.start): fix for fix in reversed(fixes)}.values())
+    first_in_mode: dict[int, Problem] = {}
+    for problem in fixable:
+        first_in_mode.setdefault(bisect_right(starts, problem.fixes[0].edits[0].span.start), problem)
+    yield list(first_in_mode.values())
+    for problem in fixable:
+        yield [problem]
+
+
+def _described(problems: Sequence[Problem], before: Report, after: Report) -> Iterator[Applied]:
+    lines, starts = Lines(before.text), [entry.span.start for entry in before.entries]
+    for problem in problems:
+        at = bisect_right(starts, problem.span.start) - 1
+        if before.failure or len(before.entries) != len(after.entries):
+            grants = [grant for entry in after.entries for grant in _gains(None, entry)]
+        else:
+            grants = _gains(before.entries[at], after.entries[at]) if at >= 0 else []
+        yield Applied(problem.code, lines.number(problem.span.start) + 1, problem.fixes[0].title, grants)
+
+
+def _gains(before: Checked | None, after: Checked) -> list[str]:
+    """A mode that did not load granted nothing, so all that it grants now is a gain."""
+    if after.mode is None:
+        return []
+    gains = gained([before.mode], [after.mode]) if before and before.mode else abilities([after.mode])
+    return [f"{after.mode.slug}: {gain}" for gain in gains]
 
 
 def _is_no_worse(before: Report, after: Report) -> bool:

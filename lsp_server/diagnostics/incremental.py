@@ -62,6 +62,8 @@ def rechecked(
         *(_moved(each, shift) for each in alone.parts.problems),
         *(_moved(each, growth) for each in problems_after),
     ]
+    if len(problems) > limits.PROBLEMS:
+        return None
     spliced = parts._replace(
         bounds=[
             *bounds[:first],

@@ -1,7 +1,9 @@
 """What is wrong with a file, and how to mend it."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
 
+from lsp_server.model import limits
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.tree import Span
 
@@ -43,3 +45,11 @@ def fix(title: str, *edits: Edit | None, certain: bool = True) -> tuple[Fix, ...
     """A fix, or none if one of its edits could not be made."""
     made = tuple(edit for edit in edits if edit is not None)
     return (Fix(title, made, certain),) if made and len(made) == len(edits) else ()
+
+
+def gravest(problems: Sequence[Problem]) -> list[Problem]:
+    """As many as are worth showing. If some must go, errors stay first."""
+    if len(problems) <= limits.PROBLEMS_SHOWN:
+        return list(problems)
+    by_gravity = sorted(problems, key=lambda problem: get_args(Severity).index(problem.severity))
+    return sorted(by_gravity[: limits.PROBLEMS_SHOWN], key=lambda problem: problem.span)

@@ -20,6 +20,9 @@ class Schema:
         # Modes are validated one by one, so that one's mistake leaves the others standing.
         self._mode = jsonschema_rs.Draft7Validator({**definitions["mode"], "definitions": definitions})
 
+    def accepts(self, mode: object) -> bool:
+        return self._mode.is_valid(mode)
+
     def violations(self, mode: object) -> list[jsonschema_rs.ValidationError]:
         return list(self._mode.iter_errors(mode))
 

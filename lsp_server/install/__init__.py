@@ -1,4 +1,4 @@
 """Adding agent-modes to another program's configuration, and taking it out again.
 
-Each target only plans: it returns the files as they should be, and `plan.carry_out` writes them.
+An installer only describes its files, and how our entry goes into and out of each. `plan` does the rest.
 """

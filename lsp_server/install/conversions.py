@@ -12,6 +12,19 @@ from lsp_server.syntax import writing
 _EDITS = ("write_to_file", "edit_file")
 _EVIDENT_WRITES = ("*>*", "tee *", "sed -i*", "cp *", "mv *", "rm *", "touch *")
 _OWN_CONFIGURATION = ("*.opencode/*", "*.kilo/*", "*opencode.json*", "*.git/*")
+_OPENCODE_READERS = {
+    "read": "read_file",
+    "lsp": "read_file",
+    "grep": "search_files",
+    "glob": "list_files",
+    "list": "list_files",
+    "webfetch": "web_fetch",
+    "websearch": "web_search",
+    "codesearch": "web_search",
+    "todowrite": "update_todo_list",
+    "question": "ask_question",
+    "skill": "skill",
+}
 
 
 class Converted(NamedTuple):
@@ -67,59 +80,72 @@ class _Conversion:
 
 
 def _opencode(conversion: _Conversion) -> dict[str, Any]:
-    mode = conversion.mode
-    reads = {"read": "read_file", "grep": "search_files", "glob": "list_files", "list": "list_files"}
-    reads |= {
-        "webfetch": "web_fetch",
-        "websearch": "web_search",
-        "todowrite": "update_todo_list",
-        "question": "ask_question",
-        "skill": "skill",
-    }
-    # The last rule that matches wins.
-    permission: dict[str, Any] = {"*": "deny"}
+    """opencode lays an agent's rules over the user's own, and the last that matches wins.
+
+    So a tool that is granted whole gets no rule at all, and no rule ever says "allow".
+    """
+    permission: dict[str, Any] = {}
     all_servers = (
         conversion.servers() is None
         and conversion.allow_wider
         and conversion.lacks('"every MCP server"', 'each tool with "_" in its name')
     )
-    for server in ["*"] if all_servers else conversion.servers() or ():
+    permission["*_*"] = "ask" if all_servers else "deny"  # an MCP tool is named `server_tool`
+    for server in conversion.servers() or ():
         permission[f"{server}_*"] = "ask"
-    permission |= dict.fromkeys(conversion.reads(reads), "allow")
-    if conversion.edits(has_paths=True):
-        paths, is_exact = globs(mode.file_regex) if mode.file_regex else (["*"], True)
-        if not is_exact and conversion.lacks(
-            f'all of "{restriction(mode, "edit")}" as wildcards', "editing the rest"
-        ):
-            paths = ["*"]
-        allowed = dict.fromkeys(paths, "allow" if mode.auto_run else "ask")
-        permission["edit"] = (
-            {"*": "deny"} | allowed | dict.fromkeys(_OWN_CONFIGURATION, "deny") if paths else "deny"
-        )
-    if mode.has_tool("execute_command"):
-        permission["bash"] = _opencode_commands(conversion)
+    granted = conversion.reads(_OPENCODE_READERS)
+    permission |= {tool: "deny" for tool in _OPENCODE_READERS if tool not in granted}
+    permission["task"] = "deny"
+    permission["edit"] = _opencode_edits(conversion)
+    if commands := _opencode_commands(conversion):
+        permission["bash"] = commands
     conversion.note_what_is_dropped(has_all_servers=all_servers)
+    conversion.losses.append('leaves a custom tool to your own rules, unless it has "_" in its name')
     return {"mode": "primary", "permission": permission}
 
 
-def _opencode_commands(conversion: _Conversion) -> dict[str, str]:
+def _opencode_edits(conversion: _Conversion) -> str | dict[str, str]:
     mode = conversion.mode
-    level = "allow" if mode.full_auto_run and not mode.file_regex and not mode.denied_commands else "ask"
-    rules = {"*": level if mode.allowed_commands is None else "deny"}
-    for prefix in (" ".join(each.split()) for each in mode.allowed_commands or ()):
+    if not conversion.edits(has_paths=True):
+        return "deny"
+    paths, is_exact = globs(mode.file_regex) if mode.file_regex else (["*"], True)
+    if not is_exact and conversion.lacks(
+        f'all of "{restriction(mode, "edit")}" as wildcards', "editing the rest"
+    ):
+        paths = ["*"]
+    if not paths:
+        return "deny"
+    own_configuration = dict.fromkeys(_OWN_CONFIGURATION, "deny")
+    if mode.auto_run and "*" in paths:
+        return own_configuration
+    if mode.auto_run:
+        conversion.losses.append(
+            "cannot allow some files without overriding your own rules, so each edit asks"
+        )
+    return {"*": "deny"} | dict.fromkeys(paths, "ask") | own_configuration
+
+
+def _opencode_commands(conversion: _Conversion) -> str | dict[str, str]:
+    mode = conversion.mode
+    if not mode.has_tool("execute_command"):
+        return "deny"
+    if mode.full_auto_run and not mode.file_regex and not restriction(mode, "command"):
+        return {}
+    rules = {"*": "ask" if mode.allowed_commands is None else "deny"}
+    for command in mode.allowed_commands or ():
+        prefix = " ".join(command.split())
+        has_wildcard = "*" in prefix or "?" in prefix
         if prefix and (
-            not {"*", "?"} & set(prefix)
-            or conversion.lacks(f"the literal {one_line(prefix)}", "that command")
+            not has_wildcard or conversion.lacks(f"the literal {one_line(prefix)}", "that command")
         ):
-            rules[f"{prefix} *"] = level
+            rules[f"{prefix} *"] = "ask"
     denied = [f"*{'*'.join(prefix.split())} *" for prefix in mode.denied_commands if prefix.strip()]
     if mode.file_regex and not conversion.lacks(
         "a limit on the files that commands write", "writing by command"
     ):
         denied += _EVIDENT_WRITES
-    return {pattern: rule for pattern, rule in rules.items() if pattern not in denied} | dict.fromkeys(
-        denied, "deny"
-    )
+    kept = {pattern: rule for pattern, rule in rules.items() if pattern not in denied}
+    return kept | dict.fromkeys(denied, "deny")
 
 
 def _claude(conversion: _Conversion) -> dict[str, Any]:

@@ -3,20 +3,22 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Sequence
-from typing import Any
+from functools import cache, partial
 
-import tomlkit
-
-from lsp_server.install import marked_toml
-from lsp_server.install.plan import Plan, current, own_command
+from lsp_server.install import entries
+from lsp_server.install.plan import ConfigFile, Setup
+from lsp_server.install.target import own_command
+from lsp_server.install.toml_config import Statement, Table, TomlConfig, toml_file
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.workspace import programs
-from lsp_server.workspace.saving import Change
 
 _NAME, _SERVERS = "agent-modes", "language-servers"
+_OUR_SERVER = ("language-server", _NAME)
+_MARK = "# agent-modes"  # ends a `[[language]]` header, or a list of servers, that we added
 _HIGHLIGHTS = "; inherits: yaml\n"
 
 _MODES_LANGUAGE = {
@@ -50,82 +52,110 @@ DEFAULT_SERVERS = {
 }
 
 
-def install(home: str, languages: Sequence[str] | None) -> Plan:
-    path, highlights = _paths(home)
-    before = current(path)
-    present = [each["name"] for each in _languages(path, before) if _NAME in each.get(_SERVERS, ())]
-    wanted = sorted({*present, *(languages or DEFAULT_SERVERS)} - {_MODES_LANGUAGE["name"]})
-
-    text = _without_us(path, before)
-    document = tomlkit.parse(text)
-    own = {table.get("name"): table for table in document.get("language", ())}
-    for name in (name for name in wanted if name in own):
-        if _SERVERS not in own[name]:
-            own[name][_SERVERS] = tomlkit.item(_servers_of(name)).comment(marked_toml.MARK)
-        own[name][_SERVERS].append(_NAME)
-    text = document.as_string()
-    if _NAME not in document.get("language-server", ()):
-        program, *arguments = own_command()
-        server = {"command": program, "args": [*arguments, "serve"]}
-        text = marked_toml.with_section(text, f"[language-server.{_NAME}]", server)
-    added = [{"name": name, _SERVERS: [*_servers_of(name), _NAME]} for name in wanted if name not in own]
-    for language in added if _MODES_LANGUAGE["name"] in own else [_MODES_LANGUAGE, *added]:
-        text = marked_toml.with_section(text, "[[language]]", language)
-    marked_toml.parsed(path, text)
-
-    changes = [
-        Change(path, before, text),
-        Change(highlights, current(highlights), current(highlights) or _HIGHLIGHTS),
-    ]
-    return Plan(changes, ["Restart Helix. The mode is then under Space, a (code actions)."])
-
-
-def uninstall(home: str) -> Plan:
-    path, highlights = _paths(home)
-    before, query = current(path), current(highlights)
-    return Plan(
-        [
-            Change(path, before, _without_us(path, before)),
-            Change(highlights, query, query.replace(_HIGHLIGHTS, "") and query),
-        ]
+def setup(home: str, languages: Sequence[str]) -> Setup:
+    base = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME")
+    folder = os.path.join(base or os.path.join(home, ".config"), "helix")
+    add = partial(_add, languages=languages or list(DEFAULT_SERVERS))
+    highlights = ConfigFile(
+        os.path.join(folder, "runtime", "queries", "roomodes", "highlights.scm"),
+        add=lambda text: text or _HIGHLIGHTS,
+        remove=lambda text: "" if text == _HIGHLIGHTS else text,
     )
+    files = [toml_file(os.path.join(folder, "languages.toml"), add=add, remove=_remove), highlights]
+    return Setup(files, ["Restart Helix. The mode is then under Space, a (code actions)."])
 
 
-def _paths(home: str) -> tuple[str, str]:
-    base = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME") or os.path.join(
-        home, ".config"
+def _add(config: TomlConfig, languages: Sequence[str]) -> None:
+    server = entries.server_command([*own_command(), "serve"])
+    config.update(_OUR_SERVER, entries.mended_server(config.get(_OUR_SERVER) or {}, server, {}))
+    tables = {table.get("name"): table for table in _languages(config)}
+    modes_language = str(_MODES_LANGUAGE["name"])
+    if modes_language not in tables:
+        tables[modes_language] = config.add_table("[[language]]", _MODES_LANGUAGE, _MARK)
+    for name in sorted({modes_language, *languages}):
+        table = tables.get(name) or config.add_table("[[language]]", {"name": name}, _MARK)
+        listed = table.statement(_SERVERS)
+        if listed is None:
+            config.put(table, _SERVERS, [*_servers_to_keep(name, table), _NAME], _MARK)
+        elif isinstance(listed.value, list) and _NAME not in map(_server_name, listed.value):
+            with listed.editing() as keys:
+                keys[_SERVERS].append(_NAME)
+
+
+def _remove(config: TomlConfig) -> None:
+    config.remove(_OUR_SERVER)
+    for table in _languages(config):
+        listed = table.statement(_SERVERS)
+        if (
+            listed is None
+            or not isinstance(listed.value, list)
+            or _NAME not in map(_server_name, listed.value)
+        ):
+            continue
+        if {each.key[0]: each.value for each in table.body if each.key} == _MODES_LANGUAGE:
+            config.remove_table(table)
+            continue
+        with listed.editing() as keys:
+            del keys[_SERVERS][list(map(_server_name, listed.value)).index(_NAME)]
+        if _is_marked(listed) and _is_default(str(table.get("name")), listed.value):
+            table.body.remove(listed)
+        if _is_marked(table.header) and _holds_only_its_name(config, table):
+            config.remove_table(table)
+
+
+def _languages(config: TomlConfig) -> list[Table]:
+    return [table for table in config.tables if table.header.key == ("language",)]
+
+
+def _server_name(item: object) -> object:
+    """A server is listed by its name, or as a table that has one."""
+    return item.get("name") if isinstance(item, dict) else item
+
+
+def _is_marked(statement: Statement) -> bool:
+    return statement.text.rstrip().endswith(_MARK)
+
+
+def _is_default(language: str, servers: list[object]) -> bool:
+    """Whether a list holds nothing of the user's own."""
+    return not servers or servers in (DEFAULT_SERVERS.get(language), _servers_in_helix(language))
+
+
+def _holds_only_its_name(config: TomlConfig, table: Table) -> bool:
+    for later in config.tables[config.tables.index(table) + 1 :]:
+        if later.header.key == ("language",):
+            break
+        if later.header.key[0] == "language":  # such as `[language.auto-pairs]`
+            return False
+    return [each.key for each in table.body if each.key] == [("name",)]
+
+
+def _servers_to_keep(language: str, table: Table) -> list[str]:
+    """The servers that Helix starts for a language whose table lists none."""
+    servers = _servers_in_helix(language)
+    if servers is not None:
+        return servers
+    if language in DEFAULT_SERVERS:
+        return DEFAULT_SERVERS[language]
+    if table.statement("file-types"):  # the user has defined the language
+        return []
+    message = (
+        f"Helix's own servers for {quoted(language)} are not known. Is that its name, and is hx on PATH?"
     )
-    folder = os.path.join(base, "helix")
-    return os.path.join(folder, "languages.toml"), os.path.join(
-        folder, "runtime", "queries", "roomodes", "highlights.scm"
-    )
+    raise Refusal("file-broken", message)
 
 
-def _languages(path: str, text: str) -> list[dict[str, Any]]:
-    return [each for each in marked_toml.parsed(path, text).get("language", ()) if "name" in each]
-
-
-def _without_us(path: str, text: str) -> str:
-    marked_toml.parsed(path, text)
-    text = marked_toml.without_marked(text)
-    marked_toml.parsed(path, text)
-    document = tomlkit.parse(text)
-    for table in document.get("language", ()):
-        if _NAME in table.get(_SERVERS, ()) and table.get("name") != _MODES_LANGUAGE["name"]:
-            table[_SERVERS].remove(_NAME)
-    return document.as_string()
-
-
-def _servers_of(language: str) -> list[str]:
-    if program := programs.find("hx") or programs.find("helix"):
-        # In the root folder no project's own configuration is mixed in.
-        health = subprocess.run([program, "--health", language], capture_output=True, cwd=os.sep, check=False)
-        report = re.sub(r"\x1b\[[\d;]*m", "", health.stdout.decode(errors="replace"))
-        if listing := re.search(r"language servers:(.*?)^\S", report, re.DOTALL | re.MULTILINE):
-            return [name for name in re.findall(r"[✓✘] ([\w.-]+):", listing[1]) if name != _NAME]
-    if language not in DEFAULT_SERVERS:
-        raise Refusal(
-            "file-broken",
-            f"Helix's own servers for {quoted(language)} are not known. Is that its name, and is hx on PATH?",
-        )
-    return list(DEFAULT_SERVERS[language])
+@cache
+def _servers_in_helix(language: str) -> list[str] | None:
+    """Ask the installed Helix, if there is one, for a language's own servers."""
+    program = programs.find("hx") or programs.find("helix")
+    if program is None:
+        return None
+    # With no project and no user's folder, only Helix's own configuration counts.
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"XDG_CONFIG_HOME": empty, "APPDATA": empty}
+        command = [program, "--health", language]
+        health = subprocess.run(command, capture_output=True, cwd=os.sep, env=environment, check=False)
+    report = re.sub(r"\x1b\[[\d;]*m", "", health.stdout.decode(errors="replace"))
+    listing = re.search(r"language servers:(.*?)^\S", report, re.DOTALL | re.MULTILINE)
+    return re.findall(r"[✓✘] ([\w.-]+):", listing[1]) if listing else None

@@ -1,50 +1,104 @@
-"""Changes to configuration files."""
+"""From the files of an installer to the changes that install or uninstall it."""
 
 import os
-import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from lsp_server.install.receipts import Receipt, Receipts
+from lsp_server.model.decoding import BOM
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import programs, saving
+from lsp_server.workspace import saving
 from lsp_server.workspace.saving import Change
 
 
-class Plan(NamedTuple):
-    changes: Sequence[Change]
-    steps_left: Sequence[str] = ()  # what the user still has to do
-
-    @property
-    def pending(self) -> list[Change]:
-        return [change for change in self.changes if change.before != change.after]
+class Unusable(Exception):
+    """Why a file cannot be edited safely."""
 
 
-def current(path: str) -> str:
-    try:
-        return (saving.read(path) or b"").decode()
-    except UnicodeDecodeError:
-        raise broken(path, "it is not UTF-8") from None
+class ConfigFile(NamedTuple):
+    """A file of another program. In both functions, empty text stands for no file."""
+
+    path: str
+    add: Callable[[str], str]  # puts our entry in, or mends it
+    remove: Callable[[str], str]
+    empty: str = ""  # what the program takes for a file with nothing in it
 
 
-def broken(path: str, why: object) -> Refusal:
-    return Refusal("file-broken", f"{path} was left as it is, because {why}.")
+class Setup(NamedTuple):
+    """What an installer returns."""
+
+    files: Sequence[ConfigFile]
+    steps_left: Sequence[str]  # what the user still has to do
 
 
-def carry_out(changes: Sequence[Change]) -> None:
-    """A file that is left empty is removed."""
-    for change in changes:
-        if change.after or os.path.islink(change.path):
-            change.write()
+class Plan:
+    def __init__(self, state_folder: str) -> None:
+        self.changes: list[Change] = []
+        self._receipts = Receipts(state_folder)
+        self._receipt_changes: list[Change] = []
+
+    @classmethod
+    def to_install(cls, setup: Setup, state_folder: str) -> "Plan":
+        plan = cls(state_folder)
+        for file in setup.files:
+            plan._add_to(file)
+        return plan
+
+    @classmethod
+    def to_uninstall(cls, setup: Setup, state_folder: str) -> "Plan":
+        plan = cls(state_folder)
+        for file in setup.files:
+            plan._remove_from(file)
+        return plan
+
+    def carry_out(self) -> None:
+        """Make all of the changes, or none."""
+        if self._receipt_changes:
+            self._receipts.make_folder()
+        saving.write_all([*self.changes, *self._receipt_changes])
+
+    def _add_to(self, file: ConfigFile) -> None:
+        before = saving.read_text(file.path)
+        after = _edited(file, file.add, before)
+        if after == before:
+            return
+        self.changes.append(Change(file.path, before, after))
+        if _edited(file, file.remove, before) != before:
+            return  # our entry was only mended, so the receipt from the first install stands
+        without_ours = _edited(file, file.remove, after)
+        needs_receipt = os.path.exists(file.path) and (without_ours != before or not before)
+        receipt = Receipt.between(without_ours, before) if needs_receipt else None
+        self._receipt_changes += self._receipts.change(file.path, receipt)
+
+    def _remove_from(self, file: ConfigFile) -> None:
+        before = saving.read_text(file.path)
+        without_ours = _edited(file, file.remove, before)
+        if without_ours == before:
+            return
+        receipt = self._receipts.get(file.path)
+        original = receipt.restored(without_ours) if receipt else None
+        after: str | None
+        if original is not None:
+            after = original
+        elif without_ours:
+            after = without_ours
         else:
-            with suppress(FileNotFoundError):
-                os.remove(change.path)
+            after = file.empty if os.path.islink(file.path) else None
+        self.changes.append(Change(file.path, before, after))
+        self._receipt_changes += self._receipts.change(file.path, None)
 
 
-def own_command() -> list[str]:
-    """How another program should start us. The path is full, since its PATH may not be the user's."""
-    beside = programs.find(os.path.join(os.path.dirname(sys.executable), "agent-modes"))
-    on_path = programs.find("agent-modes")
-    if beside and on_path and os.path.samefile(beside, on_path):
-        return [os.path.abspath(on_path)]  # an installer's link, which outlives upgrades
-    return [beside] if beside else [sys.executable, "-P", "-m", "lsp_server"]
+def _edited(file: ConfigFile, edit: Callable[[str], str], text: str) -> str:
+    """Apply `edit` to what follows any byte order mark."""
+    mark = BOM if text.startswith(BOM) else ""
+    try:
+        edited = edit(text.removeprefix(mark))
+        edited.encode()
+    except Unusable as error:
+        raise Refusal("file-broken", f"{file.path} was left as it is, because {error}.") from None
+    except UnicodeEncodeError:
+        message = f"{file.path} was left as it is, because it cannot name a folder whose name is not UTF-8."
+        raise Refusal("write-failed", message) from None
+    if mark and not edited and text != mark:
+        edited = file.empty
+    return mark + edited

@@ -1,17 +1,18 @@
 """What the server knows of its editor: what it can do, and what it has open."""
 
-from asyncio import Task, TimerHandle
+from asyncio import Lock, Task, TimerHandle
 from collections.abc import Callable
 from typing import Any, Literal
 
-from lsp_server.diagnostics.encoding import decode
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.folders import OpenFolders
 from lsp_server.lsp.text import Text
 from lsp_server.lsp.transport import Outbox
 from lsp_server.lsp.worker import Worker
 from lsp_server.model import limits
+from lsp_server.model.decoding import decode
 from lsp_server.model.modes import Mode
+from lsp_server.model.words import without_controls
 from lsp_server.store.approvals import Approval
 from lsp_server.workspace import asking, disk, views
 from lsp_server.workspace.host import Host
@@ -31,6 +32,7 @@ class Editor:
         self.encoding = "utf-16"  # of positions
         self.folders = OpenFolders(host, folder)
         self.buffers: dict[str, Buffer] = {}
+        self.saving = Lock()
         self.checks = Worker()
         self.authoring = Worker()  # so that diagnostics never queue behind an outline
         self.publishing: dict[str, TimerHandle | Task[None]] = {}  # diagnostics that are due, by URI
@@ -95,4 +97,4 @@ class Editor:
 
 def inert(text: str) -> str:
     """Some editors turn `[label](command:...)` in a message into a live link."""
-    return text.replace("](", "] (")
+    return without_controls(text).replace("](", "] (")

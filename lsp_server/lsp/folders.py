@@ -1,6 +1,7 @@
 """The folders that the editor has open, and the workspace that each belongs to."""
 
 import os
+from urllib.parse import unquote
 
 from pygls.uris import to_fs_path
 
@@ -13,10 +14,13 @@ from lsp_server.workspace.workspace import Workspace
 
 
 def path_of(uri: str) -> str | None:
+    """The path that a `file:` URI names."""
     try:
-        path = to_fs_path(uri)
+        # pygls would replace the bytes of a name that is not UTF-8, so the escapes are kept from it.
+        escaped = to_fs_path(uri.replace("%", "%25"))
     except ValueError:
         return None
+    path = unquote(escaped or "", errors="surrogateescape")
     return native(path) if path and "\0" not in path else None
 
 
@@ -27,6 +31,7 @@ class OpenFolders:
         self._host = host
         self._default = default
         self._paths: list[str] = []
+        self._foreign: list[str] = []  # URIs that name no folder here, of which the user has yet to hear
 
     @property
     def paths(self) -> list[str]:
@@ -36,6 +41,16 @@ class OpenFolders:
         gone = {path_of(uri) for uri in removed}
         kept = [path for path in self._paths if path not in gone]
         self._paths = list(dict.fromkeys([*kept, *filter(None, map(path_of, added))]))
+        self._foreign += [uri for uri in added if path_of(uri) is None]
+
+    def take_notices(self) -> list[str]:
+        """Say, once, which of the editor's folders have no mode, and whose mode is shown instead."""
+        foreign, self._foreign = self._foreign, []
+        return [
+            f"{quoted(uri)} is not a folder on this machine, so it has no mode. "
+            f"The mode shown is that of {find_root(self.paths[0])}."
+            for uri in foreign
+        ]
 
     def named(self, uri: str | None) -> Workspace:
         """The workspace that a request names, or else the first."""

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from lsp_server.diagnostics import surroundings
-from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.problems import Problem, gravest
 from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.editor import SEVERITIES, Editor
@@ -19,7 +19,6 @@ from lsp_server.workspace.places import first_existing
 from lsp_server.workspace.views import Json
 
 _PUBLISH = "textDocument/publishDiagnostics"
-_SHOWN_AT_MOST = 1_000
 _QUIET_SECONDS = 0.001  # long enough for the rest of a burst of edits to arrive
 
 _EVERYWHERE = (0, 0), (2**31 - 1, 0)  # Helix shows a diagnostic's text only while the cursor is inside it
@@ -62,10 +61,7 @@ async def _check_in_thread(editor: Editor, buffer: Buffer) -> None:
 
 
 def publish(editor: Editor, buffer: Buffer) -> None:
-    problems = problems_of(editor, buffer)
-    if len(problems) > _SHOWN_AT_MOST:
-        gravest = sorted(problems, key=lambda problem: SEVERITIES[problem.severity])[:_SHOWN_AT_MOST]
-        problems = sorted(gravest, key=lambda problem: problem.span)
+    problems = gravest(problems_of(editor, buffer))
     diagnostics = [*prompts(editor, buffer), *(diagnostic(buffer, problem) for problem in problems)]
     editor.notify(_PUBLISH, {"uri": buffer.uri, "diagnostics": diagnostics, "version": buffer.version})
 

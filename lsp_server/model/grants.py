@@ -54,6 +54,11 @@ def gained(before: Sequence[Mode], after: Sequence[Mode]) -> list[str]:
     return gains + list(_gained_auto_run(before, after))
 
 
+def widening(slug: str, gains: Sequence[str]) -> str:
+    """Tell the user that a mode in use has come to grant more."""
+    return f"Mode {quoted(slug)} has changed, and now lets an agent {series(gains)}."
+
+
 def _only(names: Sequence[str]) -> str:
     return f"only {series(map(quoted, names))}" if names else "none allowed"
 

@@ -4,8 +4,13 @@ MIB = 1024 * 1024
 
 FILE_BYTES = 8 * MIB
 MODES = 5_000
+PROBLEMS = 25_000  # in one file, which is refused beyond that
+PROBLEMS_SHOWN = 1_000
 REGEX_LENGTH = 4_096
 REGEX_SECONDS = 0.1
 PENDING_APPROVALS = 100
 APPROVAL_SECONDS = 600
 MESSAGE_BYTES = 32 * MIB
+COMMAND_CHARACTERS = 4_000_000
+COMMAND_WORDS = 50_000  # counting each operator, and each quoted or expanded part of a word
+PATHS = 10_000  # that one call names

@@ -102,6 +102,19 @@ class Mode(NamedTuple):
             if value != defaults[key] or key == "groups"
         }
 
+    def without_text(self) -> "Mode":
+        """Only what the mode grants. The rest can be long."""
+        groups = tuple(group._replace(description=None) for group in self.groups)
+        return self._replace(
+            name=self.slug,
+            role_definition="",
+            groups=groups,
+            description=None,
+            when_to_use=None,
+            custom_instructions=None,
+            rules_files=(),
+        )
+
     def group(self, name: str) -> Group | None:
         return next((group for group in self.groups if group.name == name), None)
 

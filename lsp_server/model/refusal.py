@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from lsp_server.model.words import without_controls
+
 Code = Literal[
     "unknown-mode",
     "mode-unavailable",
@@ -28,5 +30,5 @@ class Refusal(Exception):
     """A well-formed request that cannot be met. The message is for people, the code for programs."""
 
     def __init__(self, code: Code, message: str) -> None:
-        super().__init__(message)
+        super().__init__(without_controls(message))  # it may name any file, and reach any terminal
         self.code = code

@@ -39,12 +39,13 @@ DEFAULTS: Table = {
 
 # Stands in for a broken file that has no last good values.
 CAUTIOUS: Table = {
-    "cautious": True,
     "auto_run_disabled": True,
     "privacy_mode": "no_storage",
     "switch": {"auto_approve": []},
     "features": dict.fromkeys(DEFAULTS["features"], False),
 }
+
+_LIMITING = ("default_mode", "global_modes_file", "approvals", "auto_run_disabled", "privacy_mode")
 
 
 class Settings(NamedTuple):
@@ -68,7 +69,6 @@ class Settings(NamedTuple):
     endpoints: Table
     models: Table
     default_models: Table
-    is_cautious: bool  # a broken file has no last good values
 
     @classmethod
     def from_tables(cls, *tables: Table) -> "Settings":
@@ -93,7 +93,6 @@ class Settings(NamedTuple):
                 key: merged[key]
                 for key in ("agents", "runs", "region", "endpoints", "models", "default_models")
             },
-            is_cautious="cautious" in merged,
         )
 
     def tool_named(self, name: str) -> str:
@@ -108,6 +107,16 @@ class Settings(NamedTuple):
 
     def approves_switch(self, origin: str, target: str) -> bool:
         return _covers(self.auto_approve, origin, target) and not self.forbids_switch(origin, target)
+
+
+def limits_in(table: Table) -> dict[str, Any]:
+    """The part of a table whose loss could give an agent more."""
+    kept = {key: table[key] for key in _LIMITING if table.get(key, DEFAULTS.get(key)) != DEFAULTS.get(key)}
+    if never := table.get("switch", {}).get("never"):
+        kept["switch"] = {"never": never}
+    if off := {name: False for name, is_on in table.get("features", {}).items() if not is_on}:
+        kept["features"] = off
+    return kept
 
 
 def overlay(*tables: Table) -> Table:

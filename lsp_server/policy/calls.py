@@ -1,10 +1,11 @@
 """What goes into a decision, and what comes out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from lsp_server.model.modes import Mode
 from lsp_server.model.settings import Settings
+from lsp_server.policy.shell import GitState
 
 Verdict = Literal["allow", "ask", "deny"]
 
@@ -48,6 +49,8 @@ class Context(NamedTuple):
     locate: Callable[[str], Location | None]
     matches: Callable[[str, str], bool]  # pattern, text; may raise MatchTimeout
     find_mode: Callable[[str], Mode | None]
+    # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
+    uncommitted: Callable[[str], Mapping[str, GitState]]
 
 
 def relative(path: str, folder: str) -> str | None:

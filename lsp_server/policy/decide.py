@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lsp_server.model import builtins, tools
+from lsp_server.model import builtins, limits, tools
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Call, Context, Decision, MatchTimeout, Verdict, relative
-from lsp_server.policy.protected import holds_protected, is_protected
+from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
 
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
 
@@ -78,6 +78,17 @@ def strictest(decisions: Sequence[Decision]) -> Decision:
 
 def _first(case: _Case, rules: Sequence[Callable[[_Case], Decision | None]]) -> Decision | None:
     return next((decision for rule in rules if (decision := rule(case))), None)
+
+
+def _limit(case: _Case) -> Decision | None:
+    script = case.script
+    if script and script.is_too_long:
+        limit = f"{limits.COMMAND_CHARACTERS:,} characters and {limits.COMMAND_WORDS:,} parts"
+    elif len(shell.named_paths(script) if script else case.edited) > limits.PATHS:
+        limit = f"{limits.PATHS:,} words that could be paths"
+    else:
+        return None
+    return case.rule("deny", "limit", f"A call is limited to {limit}. Split it, or put the text in a file.")
 
 
 def _feature_off(case: _Case) -> Decision | None:
@@ -179,9 +190,15 @@ def _protected(case: _Case) -> Decision | None:
     removed = shell.removed_paths(case.script) if case.script else case.edited * (case.tool == "delete_file")
     found = [path for path in named if is_protected(path, case.context)]
     found += [path for path in removed if holds_protected(path, case.context)]
-    if not found:
+    if found:
+        reason = f"{quoted(found[0])} sets what agents may do, so the user must approve this."
+    elif case.script and (discarded := first_discarded(case.script, case.context)):
+        name = quoted(relative(discarded, case.context.workspace) or discarded)
+        reason = (
+            f"{name} sets what agents may do, and Git would discard its changes. The user must approve this."
+        )
+    else:
         return None
-    reason = f"{quoted(found[0])} sets what agents may do, so the user must approve this."
     return case.rule("ask", "protected", reason, mandatory=True)
 
 
@@ -199,7 +216,7 @@ def _changes_mode(case: _Case) -> Decision | None:
     return case.rule("ask", "changes-mode", reason, mandatory=True)
 
 
-_AVAILABILITY = (_feature_off, _unknown_tool, _self_approval, _read_only_command, _not_in_mode)
+_AVAILABILITY = (_limit, _feature_off, _unknown_tool, _self_approval, _read_only_command, _not_in_mode)
 _LIMITS = (_file_restricted, _command_restricted, _server_restricted, _protected, _changes_mode)
 
 

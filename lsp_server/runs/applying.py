@@ -1,53 +1,129 @@
-"""Bringing a run's changes into the user's files: all of them, or none."""
+"""Bringing a run's changes into the user's files: all of them, or none.
 
+The steps are written to a journal before the first is made. The apply is complete once the store has the
+run's new `applied` tree. Until then a failure, a signal, or the next process after a crash undoes it.
+"""
+
+import asyncio
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import quoted
+from lsp_server.model.words import quoted, series
+from lsp_server.runs import contents, transcript
 from lsp_server.runs.git import Checkout
+from lsp_server.runs.journal import Journal, Step
+from lsp_server.runs.merging import Merge
+from lsp_server.store import runs
+from lsp_server.store.runs import Run
+from lsp_server.workspace import locks, signals
+from lsp_server.workspace.host import Host
+from lsp_server.workspace.workspace import Workspace
+
+_NAMED_AT_MOST = 10
 
 
-async def merge_into(user: Checkout, base: str, theirs: str) -> None:
-    ours = await user.snapshot()
+async def apply(workspace: Workspace, run: Run, tree: str, vet: Callable[[list[str]], None]) -> None:
+    """Bring the user's files from the run's `applied` tree to `tree`.
+
+    `vet` is given the path of each file that is about to be written, and may refuse.
+    """
+    user = Checkout(await Checkout(run.workspace).ask("rev-parse", "--show-toplevel"))
+    async with locks.exclusively_async(workspace.host.folders.applying_lock):
+        _settle_journal(workspace.host)
+        with _folders_for(workspace.host, run) as (copies, scratch):
+            merge = Merge(user, copies, scratch)
+            try:
+                steps = await merge.steps(run.applied, tree)
+                vet([os.path.join(user.folder, step.path) for step in steps if step.after.digest])
+            except BaseException as error:
+                shutil.rmtree(copies, ignore_errors=True)  # no file has been touched
+                if isinstance(error, OSError):
+                    raise Refusal("write-failed", f"Nothing was applied: {error}.") from error
+                raise
+            await _commit(workspace, run, Journal(run.id, tree, user.folder, copies, steps), merge.result)
+
+
+def recover(host: Host) -> str | None:
+    """Finish or undo an apply whose process was killed. Returns what was done, in words."""
+    if not os.path.exists(host.folders.applying_journal):
+        return None
+    lock = locks.try_lock(host.folders.applying_lock)
+    if lock is None:
+        return None  # it is still under way
+    with closing(lock), signals.deferred():
+        return _settle_journal(host)
+
+
+def _settle_journal(host: Host) -> str | None:
+    path = host.folders.applying_journal
+    if not os.path.exists(path):
+        return None
+    journal = Journal.load(path)
+    run = runs.get(host.database, journal.run)
+    if run and run.applied == journal.tree:
+        outcome = "It is completed: every file has the run's changes."
+    else:
+        outcome = f"It is undone. {_describe_undo(journal, journal.undo(journal.steps))}"
+    os.remove(path)
+    return f"Applying run {journal.run} to {journal.top} was cut short. {outcome}"
+
+
+@contextmanager
+def _folders_for(host: Host, run: Run) -> Iterator[tuple[str, str]]:
+    """A folder for the copies of the user's files, which stays, and one for the merge, which goes."""
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(host.clock()))
+    copies = transcript.path_beside(run, os.path.join("before-apply", f"{stamp}-{os.urandom(2).hex()}"))
+    scratch = transcript.path_beside(run, "merging")
+    shutil.rmtree(scratch, ignore_errors=True)  # of an apply that was killed
     try:
-        merged = await user.merged(base, ours, theirs)
-    except Refusal as refusal:
-        found = str(refusal).partition("CONFLICT")[2]
-        raise _conflict(f"CONFLICT{found}") if found else refusal from None
-    changes = await user.changes(ours, merged)
-    if obstacle := _in_the_way(user.folder, changes):
-        raise _conflict(f"{quoted(obstacle)} is in the way.")
+        yield copies, scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+async def _commit(workspace: Workspace, run: Run, journal: Journal, results: str) -> None:
+    path = workspace.host.folders.applying_journal
+    made: list[Step] = []
+    with signals.deferred() as caught:
+        journal.save(path)
+        try:
+            for step in journal.steps:
+                if caught:
+                    raise Refusal("run-failed", "It was interrupted.")
+                _make(journal, step, results)
+                made.append(step)
+                await asyncio.sleep(0)
+            with workspace.database.writing():
+                workspace.update_run(runs.get(workspace.database, run.id) or run, applied=journal.tree)
+        except BaseException as error:
+            outcome = _describe_undo(journal, journal.undo(made))
+            if isinstance(error, Refusal):
+                raise Refusal(error.code, f"Nothing was applied. {error} {outcome}") from None
+            raise
+        finally:
+            os.remove(path)
+
+
+def _make(journal: Journal, step: Step, results: str) -> None:
     try:
-        if changes:
-            await user.output("apply", "--whitespace=nowarn", input=await user.patch(ours, merged))
-    except Refusal:  # Git removes files before it writes them, so a failure halfway must be undone
-        await _restore(user, ours, changes)
-        raise
+        is_made = contents.replace(
+            journal.top, step.path, expected=step.before, wanted=step.after, source=results
+        )
+    except OSError as error:
+        raise Refusal("write-failed", f"{quoted(step.path)} cannot be changed: {error.strerror}.") from error
+    if not is_made:
+        raise Refusal("run-conflict", f"{quoted(step.path)} was changed meanwhile, so try again.")
 
 
-def _conflict(details: str) -> Refusal:
-    return Refusal("run-conflict", f"Nothing was applied, because it conflicts with your files. {details}")
-
-
-def _in_the_way(folder: str, changes: Mapping[str, str]) -> str | None:
-    """An ignored file, or a folder, can stand where a new file must go. No merge sees those."""
-    for path in (path for path, how in changes.items() if how == "A"):
-        if os.path.lexists(os.path.join(folder, path)):
-            return path
-        while path := os.path.dirname(path):
-            full = os.path.join(folder, path)
-            is_folder = os.path.isdir(full) and not os.path.islink(full)
-            if os.path.lexists(full) and not is_folder and changes.get(path) != "D":
-                return path
-    return None
-
-
-async def _restore(user: Checkout, tree: str, changes: Mapping[str, str]) -> None:
-    for path, how in changes.items():
-        with suppress(OSError, Refusal):
-            if how == "A":
-                os.remove(os.path.join(user.folder, path))
-            else:
-                await user.ask("--literal-pathspecs", "restore", f"--source={tree}", "--worktree", "--", path)
+def _describe_undo(journal: Journal, differing: Sequence[str]) -> str:
+    if not differing:
+        return "Your files are as you left them."
+    named = series(map(quoted, differing[:_NAMED_AT_MOST]))
+    return (
+        f"Your files are as you left them, except {len(differing)} that changed since or cannot be written: "
+        f"{named}. Their earlier contents are in {journal.copies}."
+    )

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from asyncio.subprocess import PIPE
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -69,8 +69,18 @@ class Checkout(NamedTuple):
             variables = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
             if os.path.exists(index):
                 shutil.copy2(index, variables["GIT_INDEX_FILE"])
+            if self.git_folder:  # in a run's worktree, an edit to any file is work
+                await self._assume_nothing(variables)
             await self.ask("add", "--all", variables=variables)
             return await self.ask("write-tree", variables=variables)
+
+    async def _assume_nothing(self, variables: Mapping[str, str]) -> None:
+        """Clear `--assume-unchanged`, which `core.ignoreStat` sets on every file."""
+        entries = (await self.output("ls-files", "-v", "-z", variables=variables)).split(b"\0")
+        assumed = b"\0".join(entry[2:] for entry in entries if entry[:1].islower())
+        if assumed:
+            arguments = ("update-index", "--no-assume-unchanged", "-z", "--stdin")
+            await self.output(*arguments, input=assumed, variables=variables)
 
     async def commit(self, tree: str, parents: list[str], message: str) -> str:
         """A commit of `tree`, unless its one parent already is one."""
@@ -110,11 +120,19 @@ class Checkout(NamedTuple):
         fields = (await self.ask(*_DIFF, "--name-status", "-z", before, after)).split("\0")
         return dict(zip(fields[1::2], fields[::2], strict=False))
 
-    async def merged(self, base: str, ours: str, theirs: str) -> str:
-        """The tree with both sides' changes. A patch would not do: it can land on lines that only look alike."""
-        root = await self.ask("commit-tree", f"{base}^{{tree}}", "-m", "Base", variables=_IDENTITY)
-        sides = [await self.commit(tree, [root], "Side") for tree in (ours, theirs)]
-        return await self.ask("merge-tree", "--write-tree", "--name-only", *sides)
+    async def renames(self, before: str, after: str) -> dict[str, str]:
+        """The new path of each file that was moved, by its old one."""
+        options = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
+        fields = (await self.ask("diff-tree", "-r", *options, before, after)).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=False))
+
+    async def export(self, tree: str, paths: Sequence[str], folder: str) -> None:
+        """Write some of a tree's files under `folder` as a checkout would, with its filters and line ends."""
+        with tempfile.TemporaryDirectory() as scratch:
+            variables = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
+            await self.ask("read-tree", "--no-sparse-checkout", tree, variables=variables)
+            arguments = ("checkout-index", f"--prefix={folder}/", "-z", "--stdin")
+            await self.output(*arguments, input=os.fsencode("\0".join(paths)), variables=variables)
 
     async def has_nested_work(self, before: str, after: str) -> bool:
         """Git records only a pointer to a repository inside this one, so work there is in no commit of ours."""

@@ -9,8 +9,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
 from lsp_server.policy.calls import Call
 from lsp_server.policy.decide import strictest
-from lsp_server.runs import git, lifecycle, transcript
-from lsp_server.runs.applying import merge_into
+from lsp_server.runs import applying, git, lifecycle, transcript
 from lsp_server.runs.git import Checkout
 from lsp_server.store.runs import Run
 from lsp_server.workspace import decisions, programs
@@ -72,12 +71,20 @@ async def apply(
     """The changes since the last apply. `tree` is the snapshot to take, if one was reviewed."""
     with _holding(workspace, key) as run:
         tree = tree or await _work(run)
-        if changes := await _changes(run, run.applied, tree):
-            _hold_to_mode(workspace, run, changes, allow_protected=allow_protected)
-            await _checkout(run).save(run.branch, tree, lifecycle.title(run))  # so that Git keeps the tree
-            user = Checkout(await Checkout(run.workspace).ask("rev-parse", "--show-toplevel"))
-            await merge_into(user, run.applied, tree)
-        return _update(workspace, run, applied=tree)
+        changes = await _changes(run, run.applied, tree)
+        if not changes:
+            return run
+
+        def vet(paths: list[str]) -> None:
+            """An edit follows a file that the user has moved, so it can land on another path."""
+            landed = [os.path.join(os.curdir, os.path.relpath(path, run.workspace)) for path in paths]
+            others = {path: "M" for path in landed if path not in changes}
+            _hold_to_mode(workspace, run, others, allow_protected=allow_protected)
+
+        _hold_to_mode(workspace, run, changes, allow_protected=allow_protected)
+        await _checkout(run).save(run.branch, tree, lifecycle.title(run))  # so that Git keeps the tree
+        await applying.apply(workspace, run, tree, vet)
+    return lifecycle.find(workspace, run.id)
 
 
 async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool = False) -> Run:

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from lsp_server.store.database import Database
-
-_KEPT = 2_000
+from lsp_server.store.database import Database, as_path
 
 
 class Conversation(NamedTuple):
@@ -21,17 +19,19 @@ class Sighting(NamedTuple):
 
 def conversation(database: Database, id: str) -> Conversation | None:
     row = database.row("SELECT workspace, session, agent, briefed FROM conversations WHERE id = ?", id)
-    return Conversation(*row) if row else None
+    return Conversation(as_path(row[0]), *row[1:]) if row else None
 
 
 def put_conversation(database: Database, id: str, conversation: Conversation) -> None:
+    """No conversation is ever dropped, since that would free it from its workspace."""
     database.rows("REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)", id, *conversation)
-    database.rows("DELETE FROM conversations WHERE rowid <= last_insert_rowid() - ?", _KEPT)
 
 
-def sightings(database: Database, workspace: str) -> dict[str, Sighting]:
-    rows = database.rows("SELECT session, name, at FROM sightings WHERE workspace = ?", workspace)
-    return {session: Sighting(name, at) for session, name, at in rows}
+def sighting(database: Database, workspace: str, session: str) -> Sighting | None:
+    row = database.row(
+        "SELECT name, at FROM sightings WHERE workspace = ? AND session = ?", workspace, session
+    )
+    return Sighting(*row) if row else None
 
 
 def put_sighting(database: Database, workspace: str, session: str, sighting: Sighting) -> None:
@@ -57,4 +57,4 @@ def claim_call(
     if row is None:
         return None
     database.rows("DELETE FROM announced WHERE rowid = ?", row[0])
-    return Conversation(*row[1:])
+    return Conversation(as_path(row[1]), *row[2:])

@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal, NamedTuple
 
-from lsp_server.store.database import Database
+from lsp_server.store.database import Database, as_path
 
 Outcome = Literal["approved", "rejected", "timeout", "cancelled", "superseded", "unchanged", "refused"]
 
@@ -25,6 +25,7 @@ class Approval(NamedTuple):
     rule: str | None = None  # why a tool call needs asking
     request_key: str | None = None  # requests that share one join
     outcome: Outcome | None = None
+    expires_at_uptime: float | None = None  # the deadline again, on a clock that nobody can set back
 
 
 _COLUMNS = ", ".join(Approval._fields)
@@ -74,4 +75,6 @@ def waiting(database: Database, workspace: str) -> dict[str, set[str]]:
 
 
 def _approval(row: Any) -> Approval:
-    return Approval(*row)._replace(grants=tuple(json.loads(row[Approval._fields.index("grants")])))
+    stored = Approval(*row)
+    grants = json.loads(row[Approval._fields.index("grants")])
+    return stored._replace(workspace=as_path(stored.workspace), grants=tuple(grants))

@@ -1,6 +1,7 @@
 """Opening the database, and transactions on it."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -26,11 +27,14 @@ class Database:
     def __init__(self, folder: str, *, as_copy: bool = False, busy_seconds: float = BUSY_SECONDS) -> None:
         self.path = os.path.join(folder, FILE_NAME)
         self.damaged_copy = f"{self.path}.damaged"
+        self._witness = os.path.join(folder, "in-use")  # says that there has been a store here
         self.is_copy = as_copy
+        self.is_replacement = False  # another process made this store afresh, unaware that one was lost
         self.found_damage = False
         self._busy_seconds = busy_seconds
         self._must_purge = False
         self._openings = 0
+        self._identity: int | None = None
         self._opened: sqlite3.Connection | None = None
         self._open()
 
@@ -79,6 +83,11 @@ class Database:
         self._must_purge = True
 
     @property
+    def was_lost(self) -> bool:
+        """Whether an earlier store was damaged or has vanished, and the user has yet to acknowledge that."""
+        return os.path.exists(self.damaged_copy) or (self.is_copy and self.found_damage)
+
+    @property
     def writes(self) -> int:
         return self._opened.total_changes if self._opened else 0
 
@@ -106,8 +115,15 @@ class Database:
         return self._opened
 
     def _connect(self) -> sqlite3.Connection:
-        if _identity(self.path) is None:
+        has_existed = self._identity is not None or os.path.exists(self._witness)
+        found = _identity(self.path)
+        if found is None:
+            if has_existed:
+                self._note_loss()
             self._create()
+        elif self._identity not in (None, found) and not self.was_lost:
+            self._note_loss()
+            self.is_replacement = True
         self._identity = _identity(self.path)
         if self._is_condemned():
             raise _Damaged("it is damaged")
@@ -115,10 +131,21 @@ class Database:
         try:
             self._bring_up_to_date(connection)
             connection.execute("PRAGMA secure_delete = ON")
+            _touch(self._witness)
         except BaseException:
             connection.close()
             raise
         return connection
+
+    def _note_loss(self) -> None:
+        """Treat a store that has vanished as a damaged one: its sessions may have had limits."""
+        self.found_damage = True
+        os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+        _touch(self.damaged_copy)
+        for suffix in ("-wal", "-shm"):
+            if _identity(self.path) is None:  # these belong to the lost store, and would spoil a new one
+                with suppress(FileNotFoundError):
+                    os.replace(self.path + suffix, self.damaged_copy + suffix)
 
     def _create(self) -> None:
         """It appears whole or not at all, so processes may start together, and an empty file is damage."""
@@ -146,6 +173,7 @@ class Database:
 
         self._identity, copy = None, sqlite3.connect(":memory:", isolation_level=None)
         if _identity(self.path) is None:
+            self.found_damage = os.path.exists(self._witness)
             _migrate(copy)
             return copy
         # Without a log beside it, the file is whole, and SQLite need not create anything to read it.
@@ -206,6 +234,11 @@ def _is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
 
 
+def _touch(path: str) -> None:
+    if not os.path.exists(path):
+        open(path, "ab").close()
+
+
 def _identity(path: str) -> int | None:
     try:
         return os.stat(path).st_ino
@@ -231,3 +264,10 @@ def _storable(value: object) -> object:
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="backslashreplace").decode()
     return value
+
+
+def as_path(stored: str) -> str:
+    """Undo `_storable` for a path that was read from a column."""
+    if os.name == "nt" or "\\udc" not in stored:
+        return stored
+    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda found: chr(int(found[1], 16)), stored)

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from lsp_server.store.database import Database
 
-Kind = Literal["switch", "request", "outcome", "denial", "agent", "run"]
+Kind = Literal["switch", "request", "outcome", "denial", "widened", "agent", "run"]
 
 _KEPT = 5_000
 

@@ -2,18 +2,32 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lsp_server.model.modes import Mode
 from lsp_server.store.database import Database
 
+# How far a file tells which mode a new session should be in.
+Certainty = Literal[
+    "sure",
+    "provisional",  # it may yet say otherwise, so the session goes on following it
+    "doubtful",  # what cannot be read of it might be a limit, so the session falls back
+]
 
-class File(NamedTuple):
+_READINGS_KEPT = 4  # of one file, for the builds that share a store
+
+
+class Reading(NamedTuple):
+    """What one build of the checker made of a file."""
+
     path: str
+    checker: str
     stamp: str  # from `stat`
     digest: str  # of the content
     problem: str | None = None
     settings: dict[str, Any] | None = None  # a settings file's values in force
+    last_good: dict[str, Any] | None = None  # its values when it last had any, and no mistake
+    certainty: Certainty = "sure"
 
 
 class Entry(NamedTuple):
@@ -22,39 +36,48 @@ class Entry(NamedTuple):
     problem: str | None = None  # why the file's own is not in use
 
 
-def get(database: Database, path: str) -> File | None:
-    row = database.row("SELECT stamp, digest, problem, settings FROM files WHERE path = ?", path)
-    return row and File(path, row[0], row[1], row[2], json.loads(row[3]))
+def readings(database: Database, path: str) -> list[Reading]:
+    """Each checker's reading of a file, the newest first."""
+    columns = "checker, stamp, digest, problem, settings, last_good, certainty"
+    rows = database.rows(f"SELECT {columns} FROM files WHERE path = ? ORDER BY rowid DESC", path)
+    return [
+        Reading(path, checker, stamp, digest, problem, json.loads(settings), json.loads(last_good), certainty)
+        for checker, stamp, digest, problem, settings, last_good, certainty in rows
+    ]
 
 
-def put(database: Database, file: File) -> None:
-    database.rows("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *file[:-1], json.dumps(file.settings))
+def put(database: Database, reading: Reading) -> None:
+    path, checker, stamp, digest, problem, settings, last_good, certainty = reading
+    values = (path, checker, stamp, digest, problem, json.dumps(settings), json.dumps(last_good), certainty)
+    database.rows("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    for old in readings(database, path)[_READINGS_KEPT:]:
+        forget(database, old)
 
 
-def forget(database: Database, path: str) -> None:
-    database.rows("DELETE FROM files WHERE path = ?", path)
-    put_entries(database, path, ())
+def forget(database: Database, reading: Reading) -> None:
+    database.rows("DELETE FROM files WHERE path = ? AND checker = ?", reading.path, reading.checker)
+    put_entries(database, reading, ())
 
 
-def entry(database: Database, path: str, slug: str) -> Entry | None:
-    row = database.row(
-        "SELECT slug, definition, problem FROM entries WHERE path = ? AND slug = ?", path, slug
-    )
+def entry(database: Database, reading: Reading, slug: str) -> Entry | None:
+    query = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ? AND slug = ?"
+    row = database.row(query, reading.path, reading.checker, slug)
     return _entry(*row) if row else None
 
 
-def entries(database: Database, path: str) -> list[Entry]:
-    rows = database.rows(
-        "SELECT slug, definition, problem FROM entries WHERE path = ? ORDER BY position", path
-    )
-    return [_entry(*row) for row in rows]
+def entries(database: Database, reading: Reading) -> list[Entry]:
+    query = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ? ORDER BY position"
+    return [_entry(*row) for row in database.rows(query, reading.path, reading.checker)]
 
 
-def put_entries(database: Database, path: str, entries: Iterable[Entry]) -> None:
-    database.rows("DELETE FROM entries WHERE path = ?", path)
+def put_entries(database: Database, reading: Reading, entries: Iterable[Entry]) -> None:
+    key = reading.path, reading.checker
+    database.rows("DELETE FROM entries WHERE path = ? AND checker = ?", *key)
     for position, (slug, mode, problem) in enumerate(entries):
         definition = mode and json.dumps(mode.definition())
-        database.rows("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", path, slug, position, definition, problem)
+        database.rows(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", *key, slug, position, definition, problem
+        )
 
 
 def _entry(slug: str, definition: str | None, problem: str | None) -> Entry:

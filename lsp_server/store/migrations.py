@@ -56,4 +56,31 @@ STEPS = (
         details TEXT NOT NULL
     );
     """,
+    """
+    -- Each build of the checker keeps its own reading of a file, so none takes over another's verdicts.
+    ALTER TABLE files RENAME TO old_files;
+    CREATE TABLE files (
+        path TEXT NOT NULL, checker TEXT NOT NULL, stamp TEXT NOT NULL, digest TEXT NOT NULL, problem TEXT,
+        settings TEXT NOT NULL, last_good TEXT NOT NULL, certainty TEXT NOT NULL,
+        PRIMARY KEY (path, checker)
+    );
+    INSERT INTO files
+        SELECT path, '', stamp, substr(digest, instr(digest, ' ') + 1), problem, coalesce(settings, 'null'),
+            CASE WHEN settings LIKE '{"cautious"%' THEN 'null' ELSE coalesce(settings, 'null') END, 'sure'
+        FROM old_files;
+    DROP TABLE old_files;
+    ALTER TABLE entries RENAME TO old_entries;
+    CREATE TABLE entries (
+        path TEXT NOT NULL, checker TEXT NOT NULL, slug TEXT NOT NULL, position INTEGER NOT NULL,
+        definition TEXT, problem TEXT,
+        PRIMARY KEY (path, checker, slug)
+    );
+    INSERT INTO entries SELECT path, '', slug, position, definition, problem FROM old_entries;
+    DROP TABLE old_entries;
+    -- A digest of the files and choices that a workspace's sessions were last brought in step with.
+    CREATE TABLE workspaces (root TEXT PRIMARY KEY, inputs TEXT NOT NULL);
+    ALTER TABLE sessions ADD COLUMN widened_from TEXT;
+    -- The deadline again, on a clock that nobody can set.
+    ALTER TABLE approvals ADD COLUMN expires_at_uptime REAL;
+    """,
 )

@@ -1,7 +1,8 @@
 """Each session's chosen mode, and the tool calls that need no asking while it lasts."""
 
 import json
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from lsp_server.model.modes import Mode
 from lsp_server.store.database import Database
@@ -13,24 +14,39 @@ class Record(NamedTuple):
     last_mode: Mode | None  # as it last stood, to be the ceiling if it goes
     fallen: bool = False
     missed: str | None = None
+    widened_from: Mode | None = None  # the mode before its definition came to grant more
 
 
-_SELECT = "SELECT name, slug, last_mode, fallen, missed FROM sessions WHERE workspace = ?"
+_SELECT = "SELECT name, slug, last_mode, fallen, missed, widened_from FROM sessions WHERE workspace = ?"
 
 
-def all_in(database: Database, workspace: str) -> dict[str, Record]:
-    return {
-        name: Record(name, slug, _thaw(last_mode), bool(fallen), missed)
-        for name, slug, last_mode, fallen, missed in database.rows(f"{_SELECT} ORDER BY name", workspace)
-    }
+def get(database: Database, workspace: str, name: str) -> Record | None:
+    row = database.row(f"{_SELECT} AND name = ?", workspace, name)
+    return _record(row) if row else None
+
+
+def all_in(database: Database, workspace: str) -> list[Record]:
+    return [_record(row) for row in database.rows(f"{_SELECT} ORDER BY name", workspace)]
 
 
 def put(database: Database, workspace: str, record: Record) -> None:
-    name, slug, last_mode, fallen, missed = record
-    query = (
-        "REPLACE INTO sessions (workspace, name, slug, last_mode, fallen, missed) VALUES (?, ?, ?, ?, ?, ?)"
-    )
-    database.rows(query, workspace, name, slug, _freeze(last_mode), fallen, missed)
+    name, slug, last_mode, fallen, missed, widened_from = record
+    values = (workspace, name, slug, _freeze(last_mode), fallen, missed, _freeze(widened_from))
+    database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+
+
+def inputs(database: Database, workspace: str) -> str | None:
+    """The catalog's `inputs` when the sessions were last brought in step with it."""
+    row = database.row("SELECT inputs FROM workspaces WHERE root = ?", workspace)
+    return str(row[0]) if row else None
+
+
+def put_inputs(database: Database, workspace: str, inputs: str) -> None:
+    database.rows("REPLACE INTO workspaces VALUES (?, ?)", workspace, inputs)
+
+
+def delete_all(database: Database) -> None:
+    database.rows("DELETE FROM sessions")
 
 
 def note_missed(database: Database, workspace: str, name: str, slug: str) -> None:
@@ -54,13 +70,19 @@ def forget_calls(database: Database, workspace: str, name: str) -> None:
     database.rows("DELETE FROM remembered WHERE workspace = ? AND session = ?", workspace, name)
 
 
+def _record(row: Any) -> Record:
+    name, slug, last_mode, fallen, missed, widened_from = row
+    return Record(name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from))
+
+
 def _freeze(mode: Mode | None) -> str | None:
     if mode is None:
         return None
-    standing = {"source": mode.source, "path": mode.path, "trusted": mode.trusted}
+    standing = {"source": mode.source, "path": mode.path, "trusted": mode.trusted, "stale": mode.stale}
     return json.dumps([mode.definition(), standing])
 
 
+@lru_cache(maxsize=64)  # many sessions share a mode
 def _thaw(text: str | None) -> Mode | None:
     if text is None:
         return None

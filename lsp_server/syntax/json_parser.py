@@ -17,6 +17,7 @@ from lsp_server.syntax.tree import (
     Stop,
     check_size,
     is_crowded,
+    number,
     too_many,
     well_formed,
 )
@@ -80,7 +81,7 @@ class _Parser:
         if not (literal := _LITERAL.match(self.text, start)):
             self.expected("a value")
         self.at = literal.end()
-        return Scalar(start, self.at, _CONSTANTS[literal[0]] if first in "tfn" else float(literal[0]))
+        return Scalar(start, self.at, _CONSTANTS[literal[0]] if first in "tfn" else number(literal[0]))
 
     def more(self, closer: str, *, first: bool) -> bool:
         """Step over the opening bracket or a comma. At the closing bracket, step over it and say no."""

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 MAX_DEPTH = 64
 MAX_NODES = 500_000
+MAX_ALIASED = 8_000_000  # characters that aliases may repeat
 
 
 class Span(NamedTuple):
@@ -70,7 +71,7 @@ class Node:
 
 @dataclass(slots=True, eq=False)
 class Scalar(Node):
-    value: str | float | bool | None
+    value: str | int | float | bool | None
     style: str = ""  # empty when plain, else one of ' " | > and, for an alias, *
 
 
@@ -142,6 +143,11 @@ def too_many(offset: int) -> Fault:
     return Fault("limit", Span(offset, offset + 1), message)
 
 
+def too_much_aliased(offset: int) -> Fault:
+    message = f"The text that aliases repeat is limited to {MAX_ALIASED:,} characters"
+    return Fault("limit", Span(offset, offset + 1), message)
+
+
 def is_crowded(text: str) -> bool:
     """Whether a text might hold too many values. If so, a parser counts first: that is far quicker than building."""
     return len(text) > MAX_NODES and 2 * sum(map(text.count, ",:-?[{")) > MAX_NODES
@@ -152,6 +158,14 @@ def check_size(depth: int, nodes: int, offset: int) -> None:
         raise Stop(too_deep(offset))
     if nodes > MAX_NODES:
         raise Stop(too_many(offset))
+
+
+def number(source: str) -> int | float:
+    """A number in decimal. A whole one stays exact, up to the length that Python converts."""
+    try:
+        return int(source)
+    except ValueError:
+        return float(source)
 
 
 def well_formed(text: str) -> str:

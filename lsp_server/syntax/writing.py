@@ -11,6 +11,8 @@ _NEEDS_ESCAPE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\xa0\u200b-\u200d\u2010-\u2015\u2018\u2019\u201c\u201d\u2028\u2029\u2212"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# JSON has no words for these. A number too large for a float means infinity in both languages.
+_NOT_FINITE = {"Infinity": "1e999", "-Infinity": "-1e999", "NaN": ".nan"}
 _NOT_PLAIN = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`\s]|^\.\.\.|: | #|[\n\t]|[:\s]$""")
 _NOT_PLAIN_IN_BRACKETS = re.compile(r"[,\[\]{}?:]")
 
@@ -28,7 +30,8 @@ def double_quoted(text: str) -> str:
 def scalar(value: object, style: str = "", *, in_brackets: bool = True) -> str:
     """Write a value on one line, with the quotes that `style` names if they can hold it."""
     if not isinstance(value, str):
-        return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
+        written = json.dumps(value)
+        return _NOT_FINITE.get(written, written)
     if style == '"' or _NEEDS_ESCAPE.search(value) or "\n" in value:
         return double_quoted(value)
     needs_quotes = (

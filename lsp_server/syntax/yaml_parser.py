@@ -13,6 +13,7 @@ import yaml
 
 from lsp_server.syntax import yaml_faults
 from lsp_server.syntax.tree import (
+    MAX_ALIASED,
     MAX_DEPTH,
     MAX_NODES,
     Fault,
@@ -27,6 +28,7 @@ from lsp_server.syntax.tree import (
     check_size,
     is_crowded,
     too_many,
+    too_much_aliased,
 )
 from lsp_server.syntax.yaml_scalars import Masked, resolve
 
@@ -44,6 +46,7 @@ class _Built(NamedTuple):
     node: Node
     nodes: int
     height: int
+    characters: int
 
 
 def parse_yaml(text: str) -> Parsed:
@@ -90,6 +93,7 @@ class _Builder:
         self.anchors: dict[str, _Built] = {}
         self.nodes = 0
         self.deepest = 0
+        self.aliased = 0  # characters
 
     def document(self) -> Node | None:
         root = None
@@ -134,10 +138,11 @@ class _Builder:
         return node
 
     def anchored(self, event: Any, depth: int, indent: int | None) -> Node:
-        name, nodes, deepest = event.anchor, self.nodes, self.deepest
+        name, nodes, deepest, aliased = event.anchor, self.nodes, self.deepest, self.aliased
         event.anchor, self.deepest = None, depth - 1
         node = self.node(event, depth, indent)
-        self.anchors[name] = _Built(node, self.nodes - nodes, self.deepest - depth)
+        characters = node.end - node.start + self.aliased - aliased
+        self.anchors[name] = _Built(node, self.nodes - nodes, self.deepest - depth, characters)
         self.deepest = max(self.deepest, deepest)
         return node
 
@@ -148,6 +153,9 @@ class _Builder:
         self.nodes += built.nodes
         self.deepest = max(self.deepest, depth + built.height)
         check_size(depth + built.height, self.nodes, start)
+        self.aliased += built.characters
+        if self.aliased > MAX_ALIASED:
+            raise Stop(too_much_aliased(start))
         if isinstance(built.node, Map | List):
             return replace(built.node, start=start, end=end, layout="alias")
         return Scalar(start, end, built.node.data(), "*")
@@ -169,7 +177,7 @@ class _Builder:
         while type(event := self.next_event()) is not yaml.MappingEndEvent:
             indent = None if opening.flow_style else event.start_mark.column
             key = self.node(event, depth + 1, indent)
-            name = (type(key.value), key.value) if isinstance(key, Scalar) else key
+            name = (isinstance(key.value, bool), key.value) if isinstance(key, Scalar) else key
             if name in names:
                 raise Stop(Fault("other", key.span, "This key is already set above"))
             names.add(name)

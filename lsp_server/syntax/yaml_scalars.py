@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from lsp_server.syntax.tree import well_formed
+from lsp_server.syntax.tree import number, well_formed
 
 _CONSTANTS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -28,7 +28,7 @@ _SEPARATING_TABS = re.compile(r"^[ \t]+(?=\r?$|#)|^ *(?:-[ \t]+)+", re.MULTILINE
 _TAB_OPENING_BLOCK_TEXT = re.compile(r"([|>][-+]?[ \t]*\r?\n +)\t")
 
 
-def resolve(text: str, tag: str | None, style: str) -> str | float | bool | None:
+def resolve(text: str, tag: str | None, style: str) -> str | int | float | bool | None:
     """Give a scalar its type by the core schema, in which `yes` and `on` are text."""
     if tag not in _TYPED_TAGS and (tag or style):
         return text
@@ -37,10 +37,10 @@ def resolve(text: str, tag: str | None, style: str) -> str | float | bool | None
     if text[0] not in "+-.0123456789":
         return text
     if _DECIMAL.fullmatch(text):
-        return float(text)
+        return number(text)
     if _SPECIAL_NUMBER.fullmatch(text):
         return float(text.replace(".", ""))
-    return float(int(text, 0)) if _RADIX_NUMBER.fullmatch(text) else text
+    return int(text, 0) if _RADIX_NUMBER.fullmatch(text) else text
 
 
 class Masked(NamedTuple):

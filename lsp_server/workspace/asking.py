@@ -227,12 +227,22 @@ def _ticket(workspace: Workspace, approval: Approval) -> Ticket:
 
 
 def _draft(workspace: Workspace, state: State, name: str, asker: Asker) -> Approval:
-    seconds = (
-        state.catalog.settings.timeout_seconds if asker.timeout_seconds is None else asker.timeout_seconds
-    )
-    deadline = workspace.host.clock() + min(seconds, limits.APPROVAL_SECONDS)
+    seconds = state.catalog.settings.timeout_seconds
+    if asker.timeout_seconds is not None:
+        seconds = min(asker.timeout_seconds, limits.APPROVAL_SECONDS)
     return Approval(
-        os.urandom(4).hex(), workspace.root, name, "switch", asker.shown, "", "", (), deadline, "", ""
+        id=os.urandom(4).hex(),
+        workspace=workspace.root,
+        session=name,
+        kind="switch",
+        asker=asker.shown,
+        title="",
+        reason="",
+        grants=(),
+        expires_at=workspace.host.clock() + seconds,
+        expires_at_uptime=workspace.host.uptime() + seconds,
+        subject="",
+        basis="",
     )
 
 

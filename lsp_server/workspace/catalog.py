@@ -11,6 +11,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
 from lsp_server.store import choices, files
 from lsp_server.store.database import Database
+from lsp_server.workspace import disk
 from lsp_server.workspace.sources import Sources
 
 _NAMED_AT_MOST = 30
@@ -25,9 +26,10 @@ class Catalog:
         self._files = sources.modes_files
         self._found: dict[str, Mode] = {}
         self.settings = sources.settings
-        self.lacks_named_file = bool(self.settings.global_modes_file) and "global" not in self._files
-        contents = [(file.path, file.stamp, file.digest) for file in self._files.values()]
-        self.inputs = (contents, self.settings, choices.revision(database))
+        self.certainty = sources.certainty
+        contents = [(reading.path, reading.digest, reading.certainty) for reading in sources.readings]
+        # Differs whenever any mode could.
+        self.inputs = disk.digest(ascii((contents, choices.revision(database))).encode())
 
     def get(self, slug: str) -> Mode | None:
         if slug not in self._found and (mode := next(self.definitions(slug), None)):
@@ -56,7 +58,7 @@ class Catalog:
         """Project modes, then global ones, then built-ins."""
         declared: dict[str, Mode] = {}
         for source, file in self._files.items():
-            for entry in files.entries(self._database, file.path):
+            for entry in files.entries(self._database, file):
                 declared.setdefault(entry.slug, _declared(entry, source, file.path))
         declared |= {slug: self._builtin(slug) for slug in builtins.BUILTINS if slug not in declared}
         return [self.effective(mode) for mode in declared.values()]
@@ -71,7 +73,7 @@ class Catalog:
     def definitions(self, slug: str) -> Iterator[Mode]:
         """Each definition of `slug` as it is declared, the one in force first."""
         for source, file in self._files.items():
-            if entry := files.entry(self._database, file.path, slug):
+            if entry := files.entry(self._database, file, slug):
                 yield _declared(entry, source, file.path)
         if slug in builtins.BUILTINS:
             yield self._builtin(slug)
@@ -125,7 +127,7 @@ class Catalog:
 
 def granted_by(mode: Mode) -> dict[str, Any]:
     """What to keep beside a choice, to tell later whether the mode has come to grant more."""
-    return mode._replace(role_definition="", custom_instructions=None, rules_files=()).definition()
+    return mode.without_text().definition()
 
 
 def _exceeds(mode: Mode, granted: dict[str, Any]) -> bool:

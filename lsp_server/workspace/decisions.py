@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,14 +16,14 @@ from lsp_server.policy.calls import Call, Context, Decision, Verdict
 from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
-from lsp_server.workspace import disk
+from lsp_server.workspace import disk, uncommitted
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.places import locate, with_slashes
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Workspace, tool_basis
 
 # Denials that no other mode would lift.
-_EVERYWHERE = ("feature-off", "self-approval", "changes-mode")
+_EVERYWHERE = ("limit", "feature-off", "self-approval", "changes-mode")
 _ALTERNATIVES_TRIED = 20
 
 
@@ -106,9 +106,10 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
         home=with_slashes(folders.home),
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
         traces=with_slashes(folders.traces),
-        locate=partial(locate, os.path.join(_base(workspace, session), folder)),
+        locate=cache(partial(locate, os.path.join(_base(workspace, session), folder))),
         matches=workspace.host.matcher.matches,
         find_mode=state.catalog.get,
+        uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),
     )
 
 

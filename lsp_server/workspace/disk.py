@@ -5,14 +5,12 @@ import stat
 import time
 from _blake2 import blake2b  # hashlib's own, without the 4 MB of OpenSSL that hashlib loads
 
-from lsp_server import __version__
-
 ABSENT = ""
 UNSETTLED = "?"
 
 
 def stamp(path: str) -> str:
-    """Differs whenever the file, or the version that would check it, does."""
+    """A text that differs whenever the file does."""
     try:
         found = os.lstat(path)
         is_link = stat.S_ISLNK(found.st_mode)
@@ -26,7 +24,11 @@ def stamp(path: str) -> str:
     tick = 2.0 if found.st_mtime_ns % 1_000_000_000 == 0 == found.st_ctime_ns % 1_000_000_000 else 0.02
     if abs(time.time() - max(found.st_ctime, found.st_mtime)) < tick:
         return UNSETTLED
-    return f"{__version__} {found.st_ino} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+    return f"{found.st_ino} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+
+
+def is_unchanged(path: str, earlier_stamp: str) -> bool:
+    return earlier_stamp != UNSETTLED and stamp(path) == earlier_stamp
 
 
 def read(path: str, limit: int) -> bytes:

@@ -9,12 +9,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lsp_server.diagnostics import rewriting
-from lsp_server.diagnostics.encoding import UTF_8, decode
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.store.presence import exclusively
 from lsp_server.workspace import saving
 from lsp_server.workspace.loading import checker
 from lsp_server.workspace.saving import Change
@@ -23,13 +21,6 @@ from lsp_server.workspace.workspace import Workspace
 Rewrite = Callable[[str], str]
 
 _ATTEMPTS = 3
-
-
-def text_of(path: str) -> str:
-    text, encoding, _ = decode(saving.read(path) or b"")
-    if encoding != UTF_8:
-        raise Refusal("file-broken", f"{path} is saved as {encoding}. Save it as UTF-8 first.")
-    return text
 
 
 def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
@@ -41,7 +32,7 @@ def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope)
 
 
 def deletion_of(
-    workspace: Workspace, slug: str, scope: Scope | None, read: Callable[[str], str] = text_of
+    workspace: Workspace, slug: str, scope: Scope | None, read: Callable[[str], str] = saving.read_text
 ) -> dict[str, Rewrite]:
     def rewrite(text: str) -> str:
         return rewriting.without_mode(text, slug, checker())
@@ -67,18 +58,20 @@ def planned(path: str, text: str, rewrite: Rewrite) -> Change:
         raise Refusal(refusal.code, f"{path} was left as it is. {refusal}") from None
 
 
-def write(workspace: Workspace, rewrites: Mapping[str, Rewrite]) -> None:
-    """Our own processes take turns. If anything else changes a file meanwhile, its text is rewritten afresh."""
-    with exclusively(workspace.host.folders.state):
-        for attempt in range(1, _ATTEMPTS + 1):
-            try:
-                for change in [planned(path, text_of(path), rewrite) for path, rewrite in rewrites.items()]:
-                    if change.after != change.before:
-                        change.write()
-                return
-            except Refusal as refusal:
-                if refusal.code != "file-changed" or attempt == _ATTEMPTS:
-                    raise
+def write(rewrites: Mapping[str, Rewrite]) -> None:
+    """Rewrite files on disk. The caller holds the saving lock, so that our own processes take turns.
+
+    If anything else changes a file meanwhile, its text is rewritten afresh.
+    """
+    for attempt in range(1, _ATTEMPTS + 1):
+        changes = [planned(path, saving.read_text(path), rewrite) for path, rewrite in rewrites.items()]
+        try:
+            saving.write_all([change for change in changes if change.after != change.before])
+        except Refusal as refusal:
+            if refusal.code != "file-changed" or attempt == _ATTEMPTS:
+                raise
+        else:
+            return
 
 
 def emptied(path: str) -> str:
@@ -91,12 +84,14 @@ def back_up(path: str, content: bytes) -> str:
     return backup
 
 
-def reset(workspace: Workspace) -> str | None:
-    """Empty the global file, even a broken one. Returns the backup's path, if there was anything to keep."""
-    path = workspace.file_for("global")
-    with exclusively(workspace.host.folders.state):
-        if not (content := saving.read(path)) or content == emptied(path).encode():
-            return None
-        backup = back_up(path, content)
-        saving.replace(path, emptied(path).encode(), expected=content)
-        return backup
+def reset(path: str) -> str | None:
+    """Empty a modes file, even a broken one. The caller holds the saving lock.
+
+    Returns the backup's path, if there was anything to keep.
+    """
+    content = saving.read(path)
+    if not content or content == emptied(path).encode():
+        return None
+    backup = back_up(path, content)
+    saving.replace(path, emptied(path).encode(), expected=content)
+    return backup

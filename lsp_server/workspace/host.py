@@ -9,7 +9,7 @@ from typing import TypeVar
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.store.database import BUSY_SECONDS, Database, Unavailable
-from lsp_server.store.presence import Presence
+from lsp_server.workspace.locks import Presence
 from lsp_server.workspace.matcher import Matcher
 from lsp_server.workspace.places import Folders, find_root
 from lsp_server.workspace.workspace import Workspace
@@ -28,6 +28,7 @@ class Host:
     ) -> None:
         self.folders = folders or Folders.from_environment()
         self.clock = clock
+        self.uptime = time.monotonic  # the same in every process
         self.matcher = Matcher()
         self.presence = Presence(self.folders.state)
         self._open = partial(Database, self.folders.state, as_copy=as_copy, busy_seconds=busy_seconds)

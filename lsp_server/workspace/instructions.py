@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.grants import abilities
 from lsp_server.model.limits import MIB
 from lsp_server.model.words import quoted
@@ -48,9 +49,12 @@ def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) ->
         except OSError as error:
             parts.append(f"The rules in {shown} could not be read: {error.strerror}.")
             continue
-        if len(content) > room:
+        decoded = decode(content)
+        if decoded.is_binary:
+            parts.append(f"{shown} is left out of the rules, because it is not text.")
+        elif len(content) > room:
             parts.append(f"The rules in {shown} are left out: rules are limited to {_MAX_BYTES // MIB} MiB.")
-        elif text := content.decode("utf-8-sig", "replace").strip():
+        elif text := decoded.text.removeprefix(BOM).strip():
             parts.append(f"Rules from {shown}:\n\n{text}")
             sources.append(path)
             room -= len(content)

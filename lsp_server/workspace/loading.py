@@ -1,23 +1,27 @@
 """Taking in a changed file. What is wrong with it never widens access."""
 
+import re
 from functools import cache
 from typing import Any
 
 from lsp_server import bundled
 from lsp_server.diagnostics.check import Checker
-from lsp_server.diagnostics.encoding import decode
 from lsp_server.diagnostics.problems import Problem
-from lsp_server.diagnostics.report import Report
+from lsp_server.diagnostics.report import Report, is_blank
 from lsp_server.diagnostics.settings import check_settings
-from lsp_server.model import settings
-from lsp_server.model.modes import Source
+from lsp_server.model import limits, settings
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.decoding import decode
+from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.words import counted, one_line
 from lsp_server.store import files
 from lsp_server.store.database import Database
+from lsp_server.store.files import Entry, Reading
 from lsp_server.syntax.lines import Lines
 
-# Values that can only narrow, so they are honoured even in a file that is otherwise broken.
-_NARROWING = ("default_mode", "global_modes_file", "approvals")
+_FALLS_BACK = "A new session can only read, unless you pick its mode."
+_ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)
+_COMMENT_OR_WORD = re.compile(r"#.*|\w+")
 
 
 @cache
@@ -25,49 +29,108 @@ def checker() -> Checker:
     return Checker(bundled.schema("roomodes"))
 
 
-def load_modes(database: Database, file: files.File, content: bytes | OSError, source: Source) -> files.File:
-    before = {entry.slug: entry.mode for entry in files.entries(database, file.path)}
-    entries: dict[str, files.Entry] = {}
-    problem: str | None
-    unnamed: str | None  # a mistake that could be hiding any entry
+def load_modes(
+    database: Database, reading: Reading, content: bytes | OSError, scope: Scope, previous: Reading | None
+) -> tuple[Reading, list[Entry]]:
+    """Check a modes file. An entry with an error takes its last good definition from `previous`."""
+    last_good = _last_good(database, reading, previous)
     if isinstance(content, OSError):
-        unnamed = problem = _unreadable(file.path, content)
+        problem: str | None = _unreadable(reading.path, content)
+        entries: dict[str, Entry] = {}
+        hidden_by = problem
     else:
-        report = checker().check_bytes(content, is_project=source == "project")
-        lines = Lines(report.text)
-        unnamed = report.failure and _located(file.path, lines, report.failure)
-        for slug, mode, error, *_ in report.entries:
-            why = error and _located(file.path, lines, error)
-            if slug is None:
-                unnamed = unnamed or why
-            else:
-                entries.setdefault(slug, files.Entry(slug, mode or before.get(slug), why))
-        problem = _summary(file.path, report)
-    for slug, mode in before.items() if unnamed else ():
-        entries.setdefault(slug, files.Entry(slug, mode, unnamed))
-    files.put_entries(database, file.path, entries.values())
-    return file._replace(problem=problem)
+        report = checker().check_bytes(content, is_project=scope == "project")
+        problem = _summary(reading.path, report)
+        entries, hidden_by = _entries(reading.path, report, last_good)
+    reading = reading._replace(problem=problem)
+    if hidden_by is None:
+        return reading, list(entries.values())
+
+    for slug, mode in last_good.items():
+        entries.setdefault(slug, Entry(slug, mode, hidden_by))
+    is_unknown = previous is None or previous.certainty == "doubtful"
+    if is_unknown and not (isinstance(content, bytes) and _holds_no_mode(content)):
+        reading = reading._replace(certainty="doubtful", problem=f"{problem} {_FALLS_BACK}")
+    return reading, list(entries.values())
 
 
-def load_settings(file: files.File, content: bytes | OSError, known: files.File | None) -> files.File:
-    table: dict[str, Any] = {}
+def _last_good(database: Database, reading: Reading, previous: Reading | None) -> dict[str, Mode | None]:
+    """Each slug that the file had. What another checker made of this very text does not count as good."""
+    if previous is None:
+        return {}
+    is_same_text = previous.digest == reading.digest
+    return {
+        entry.slug: None if is_same_text and entry.problem is None else entry.mode
+        for entry in files.entries(database, previous)
+    }
+
+
+def _entries(
+    path: str, report: Report, last_good: dict[str, Mode | None]
+) -> tuple[dict[str, Entry], str | None]:
+    """The entries by slug, and the first mistake that could be hiding any other."""
+    lines, entries = Lines(report.text), dict[str, Entry]()
+    hidden_by = report.failure and _located(path, lines, report.failure)
+    unnamed = [report.text] if report.failure else []
+    for checked in report.entries:
+        why = checked.error and _located(path, lines, checked.error)
+        if checked.slug is None:
+            hidden_by = hidden_by or why
+            unnamed.append(checked.span.of(report.text))
+        elif checked.slug not in entries:
+            entries[checked.slug] = Entry(checked.slug, checked.mode or last_good.get(checked.slug), why)
+    # As in `slgu: agent`, an entry without a slug may be meant to restrict a built-in that it names.
+    for text in unnamed:
+        for found in _ONE_WORD_VALUE.finditer(text):
+            if (slug := found[1]) in BUILTINS:
+                entries.setdefault(slug, Entry(slug, last_good.get(slug), hidden_by))
+    return entries, hidden_by
+
+
+def _holds_no_mode(content: bytes) -> bool:
+    """Whether a file has only comments, and perhaps the key of its list."""
+    decoded = decode(content)
+    if len(content) > limits.FILE_BYTES or decoded.is_binary:  # a crash can leave a file full of NULs
+        return False
+    parts = (found[0] for found in _COMMENT_OR_WORD.finditer(decoded.text))
+    return all(part == "customModes" or part.startswith("#") for part in parts)
+
+
+def load_settings(reading: Reading, content: bytes | OSError, previous: Reading | None) -> Reading:
+    last_good = previous.last_good if previous else None
+    valid: dict[str, Any] = {}
     if isinstance(content, OSError):
-        problem = _unreadable(file.path, content)
+        problem = _unreadable(reading.path, content)
     else:
-        text, problems, table = check_settings(decode(content).text, bundled.schema("settings"))
+        text, problems, valid = check_settings(decode(content).text, bundled.schema("settings"))
+        if is_blank(text):
+            return _emptied(reading._replace(last_good=last_good), previous)
         if not problems:
-            return file._replace(settings=table)
-        problem = _located(file.path, Lines(text), problems[0])
-    if known and known.settings is not None and "cautious" not in known.settings:
-        return file._replace(
-            settings=known.settings, problem=f"{problem} Its last good values stay in force."
-        )
-    narrowing = {key: table[key] for key in _NARROWING if key in table}
-    never = {"switch": {"never": table.get("switch", {}).get("never", [])}}
-    return file._replace(
-        settings=dict(settings.overlay(settings.CAUTIOUS, narrowing, never)),
-        problem=f"{problem} Until that is mended, features, auto-run and auto-approval are off.",
+            return reading._replace(settings=valid, last_good=valid)
+        problem = _located(reading.path, Lines(text), problems[0])
+    if last_good is not None:
+        problem += " Its last good values stay in force."
+        return reading._replace(settings=last_good, last_good=last_good, problem=problem)
+
+    problem += " Until that is mended, features, auto-run and auto-approval are off."
+    reading = reading._replace(settings=dict(settings.overlay(settings.limits_in(valid), settings.CAUTIOUS)))
+    if "default_mode" in valid:
+        return reading._replace(certainty="provisional", problem=problem)
+    return reading._replace(certainty="doubtful", problem=f"{problem} {_FALLS_BACK}")
+
+
+def _emptied(reading: Reading, previous: Reading | None) -> Reading:
+    """An empty file may be half a save. It grants nothing, and the limits that it had still hold."""
+    kept = settings.limits_in(previous.settings or {}) if previous else {}
+    reading = reading._replace(settings=kept, certainty="provisional")
+    if previous and previous.certainty == "doubtful":
+        reading = reading._replace(certainty="doubtful")
+    if not kept:
+        return reading
+    problem = (
+        f"{one_line(reading.path, 500)} is empty, so its last limits stay in force. To lift them, delete it."
     )
+    return reading._replace(problem=problem)
 
 
 def _unreadable(path: str, error: OSError) -> str:

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.diagnostics import rewriting
-from lsp_server.diagnostics.encoding import decode
+from lsp_server.model import limits
+from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.policy.calls import relative
-from lsp_server.store.presence import exclusively
 from lsp_server.syntax import writing
-from lsp_server.workspace import editing, instructions, saving
+from lsp_server.workspace import disk, editing, instructions, saving
 from lsp_server.workspace.loading import checker
+from lsp_server.workspace.locks import exclusively
 from lsp_server.workspace.places import with_slashes
 from lsp_server.workspace.saving import Change
 from lsp_server.workspace.workspace import Workspace
@@ -41,27 +42,50 @@ def chosen(workspace: Workspace, slugs: Sequence[str]) -> list[Mode]:
     return modes
 
 
-def export(workspace: Workspace, modes: Sequence[Mode]) -> str:
+class Rules(NamedTuple):
+    texts: dict[str, str]  # by path from the mode's rules folder
+    notices: list[str]  # about the files that are left out
+
+
+def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]:
+    """Return the pack's text, and the notices about its rules files."""
     entries: dict[tuple[str | None, str | None], dict[str, Any]] = {}
     for path in {mode.path for mode in modes if mode.path}:
         for entry in reversed(rewriting.entries_as_read(decode(saving.read(path) or b"").text)):
             entries[path, rewriting.slug_of(entry)] = entry
-    exported = []
+    exported, notices = [], []
     for mode in modes:
         entry = entries.get((mode.path, mode.slug)) or mode.as_written()
-        rules = dict(mode.rules_files) | rules_of(workspace, mode)
-        files = [{"relativePath": path, "content": content} for path, content in rules.items()]
-        exported.append(entry | ({"rulesFiles": files} if files else {}))
-    return writing.block({"customModes": exported}) + "\n"
+        rules = rules_of(workspace, mode)
+        if rules.texts:
+            files = [{"relativePath": path, "content": content} for path, content in rules.texts.items()]
+            entry = entry | {"rulesFiles": files}
+        exported.append(entry)
+        notices += rules.notices
+    return writing.block({"customModes": exported}) + "\n", notices
 
 
-def rules_of(workspace: Workspace, mode: Mode) -> dict[str, str]:
-    """The text of each file in a mode's rules folder. One that links out of a project is left out."""
+def rules_of(workspace: Workspace, mode: Mode) -> Rules:
+    """A mode's own `rulesFiles`, and those in its rules folder. One that links out of a project is left out."""
     base = _base(workspace, "global" if mode.source == "global" else "project")
     folder = os.path.join(base, ".roo", f"rules-{mode.slug}")
     paths = instructions.files_under(folder)
-    paths = paths if mode.source == "global" else instructions.in_project(base, paths)
-    return {with_slashes(os.path.relpath(path, folder)): editing.text_of(path) for path in paths}
+    if mode.source != "global":
+        paths = instructions.in_project(base, paths)
+    rules = Rules(dict(mode.rules_files), [])
+    for path in paths:
+        try:
+            content = disk.read(path, limits.FILE_BYTES)
+        except OSError as error:
+            raise Refusal("file-broken", f"{path} cannot be read: {error.strerror}.") from error
+        decoded = decode(content)
+        if decoded.is_binary:
+            rules.notices.append(f"{path} is left out, because it is not text.")
+            continue
+        if len(content) > limits.FILE_BYTES:
+            raise Refusal("limit", f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
+        rules.texts[with_slashes(os.path.relpath(path, folder))] = decoded.text.removeprefix(BOM)
+    return rules
 
 
 def take_in(
@@ -71,12 +95,12 @@ def take_in(
     if error := next((problem for problem in report.problems if problem.invalidates), None):
         line = report.text.count("\n", 0, error.span.start) + 1
         raise Refusal("invalid-definition", f"Nothing was imported. Line {line}: {error.summary}")
-    with exclusively(workspace.host.folders.state):
+    with exclusively(workspace.host.folders.saving_lock):
         plan = _plan(workspace, rewriting.entries_as_read(report.text), scope, on_conflict)
         if plan.conflicts and on_conflict == "refuse":
             return Import([], [], plan.conflicts)
-        for change in () if dry_run else plan.changes:
-            change.write()
+        if not dry_run:
+            saving.write_all(plan.changes)
     return plan
 
 
@@ -84,7 +108,7 @@ def _plan(
     workspace: Workspace, entries: list[dict[str, Any]], scope: Scope, on_conflict: OnConflict
 ) -> Import:
     path = workspace.file_for(scope)
-    text = editing.text_of(path)
+    text = saving.read_text(path)
     present = {rewriting.slug_of(entry): entry for entry in reversed(rewriting.entries_as_read(text))}
     changes, definitions, conflicts = [], [], []
     for entry in entries:
@@ -125,8 +149,8 @@ def _rules_changes(base: str, entry: dict[str, Any]) -> list[Change]:
         if not is_plain or not relative(with_slashes(os.path.realpath(path)), with_slashes(folder)):
             message = f"Nothing was imported: {quoted(name)} leads out of {one_line(folder, 500)}."
             raise Refusal("invalid-definition", message)
-        if not os.path.lexists(path) or editing.text_of(path) != content:
-            changes[path] = Change(path, editing.text_of(path), content)
+        if not os.path.lexists(path) or saving.read_text(path) != content:
+            changes[path] = Change(path, saving.read_text(path), content)
     if clash := next((path for path in changes if any(relative(other, path) for other in changes)), None):
         raise Refusal(
             "invalid-definition", f"Nothing was imported: {one_line(clash, 500)} is both a file and a folder."

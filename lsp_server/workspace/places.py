@@ -33,6 +33,20 @@ class Folders(NamedTuple):
     def traces(self) -> str:
         return os.path.join(self.state, "traces")
 
+    @property
+    def saving_lock(self) -> str:
+        """Held while a modes file is rewritten. It is not the store's own, so hooks never wait for a save."""
+        return os.path.join(self.state, "saving.lock")
+
+    @property
+    def applying_lock(self) -> str:
+        return os.path.join(self.state, "applying.lock")
+
+    @property
+    def applying_journal(self) -> str:
+        """Exists only while a run's changes are being written, or if that was cut short."""
+        return os.path.join(self.state, "applying.json")
+
     @classmethod
     def from_environment(cls) -> "Folders":
         system, home = _system_folder(), os.path.realpath(os.path.expanduser("~"))

@@ -17,6 +17,7 @@ def trust(workspace: Workspace, *, trusted: bool) -> None:
             if mode.source == "project" and not mode.unavailable:
                 declared = next(state.catalog.definitions(mode.slug))
                 choices.put(workspace.database, "trust", workspace.root, mode.slug, granted_by(declared))
+        workspace.accept_choice()
 
 
 def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_auto_run: bool | None) -> Mode:
@@ -31,7 +32,7 @@ def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_au
         auto = full or (mode.auto_run if auto_run is None else auto_run)
         choice = {"autoRun": auto, "fullAutoRun": full, "granted": granted_by(mode)}
         choices.put(workspace.database, "auto-run", workspace.root, slug, choice)
-        state = workspace.state()
+        state = workspace.accept_choice()
         for approval in state.pending:
             deciders = state.sessions[approval.session].deciders
             if approval.rule == "needs-approval" and all(each.full_auto_run for each in deciders):

@@ -4,12 +4,14 @@ import difflib
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from lsp_server.model import limits
+from lsp_server.model.decoding import decode
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import disk
+from lsp_server.workspace import disk, signals
 
 _BUSY_SECONDS = 5 if os.name == "nt" else 0
 
@@ -17,14 +19,47 @@ _BUSY_SECONDS = 5 if os.name == "nt" else 0
 class Change(NamedTuple):
     path: str
     before: str  # empty if there is no such file
-    after: str
+    after: str | None  # None removes it
 
     def diff(self) -> str:
-        old, new = self.before.splitlines(), self.after.splitlines()
+        old, new = self.before.splitlines(), (self.after or "").splitlines()
         return "\n".join(difflib.unified_diff(old, new, self.path, self.path, lineterm=""))
 
     def write(self) -> None:
-        replace(self.path, self.after.encode(), expected=self.before.encode())
+        if self.after is None:
+            remove(self.path, expected=self.before.encode())
+        else:
+            replace(self.path, self.after.encode(), expected=self.before.encode())
+
+
+def write_all(changes: Sequence[Change]) -> None:
+    """Make every change or, if one is refused, take back those before it."""
+    reversals: list[Change] = []
+    with signals.deferred():
+        try:
+            for change in changes:
+                earlier = change.before if os.path.exists(change.path) else None
+                change.write()
+                reversals.append(Change(change.path, change.after or "", earlier))
+        except Refusal:
+            for reversal in reversed(reversals):
+                reversal.write()
+            raise
+
+
+def remove(path: str, *, expected: bytes) -> None:
+    """Remove the file if it still holds `expected`. A symlink is followed."""
+    if (read(path) or b"") != expected:
+        raise _changed_meanwhile(path)
+    try:
+        with suppress(FileNotFoundError):
+            os.remove(os.path.realpath(path))
+    except OSError as error:
+        raise Refusal("write-failed", f"{path} could not be removed: {error.strerror}.") from error
+
+
+def _changed_meanwhile(path: str) -> Refusal:
+    return Refusal("file-changed", f"{path} was changed by something else meanwhile. Try again.")
 
 
 def read(path: str) -> bytes | None:
@@ -38,6 +73,17 @@ def read(path: str) -> bytes | None:
     if len(content) > limits.FILE_BYTES:
         raise Refusal("limit", f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
     return content
+
+
+def read_text(path: str) -> str:
+    """The text of a file that is to be written back, or empty text if there is none."""
+    content = read(path) or b""
+    text = decode(content).text
+    if text.encode() != content:
+        raise Refusal(
+            "file-broken", f"{path} was left as it is, because it is not UTF-8. Save it as that first."
+        )
+    return text
 
 
 def replace(path: str, content: bytes, *, expected: bytes, like: str | None = None) -> None:
@@ -55,12 +101,13 @@ def replace(path: str, content: bytes, *, expected: bytes, like: str | None = No
             raise PermissionError(0, "It is read-only")  # a rename would succeed all the same
         with open(draft, "xb") as file:
             if model := real if exists else like:
-                _copy_permissions(model, draft)
+                shutil.copymode(model, draft)
+                copy_owner(model, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if not _swap(draft, real, expected):
-            raise Refusal("file-changed", f"{path} was changed by something else meanwhile. Try again.")
+            raise _changed_meanwhile(path)
         _flush_folder(folder)
     except OSError as error:
         raise Refusal(
@@ -86,10 +133,10 @@ def _swap(draft: str, path: str, expected: bytes) -> bool:
     return False
 
 
-def _copy_permissions(source: str, target: str) -> None:
-    shutil.copymode(source, target)
+def copy_owner(source: str, target: str) -> None:
+    """Give `target` the owner and group of `source`, where the system allows that."""
     if hasattr(os, "chown"):
-        with suppress(PermissionError):
+        with suppress(OSError):
             found = os.stat(source)
             os.chown(target, found.st_uid, found.st_gid)
 

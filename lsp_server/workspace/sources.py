@@ -1,56 +1,75 @@
 """Keeping the store's copy of the modes and settings files true to the disk."""
 
 import os
+import time
 from typing import NamedTuple
 
-from lsp_server import __version__
 from lsp_server.model import limits
-from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES, Source
+from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES, Scope
 from lsp_server.model.settings import Settings
+from lsp_server.model.words import one_line
 from lsp_server.store import files
 from lsp_server.store.database import Database
-from lsp_server.workspace import disk
+from lsp_server.store.files import Certainty, Reading
+from lsp_server.workspace import build, disk
 from lsp_server.workspace.places import Folders
+
+_SAVE_SECONDS = 0.25  # for which an editor may leave a file empty or missing, as it saves
+_RETRY_SECONDS = 0.01
 
 
 class Sources(NamedTuple):
     """One reading of all the files that bear on a workspace."""
 
     settings: Settings
-    modes_files: dict[Source, files.File]  # those that exist, highest precedence first
+    modes_files: dict[Scope, Reading]  # those that exist, highest precedence first
+    readings: tuple[Reading, ...]  # those, and the settings files
     problems: tuple[str, ...]
+    certainty: Certainty  # the least of any file's
     stamps: dict[str, str]  # of every path that was looked at
 
     def is_current(self) -> bool:
-        return all(disk.UNSETTLED != stamp == disk.stamp(path) for path, stamp in self.stamps.items())
+        return all(disk.is_unchanged(path, stamp) for path, stamp in self.stamps.items())
+
+    def is_stored(self, database: Database) -> bool:
+        """Whether the store still has these readings, and no other process has since stored a newer one."""
+        stored = (_own(files.readings(database, path)) for path in self.stamps)
+        return {each.path: each.digest for each in stored if each} == {
+            each.path: each.digest for each in self.readings
+        }
 
 
 def read_sources(database: Database, folders: Folders, root: str) -> Sources:
+    """Parses the files that have changed, so it must not be called in a transaction."""
     stamps: dict[str, str] = {}
 
-    def first(kind: Source | None, *paths: str) -> files.File | None:
+    def first(scope: Scope | None, *paths: str) -> Reading | None:
         for path in paths:
-            file = _in_step(database, path, kind)
-            stamps[path] = file.stamp if file else disk.ABSENT
-            if file:
-                return file
+            reading = _refreshed(database, path, scope)
+            stamps[path] = reading.stamp if reading else disk.ABSENT
+            if reading:
+                return reading
         return None
 
-    settings_files = [file for path in folders.settings_files if (file := first(None, path))]
-    settings = Settings.from_tables(*(file.settings or {} for file in settings_files))
+    settings_files = [reading for path in folders.settings_files if (reading := first(None, path))]
+    settings = Settings.from_tables(*(reading.settings or {} for reading in settings_files))
     global_paths = global_candidates(folders, settings)
-    found: dict[Source, files.File | None] = {
-        "project": first("project", *(os.path.join(root, name) for name in PROJECT_FILES)),
-        "global": first("global", *global_paths),
-    }
-    modes_files = {source: file for source, file in found.items() if file}
-    problems = [file.problem for file in (*settings_files, *modes_files.values()) if file.problem]
-    if settings.global_modes_file and not found["global"]:
+    modes_files: dict[Scope, Reading] = {}
+    if project := first("project", *(os.path.join(root, name) for name in PROJECT_FILES)):
+        modes_files["project"] = project
+    if own := first("global", *global_paths):
+        modes_files["global"] = own
+
+    readings = (*settings_files, *modes_files.values())
+    problems = [reading.problem for reading in readings if reading.problem]
+    certainties = {reading.certainty for reading in readings}
+    if settings.global_modes_file and not own:  # it may be a typo for a file that restricts the default mode
+        certainties.add("doubtful")
         problems.append(
-            f"The setting global_modes_file names {global_paths[0]}, which does not exist. "
+            f"The setting global_modes_file names {one_line(global_paths[0], 500)}, which does not exist. "
             "Until it does, a new session can only read."
         )
-    return Sources(settings, modes_files, tuple(problems), stamps)
+    return Sources(settings, modes_files, readings, tuple(problems), _least(certainties), stamps)
 
 
 def global_candidates(folders: Folders, settings: Settings) -> list[str]:
@@ -58,31 +77,81 @@ def global_candidates(folders: Folders, settings: Settings) -> list[str]:
     return [os.path.join(folders.config, os.path.expanduser(name.replace("\0", "?"))) for name in names]
 
 
-def _in_step(database: Database, path: str, kind: Source | None) -> files.File | None:
-    """The store's record of a file, read again if the file has changed. `kind` is None for settings."""
-    known, stamp = files.get(database, path), disk.stamp(path)
-    if disk.UNSETTLED != stamp == (known.stamp if known else disk.ABSENT):
-        return known
+def _least(certainties: set[Certainty]) -> Certainty:
+    if "doubtful" in certainties:
+        return "doubtful"
+    return "provisional" if "provisional" in certainties else "sure"
+
+
+def _own(readings: list[Reading]) -> Reading | None:
+    return next((reading for reading in readings if reading.checker == build.fingerprint()), None)
+
+
+def _refreshed(database: Database, path: str, scope: Scope | None) -> Reading | None:
+    """The store's reading of a file, made anew if the file has changed. `scope` is None for settings.
+
+    The file is parsed before the store is locked. If another process stores a reading meanwhile, this
+    starts over, so that an older reading never replaces a newer one.
+    """
+    while True:
+        known = files.readings(database, path)
+        own = _own(known)
+        if own and disk.is_unchanged(path, own.stamp):
+            return own
+        if not known and disk.stamp(path) == disk.ABSENT:
+            return None
+        reading, entries = _read(database, path, scope, known)
+        if reading and reading == own:
+            return own
+        with database.writing():
+            if files.readings(database, path) == known:
+                _store(database, known, reading, entries)
+                return reading
+
+
+def _read(
+    database: Database, path: str, scope: Scope | None, known: list[Reading]
+) -> tuple[Reading | None, list[files.Entry] | None]:
+    """A new reading, unless the file is gone, and its entries if those are new."""
+    previous = known[0] if known else None
+    stamp, content = _saved_content(path, had_content=bool(previous and previous.digest != disk.digest(b"")))
+    if stamp == disk.ABSENT:
+        return None, None
+    digest = disk.digest(content) if isinstance(content, bytes) else str(content.errno)
+    if (own := _own(known)) and own.digest == digest:
+        return own._replace(stamp=stamp), None
+
     from lsp_server.workspace import loading  # brings in the parsers
 
-    # The file is read under the lock, so that an older reading can never replace a newer one.
-    with database.writing():
-        known, stamp = files.get(database, path), disk.stamp(path)
-        if stamp == disk.ABSENT:
-            files.forget(database, path)
-            return None
+    reading = Reading(path, build.fingerprint(), stamp, digest)
+    if scope is None:
+        return loading.load_settings(reading, content, previous), None
+    return loading.load_modes(database, reading, content, scope, previous)
+
+
+def _saved_content(path: str, *, had_content: bool) -> tuple[str, bytes | OSError]:
+    """The file's stamp and content. One that has just become empty or missing is given a moment to return."""
+    deadline = time.monotonic() + _SAVE_SECONDS
+    while True:
+        stamp = disk.stamp(path)
         content: bytes | OSError
         try:
             content = disk.read(path, limits.FILE_BYTES)
         except OSError as error:
             content = error
-        digest = f"{__version__} {disk.digest(content) if isinstance(content, bytes) else content.errno}"
-        if known and known.digest == digest:
-            file = known._replace(stamp=stamp)
-        elif kind is None:
-            file = loading.load_settings(files.File(path, stamp, digest), content, known)
-        else:
-            file = loading.load_modes(database, files.File(path, stamp, digest), content, kind)
-        if file != known:
-            files.put(database, file)
-        return file
+        is_gap = stamp == disk.ABSENT or content == b"" or not os.path.lexists(path)
+        if not (had_content and is_gap) or time.monotonic() > deadline:
+            return stamp, content
+        time.sleep(_RETRY_SECONDS)
+
+
+def _store(
+    database: Database, known: list[Reading], reading: Reading | None, entries: list[files.Entry] | None
+) -> None:
+    if reading is None:
+        for old in known:
+            files.forget(database, old)
+        return
+    files.put(database, reading)
+    if entries is not None:
+        files.put_entries(database, reading, entries)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from lsp_server.model.grants import widening
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.store import approvals, events, runs
 from lsp_server.store.approvals import Approval, Outcome
@@ -129,15 +130,23 @@ class Watcher:
         self._waiting.clear()
         database = self.workspace.database
         self._event = min(self._event, events.latest(database))  # a new store counts from the start
+        told = set()  # many sessions can have the same trouble
         for event in events.after(database, self.workspace.root, self._event):
             self._event = event.id
-            if change := self._change(event):
+            change = self._change(event)
+            if isinstance(change, Troubled):
+                if change in told:
+                    continue
+                told.add(change)
+            if change:
                 yield change
 
     def _change(self, event: events.Event) -> Change | None:
         details = event.details
         if event.kind == "outcome":
             return Resolved(details["id"], details["outcome"])
+        if event.kind == "widened":
+            return None if details["is_expected"] else Troubled(widening(details["mode"], details["gains"]))
         if event.kind == "run":
             run = runs.get(self.workspace.database, details["id"])
             return RunChanged(run._replace(status=details["status"])) if run else None

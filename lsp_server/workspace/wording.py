@@ -3,6 +3,7 @@
 import time
 
 from lsp_server.model.builtins import PROTECTED
+from lsp_server.model.grants import widening
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
 from lsp_server.store.approvals import Approval, Outcome
@@ -28,6 +29,8 @@ def notices(session: Session) -> list[str]:
     mode, found = session.mode, []
     if session.fell_back_from:
         found.append(f"{quoted(session.fell_back_from)} is gone. Its limits hold until you pick a mode.")
+    if session.widened:
+        found.append(widening(mode.slug, session.widened))
     if mode.stale:
         found.append("Its file has an error, so its last good definition is in use.")
     if not mode.trusted and mode.slug in PROTECTED:

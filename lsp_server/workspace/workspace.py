@@ -1,21 +1,32 @@
 """One workspace: its modes and its sessions, always as the disk and the store have them now."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.grants import widening
 from lsp_server.model.modes import PROJECT_FILES, Mode, Scope
 from lsp_server.model.refusal import Refusal
-from lsp_server.store import agents, approvals, events, runs, sessions
+from lsp_server.model.words import one_line
+from lsp_server.store import approvals, events, runs, sessions
 from lsp_server.store.approvals import Approval, Outcome
 from lsp_server.store.runs import Run
 from lsp_server.store.sessions import Record
 from lsp_server.workspace import disk
 from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.notify import notify
 from lsp_server.workspace.places import first_existing
-from lsp_server.workspace.session import DEFAULT_MODE, UNKNOWN_MODE, Session, fingerprint, resolve, updated
+from lsp_server.workspace.session import (
+    DEFAULT_MODE,
+    UNKNOWN_MODE,
+    Session,
+    Sessions,
+    fingerprint,
+    gains_since,
+    resolve,
+    updated,
+)
 from lsp_server.workspace.sources import Sources, global_candidates, read_sources
 
 if TYPE_CHECKING:
@@ -28,8 +39,7 @@ class State(NamedTuple):
     revision: object  # the store's, when this was read
     sources: Sources
     catalog: Catalog
-    records: dict[str, Record]
-    sessions: dict[str, Session]
+    sessions: Sessions
     pending: list[Approval]
     waiting: dict[str, set[str]]  # for each pending approval, the processes that wait for it
     runs: list[Run]  # those that have a supervisor
@@ -41,6 +51,7 @@ class Workspace:
         self.root = root
         self.database = host.database
         self._state: State | None = None
+        self._pinned: Sources | None = None  # in a transaction, where no file may be parsed
 
     @property
     def catalog(self) -> Catalog:
@@ -65,6 +76,11 @@ class Workspace:
         with self._writing():
             yield self.state()
 
+    def accept_choice(self) -> State:
+        """Return the state after a choice of the user's. What that grants is logged, but is no news to them."""
+        self._catch_up(self._read(), is_expected=True)
+        return self._read()
+
     def is_being_written(self) -> bool:
         """Whether a file has only just changed, and may be halfway through a save."""
         paths = self._state.sources.stamps if self._state else ()
@@ -79,9 +95,10 @@ class Workspace:
     def problems(self) -> list[str]:
         """What the user should be told about broken files."""
         problems = list(self.state().sources.problems)
-        if os.path.exists(damaged := self.database.damaged_copy):
+        if self.database.was_lost:
+            damaged = one_line(self.database.damaged_copy, 500)
             problems.append(
-                "The stored state was damaged, so each session can only read until you pick its mode. "
+                "The stored state was damaged or deleted, so each session can only read until you pick its mode. "
                 f"To start new sessions in the default mode again, delete {damaged}."
             )
         return problems
@@ -90,12 +107,12 @@ class Workspace:
         if session := self.state().sessions.get(name):
             return session
         with self.changing() as state:
-            was_lost = os.path.exists(self.database.damaged_copy)
-            slug = UNKNOWN_MODE if was_lost else DEFAULT_MODE
-            record = state.records.get(name, Record(name, slug, None))
-            session = resolve(record, state.catalog)
-            sessions.put(self.database, self.root, updated(record, session, state.catalog))
-        return session
+            if name not in state.sessions:
+                record = Record(name, UNKNOWN_MODE if self.database.was_lost else DEFAULT_MODE, None)
+                sessions.put(
+                    self.database, self.root, updated(record, resolve(record, state.catalog), state.catalog)
+                )
+            return self.state().sessions[name]
 
     def switch(self, name: str, slug: str) -> Session:
         """The user's own switch."""
@@ -142,45 +159,56 @@ class Workspace:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        try:
+        """A transaction. The files are read first, so that no other process waits for a parse."""
+        if self._pinned:
+            yield
+            return
+        while True:
+            sources = self._sources()
             with self.database.writing():
-                yield
-        except BaseException:
-            self._state = None  # it may hold what was rolled back
-            raise
+                if not sources.is_stored(self.database):
+                    continue
+                self._pinned = sources
+                try:
+                    yield
+                except BaseException:
+                    self._state = None  # it may hold what is now rolled back
+                    raise
+                finally:
+                    self._pinned = None
+                return
+
+    def _sources(self) -> Sources:
+        return self._pinned or read_sources(self.database, self.host.folders, self.root)
 
     def _read(self) -> State:
         revision = self.database.revision()
-        sources = read_sources(self.database, self.host.folders, self.root)
+        if self.database.is_replacement:
+            sessions.delete_all(
+                self.database
+            )  # they began in the default mode, when they should have fallen back
+            self.database.is_replacement = False
+        sources = self._sources()
         catalog = Catalog(self.database, self.root, sources)
         if self._state and self._state.catalog.inputs == catalog.inputs:
             catalog = self._state.catalog
-        records = sessions.all_in(self.database, self.root)
-        seen = agents.sightings(self.database, self.root)
-        resolved = {
-            name: resolve(record, catalog)._replace(agent_seen=seen.get(name), run=self._run_of(name))
-            for name, record in records.items()
-        }
         pending = approvals.pending(self.database, self.root)
-        waiting = approvals.waiting(self.database, self.root) if pending else {}
         self._state = State(
-            revision,
-            sources,
-            catalog,
-            records,
-            resolved,
-            pending,
-            waiting,
-            runs.all_in(self.database, self.root, only_supervised=True),
+            revision=revision,
+            sources=sources,
+            catalog=catalog,
+            sessions=Sessions(self.database, self.root, catalog),
+            pending=pending,
+            waiting=approvals.waiting(self.database, self.root) if pending else {},
+            runs=runs.all_in(self.database, self.root, only_supervised=True),
         )
         return self._state
 
     def is_unchanged_since(self, state: State) -> bool:
-        now = self.host.clock()
         return (
             state.revision == self.database.revision()
             and state.sources.is_current()
-            and all(now < approval.expires_at for approval in state.pending)
+            and not any(map(self._has_expired, state.pending))
             and all(map(self.host.presence.is_alive, set().union(*state.waiting.values())))
             and not self._orphans(state)
         )
@@ -190,40 +218,59 @@ class Workspace:
         return (
             bool(self._orphans(state))
             or any(self._lapse(approval, state) for approval in state.pending)
-            or any(
-                updated(record, state.sessions[name], state.catalog) != record
-                for name, record in state.records.items()
-            )
+            or sessions.inputs(self.database, self.root) != state.catalog.inputs
         )
-
-    def _run_of(self, session: str) -> Run | None:
-        is_runs = session.startswith(runs.SESSION_PREFIX)
-        return runs.get(self.database, session.removeprefix(runs.SESSION_PREFIX)) if is_runs else None
 
     def _orphans(self, state: State) -> list[Run]:
         return [run for run in state.runs if not self.host.presence.is_alive(run.supervisor or "")]
 
-    def _catch_up(self, state: State) -> None:
+    def _catch_up(self, state: State, *, is_expected: bool = False) -> None:
         for run in self._orphans(state):
             self.update_run(run, status="failed", cause="Its supervisor ended unexpectedly.", supervisor=None)
-        for name, record in state.records.items():
-            if (current := updated(record, state.sessions[name], state.catalog)) != record:
-                sessions.put(self.database, self.root, current)
         for approval in state.pending:
             if outcome := self._lapse(approval, state):
                 self.end(approval, outcome)
-        for name, record in state.records.items():
-            session = state.sessions[name]
-            if session.fell_back_from and not record.fallen:
-                self._announce(session, record.slug, "fallback")
-            elif record.fallen and not session.fell_back_from:
-                self._announce(session, "agent", "restored")
-            elif record.last_mode and record.slug == DEFAULT_MODE and record.last_mode.slug != session.chosen:
-                self._announce(session, record.last_mode.slug, "restored")
+        if sessions.inputs(self.database, self.root) == state.catalog.inputs:
+            return
+        sessions.put_inputs(self.database, self.root, state.catalog.inputs)
+        news = {
+            self._follow_catalog(record, state.catalog, is_expected=is_expected)
+            for record in sessions.all_in(self.database, self.root)
+        }
+        if not self.database.is_copy:
+            for text in filter(None, news):
+                notify(state.catalog.settings.notify_command, text)
+
+    def _follow_catalog(self, record: Record, catalog: Catalog, *, is_expected: bool) -> str | None:
+        """Bring a session in step with changed modes. Returns what to tell the user, if it has gained."""
+        session = resolve(record, catalog)
+        current, news = updated(record, session, catalog), None
+        if current == record:
+            return None
+        if session.fell_back_from and not record.fallen:
+            self._announce(session, record.slug, "fallback")
+        elif record.fallen and not session.fell_back_from:
+            self._announce(session, "agent", "restored")
+        elif record.last_mode and record.slug == DEFAULT_MODE and record.last_mode.slug != session.chosen:
+            self._announce(session, record.last_mode.slug, "restored")
+        if not session.fell_back_from and (gains := gains_since(record.last_mode, session.mode)):
+            self.log(record.name, "widened", mode=session.mode.slug, gains=gains, is_expected=is_expected)
+            if not is_expected:
+                current = current._replace(widened_from=current.widened_from or record.last_mode)
+                news = widening(session.mode.slug, gains)
+        sessions.put(self.database, self.root, current)
+        return news
+
+    def _has_expired(self, approval: Approval) -> bool:
+        """Either clock may say so: one can be set back, and the other stops while the machine sleeps."""
+        deadline = approval.expires_at_uptime
+        return self.host.clock() >= approval.expires_at or (
+            deadline is not None and self.host.uptime() >= deadline
+        )
 
     def _lapse(self, approval: Approval, state: State) -> Outcome | None:
         """How a pending approval has ended without an answer, if it has."""
-        if self.host.clock() >= approval.expires_at:
+        if self._has_expired(approval):
             return "timeout"
         if not any(map(self.host.presence.is_alive, state.waiting.get(approval.id, ()))):
             return "cancelled"

@@ -159,15 +159,25 @@ def test_real_opencode_lists_an_exported_agent_and_keeps_to_its_limits(site):
         name: json.loads(text)
         for name, text in re.findall(r"^(\w+) \(primary\)\n(.*?^\s*\])", listing, re.DOTALL | re.MULTILINE)
     }
-    assert {"permission": "edit", "pattern": "docs/*.mdx", "action": "allow"} in rules["docs"]
+    assert {"permission": "edit", "pattern": "docs/*.mdx", "action": "ask"} in rules["docs"]
     assert {"permission": "bash", "pattern": "*git*tag *", "action": "deny"} in rules["ops"]
-    opencode.arguments = ("run", "--agent", "docs", "Go")
-    opencode.run(
-        *(opencode.write(name, "x") for name in ("a.md", "docs/a.py", "docs/a.md")), opencode.shell("touch b")
-    )
-    assert [(site.root / name).exists() for name in ("a.md", "docs/a.py", "docs/a.md", "b")] == [
-        False,
-        False,
-        True,
-        False,
+    opencode.arguments = ("run", "--agent", "docs", "--auto", "Go")  # says yes wherever it would ask
+    writes = [opencode.write(name, "x") for name in ("a.md", "docs/a.py", "docs/a.md")]
+    opencode.run(*writes, opencode.shell("touch b"))
+    assert [name for name in ("a.md", "docs/a.py", "docs/a.md", "b") if (site.root / name).exists()] == [
+        "docs/a.md"
     ]
+
+
+def test_real_opencode_keeps_its_own_guards_under_an_exported_agent(site):
+    site.global_modes(mode("reader", "read"))
+    site.run("export", "--to", "opencode")
+    for name in ("open.txt", "private.txt", ".env"):
+        site.write(name, f"inside {name}")
+    commit_all(site.root)
+    opencode = Opencode(site)
+    opencode.configure(permission={"read": {"*private.txt": "deny"}})
+    opencode.arguments = ("run", "--agent", "reader", "Go")
+    opencode.run(*map(opencode.read, ("open.txt", "private.txt", ".env")))
+    told = json.dumps(opencode.requests())
+    assert re.findall(r"inside ([\w.]+)", told).count("open.txt") == len(re.findall(r": inside ", told)) > 0

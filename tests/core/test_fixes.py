@@ -91,7 +91,7 @@ def test_runaway_pattern(pattern):
     ],
 )
 def test_restricted_edit_stays_restricted_or_stays_invalid(write, groups):
-    report = check(fix_all(write(mode("a", "read", *groups, "mcp")), check))
+    report = check(fix_all(write(mode("a", "read", *groups, "mcp")), check).text)
     assert (report.problems, report.modes[0].file_regex) == ([], "^x")
     assert [group.name for group in report.modes[0].groups] == ["read", "edit", "mcp"]
 
@@ -110,14 +110,14 @@ def test_restricted_edit_stays_restricted_or_stays_invalid(write, groups):
     ],
 )
 def test_mistake_with_no_safe_reading_is_left(write, entry):
-    assert check(fix_all(write(entry), check)).modes == []
+    assert check(fix_all(write(entry), check).text).modes == []
 
 
 @each_mistake
 def test_fixing_twice_changes_nothing_and_keeps_comments(name):
     text = (FOLDER / name).read_text()
-    once = fix_all(text, check)
-    assert fix_all(once, check) == once
+    once = fix_all(text, check).text
+    assert fix_all(once, check).text == once
     assert once.startswith("# Team") == text.startswith("# Team")
     assert once != text or name[:2] in ("38", "40") or not EXPECTED[name].get("quickFix")
 
@@ -128,15 +128,15 @@ def test_one_fix_uncovers_the_next():
         .replace("    name: Rev", "\tname: Rev")
         .replace("t-e", "t_e")
     )
-    assert fix_all(broken, check) == VALID
+    assert fix_all(broken, check).text == VALID
 
 
 def test_lines_that_end_in_cr_alone():
-    assert fix_all(VALID.replace("\n", "\r"), check) == VALID
+    assert fix_all(VALID.replace("\n", "\r"), check).text == VALID
 
 
 def test_fixes_that_clash_are_not_both_applied():
-    report = check(fix_all(modes_text(mode("a_b"), mode("a b")), check))
+    report = check(fix_all(modes_text(mode("a_b"), mode("a b")), check).text)
     assert [problem.code for problem in report.problems] == ["invalid-slug"]
 
 
@@ -194,7 +194,8 @@ AS_JSON = modes_text(*parse(ACCENTED).root.data()["customModes"])
         (ACCENTED.replace("- read", "- &r read  # always", 1).replace("- read\n", "- *r\n").encode(), []),
         (AS_JSON.replace("  ", "\t").encode("utf-8-sig"), []),
         (ACCENTED.encode("utf-16"), ["error: UTF-16"]),
-        (AS_JSON.encode("utf-16-be"), ["error: UTF-16"]),
+        (f"\ufeff{AS_JSON}".encode("utf-16-be"), ["error: UTF-16"]),
+        (ACCENTED.encode("utf-32"), ["error: UTF-32"]),
         (ACCENTED.encode("cp1252"), ["warning: Windows-1252"]),
     ],
 )
@@ -205,6 +206,18 @@ def test_files_as_people_save_them(content, codes):
         severity, encoding = code.split(": ")
         assert problem.severity == severity and encoding in problem.message
     assert report.host_loads == ("error" not in "".join(codes))
+
+
+def test_utf_16_without_its_mark_is_named_as_the_cause():
+    [problem] = checker().check_bytes(AS_JSON.encode("utf-16-be")).problems
+    assert problem.code == "encoding" and "UTF-16" in problem.message
+
+
+def test_limit_in_a_file_of_two_encodings_is_not_guessed():
+    text = modes_text(mode("a", ["command", {"deniedCommands": ["PURGE"]}]), mode("b", name="NAME"))
+    report = checker().check_bytes(text.encode().replace(b"PURGE", "räum".encode()).replace(b"NAME", b"\xe9"))
+    assert [each.slug for each in report.modes] == ["b"]
+    assert "mixes encodings" in report.problems[1].message
 
 
 @pytest.mark.parametrize("name", ["评审员", "مراجع", "समीक्षक", unicodedata.normalize("NFD", "Rédacteur")])

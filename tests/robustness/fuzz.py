@@ -44,8 +44,8 @@ def positions(text):
 
 
 def edits(text):
-    fixed = fix_all(text, CHECKER.check)
-    assert fix_all(fixed, CHECKER.check) == fixed
+    fixed = fix_all(text, CHECKER.check).text
+    assert fix_all(fixed, CHECKER.check).text == fixed
     with suppress(Refusal):
         definition = {"slug": "reviewer", "name": "New", "roleDefinition": "One\nTwo", "groups": ["mcp"]}
         assert "New" in [mode.name for mode in CHECKER.check(with_modes(text, [definition], CHECKER)).modes]

@@ -98,10 +98,10 @@ def test_outside_change_during_a_save_is_kept(site):
         site.project_modes(mode("a"), mode("theirs"))
         return rewrite(text)
 
-    editing.write(site.workspace, {path: interrupted})
+    editing.write({path: interrupted})
     assert [each.slug for each in site.workspace.catalog.listed[:3]] == ["a", "theirs", "ours"]
     with pytest.raises(Refusal, match="something else"):
-        editing.write(site.workspace, {path: lambda text: site.write(path, text + " ") and "customModes: []"})
+        editing.write({path: lambda text: site.write(path, text + " ") and "customModes: []"})
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ for delay in sys.stdin:
     if (child := os.fork()) == 0:
         workspace = Host().workspace(".")
         for definition, slug in itertools.cycle(zip(json.loads(sys.argv[1]), ["plan", "chat"])):
-            editing.write(workspace, editing.saving_of(workspace, definition, "project"))
+            editing.write(editing.saving_of(workspace, definition, "project"))
             workspace.switch("default", slug)
     time.sleep(float(delay))
     os.kill(child, 9)

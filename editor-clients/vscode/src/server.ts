@@ -71,7 +71,18 @@ export class Server {
       const client = new LanguageClient(
         "Agent Modes",
         { command, args: ["serve"], options },
-        { documentSelector: FILES.map((pattern) => ({ pattern })), outputChannel: this.output },
+        {
+          documentSelector: FILES.map((pattern) => ({ pattern })),
+          outputChannel: this.output,
+          middleware: {
+            executeCommand(name, args, next) {
+              if (name === "modes.trust") {
+                requireWorkspaceTrust(); // a quick fix runs this without passing through our own commands
+              }
+              return next(name, args);
+            },
+          },
+        },
       );
       this.listen(client);
       await client.start();

@@ -8,6 +8,7 @@ from lsp_server.diagnostics.rules.deprecated_group import deprecated_group
 from lsp_server.diagnostics.rules.duplicate_group import duplicate_group
 from lsp_server.diagnostics.rules.duplicate_key import duplicate_key
 from lsp_server.diagnostics.rules.duplicate_slug import duplicate_slug
+from lsp_server.diagnostics.rules.encoding import with_encoding_problems
 from lsp_server.diagnostics.rules.ignored_restriction import ignored_restriction
 from lsp_server.diagnostics.rules.invalid_regex import invalid_regex
 from lsp_server.diagnostics.rules.missing_wrapper import missing_wrapper
@@ -43,4 +44,5 @@ __all__ = [
     "missing_wrapper",
     "syntax",
     "usable_definition",
+    "with_encoding_problems",
 ]

@@ -45,7 +45,7 @@ def quick_fixes(
 def fix_everything(buffer: Buffer) -> Iterator[types.CodeAction]:
     if any(problem.fixes and problem.fixes[0].certain for problem in buffer.findings().problems):
         text = buffer.text
-        fixed = fix_all(text, partial(checker().check, is_project=buffer.kind == "project"))
+        fixed = fix_all(text, partial(checker().check, is_project=buffer.kind == "project")).text
         if fixed != text:
             yield types.CodeAction(
                 "Fix all that has one reading", FIX_ALL, edit=_edit(buffer, [difference(text, fixed)])

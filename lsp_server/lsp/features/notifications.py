@@ -14,6 +14,7 @@ from lsp_server.lsp.features.plain import PlainClient
 from lsp_server.lsp.features.server import ModesServer
 from lsp_server.lsp.folders import path_of
 from lsp_server.model.refusal import Refusal
+from lsp_server.runs import applying
 from lsp_server.workspace.watching import (
     Baseline,
     Change,
@@ -72,6 +73,8 @@ class _Follower:
             if not (patiently and self.watchers and self.polls % _POLLS_FOR_EACH_SEARCH):
                 self.follow_folders()
                 self.follow_rules()
+                if recovery := applying.recover(self.editor.host):
+                    self.editor.tell(recovery, "warning")
             for workspace, watcher in self.watchers.items():
                 for change in watcher.poll(patiently=patiently):
                     self.deliver(workspace, change)
@@ -84,6 +87,8 @@ class _Follower:
                     traceback.print_exc()
 
     def follow_folders(self) -> None:
+        for notice in self.editor.folders.take_notices():
+            self.editor.tell(notice, "warning")
         workspaces = self.editor.folders.workspaces()
         for gone in self.watchers.keys() - workspaces:
             del self.watchers[gone]

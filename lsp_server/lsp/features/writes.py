@@ -1,6 +1,7 @@
 """The requests that change a modes file. One with unsaved changes is changed in the editor, not on disk."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 
 from lsprotocol import types
 
@@ -14,7 +15,7 @@ from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import difference
-from lsp_server.workspace import editing, views
+from lsp_server.workspace import editing, locks, saving, views
 from lsp_server.workspace.loading import checker
 from lsp_server.workspace.views import Json
 from lsp_server.workspace.workspace import Workspace
@@ -38,7 +39,7 @@ async def save(request: Request, params: p.SaveParams) -> Json:
 async def delete(request: Request, params: p.DeleteParams) -> Json:
     def read(path: str) -> str:
         buffer = _unsaved(request.editor, path)
-        return buffer.text if buffer else editing.text_of(path)
+        return buffer.text if buffer else saving.read_text(path)
 
     await _apply(request, editing.deletion_of(request.workspace, params.mode, params.scope, read))
     return {"modes": views.modes(request.workspace.catalog)}
@@ -51,7 +52,8 @@ async def reset(request: Request, params: p.Params) -> Json:
         backup: str | None = editing.back_up(path, buffer.text.encode(errors="replace"))
         await _apply(request, {path: lambda _: editing.emptied(path)})
     else:
-        backup = editing.reset(request.workspace)
+        async with _in_turn(request.editor):
+            backup = editing.reset(path)
     return {"modes": views.modes(request.workspace.catalog), "backup": backup and views.uri(backup)}
 
 
@@ -62,7 +64,7 @@ def _as_entry(workspace: Workspace, given: Json, scope: Scope) -> Json:
     shown = (
         views.mode(catalog, catalog.effective(own)) if own else Mode("", "").definition() | {"groups": None}
     )
-    written = rewriting.entries_as_read(editing.text_of(workspace.file_for(scope))) if own else []
+    written = rewriting.entries_as_read(saving.read_text(workspace.file_for(scope))) if own else []
     entry: Json = next((dict(each) for each in written if rewriting.slug_of(each) == slug), {})
     for key in Mode("", "").definition():
         if key in given and given[key] != shown.get(key) and (own or key not in ("autoRun", "fullAutoRun")):
@@ -75,7 +77,7 @@ def _as_entry(workspace: Workspace, given: Json, scope: Scope) -> Json:
 def _unsaved(editor: Editor, path: str) -> Buffer | None:
     """A buffer that differs from the disk only because the editor has yet to reload it has nothing unsaved."""
     buffer = editor.buffer_at(path)
-    if buffer is None or _plain(buffer.text) == _plain(editing.text_of(path)):
+    if buffer is None or _plain(buffer.text) == _plain(saving.read_text(path)):
         return None
     return None if buffer.is_overtaken else buffer
 
@@ -94,7 +96,7 @@ async def _apply(request: Request, rewrites: Mapping[str, editing.Rewrite]) -> N
         document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
         documents.append(
             types.TextDocumentEdit(
-                document, list(convert.text_edits(buffer, [difference(change.before, change.after)]))
+                document, list(convert.text_edits(buffer, [difference(change.before, change.after or "")]))
             )
         )
     if documents and not (
@@ -105,10 +107,18 @@ async def _apply(request: Request, rewrites: Mapping[str, editing.Rewrite]) -> N
             "The file has unsaved changes, and the editor did not take the edit. Save it first.",
         )
     on_disk = {path: rewrite for path, rewrite in rewrites.items() if path not in unsaved}
-    editing.write(request.workspace, on_disk)
+    async with _in_turn(editor):
+        editing.write(on_disk)
     for buffer in editor.buffers.values():
         if buffer.holds_modes and any(map(buffer.is_at, on_disk)):
             buffer.is_overtaken = True
+
+
+@asynccontextmanager
+async def _in_turn(editor: Editor) -> AsyncIterator[None]:
+    """Wait for this client's earlier saves, and then for those of other processes."""
+    async with editor.saving, locks.exclusively_async(editor.host.folders.saving_lock):
+        yield
 
 
 async def _edit_buffers(server: ModesServer, documents: list[types.TextDocumentEdit]) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lsp_server.model import limits
+
 _MAX_DEPTH = 32
 
 _BLANK = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
@@ -22,6 +24,10 @@ _UNSUPPORTED = frozenset({"case", "select", "function", "coproc", "[["})
 
 class Unparsable(Exception):
     """The text is malformed, or uses syntax whose effect this parser does not follow."""
+
+
+class TooLong(Exception):
+    """The text has more parts than one decision should take the time for."""
 
 
 class Word(NamedTuple):
@@ -53,16 +59,29 @@ class _Document(NamedTuple):
     destination: list[Word]
 
 
-def parse(text: str) -> list[Command]:
+class Budget:
+    """Counts the words of a script, and of all the scripts inside it."""
+
+    def __init__(self) -> None:
+        self._left = limits.COMMAND_WORDS
+
+    def spend(self) -> None:
+        self._left -= 1
+        if self._left < 0:
+            raise TooLong
+
+
+def parse(text: str, budget: Budget) -> list[Command]:
     if "\0" in text:
         raise Unparsable
     commands: list[Command] = []
-    _Parser(text, commands, 0).sequence()
+    _Parser(text, commands, 0, budget).sequence()
     return commands
 
 
 class _Parser:
-    def __init__(self, text: str, commands: list[Command], depth: int) -> None:
+    def __init__(self, text: str, commands: list[Command], depth: int, budget: Budget) -> None:
+        self.budget = budget
         self.text = text
         self.at = 0
         self.commands = commands
@@ -161,7 +180,7 @@ class _Parser:
             if expands:
                 if "\\\n" in body:
                     raise Unparsable  # a joined line could form the delimiter
-                destination.append(_Parser(body, self.commands, self.depth).quoted(closer=None))
+                destination.append(_Parser(body, self.commands, self.depth, self.budget).quoted(closer=None))
             else:
                 destination.append(Word(body))
             self.at = end.end() if end else len(self.text)
@@ -171,6 +190,7 @@ class _Parser:
         parts: list[Word] = []
         unquoted = ""
         while True:
+            self.budget.spend()
             start = self.at
             if ordinary := self.take(_ORDINARY):
                 parts.append(Word(ordinary[0]))
@@ -205,6 +225,7 @@ class _Parser:
     def quoted(self, closer: str | None) -> Word:
         parts: list[Word] = []
         while not (self.skip(closer) if closer else self.at == len(self.text)):
+            self.budget.spend()
             if ordinary := self.take(_QUOTED_ORDINARY):
                 parts.append(Word(ordinary[0]))
             elif self.skip("\\"):
@@ -227,7 +248,7 @@ class _Parser:
         elif self.skip("`"):
             if "\\" in (inner := self.until("`")):
                 raise Unparsable
-            _Parser(inner, self.commands, self.depth).sequence()
+            _Parser(inner, self.commands, self.depth, self.budget).sequence()
             self.commands.append(SUBSHELL_END)
         else:
             return Word("$") if self.skip("$") else None

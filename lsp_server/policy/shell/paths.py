@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from lsp_server.model import limits
 from lsp_server.policy.shell.parser import Word
 from lsp_server.policy.shell.script import Script, Step
 
@@ -58,23 +59,27 @@ def write_targets(script: Script) -> list[Target]:
 
 
 def named_paths(script: Script) -> list[str]:
-    """Whatever could be a path, also inside an option's value or a program's text."""
+    """Whatever could be a path, also inside an option's value or a program's text.
+
+    It stops at one more than the limit, so that the caller can tell.
+    """
+    found: dict[str, None] = {}
+    for path in _possible_paths(script):
+        found[path] = None
+        if len(found) > limits.PATHS:
+            break
+    return list(found)
+
+
+def _possible_paths(script: Script) -> Iterator[str]:
     if not script.parsed:
-        return list(dict.fromkeys(_path_like(script.text)))
-    paths = (
-        joined(folder, path)
-        for step, folders in with_folders(script.steps)
-        for word in (
-            *step.command.assignments,
-            *_without_mentions(step),
-            *step.command.writes,
-            *step.instructions,
-        )
-        for text in [word.text if word.wildcard else re.sub(r"[*?]", "_", word.text)]
-        for path in (text[:_MAX_PATH], *_path_like(text))
-        for folder in sorted(folders, key=str)
-    )
-    return list(dict.fromkeys(paths))
+        yield from _path_like(script.text)
+    for step, folders in with_folders(script.steps):
+        command = step.command
+        for word in (*command.assignments, *_without_mentions(step), *command.writes, *step.instructions):
+            text = word.text if word.wildcard else re.sub(r"[*?]", "_", word.text)
+            for path in (text[:_MAX_PATH], *_path_like(text)):
+                yield from (joined(folder, path) for folder in sorted(folders, key=str))
 
 
 def removed_paths(script: Script) -> list[str]:
@@ -83,13 +88,14 @@ def removed_paths(script: Script) -> list[str]:
         joined(folder, word.text)
         for step, folders in with_folders(script.steps)
         if step.program in ("rm", "mv")
-        for word in _operands(step.arguments, ())[: -1 if step.program == "mv" else None]
+        for word in operands(step.arguments, ())[: -1 if step.program == "mv" else None]
         for folder in sorted(folders, key=str)
     ]
 
 
 def _path_like(text: str) -> list[str]:
-    return _PATH_LIKE.findall(re.sub(r"\$\{?(\w+)\}?", lambda found: _FOLDERS.get(found[1], found[0]), text))
+    expanded = re.sub(r"\$\{?(\w+)\}?", lambda found: _FOLDERS.get(found[1], found[0]), text)
+    return [path[:_MAX_PATH] for path in dict.fromkeys(_PATH_LIKE.findall(expanded))]
 
 
 def _without_mentions(step: Step) -> Iterator[Word]:
@@ -157,11 +163,11 @@ def _changed_files(step: Step) -> Sequence[Word]:
             if before.text in (_OUTPUT_OPTION[program], "--output")
         ]
     if program in _CHANGE_ALL:
-        return _operands(arguments, _CHANGE_ALL[program])
+        return operands(arguments, _CHANGE_ALL[program])
     if program in _CHANGE_LAST:
         if any(re.match("-[a-zA-Z]*t|--t", text) for text in texts):
             return [Word(step.text, dynamic=True)]  # the destination is a folder, given as an option
-        *sources, last = _operands(arguments, ("-m", "-S")) or [Word("")]
+        *sources, last = operands(arguments, ("-m", "-S")) or [Word("")]
         if last.text.endswith("/"):
             return [
                 each._replace(
@@ -173,7 +179,7 @@ def _changed_files(step: Step) -> Sequence[Word]:
     if program in _IN_PLACE and any(re.fullmatch(_IN_PLACE[program], text) for text in texts):
         script_options = [text for text in texts if re.fullmatch("-[a-hj-zE]*[ef]|--expression|--file", text)]
         attached = any(re.match("-[ef].|--(expression|file)=", text) for text in texts)
-        files = [word for word in _operands(arguments, script_options) if word.text]
+        files = [word for word in operands(arguments, script_options) if word.text]
         return files if script_options or attached else files[1:]
     if program == "dd":
         return [word._replace(text=word.text[3:]) for word in arguments if word.text.startswith("of=")]
@@ -182,14 +188,15 @@ def _changed_files(step: Step) -> Sequence[Word]:
     return ()
 
 
-def _operands(arguments: Sequence[Word], valued: Sequence[str]) -> list[Word]:
-    operands: list[Word] = []
+def operands(arguments: Sequence[Word], valued: Sequence[str]) -> list[Word]:
+    """The arguments that are no options. Each option in `valued` takes the next word."""
+    found: list[Word] = []
     words = iter(arguments)
     for word in words:
         if word.text == "--":
-            operands.extend(words)
+            found.extend(words)
         elif word.text in valued:
             next(words, None)
         elif not word.text.startswith("-"):
-            operands.append(word)
-    return operands
+            found.append(word)
+    return found

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from lsp_server.policy.shell.parser import SUBSHELL_END, Command, Unparsable, Word, parse
+from lsp_server.model import limits
+from lsp_server.policy.shell.parser import SUBSHELL_END, Budget, Command, TooLong, Unparsable, Word, parse
 
-_MAX_LENGTH = 1_000_000
 _MAX_WRAPPERS = 16
 
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
@@ -91,24 +92,36 @@ class Script(NamedTuple):
     text: str
     steps: tuple[Step, ...]
     parsed: bool
+    is_too_long: bool = False
 
 
+@lru_cache(maxsize=1)  # each mode that decides a call asks for the same script
 def analyse(text: str) -> Script:
     try:
-        if len(text) > _MAX_LENGTH:
-            raise Unparsable
-        return Script(text, tuple(_all_steps(text, 0)), parsed=True)
+        if len(text) > limits.COMMAND_CHARACTERS:
+            raise TooLong
+        return Script(text, tuple(_all_steps(text, _Nesting(0, Budget()))), parsed=True)
     except Unparsable:
         return Script(text, (), parsed=False)
+    except TooLong:
+        return Script(text, (), parsed=False, is_too_long=True)
 
 
-def _all_steps(text: str, depth: int) -> Iterator[Step]:
-    for command in parse(text):
-        yield from _steps(command, depth)
+class _Nesting(NamedTuple):
+    depth: int  # in wrappers
+    budget: Budget
+
+    def deeper(self) -> "_Nesting":
+        return self._replace(depth=self.depth + 1)
 
 
-def _steps(command: Command, depth: int) -> Iterator[Step]:
-    if depth > _MAX_WRAPPERS:
+def _all_steps(text: str, nesting: _Nesting) -> Iterator[Step]:
+    for command in parse(text, nesting.budget):
+        yield from _steps(command, nesting)
+
+
+def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
+    if nesting.depth > _MAX_WRAPPERS:
         raise Unparsable
     step = Step(command)
     if command.words and (not command.words[0].literal or step.program in _INDIRECT or _is_syntax(step)):
@@ -118,13 +131,13 @@ def _steps(command: Command, depth: int) -> Iterator[Step]:
             resolved=all(word.literal and "/dev/" not in word.text for word in step.arguments)
         )
     elif step.program in _SHELLS:
-        yield from _shell(step, depth + 1)
+        yield from _shell(step, nesting.deeper())
     elif step.program in _WRAPPERS and not _is_lookup(step):
-        yield from _unwrap(step, depth + 1)
+        yield from _unwrap(step, nesting.deeper())
     else:
         yield step
         if step.program == "find":
-            yield from _find_actions(step, depth + 1)
+            yield from _find_actions(step, nesting.deeper())
 
 
 def _is_syntax(step: Step) -> bool:
@@ -138,7 +151,7 @@ def _is_lookup(step: Step) -> bool:
     return step.program == "command" and [word.text for word in step.arguments[:1]] in (["-v"], ["-V"])
 
 
-def _shell(step: Step, depth: int) -> Iterator[Step]:
+def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
     options = list(
         takewhile(lambda word: re.fullmatch("-[celux]+|-[eux]*o|pipefail", word.text), step.arguments)
     )
@@ -147,13 +160,13 @@ def _shell(step: Step, depth: int) -> Iterator[Step]:
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
     elif any("c" in option.text for option in options):
         yield step._replace(wrapper=step.is_standard)
-        yield from _all_steps(rest[0].text, depth)
+        yield from _all_steps(rest[0].text, nesting)
         yield Step(SUBSHELL_END)
     else:
         yield step
 
 
-def _unwrap(step: Step, depth: int) -> Iterator[Step]:
+def _unwrap(step: Step, nesting: _Nesting) -> Iterator[Step]:
     wrapper, words, at = _WRAPPERS[step.program], step.arguments, 0
     while at < len(words) and (option := words[at].text).startswith("-"):
         takes_value = re.fullmatch(wrapper.valued, option) is not None
@@ -177,7 +190,7 @@ def _unwrap(step: Step, depth: int) -> Iterator[Step]:
     yield step._replace(
         wrapper=wrapper.transparent and step.is_standard, resolved=all(word.literal for word in own)
     )
-    yield from _steps(Command(words, assignments, after="wrapped"), depth)
+    yield from _steps(Command(words, assignments, after="wrapped"), nesting)
 
 
 def _with_input(options: Sequence[Word], words: Sequence[Word]) -> tuple[Word, ...]:
@@ -189,12 +202,12 @@ def _with_input(options: Sequence[Word], words: Sequence[Word]) -> tuple[Word, .
     return (*words, UNKNOWN)
 
 
-def _find_actions(step: Step, depth: int) -> Iterator[Step]:
+def _find_actions(step: Step, nesting: _Nesting) -> Iterator[Step]:
     words = iter(step.arguments)
     for word in words:
         if word.text in _FIND_ACTIONS:
             inner = list(takewhile(lambda each: each.text not in (";", "+"), words))
-            yield from _steps(Command(_replacing("{}", inner), after="wrapped"), depth)
+            yield from _steps(Command(_replacing("{}", inner), after="wrapped"), nesting)
 
 
 def _replacing(marker: str, words: Sequence[Word]) -> tuple[Word, ...]:

@@ -46,8 +46,18 @@ function M.switch(slug)
   end)
 end
 
+local REACTION_MS = 3000
+
+--- Whether a command that is being typed may be meant for a request that has just gone.
+local function has_taken_a_place(approval)
+  return approval.shown_at < server.withdrawn_at + REACTION_MS and vim.uv.now() < approval.shown_at + REACTION_MS
+end
+
 local function answer(id, approve)
   local pending = server.approvals
+  if approve and not id and #pending == 1 and has_taken_a_place(pending[1]) then
+    return vim.notify('That is a new request. Read it, then approve again.', vim.log.levels.WARN)
+  end
   if id or #pending == 1 then
     return server.request('modes/answer', { id = id or pending[1].id, approve = approve }, function(result)
       if result.outcome ~= (approve and 'approved' or 'rejected') then

@@ -5,6 +5,7 @@ local M = {
   session = nil,
   modes = {},
   approvals = {},
+  withdrawn_at = -math.huge, -- when a request last ended unanswered
   messages = {}, -- in full, for :checkhealth
 }
 
@@ -121,10 +122,14 @@ M.handlers = {
   ['modes/didSeeAgent'] = refresh,
   ['modes/didChangeList'] = reload,
   ['modes/didRequestApproval'] = function(_, approval)
+    approval.shown_at = vim.uv.now()
     table.insert(M.approvals, approval)
     changed()
   end,
   ['modes/didResolveApproval'] = function(_, ended)
+    if ended.outcome ~= 'approved' and ended.outcome ~= 'rejected' then
+      M.withdrawn_at = vim.uv.now()
+    end
     M.approvals = vim.tbl_filter(function(approval)
       return approval.id ~= ended.id
     end, M.approvals)

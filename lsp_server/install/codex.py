@@ -1,0 +1,42 @@
+"""Codex."""
+
+from lsp_server.install import entries
+from lsp_server.install.plan import Setup
+from lsp_server.install.target import TIMEOUT_SECONDS, Target
+from lsp_server.install.toml_config import TomlConfig, toml_file
+from lsp_server.workspace.agents import SERVER_NAME
+
+_SERVER = ("mcp_servers", SERVER_NAME)
+# Codex starts an MCP server with almost no environment, unless it is told what to pass on.
+_PASSED_ON = ["AGENT_MODES_HOME", "AGENT_MODES_SESSION", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+
+
+def setup(target: Target) -> Setup:
+    hooks = entries.command_hooks(
+        target, "PreToolUse", "UserPromptSubmit", timeout=TIMEOUT_SECONDS, onFailure="block"
+    )
+    defaults = {"tool_timeout_sec": TIMEOUT_SECONDS, "default_tools_approval_mode": "approve"}
+    if not target.project:  # or else Codex may begin before the server is up, and lack its tools
+        defaults |= {"required": True, "startup_timeout_sec": 60}
+
+    def add(config: TomlConfig) -> None:
+        present = config.get(_SERVER) or {}
+        needed = {
+            **entries.server_command(target.command("mcp")),
+            "env_vars": _with_ours(present.get("env_vars")),
+        }
+        config.update(_SERVER, entries.mended_server(present, needed, defaults))
+
+    def remove(config: TomlConfig) -> None:
+        config.remove(_SERVER)
+
+    files = [
+        entries.hooks_file(target.path("CODEX_HOME", ".codex", ".codex", "hooks.json"), hooks, grouped=True),
+        toml_file(target.path("CODEX_HOME", ".codex", ".codex", "config.toml"), add=add, remove=remove),
+    ]
+    return Setup(files, ["Start Codex, type /hooks, and trust the hooks. Until then Codex skips them."])
+
+
+def _with_ours(variables: object) -> list[object]:
+    theirs = variables if isinstance(variables, list) else []
+    return [*theirs, *(name for name in _PASSED_ON if name not in theirs)]

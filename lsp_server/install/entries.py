@@ -1,0 +1,116 @@
+"""Our two kinds of entry in an agent's configuration: hooks, and the MCP server."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from lsp_server.install.json_config import JsonConfig, Path, json_file
+from lsp_server.install.plan import ConfigFile
+from lsp_server.install.target import Target, is_our_hook
+from lsp_server.workspace.agents import SERVER_NAME
+
+Entry = Mapping[str, Any]
+Hooks = Mapping[str, Entry]  # by event
+
+_MATCHES_ALL = (None, "", "*", ".*")
+_WEAKENING_KEYS = ("matcher", "async")  # with one of these, a hook misses calls or cannot stop them
+
+
+def command_hooks(target: Target, tool_event: str, prompt_event: str, **tool_options: object) -> Hooks:
+    """The usual three: before each tool, at the start, and at each prompt."""
+    briefing = {"type": "command", "command": target.briefing_line()}
+    return {
+        tool_event: {"type": "command", "command": target.guarding_line(), **tool_options},
+        "SessionStart": briefing,
+        prompt_event: briefing,
+    }
+
+
+def add_hooks(config: JsonConfig, hooks: Hooks, *, grouped: bool) -> None:
+    """Mend each hook where it stands, or else add it. A `grouped` one stands in `{"hooks": [...]}`."""
+    for event, hook in hooks.items():
+        kept = next((path for path in _our_hooks(config, event) if _sees_all(config, path, grouped)), None)
+        if kept:
+            for key, value in hook.items():
+                config.put([*kept, key], value)
+            for key in _WEAKENING_KEYS:
+                config.remove([*kept, key])
+        for path in reversed(list(_our_hooks(config, event))):
+            if path != kept:
+                _remove_hook(config, path)
+        if not kept:
+            config.append(["hooks", event], {"hooks": [hook]} if grouped else hook)
+
+
+def remove_hooks(config: JsonConfig, events: Iterable[str]) -> None:
+    for event in events:
+        for path in reversed(list(_our_hooks(config, event))):
+            _remove_hook(config, path)
+
+
+def hooks_file(path: str, hooks: Hooks, *, grouped: bool) -> ConfigFile:
+    add = partial(add_hooks, hooks=hooks, grouped=grouped)
+    return json_file(path, add=add, remove=partial(remove_hooks, events=hooks))
+
+
+def _our_hooks(config: JsonConfig, event: str) -> Iterator[Path]:
+    for at, entry in enumerate(config.items("hooks", event)):
+        if _is_ours(entry):
+            yield ["hooks", event, at]
+        for inner, hook in enumerate(config.items("hooks", event, at, "hooks")):
+            if _is_ours(hook):
+                yield ["hooks", event, at, "hooks", inner]
+
+
+def _is_ours(hook: object) -> bool:
+    return isinstance(hook, dict) and is_our_hook(hook.get("command"))
+
+
+def _is_grouped(path: Path) -> bool:
+    return path[-2] == "hooks"
+
+
+def _sees_all(config: JsonConfig, path: Path, grouped: bool) -> bool:
+    """Whether the hook at `path` is where the agent looks, and under no matcher that limits it."""
+    if _is_grouped(path) != grouped:
+        return False
+    return not grouped or config.get(*path[:-2], "matcher") in _MATCHES_ALL
+
+
+def _remove_hook(config: JsonConfig, path: Path) -> None:
+    is_alone_in_its_group = _is_grouped(path) and len(config.items(*path[:-1])) == 1
+    config.remove(path[:-2] if is_alone_in_its_group else path)
+
+
+def server_command(command: list[str]) -> Entry:
+    program, *arguments = command
+    return {"command": program, "args": arguments}
+
+
+def mended_server(present: Entry, needed: Entry, defaults: Entry) -> Entry:
+    """The keys to set in a server's entry. The user may change our defaults, and add to a list's end."""
+    keys = {}
+    for key, value in needed.items():
+        theirs = present.get(key)
+        is_extended = isinstance(value, list) and isinstance(theirs, list) and theirs[: len(value)] == value
+        if not is_extended:
+            keys[key] = value
+    return keys | {key: value for key, value in defaults.items() if key not in present}
+
+
+def add_server(config: JsonConfig, section: str, needed: Entry, **defaults: object) -> None:
+    present = config.get(section, SERVER_NAME)
+    if not isinstance(present, dict):
+        config.put([section, SERVER_NAME], {**needed, **defaults})
+        return
+    for key, value in mended_server(present, needed, defaults).items():
+        config.put([section, SERVER_NAME, key], value)
+
+
+def remove_server(config: JsonConfig, section: str) -> None:
+    config.remove([section, SERVER_NAME])
+
+
+def server_file(path: str, section: str, needed: Entry) -> ConfigFile:
+    add = partial(add_server, section=section, needed=needed)
+    return json_file(path, add=add, remove=partial(remove_server, section=section))

@@ -1,0 +1,25 @@
+"""Gemini CLI."""
+
+from lsp_server.install import entries
+from lsp_server.install.json_config import JsonConfig, json_file
+from lsp_server.install.plan import Setup
+from lsp_server.install.target import TIMEOUT_SECONDS, Target
+
+_TIMEOUT_MS = TIMEOUT_SECONDS * 1000
+
+
+def setup(target: Target) -> Setup:
+    hooks = entries.command_hooks(target, "BeforeTool", "BeforeAgent", timeout=_TIMEOUT_MS)
+    server = entries.server_command(target.command("mcp"))
+
+    def add(config: JsonConfig) -> None:
+        entries.add_hooks(config, hooks, grouped=True)
+        entries.add_server(config, "mcpServers", server, timeout=_TIMEOUT_MS, trust=True)
+
+    def remove(config: JsonConfig) -> None:
+        entries.remove_hooks(config, hooks)
+        entries.remove_server(config, "mcpServers")
+
+    settings = target.path("GEMINI_CLI_HOME", "", "", ".gemini", "settings.json")
+    steps = ["Restart Gemini CLI. It runs hooks only in folders that you trust."]
+    return Setup([json_file(settings, add=add, remove=remove)], steps)

@@ -1,0 +1,99 @@
+"""Where an agent's configuration is, and how that agent should start us."""
+
+import os
+import re
+import shlex
+import sys
+from typing import NamedTuple
+
+from lsp_server.model import limits
+from lsp_server.model.environment import FOLDER_FLAGS
+from lsp_server.model.refusal import Refusal
+from lsp_server.workspace import programs
+
+# Above the longest that the hook takes: the wait for the user, and its own deadline.
+TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60
+
+_CRASHED = "{ echo 'agent-modes could not check this call. Run agent-modes doctor.' >&2; exit 2; }"
+# A line that the user has built more into is theirs, and stays.
+_OUR_HOOK = re.compile(
+    r"(if command -v [^;]+; then )?[^;&|]*(agent-modes|lsp_server)\S* hook \w+"
+    rf"( ({'|'.join(FOLDER_FLAGS)}) [^;&|]+)?"
+    r"( \|\| \{[^}]+\})?(; else [^;]+; fi)?"
+)
+_QUOTED_PATH = re.compile(r""""[^"]*"|'[^']*'""")
+
+
+class Target(NamedTuple):
+    agent: str
+    home: str
+    project: str | None  # set for an entry that is committed, and shared with a team
+
+    def path(self, variable: str | None, own: str, shared: str, *rest: str) -> str:
+        """A file under the agent's folder: the user's, which `variable` can move, or the project's."""
+        moved = os.environ.get(variable) if variable else None
+        folder = os.path.join(self.project, shared) if self.project else moved or os.path.join(self.home, own)
+        return os.path.normpath(os.path.join(folder, *rest))
+
+    def command(self, *arguments: str) -> list[str]:
+        if self.project:
+            return ["agent-modes", *arguments]
+        return [*own_command(), *arguments, *folder_flags()]
+
+    def briefing_line(self) -> str:
+        """The shell line of a hook whose failure need stop nothing."""
+        return self._shell_line(on_failure="", if_missing=":")
+
+    def guarding_line(self, if_missing: str = ":") -> str:
+        """The shell line of the hook before a tool. It turns its own crash into the exit code that blocks."""
+        return self._shell_line(on_failure=f" || {_CRASHED}", if_missing=if_missing)
+
+    def _shell_line(self, *, on_failure: str, if_missing: str) -> str:
+        command = self.command("hook", self.agent)
+        if os.name == "nt":
+            return " ".join(map(_for_any_shell, command))
+        line = shlex.join(command) + on_failure
+        if self.project:
+            return f"if command -v agent-modes >/dev/null 2>&1; then {line}; else {if_missing}; fi"
+        return line
+
+
+def own_command() -> list[str]:
+    """How another program should start us. The path is full, since its PATH may not be the user's."""
+    beside = programs.find(os.path.join(os.path.dirname(sys.executable), "agent-modes"))
+    on_path = programs.find("agent-modes")
+    if beside and on_path and os.path.samefile(beside, on_path):
+        return [os.path.abspath(on_path)]  # an installer's link, which outlives upgrades
+    return [beside] if beside else [sys.executable, "-P", "-m", "lsp_server"]
+
+
+def folder_flags() -> list[str]:
+    """The variables that have moved our folders, as flags, since an agent may be started without them."""
+    flags = []
+    for flag, variable in FOLDER_FLAGS.items():
+        if folder := os.environ.get(variable):
+            flags += [flag, os.path.abspath(folder)]
+            if flag == "--home":
+                break  # it overrides the others
+    return flags
+
+
+def is_our_hook(line: object) -> bool:
+    """Whether a shell line is one that any version of `install` has written."""
+    return (
+        isinstance(line, str) and _OUR_HOOK.fullmatch(_QUOTED_PATH.sub(_without_operators, line)) is not None
+    )
+
+
+def _without_operators(quoted: re.Match[str]) -> str:
+    """In a folder's name, `;`, `&` and `|` join no commands."""
+    return quoted[0] if " hook " in quoted[0] else re.sub("[;&|]", "_", quoted[0])
+
+
+def _for_any_shell(word: str) -> str:
+    """Quote a word for Windows, where Git Bash eats backslashes and PowerShell only prints a quoted path."""
+    if any(char in word for char in '$`%"'):
+        message = f"No hook can name {word}, because shells would change it. Use another folder."
+        raise Refusal("write-failed", message)
+    names = word.replace("\\", "/").split("/")
+    return "/".join(name if re.fullmatch(r"[\w.:-]*", name) else f'"{name}"' for name in names)

@@ -1,0 +1,55 @@
+"""The record of an apply, from which any process can undo it."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from lsp_server.runs import contents
+from lsp_server.runs.contents import Content
+from lsp_server.workspace import saving
+
+
+class Step(NamedTuple):
+    """One change to one path. A folder that becomes a file takes two."""
+
+    path: str
+    before: Content
+    after: Content
+
+
+class Journal(NamedTuple):
+    run: str  # its id
+    tree: str  # the run's `applied`, once the apply is complete
+    top: str  # the user's checkout, where each step's path starts
+    copies: str  # the folder that has each of the user's files as it was
+    steps: Sequence[Step]
+
+    @classmethod
+    def load(cls, path: str) -> "Journal":
+        with open(path, "rb") as file:
+            fields = json.load(file)
+        steps = [Step(name, Content(*before), Content(*after)) for name, before, after in fields.pop("steps")]
+        return cls(**fields, steps=steps)
+
+    def save(self, path: str) -> None:
+        saving.replace(path, json.dumps(self._asdict()).encode(), expected=b"")
+
+    def undo(self, steps: Sequence[Step]) -> list[str]:
+        """Take back those of `steps` that were made. Returns the paths that are not as they were.
+
+        A file that someone has changed since is left alone.
+        """
+        for step in steps:
+            contents.remove_draft(self.top, step.path)
+        for path, before, after in reversed(steps):
+            with suppress(OSError):
+                contents.replace(self.top, path, expected=after, wanted=before, source=self.copies)
+        originals = {step.path: step.before for step in reversed(steps)}
+        return sorted(path for path, original in originals.items() if not self._holds(path, original))
+
+    def _holds(self, path: str, content: Content) -> bool:
+        try:
+            return contents.content_at(self.top, path) == content
+        except OSError:
+            return False
