@@ -5,7 +5,8 @@ import time
 from statistics import median, quantiles
 
 from tests.benchmarks.driver import OURS, Server, judged, modes_file, new_site, timed
-from tests.support.hostile import GROWING, OVER, capped
+from tests.support.hostile import GROWING, HERE_DOCUMENT, OVER, add_sessions, another_process_saving, capped
+from tests.support.payloads import hook
 from tests.support.site import edit, mode
 
 
@@ -63,11 +64,42 @@ def growth():
             yield name, checking(make(1)), checking(make(10))
 
 
+def hook_times():
+    """The hook on a shell command, in milliseconds."""
+    for name, command, sessions in (
+        ("An ordinary hook call", "ls", 0),
+        ("The same, among 10,000 sessions", "ls", 10_000),
+        ("A here-document of 1.3 MB", HERE_DOCUMENT, 0),
+    ):
+        with new_site() as site:
+            add_sessions(site, sessions)
+            samples = []
+            for _ in range(9):
+                with timed(samples):
+                    assert hook(site, "claude", "Bash", {"command": command}) is None
+            yield name, median(samples)
+
+
+def decision_while_a_save_waits():
+    with new_site() as site:
+        server, samples = Server(site, OURS), []
+        server.call("modes/current", {})
+        with another_process_saving(site):
+            server.send(id="save", method="modes/save", params={"definition": mode("a"), "scope": "project"})
+            for _ in range(100):
+                with timed(samples):
+                    server.call("modes/checkTool", {"tool": "read_file"})
+    return "`modes/checkTool` while `modes/save` waits for its turn", median(samples)
+
+
 def under_strain():
     print("\n| With broken syntax, ms | 10 modes | 100 modes | 1,000 modes |\n|---|---|---|---|")
     names = ("Keystroke to diagnostics", "`modes/checkTool` amid edits, median", "The same, 95th percentile")
     for name, *row in zip(names, *map(while_the_syntax_is_broken, (10, 100, 1_000)), strict=True):
         print(f"| {name} | {' | '.join(f'{each:.1f}' for each in row)} |")
+    print("\n| | ms |\n|---|---|")
+    for name, taken in (*hook_times(), decision_while_a_save_waits()):
+        print(f"| {name} | {taken:.1f} |", flush=True)
     print("\n| Refusing | Seconds |\n|---|---|")
     for name, taken in refusals():
         print(f"| {name} | {judged(round(taken, 2), 2)} |", flush=True)

@@ -148,7 +148,7 @@ class Helix:
 
 
 class VSCode:
-    def __init__(self, site, *files):
+    def __init__(self, site, *files, restricted=False):
         from playwright.sync_api import sync_playwright
 
         program, browser = installed("code-server/bin/code-server"), from_system("chromium")
@@ -168,7 +168,9 @@ class VSCode:
             [*command, "--install-extension", package], env=environment, check=True, capture_output=True
         )
         log = site.write(site.home / "code.log", "")
-        quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"]
+        quiet = ["--disable-telemetry", "--disable-update-check"]
+        if not restricted:
+            quiet.append("--disable-workspace-trust")
         local = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--session-socket", socket_path(site)]
         start(site, [*command, *quiet, *local], env=environment, stdout=site.enter_context(log.open("w")))
         address = eventually(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()), log.read_text)[0]
@@ -228,9 +230,9 @@ class VSCode:
             "link", name="Approve" if approve else "Reject"
         ).click()
 
-    def refactor(self, title):
+    def refactor(self, title, keys="Control+Shift+R"):
         entry = self.page.locator(".action-widget .monaco-list-row", has_text=title)
-        eventually(lambda: entry.is_visible() or self.page.keyboard.press("Control+Shift+R") or time.sleep(1))
+        eventually(lambda: entry.is_visible() or self.page.keyboard.press(keys) or time.sleep(1))
         self.page.mouse.move(0, 0)  # the menu ignores the mouse until it has moved
         self.page.mouse.move(5, 5)
         entry.click()
@@ -245,6 +247,7 @@ _VSCODE_SETTINGS = """{
   "workbench.colorTheme": "Default Dark Modern",
   "chat.disableAIFeatures": true,
   "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
   "terminal.integrated.gpuAcceleration": "off",
   "files.autoSave": "off",
   "telemetry.telemetryLevel": "off"

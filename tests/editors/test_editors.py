@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
@@ -216,6 +217,46 @@ def test_terminal(site):
     terminal.expect("m: switch to debug")
     terminal.press("m")
     terminal.expect("Mode: Debug")
+
+
+def replace_request(site, asker):
+    """Withdraw a request, and make another."""
+    asker.kill()
+    asker.wait()
+    return site.ask("yolo-mode")
+
+
+def test_key_meant_for_a_withdrawn_request_does_not_approve_the_next(site):
+    terminal = Terminal(site, COMMAND, "watch")
+    first = site.ask("plan")
+    terminal.expect("Switch to Plan")
+    second = replace_request(site, first)
+    terminal.expect("Switch to YOLO")
+    terminal.press("y")
+    time.sleep(0.3)  # two keys that come at once count as a paste
+    terminal.press("n")
+    assert outcome(second) == "rejected"
+
+
+def test_command_meant_for_a_withdrawn_request_does_not_approve_the_next(site):
+    neovim = Neovim(site)
+    first = site.ask("plan")
+    shows(neovim.prompt, "Switch to Plan")
+    neovim.press(":ModeApprove")
+    second = replace_request(site, first)
+    shows(lambda: neovim.lua('vim.inspect(require("agent-modes.server").approvals)'), "YOLO")
+    neovim.press("<CR>:ModeReject<CR>")
+    assert outcome(second) == "rejected"
+
+
+def test_vscode_in_restricted_mode_cannot_trust_by_the_quick_fix(site):
+    site.write(
+        ".roomodes", "customModes: [{autoRun: true, slug: a, name: A, roleDefinition: A, groups: [edit]}]"
+    )
+    code = VSCode(site, ".roomodes", restricted=True)
+    code.refactor("Trust this project", keys="Control+.")
+    shows(code.page.locator("body").inner_text, "needs a trusted workspace")
+    assert not site.mode("a").trusted
 
 
 def test_neovim_set_up_from_the_docs(site):

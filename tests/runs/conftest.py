@@ -33,6 +33,12 @@ class Runs:
     def start(self, *arguments):
         return [run["id"] for run in json.loads(self.do("start", *arguments, "--json"))["runs"]]
 
+    def finished(self, *arguments):
+        """Start one run, and return its id once it has finished."""
+        [id] = self.start(*arguments)
+        self.until(id, "finished")
+        return id
+
     def show(self, id):
         return self.site.json("run", "show", id)
 

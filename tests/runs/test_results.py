@@ -13,12 +13,6 @@ from tests.support.payloads import hook
 from tests.support.site import commit_all, eventually, git, mode
 
 
-def finished(runs, *arguments):
-    [id] = runs.start(*arguments)
-    runs.until(id, "finished")
-    return id
-
-
 @pytest.mark.parametrize(
     "task",
     [
@@ -30,7 +24,7 @@ def finished(runs, *arguments):
 )
 def test_forbidden_change_never_reaches_the_users_files(site, runs, task):
     runs.use_fake()
-    id = finished(runs, f"touch a.md; {task}", "--mode", "plan")
+    id = runs.finished(f"touch a.md; {task}", "--mode", "plan")
     for command in ("apply", "pr"):
         assert 'mode "plan" does not allow' in runs.refused(command, id, "--allow-protected")
     assert git(site.root, "status", "--short") == ""
@@ -38,7 +32,7 @@ def test_forbidden_change_never_reaches_the_users_files(site, runs, task):
 
 def test_protected_change_needs_a_flag(site, runs):
     runs.use_fake()
-    id = finished(runs, "touch .mcp.json")
+    id = runs.finished("touch .mcp.json")
     assert "--allow-protected" in runs.refused("apply", id)
     runs.do("apply", id, "--allow-protected")
     assert (site.root / ".mcp.json").exists()
@@ -46,7 +40,7 @@ def test_protected_change_needs_a_flag(site, runs):
 
 def test_conflict_changes_nothing_and_archive_keeps_the_work(site, runs):
     runs.use_fake()
-    id = finished(runs, "git checkout -q --detach; touch new; echo theirs > src/app.py")
+    id = runs.finished("git checkout -q --detach; touch new; echo theirs > src/app.py")
     site.write("src/app.py", "mine\n")
     assert "conflicts" in runs.refused("apply", id) and not (site.root / "new").exists()
     runs.do("archive", id)
@@ -70,7 +64,7 @@ def test_refused_apply_leaves_every_file_as_it_was(site, runs, task, mine):
     runs.use_fake()
     site.write("twins", BODY * 2)
     commit_all(site.root)
-    id = finished(runs, task)
+    id = runs.finished(task)
     for name, text in mine.items():
         site.write(name, text)
     assert "conflicts" in runs.refused("apply", id)
@@ -81,7 +75,7 @@ def test_apply_merges_with_the_users_edits_even_if_the_agent_renamed_its_branch(
     runs.use_fake()
     site.write("twins", BODY * 2)
     commit_all(site.root)
-    id = finished(runs, "git branch -m other; echo theirs >> twins; rm src/app.py")
+    id = runs.finished("git branch -m other; echo theirs >> twins; rm src/app.py")
     site.write("twins", f"mine\n{BODY * 2}")
     assert "2 files" in runs.do("apply", id) and "nothing to apply" in runs.do("apply", id)
     assert (site.root / "twins").read_text() == f"mine\n{BODY * 2}theirs\n" and not (
@@ -94,7 +88,7 @@ def test_work_in_a_submodule_is_never_dropped(site, runs):
     commit_all(site.write(site.base / "library/a", "").parent)
     git(site.root, "-c", "protocol.file.allow=always", "submodule", "add", site.base / "library")
     commit_all(site.root)
-    id = finished(runs, "git -c protocol.file.allow=always submodule update --init; echo work > library/a")
+    id = runs.finished("git -c protocol.file.allow=always submodule update --init; echo work > library/a")
     for command in ("apply", "archive"):
         assert "submodule" in runs.refused(command, id)
 
@@ -104,13 +98,13 @@ def test_deletions_and_linked_modes_files_are_held_to_the_mode(site, runs):
     site.global_modes(mode("careful", "edit", enabledTools=["apply_diff"]))
     site.modes_file.symlink_to(site.write("modes.yaml", "customModes: []\n").name)
     commit_all(site.root)
-    assert "does not allow" in runs.refused("apply", finished(runs, "rm src/app.py", "--mode", "careful"))
-    assert "--allow-protected" in runs.refused("apply", finished(runs, "echo >> modes.yaml"))
+    assert "does not allow" in runs.refused("apply", runs.finished("rm src/app.py", "--mode", "careful"))
+    assert "--allow-protected" in runs.refused("apply", runs.finished("echo >> modes.yaml"))
 
 
 def test_run_whose_work_is_being_taken_cannot_be_started(site, runs):
     runs.use_fake()
-    id = finished(runs, "true")
+    id = runs.finished("true")
     with results._holding(site.workspace, id):
         assert "Try again" in runs.refused("follow-up", id, "true")
     runs.do("follow-up", id, "true")
@@ -120,7 +114,7 @@ def test_uncommitted_work_setup_and_a_second_apply(site, runs):
     runs.use_fake('[runs]\nsetup = "echo built | tee built lock"')
     site.write(".gitignore", "built\n")
     site.write("src/app.py", "draft\n")
-    id = finished(runs, "cat built >> src/app.py", "--include-uncommitted")
+    id = runs.finished("cat built >> src/app.py", "--include-uncommitted")
     runs.do("apply", id)
     runs.do("follow-up", id, "echo again >> src/app.py")
     runs.until(id, "finished")
@@ -136,7 +130,7 @@ def test_pull_request(site, runs):
     git(site.root, "remote", "add", "origin", site.base / "remote")
     site.write(site.base / "bin/gh", '#!/bin/sh\necho "$@"').chmod(0o755)
     site.environment["PATH"] = f"{site.base / 'bin'}:{site.environment['PATH']}"
-    id = finished(runs, "echo new > new")
+    id = runs.finished("echo new > new")
     branch = runs.show(id)["branch"]
     assert f"pr create --head={branch} --title=echo new > new" in runs.do("pr", id)
     assert git(site.base / "remote", "show", f"{branch}:new") == "new\n"
@@ -183,7 +177,7 @@ def test_run_that_cannot_start_leaves_nothing(site, runs, spoil, words):
 def test_hook_in_the_worktree_belongs_to_the_run(site, runs):
     runs.use_fake()
     site.project_modes(mode("docs", ["edit", {"fileRegex": "^docs/"}]))
-    tree = runs.show(finished(runs, "echo 'customModes: []' > .roomodes", "--mode", "docs"))["worktree"]
+    tree = runs.show(runs.finished("echo 'customModes: []' > .roomodes", "--mode", "docs"))["worktree"]
     paths = ("docs/a", "src/app.py", str(site.root / "docs/a"))
     assert [hook(site, "claude", "Write", {"file_path": path}, cwd=tree) for path in paths] == [
         None,
@@ -202,7 +196,7 @@ def test_hook_in_the_worktree_belongs_to_the_run(site, runs):
 )
 def test_what_a_run_may_do_unasked(site, runs, setting, slug, unasked):
     runs.use_fake(f'{setting}\n[runs]\nallow = ["make"]')
-    session = runs.show(finished(runs, "true", "--mode", slug))["session"]
+    session = runs.show(runs.finished("true", "--mode", slug))["session"]
 
     def is_allowed(*call):
         return site.run("can", *call, "--session", session).returncode == 0
