@@ -19,10 +19,12 @@ from lsp_server.model.decoding import UTF_8, decode
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
-from lsp_server.workspace import disk, saving
+from lsp_server.system import disk, saving
+from lsp_server.system.folders import Folders
+from lsp_server.system.paths import first_existing
 from lsp_server.workspace.loading import checker
-from lsp_server.workspace.places import Folders, find_root, first_existing
-from lsp_server.workspace.project_files import rules_paths
+from lsp_server.workspace.roots import find_root
+from lsp_server.workspace.rules import places_in
 from lsp_server.workspace.sources import global_candidates
 
 _STDIN = "-"
@@ -86,7 +88,7 @@ def _check(path: str, *, is_project: bool, fix: bool) -> CheckedFile:
     report = checker().check_bytes(content, is_project=is_project)
     problems = list(report.problems)
     if os.path.basename(path) in PROJECT_FILES:
-        problems += orphan_rules(report, rules_paths(os.path.dirname(path) or os.curdir), _is_global)
+        problems += orphan_rules(report, places_in(os.path.dirname(path) or os.curdir), _is_global)
     return CheckedFile(path, report.text, sorted(problems, key=lambda problem: problem.span), report, fixes)
 
 

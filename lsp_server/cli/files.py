@@ -12,9 +12,10 @@ from lsp_server.model import limits
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, one_line, series, without_controls
-from lsp_server.workspace import disk, editing, packs, saving, views
-from lsp_server.workspace.locks import exclusively
-from lsp_server.workspace.saving import Change, write_all
+from lsp_server.system import disk, saving
+from lsp_server.system.locks import exclusively
+from lsp_server.system.saving import FileChange, write_all
+from lsp_server.workspace import editing, packs, views
 from lsp_server.workspace.workspace import Workspace
 
 _STARTER = r"""# Modes for coding agents. `agent-modes check` finds mistakes in this file.
@@ -41,7 +42,7 @@ def init(workspace: Workspace, arguments: Namespace) -> int:
     path = workspace.file_for("project")
     if os.path.lexists(path):
         raise Refusal("file-changed", f"{path} already exists.")
-    Change(path, "", _STARTER).write()
+    FileChange(path, "", _STARTER).write()
     return _report(workspace, arguments, f"Wrote {path}, with two modes to start from.")
 
 
@@ -100,7 +101,7 @@ def export(workspace: Workspace, arguments: Namespace) -> int:
     pack, notices = packs.export(workspace, modes)
     if arguments.output:
         return _write(
-            [Change(arguments.output, saving.read_text(arguments.output), pack)], notices, arguments
+            [FileChange(arguments.output, saving.read_text(arguments.output), pack)], notices, arguments
         )
     for notice in notices:
         warn(notice)
@@ -117,13 +118,13 @@ def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> i
         rules = packs.rules_of(workspace, mode)
         converted = convert(mode, rules.texts.values(), arguments.to, allow_wider=arguments.allow_wider)
         path = os.path.join(arguments.output or workspace.root, converted.path)
-        changes.append(Change(path, saving.read_text(path), converted.text))
+        changes.append(FileChange(path, saving.read_text(path), converted.text))
         losses += [f"{mode.slug}: {arguments.to} {loss}." for loss in converted.losses]
         losses += rules.notices
     return _write(changes, losses, arguments)
 
 
-def _write(changes: list[Change], losses: list[str], arguments: Namespace) -> int:
+def _write(changes: list[FileChange], losses: list[str], arguments: Namespace) -> int:
     taken = [change.path for change in changes if change.before not in ("", change.after)]
     if taken and not (arguments.overwrite or arguments.dry_run):
         raise Refusal(

@@ -9,7 +9,8 @@ from lsp_server.install import agents, helix
 from lsp_server.install.plan import Plan, Setup
 from lsp_server.install.target import Target, folder_flags
 from lsp_server.model.words import without_controls
-from lsp_server.workspace.places import Folders, find_root
+from lsp_server.system.folders import Folders
+from lsp_server.workspace.roots import find_root
 
 _NEEDS_VARIABLES = (
     "A variable has moved your agent-modes folders, and a shared hook cannot name them. "

@@ -10,8 +10,8 @@ from lsp_server.hooks.payloads import BadPayload, Event, text
 from lsp_server.model import tools
 from lsp_server.policy.calls import Call, relative
 from lsp_server.policy.patches import patched_paths
+from lsp_server.system.paths import locate, with_slashes
 from lsp_server.workspace.agents import SERVER_NAME, SERVER_TOOLS
-from lsp_server.workspace.places import locate, with_slashes
 from lsp_server.workspace.workspace import Workspace
 
 _PATH_KEYS = frozenset(

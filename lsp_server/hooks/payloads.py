@@ -35,7 +35,7 @@ class Event(NamedTuple):
 
 
 def event_of(payload: Mapping[str, Any]) -> Event:
-    from lsp_server.workspace.places import native  # here, where a broken installation ends in a denial
+    from lsp_server.system.paths import native  # here, where a broken installation ends in a denial
 
     if isinstance(head := payload.get("input"), dict) and isinstance(body := payload.get("output"), dict):
         ours = {

@@ -14,7 +14,7 @@ from lsp_server.install.toml_config import Statement, Table, TomlConfig, toml_fi
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.workspace import programs
+from lsp_server.system import programs
 
 _NAME, _SERVERS = "agent-modes", "language-servers"
 _OUR_SERVER = ("language-server", _NAME)

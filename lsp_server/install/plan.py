@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lsp_server.install.receipts import Receipt, Receipts
 from lsp_server.model.decoding import BOM
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import saving
-from lsp_server.workspace.saving import Change
+from lsp_server.system import saving
+from lsp_server.system.saving import FileChange
 
 
 class Unusable(Exception):
@@ -33,9 +33,9 @@ class Setup(NamedTuple):
 
 class Plan:
     def __init__(self, state_folder: str) -> None:
-        self.changes: list[Change] = []
+        self.changes: list[FileChange] = []
         self._receipts = Receipts(state_folder)
-        self._receipt_changes: list[Change] = []
+        self._receipt_changes: list[FileChange] = []
 
     @classmethod
     def to_install(cls, setup: Setup, state_folder: str) -> "Plan":
@@ -62,7 +62,7 @@ class Plan:
         after = _edited(file, file.add, before)
         if after == before:
             return
-        self.changes.append(Change(file.path, before, after))
+        self.changes.append(FileChange(file.path, before, after))
         if _edited(file, file.remove, before) != before:
             return  # our entry was only mended, so the receipt from the first install stands
         without_ours = _edited(file, file.remove, after)
@@ -84,7 +84,7 @@ class Plan:
             after = without_ours
         else:
             after = file.empty if os.path.islink(file.path) else None
-        self.changes.append(Change(file.path, before, after))
+        self.changes.append(FileChange(file.path, before, after))
         self._receipt_changes += self._receipts.change(file.path, None)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import common_ends
-from lsp_server.workspace import disk, saving
-from lsp_server.workspace.saving import Change
+from lsp_server.system import disk, saving
+from lsp_server.system.saving import FileChange
 
 
 class Receipt(NamedTuple):
@@ -48,12 +48,12 @@ class Receipts:
         except (ValueError, TypeError):
             return None
 
-    def change(self, path: str, receipt: Receipt | None) -> list[Change]:
+    def change(self, path: str, receipt: Receipt | None) -> list[FileChange]:
         """The change that keeps `receipt` for a file, or drops the one that it has."""
         before = self._stored(path)
         if receipt:
-            return [Change(self._path(path), before, json.dumps(receipt))]
-        return [Change(self._path(path), before, None)] if before else []
+            return [FileChange(self._path(path), before, json.dumps(receipt))]
+        return [FileChange(self._path(path), before, None)] if before else []
 
     def make_folder(self) -> None:
         """A receipt can hold a piece of a private file, so only the user may enter the folder."""

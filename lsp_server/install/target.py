@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lsp_server.model import limits
 from lsp_server.model.environment import FOLDER_FLAGS
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import programs
+from lsp_server.system import programs
 
 # Above the longest that the hook takes: the wait for the user, and its own deadline.
 TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60

@@ -14,7 +14,8 @@ from lsp_server.model.decoding import decode
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import without_controls
 from lsp_server.store.approvals import Approval
-from lsp_server.workspace import asking, disk, views
+from lsp_server.system import disk
+from lsp_server.workspace import asking, views
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.views import Json
 from lsp_server.workspace.watching import Baseline

@@ -8,8 +8,9 @@ from pygls.uris import to_fs_path
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import relative
+from lsp_server.system.paths import native, with_slashes
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.places import find_root, native, with_slashes
+from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.workspace import Workspace
 
 

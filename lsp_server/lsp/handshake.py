@@ -11,7 +11,7 @@ from lsp_server.lsp.editor import Editor
 from lsp_server.lsp.messages import Malformed, field
 from lsp_server.lsp.text import ENCODINGS
 from lsp_server.model.words import quoted
-from lsp_server.workspace.places import find_root
+from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.views import Json
 from lsp_server.workspace.watching import Baseline
 

@@ -13,9 +13,9 @@ from lsp_server.lsp.worker import is_short
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.tree import Span
-from lsp_server.workspace import project_files, wording
+from lsp_server.system.paths import first_existing
+from lsp_server.workspace import rules, wording
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.places import first_existing
 from lsp_server.workspace.views import Json
 
 _PUBLISH = "textDocument/publishDiagnostics"
@@ -29,7 +29,7 @@ def refresh_rules_paths(editor: Editor, buffer: Buffer) -> bool:
     before = editor.rules_paths.pop(buffer.uri, None)
     root = editor.folders.root_holding(buffer.uri) if buffer.kind == "project" else None
     if root and buffer.is_at(first_existing(root, PROJECT_FILES)):
-        editor.rules_paths[buffer.uri] = project_files.rules_paths(root)
+        editor.rules_paths[buffer.uri] = rules.places_in(root)
     return before != editor.rules_paths.get(buffer.uri)
 
 

@@ -19,7 +19,7 @@ from lsp_server.runs.journal import Journal, Step
 from lsp_server.runs.merging import Merge
 from lsp_server.store import runs
 from lsp_server.store.runs import Run
-from lsp_server.workspace import locks, signals
+from lsp_server.system import locks, signals
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from lsp_server.workspace.saving import copy_owner
+from lsp_server.system.saving import copy_owner
 
 DRAFT = ".agent-modes-draft"  # the name of a file until it is whole
 

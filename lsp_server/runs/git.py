@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line
-from lsp_server.workspace.programs import runnable
+from lsp_server.system.programs import runnable
 
 # An agent may have edited the scripts that hooks and monitors run.
 _NO_SCRIPTS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsp_server.runs import contents
 from lsp_server.runs.contents import Content
-from lsp_server.workspace import saving
+from lsp_server.system import saving
 
 
 class Step(NamedTuple):

@@ -21,7 +21,7 @@ from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import DETACHED
 from lsp_server.store import runs
 from lsp_server.store.runs import Run
-from lsp_server.workspace import programs
+from lsp_server.system import programs
 from lsp_server.workspace.asking import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 from lsp_server.model.words import quoted
-from lsp_server.workspace.programs import runnable
+from lsp_server.system.programs import runnable
 
 
 class Failure(Exception):

@@ -12,7 +12,8 @@ from lsp_server.policy.decide import strictest
 from lsp_server.runs import applying, git, lifecycle, transcript
 from lsp_server.runs.git import Checkout
 from lsp_server.store.runs import Run
-from lsp_server.workspace import decisions, programs
+from lsp_server.system import programs
+from lsp_server.workspace import decisions
 from lsp_server.workspace.workspace import Workspace
 
 

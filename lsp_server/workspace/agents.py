@@ -5,12 +5,11 @@ import os
 
 from lsp_server.model import limits
 from lsp_server.model.words import one_line
-from lsp_server.policy.calls import relative
 from lsp_server.store import agents, runs
 from lsp_server.store.agents import Conversation, Sighting
-from lsp_server.workspace import disk
+from lsp_server.system import disk
+from lsp_server.system.paths import below
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.places import with_slashes
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Workspace
 
@@ -23,7 +22,7 @@ _TARGETS_NAMED = 20
 
 def home_of(host: Host, folder: str, session: str) -> Conversation:
     """Where an agent that starts in `folder` belongs. In a run's worktree, that is the run's session."""
-    inside = relative(with_slashes(os.path.realpath(folder)), with_slashes(host.folders.runs))
+    inside = below(os.path.realpath(folder), host.folders.runs)
     if inside and (run := runs.get(host.database, inside.partition("/")[0])):
         return Conversation(run.workspace, run.session, "")
     return Conversation(host.workspace(folder).root, session, "")

@@ -14,8 +14,9 @@ from lsp_server.policy.calls import Call, Decision
 from lsp_server.policy.decide import describe
 from lsp_server.store import approvals, sessions
 from lsp_server.store.approvals import Approval, Outcome
-from lsp_server.workspace import decisions, disk, wording
-from lsp_server.workspace.notify import notify
+from lsp_server.system import disk
+from lsp_server.system.notify import notify
+from lsp_server.workspace import decisions, wording
 from lsp_server.workspace.workspace import State, Workspace, switch_basis, tool_basis
 
 POLL_SECONDS = 0.09  # as slow as the aim allows: that another process sees a switch within 100 ms

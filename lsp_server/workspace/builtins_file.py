@@ -4,8 +4,8 @@ import os
 
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.syntax import writing
-from lsp_server.workspace import saving
-from lsp_server.workspace.places import Folders
+from lsp_server.system import saving
+from lsp_server.system.folders import Folders
 
 _HEADER = "# The built-in modes, for reading. To change one, copy it into a modes file.\n"
 

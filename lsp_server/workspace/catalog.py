@@ -11,7 +11,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
 from lsp_server.store import choices, files
 from lsp_server.store.database import Database
-from lsp_server.workspace import disk
+from lsp_server.system import disk
 from lsp_server.workspace.sources import Sources
 
 _NAMED_AT_MOST = 30

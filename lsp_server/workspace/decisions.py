@@ -16,9 +16,9 @@ from lsp_server.policy.calls import Call, Context, Decision, Verdict
 from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
-from lsp_server.workspace import disk, uncommitted
+from lsp_server.system import disk, uncommitted
+from lsp_server.system.paths import locate, with_slashes
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.places import locate, with_slashes
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Workspace, tool_basis
 

@@ -13,9 +13,9 @@ from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.workspace import saving
+from lsp_server.system import saving
+from lsp_server.system.saving import FileChange
 from lsp_server.workspace.loading import checker
-from lsp_server.workspace.saving import Change
 from lsp_server.workspace.workspace import Workspace
 
 Rewrite = Callable[[str], str]
@@ -51,9 +51,9 @@ def deletion_of(
     raise Refusal("unknown-mode", f"There is no {scope or 'project or global'} mode {quoted(slug)}.")
 
 
-def planned(path: str, text: str, rewrite: Rewrite) -> Change:
+def planned(path: str, text: str, rewrite: Rewrite) -> FileChange:
     try:
-        return Change(path, text, rewrite(text))
+        return FileChange(path, text, rewrite(text))
     except Refusal as refusal:
         raise Refusal(refusal.code, f"{path} was left as it is. {refusal}") from None
 

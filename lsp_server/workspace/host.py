@@ -9,9 +9,10 @@ from typing import TypeVar
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.store.database import BUSY_SECONDS, Database, Unavailable
-from lsp_server.workspace.locks import Presence
-from lsp_server.workspace.matcher import Matcher
-from lsp_server.workspace.places import Folders, find_root
+from lsp_server.system.folders import Folders
+from lsp_server.system.locks import Presence
+from lsp_server.system.matcher import Matcher
+from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.workspace import Workspace
 
 Result = TypeVar("Result")

@@ -1,25 +1,19 @@
 """What an agent is told about its mode: role, instructions, rules files and limits."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.grants import abilities
 from lsp_server.model.limits import MIB
 from lsp_server.model.words import quoted
-from lsp_server.policy.calls import relative
-from lsp_server.workspace import disk
-from lsp_server.workspace.places import with_slashes
+from lsp_server.system import disk
+from lsp_server.system.paths import below
+from lsp_server.workspace import rules
 from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Workspace
 
 _MAX_BYTES = 2 * MIB  # of all rules files together
-_MAX_FILES = 1_000
-_LITTER = re.compile(
-    r"(?i)(\.(bak|cache|crdownload|db|dmp|dump|ds_store|lock|log|old|orig|part|pid|pyc|sw[op]|te?mp)|~)$"
-)
 
 
 class Instructions(NamedTuple):
@@ -33,7 +27,7 @@ def instructions(workspace: Workspace, session: Session) -> Instructions:
 
 
 def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -> Instructions:
-    """All but the limits. An agent that has a hook reads AGENTS.md by itself, if it wants to."""
+    """Return all but the limits. An agent that has a hook reads AGENTS.md by itself, if it wants to."""
     mode = session.mode
     parts = [
         mode.role_definition,
@@ -41,9 +35,9 @@ def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) ->
         *(file.content for file in mode.rules_files),
     ]
     sources = [mode.path] if mode.path else []
-    room = _MAX_BYTES
-    for path in _rules_files(workspace.root, workspace.host.folders.home, mode.slug, with_agents_md):
-        shown = relative(with_slashes(path), with_slashes(workspace.root)) or path
+    room, home = _MAX_BYTES, workspace.host.folders.home
+    for path in rules.files_for(workspace.root, home, mode.slug, with_agents_md=with_agents_md):
+        shown = below(path, workspace.root) or path
         try:
             content = disk.read(path, room)
         except OSError as error:
@@ -66,7 +60,10 @@ def limits(workspace: Workspace, session: Session) -> str:
     lines = [f"The current mode is {quoted(session.mode.slug)}."]
     if session.fell_back_from:
         lines.append(f"The limits of {quoted(session.fell_back_from)}, which is gone, still hold.")
-    lines += ["In it you may:", *(f"- {each}" for each in granted)] if granted else ["It has no tool groups."]
+    if granted:
+        lines += ["In it you may:", *(f"- {each}" for each in granted)]
+    else:
+        lines.append("It has no tool groups.")
     lines.append("Anything else is denied.")
     if session.mode.has_tool("switch_mode"):
         lines[-1] += " To do more, ask the user for another mode with the switch_mode tool."
@@ -82,42 +79,3 @@ def trace_file(workspace: Workspace, session: Session) -> str | None:
     if not os.path.isdir(folder) and os.access(workspace.host.folders.state, os.W_OK):
         os.makedirs(folder, mode=0o700, exist_ok=True)
     return os.path.join(folder, f"{disk.digest(ascii((workspace.root, session.name)).encode())[:12]}.ndjson")
-
-
-def _rules_files(root: str, home: str, slug: str, with_agents_md: bool) -> list[str]:
-    """In Roo Code's order. The older names count only where the folders hold nothing."""
-
-    def rules(folder: str, *older: str) -> list[str]:
-        own = in_project(root, files_under(os.path.join(root, ".roo", folder)))
-        return [*files_under(os.path.join(home, ".roo", folder)), *own] or first(*older)
-
-    def first(*names: str) -> list[str]:
-        return in_project(root, [path for name in names if os.path.isfile(path := os.path.join(root, name))])[
-            :1
-        ]
-
-    found = [
-        *rules(f"rules-{slug}", f".roorules-{slug}", f".clinerules-{slug}"),
-        *(first("AGENTS.md", "AGENT.md") + first("AGENTS.local.md") if with_agents_md else ()),
-        *rules("rules", ".roorules", ".clinerules"),
-    ]
-    return list(dict.fromkeys(found))
-
-
-def in_project(root: str, paths: Sequence[str]) -> list[str]:
-    """A cloned repository must not read the user's other files to a model by linking to them."""
-    return [path for path in paths if relative(with_slashes(os.path.realpath(path)), with_slashes(root))]
-
-
-def files_under(folder: str) -> list[str]:
-    return sorted(_walk(folder), key=lambda path: (os.path.basename(path).lower(), path))
-
-
-def _walk(folder: str) -> Iterator[str]:
-    seen: set[str] = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(parent)) in seen or len(seen) > _MAX_FILES:
-            folders.clear()
-            continue
-        seen.add(real)
-        yield from (os.path.join(parent, name) for name in names[:_MAX_FILES] if not _LITTER.search(name))

@@ -13,18 +13,20 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.policy.calls import relative
 from lsp_server.syntax import writing
-from lsp_server.workspace import disk, editing, instructions, saving
+from lsp_server.system import disk, saving
+from lsp_server.system.locks import exclusively
+from lsp_server.system.paths import below, with_slashes
+from lsp_server.system.saving import FileChange
+from lsp_server.workspace import editing
 from lsp_server.workspace.loading import checker
-from lsp_server.workspace.locks import exclusively
-from lsp_server.workspace.places import with_slashes
-from lsp_server.workspace.saving import Change
+from lsp_server.workspace.rules import files_under, in_project
 from lsp_server.workspace.workspace import Workspace
 
 OnConflict = Literal["refuse", "overwrite", "skip"]
 
 
 class Import(NamedTuple):
-    changes: list[Change]
+    changes: list[FileChange]
     imported: list[str]
     conflicts: list[str]  # slugs that are there already, with another definition or other rules
 
@@ -69,9 +71,9 @@ def rules_of(workspace: Workspace, mode: Mode) -> Rules:
     """A mode's own `rulesFiles`, and those in its rules folder. One that links out of a project is left out."""
     base = _base(workspace, "global" if mode.source == "global" else "project")
     folder = os.path.join(base, ".roo", f"rules-{mode.slug}")
-    paths = instructions.files_under(folder)
+    paths = files_under(folder)
     if mode.source != "global":
-        paths = instructions.in_project(base, paths)
+        paths = in_project(base, paths)
     rules = Rules(dict(mode.rules_files), [])
     for path in paths:
         try:
@@ -132,9 +134,9 @@ def _plan(
     return Import(changes, [definition["slug"] for definition in definitions], conflicts)
 
 
-def _rules_changes(base: str, entry: dict[str, Any]) -> list[Change]:
+def _rules_changes(base: str, entry: dict[str, Any]) -> list[FileChange]:
     folder, files = os.path.join(base, ".roo", f"rules-{entry['slug']}"), entry.get("rulesFiles") or []
-    changes: dict[str, Change] = {}
+    changes: dict[str, FileChange] = {}
     for file in files if isinstance(files, list) else [files]:
         name, content = (
             (file.get("relativePath"), file.get("content", "")) if isinstance(file, dict) else (None, None)
@@ -146,11 +148,11 @@ def _rules_changes(base: str, entry: dict[str, Any]) -> list[Change]:
             )
         path = os.path.normpath(os.path.join(folder, *re.split(r"[/\\]", name)))
         is_plain = not re.search(r"^[/\\]|[:\0]|(^|[/\\])\.\.([/\\]|$)", name) and path != folder
-        if not is_plain or not relative(with_slashes(os.path.realpath(path)), with_slashes(folder)):
+        if not is_plain or not below(os.path.realpath(path), folder):
             message = f"Nothing was imported: {quoted(name)} leads out of {one_line(folder, 500)}."
             raise Refusal("invalid-definition", message)
         if not os.path.lexists(path) or saving.read_text(path) != content:
-            changes[path] = Change(path, saving.read_text(path), content)
+            changes[path] = FileChange(path, saving.read_text(path), content)
     if clash := next((path for path in changes if any(relative(other, path) for other in changes)), None):
         raise Refusal(
             "invalid-definition", f"Nothing was imported: {one_line(clash, 500)} is both a file and a folder."

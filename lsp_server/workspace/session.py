@@ -12,7 +12,7 @@ from lsp_server.store.agents import Sighting
 from lsp_server.store.database import Database
 from lsp_server.store.runs import Run
 from lsp_server.store.sessions import Record
-from lsp_server.workspace import disk
+from lsp_server.system import disk
 from lsp_server.workspace.catalog import Catalog
 
 # Stands for the mode of a session that was lost with a damaged store. No file can define it.

@@ -11,8 +11,8 @@ from lsp_server.model.words import one_line
 from lsp_server.store import files
 from lsp_server.store.database import Database
 from lsp_server.store.files import Certainty, Reading
-from lsp_server.workspace import build, disk
-from lsp_server.workspace.places import Folders
+from lsp_server.system import build, disk
+from lsp_server.system.folders import Folders
 
 _SAVE_SECONDS = 0.25  # for which an editor may leave a file empty or missing, as it saves
 _RETRY_SECONDS = 0.01

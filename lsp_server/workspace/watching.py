@@ -17,7 +17,8 @@ from lsp_server.store import approvals, events, runs
 from lsp_server.store.approvals import Approval, Outcome
 from lsp_server.store.database import FILE_NAME
 from lsp_server.store.runs import Run
-from lsp_server.workspace import disk, views
+from lsp_server.system import disk
+from lsp_server.workspace import views
 from lsp_server.workspace.asking import POLL_SECONDS
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.session import Session

@@ -13,10 +13,10 @@ from lsp_server.store import approvals, events, runs, sessions
 from lsp_server.store.approvals import Approval, Outcome
 from lsp_server.store.runs import Run
 from lsp_server.store.sessions import Record
-from lsp_server.workspace import disk
+from lsp_server.system import disk
+from lsp_server.system.notify import notify
+from lsp_server.system.paths import first_existing
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.notify import notify
-from lsp_server.workspace.places import first_existing
 from lsp_server.workspace.session import (
     DEFAULT_MODE,
     UNKNOWN_MODE,

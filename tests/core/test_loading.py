@@ -6,7 +6,7 @@ import pytest
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.workspace import instructions, preferences
-from lsp_server.workspace.places import find_root
+from lsp_server.workspace.roots import find_root
 from tests.support.site import edit, mode, modes_text
 
 BUILTINS = ["agent", "chat", "plan", "debug", "review-edits", "yolo-mode"]

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from lsp_server.workspace.locks import Presence
+from lsp_server.system.locks import Presence
 from tests.support.site import eventually
 
 GRANDCHILD = """
 import sys, time
-from lsp_server.workspace.locks import Presence
+from lsp_server.system.locks import Presence
 presence = Presence(sys.argv[1])
 print(presence.announce(), flush=True)
 time.sleep(600)

@@ -5,7 +5,7 @@ import os
 import platformdirs
 import pytest
 
-from lsp_server.workspace import places
+from lsp_server.system import folders
 from tests.support.site import PROJECT
 
 
@@ -31,4 +31,4 @@ def test_folders_are_those_of_platformdirs(site, monkeypatch, moved):
     if moved:
         monkeypatch.setenv(moved, str(site.base))
     expected = platformdirs.user_config_dir("agent-modes"), platformdirs.user_state_dir("agent-modes")
-    assert places.Folders.from_environment()[:2] == expected
+    assert folders.Folders.from_environment()[:2] == expected

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from lsp_server.policy.calls import Call
+from lsp_server.system.folders import Folders
 from lsp_server.workspace import decisions
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.places import Folders
 
 PROJECT = Path(__file__).parents[2]
 IS_WINDOWS = os.name == "nt"

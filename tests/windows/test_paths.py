@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from lsp_server.workspace.places import locate
+from lsp_server.system.paths import locate
 from tests.support.marked import in_mode
 from tests.support.payloads import hook, payload, verdict
 from tests.support.site import edit, mode

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lsp_server.workspace import programs
+from lsp_server.system import programs
 from tests.support.payloads import payload, verdict
 from tests.support.site import COMMAND, PATIENCE, eventually, mode, outcome
 

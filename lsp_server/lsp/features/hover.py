@@ -11,9 +11,9 @@ from lsp_server.lsp.editor import Editor
 from lsp_server.lsp.features import convert
 from lsp_server.lsp.features.server import ModesServer
 from lsp_server.policy.calls import MatchTimeout
-from lsp_server.workspace import project_files
+from lsp_server.system.listing import project_files
+from lsp_server.system.matcher import Matcher
 from lsp_server.workspace.loading import checker
-from lsp_server.workspace.matcher import Matcher
 
 
 def register(server: ModesServer, editor: Editor) -> None:
@@ -40,7 +40,7 @@ def register(server: ModesServer, editor: Editor) -> None:
 def _matches(pattern: str, root: str) -> str:
     """Runs in a thread, with a matcher of its own, so that neither typing nor a decision waits for it."""
     try:
-        paths, is_partial = project_files.listing(root)
+        paths, is_partial = project_files(root)
         with closing(Matcher()) as matcher:
             return explanations.of_matches(matcher.select(pattern, paths), len(paths), is_partial=is_partial)
     except MatchTimeout:

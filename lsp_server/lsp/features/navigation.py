@@ -13,7 +13,7 @@ from lsp_server.lsp.features import convert
 from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.workspace import builtins_file, instructions, project_files, views
+from lsp_server.workspace import builtins_file, rules, views
 
 _RULES_FILES_SEARCHED = 200
 
@@ -44,9 +44,7 @@ def register(server: ModesServer, editor: Editor) -> None:
             declarations = _declarations(buffer, slug)
             if not declarations and not editor.beneath(buffer, slug):
                 return None
-            paths = instructions.files_under(os.path.join(_base(editor, buffer), ".roo"))[
-                :_RULES_FILES_SEARCHED
-            ]
+            paths = rules.files_under(os.path.join(_base(editor, buffer), ".roo"))[:_RULES_FILES_SEARCHED]
         documents = [buffer, *filter(None, map(editor.read, paths))]
         found = [convert.location(each, span) for each in documents for span in mentions(each.text, slug)]
         return [each for each in found if params.context.include_declaration or each not in declarations]
@@ -92,8 +90,8 @@ def _base(editor: Editor, buffer: Buffer) -> str:
 def _rules(editor: Editor, buffer: Buffer, slug: str) -> Iterator[types.Location]:
     """An editor cannot open a folder, so these are the files in it."""
     top = types.Range(types.Position(0, 0), types.Position(0, 0))
-    for path in (os.path.join(_base(editor, buffer), name) for name in project_files.rules_paths_of(slug)):
-        for file in [path] if os.path.isfile(path) else instructions.files_under(path):
+    for path in (os.path.join(_base(editor, buffer), name) for name in rules.places_of(slug)):
+        for file in [path] if os.path.isfile(path) else rules.files_under(path):
             yield types.Location(views.uri(file), top)
 
 
@@ -103,11 +101,9 @@ def _renaming(editor: Editor, buffer: Buffer, section: Section, slug: str) -> ty
     if slug != section.slug and _declarations(buffer, slug):
         raise Refusal("invalid-definition", f"Another mode has the slug {quoted(slug)}.")
     base = _base(editor, buffer)
-    names = zip(
-        project_files.rules_paths_of(section.slug or ""), project_files.rules_paths_of(slug), strict=True
-    )
+    names = zip(rules.places_of(section.slug or ""), rules.places_of(slug), strict=True)
     # Only names that are listed count, since a slug that is still invalid could hold `/../`.
-    existing = project_files.rules_paths(base)
+    existing = rules.places_in(base)
     moves = [(old, new) for old, new in names if old in existing and old != new]
     if taken := next((new for _, new in moves if new in existing), None):
         raise Refusal("invalid-definition", f"{taken} already exists.")

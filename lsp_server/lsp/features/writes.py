@@ -15,7 +15,8 @@ from lsp_server.lsp.features.server import ModesServer
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import difference
-from lsp_server.workspace import editing, locks, saving, views
+from lsp_server.system import locks, saving
+from lsp_server.workspace import editing, views
 from lsp_server.workspace.loading import checker
 from lsp_server.workspace.views import Json
 from lsp_server.workspace.workspace import Workspace

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from lsp_server.workspace import disk
+from lsp_server.system import disk
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _SCHEMAS_OF_A_CHECKOUT = os.path.join(os.path.dirname(_PACKAGE), "schemas")

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from lsp_server.model import limits
 from lsp_server.model.decoding import decode
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import disk, signals
+from lsp_server.system import disk, signals
 
 _BUSY_SECONDS = 5 if os.name == "nt" else 0
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     before: str  # empty if there is no such file
     after: str | None  # None removes it
@@ -32,15 +32,15 @@ class Change(NamedTuple):
             replace(self.path, self.after.encode(), expected=self.before.encode())
 
 
-def write_all(changes: Sequence[Change]) -> None:
+def write_all(changes: Sequence[FileChange]) -> None:
     """Make every change or, if one is refused, take back those before it."""
-    reversals: list[Change] = []
+    reversals: list[FileChange] = []
     with signals.deferred():
         try:
             for change in changes:
                 earlier = change.before if os.path.exists(change.path) else None
                 change.write()
-                reversals.append(Change(change.path, change.after or "", earlier))
+                reversals.append(FileChange(change.path, change.after or "", earlier))
         except Refusal:
             for reversal in reversed(reversals):
                 reversal.write()
@@ -63,7 +63,7 @@ def _changed_meanwhile(path: str) -> Refusal:
 
 
 def read(path: str) -> bytes | None:
-    """None if there is no such file."""
+    """Return a file's content, or None if there is no such file."""
     try:
         content = disk.read(path, limits.FILE_BYTES)
     except FileNotFoundError:
@@ -119,7 +119,7 @@ def replace(path: str, content: bytes, *, expected: bytes, like: str | None = No
 
 
 def _swap(draft: str, path: str, expected: bytes) -> bool:
-    """Windows cannot replace a file while anyone reads it, as our own servers and any virus scanner do."""
+    """Move `draft` over `path`, if that holds `expected`. It retries, since Windows refuses while anyone reads."""
     deadline = time.monotonic() + _BUSY_SECONDS
     while (read(path) or b"") == expected:
         try:
@@ -142,7 +142,7 @@ def copy_owner(source: str, target: str) -> None:
 
 
 def _flush_folder(folder: str) -> None:
-    """Makes the rename last. Windows cannot open a folder, and does not need to."""
+    """Make a rename last. Windows cannot open a folder, and does not need to."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

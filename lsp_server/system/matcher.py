@@ -28,8 +28,10 @@ class Matcher:
         self.matches = lru_cache(maxsize=1024)(self._matches)
 
     def select(self, pattern: str, texts: list[str]) -> list[str]:
-        """The texts that `pattern` is found in. Raises MatchTimeout."""
-        worker = self._worker if self._worker and self._worker.poll() is None else self._start()
+        """Return the texts that `pattern` is found in. Raises MatchTimeout."""
+        worker = self._worker
+        if worker is None or worker.poll() is not None:
+            worker = self._start()
         assert worker.stdin and worker.stdout
         try:
             worker.stdin.write(json.dumps([pattern, texts]).encode() + b"\n")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from lsp_server.policy.shell import GitState
-from lsp_server.workspace.places import with_slashes
+from lsp_server.system.paths import with_slashes
 
 _SECONDS = 5
 _STATES: dict[str, GitState] = {"??": "untracked", "!!": "ignored"}
@@ -41,7 +41,7 @@ def _repository_of(folder: str) -> str | None:
 def _status(top: str, paths: list[str]) -> str | None:
     import subprocess  # slow to import, and few hook calls need it
 
-    from lsp_server.workspace.programs import runnable
+    from lsp_server.system.programs import runnable
 
     # A repository's own configuration could name a file monitor, which Git would run.
     git = ["git", "-C", top, "-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"]

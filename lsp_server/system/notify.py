@@ -12,7 +12,7 @@ def notify(command: Sequence[str], title: str) -> None:
     from subprocess import DEVNULL, Popen
     from threading import Thread
 
-    from lsp_server.workspace.programs import runnable
+    from lsp_server.system.programs import runnable
 
     try:
         command = runnable(command)

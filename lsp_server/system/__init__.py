@@ -1,0 +1,1 @@
+"""Files, paths, programs and locks. Nothing here knows what a mode is."""

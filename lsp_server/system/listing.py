@@ -1,0 +1,50 @@
+"""Listing a project's files, as Git sees them."""
+
+import subprocess
+import tempfile
+from threading import Timer
+from typing import NamedTuple
+
+from lsp_server.system.programs import runnable
+
+MAX_FILES = 20_000
+
+_SECONDS = 2
+_BYTES_FOR_A_PATH = 200
+
+
+class Listing(NamedTuple):
+    paths: list[str]
+    is_partial: bool
+
+
+def project_files(root: str) -> Listing:
+    """List the files that Git does not ignore. Raises OSError without Git."""
+    if listing := _ask_git(root):
+        return listing
+    # There is no repository. An empty one elsewhere lets Git read the ignore files all the same.
+    with tempfile.TemporaryDirectory() as empty:
+        subprocess.run(
+            runnable(["git", "init", "--quiet", "--bare", empty]), capture_output=True, check=False
+        )
+        return _ask_git(root, f"--git-dir={empty}", f"--work-tree={root}") or Listing([], is_partial=True)
+
+
+def _ask_git(root: str, *options: str) -> Listing | None:
+    """Return what Git lists in time, or None if it refuses."""
+    # A repository's own configuration could name a file monitor, which Git would run.
+    start = ["git", "-C", root, "-c", "core.fsmonitor=false", *options]
+    command = runnable([*start, "ls-files", "-zco", "--exclude-standard"])
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as git:
+        assert git.stdout
+        deadline = Timer(_SECONDS, git.kill)
+        deadline.start()
+        *paths, _ = git.stdout.read(MAX_FILES * _BYTES_FOR_A_PATH).decode(errors="replace").split("\0")
+        git.stdout.close()
+        code = git.wait()
+        deadline.cancel()
+    if code > 0 and not paths:
+        return None
+    was_cut_short = code < 0
+    return Listing(sorted(paths[:MAX_FILES]), is_partial=was_cut_short or len(paths) > MAX_FILES)
