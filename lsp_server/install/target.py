@@ -17,8 +17,8 @@ TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60
 _CRASHED = "{ echo 'agent-modes could not check this call. Run agent-modes doctor.' >&2; exit 2; }"
 # A line that the user has built more into is theirs, and stays.
 _OUR_HOOK = re.compile(
-    r"(if command -v [^;]+; then )?[^;&|]*(agent-modes|lsp_server)\S* hook \w+"
-    rf"( ({'|'.join(FOLDER_FLAGS)}) [^;&|]+)?"
+    r"(if command -v [^;]+; then )?(\S*agent-modes\S*|\S+ -P -m lsp_server) hook \w+"
+    rf"( ({'|'.join(FOLDER_FLAGS)}) \S+)*"
     r"( \|\| \{[^}]+\})?(; else [^;]+; fi)?"
 )
 _QUOTED_PATH = re.compile(r""""[^"]*"|'[^']*'""")
@@ -86,8 +86,8 @@ def is_our_hook(line: object) -> bool:
 
 
 def _without_operators(quoted: re.Match[str]) -> str:
-    """In a folder's name, `;`, `&` and `|` join no commands."""
-    return quoted[0] if " hook " in quoted[0] else re.sub("[;&|]", "_", quoted[0])
+    """Make a quoted path one plain word. In it, `;`, `&` and `|` join no commands."""
+    return quoted[0] if " hook " in quoted[0] else re.sub(r"[;&|\s]", "_", quoted[0])
 
 
 def _for_any_shell(word: str) -> str:

@@ -16,6 +16,7 @@ from lsp_server.system.programs import runnable
 
 # An agent may have edited the scripts that hooks and monitors run.
 _NO_SCRIPTS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+_NOT_SPARSE = ("-c", "core.sparseCheckout=false")
 _IDENTITY = {
     f"GIT_{role}_{key}": "agent-modes" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")
 }
@@ -71,16 +72,25 @@ class Checkout(NamedTuple):
                 shutil.copy2(index, variables["GIT_INDEX_FILE"])
             if self.git_folder:  # in a run's worktree, an edit to any file is work
                 await self._assume_nothing(variables)
-            await self.ask("add", "--all", variables=variables)
+                await self.ask(*_NOT_SPARSE, "add", "--all", variables=variables)
+            else:
+                await self.ask("add", "--all", variables=variables)
             return await self.ask("write-tree", variables=variables)
 
     async def _assume_nothing(self, variables: Mapping[str, str]) -> None:
-        """Clear `--assume-unchanged`, which `core.ignoreStat` sets on every file."""
-        entries = (await self.output("ls-files", "-v", "-z", variables=variables)).split(b"\0")
-        assumed = b"\0".join(entry[2:] for entry in entries if entry[:1].islower())
-        if assumed:
-            arguments = ("update-index", "--no-assume-unchanged", "-z", "--stdin")
-            await self.output(*arguments, input=assumed, variables=variables)
+        """Clear the marks that hide a file's edits: those of `core.ignoreStat`, and of a sparse checkout."""
+        listing = await self.ask(*_NOT_SPARSE, "ls-files", "-v", "-z", variables=variables)
+        marks = {entry[2:]: entry[0] for entry in listing.split("\0") if entry}
+        assumed = [path for path, mark in marks.items() if mark.islower()]
+        skipped = [path for path, mark in marks.items() if mark in "Ss" and self._has(path)]
+        for option, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
+            if paths:
+                names = os.fsencode("\0".join(paths))
+                command = (*_NOT_SPARSE, "update-index", option, "-z", "--stdin")
+                await self.output(*command, input=names, variables=variables)
+
+    def _has(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.folder, path))
 
     async def commit(self, tree: str, parents: list[str], message: str) -> str:
         """A commit of `tree`, unless its one parent already is one."""
@@ -122,7 +132,7 @@ class Checkout(NamedTuple):
 
     async def renames(self, before: str, after: str) -> dict[str, str]:
         """The new path of each file that was moved, by its old one."""
-        options = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
+        options = ("--find-renames", "--no-rename-empty", "--diff-filter=R", "--name-status", "-z")
         fields = (await self.ask("diff-tree", "-r", *options, before, after)).split("\0")
         return dict(zip(fields[1::3], fields[2::3], strict=False))
 
@@ -135,7 +145,18 @@ class Checkout(NamedTuple):
             await self.output(*arguments, input=os.fsencode("\0".join(paths)), variables=variables)
 
     async def has_nested_work(self, before: str, after: str) -> bool:
-        """Git records only a pointer to a repository inside this one, so work there is in no commit of ours."""
-        moved = (line.split()[1] == _GITLINK for line in (await self.ask(*_DIFF, before, after)).splitlines())
+        """Whether there is work in a repository inside this one. Git records only a pointer to such a one."""
+        changes = (await self.ask(*_DIFF, before, after)).splitlines()
+        if any(line.split()[1] == _GITLINK for line in changes):
+            return True
         status = await self.ask("--no-optional-locks", "status", "--porcelain=v2", "--ignore-submodules=none")
-        return any(moved) or _DIRTY_SUBMODULE.search(status) is not None
+        if _DIRTY_SUBMODULE.search(status):
+            return True
+        entries = (await self.ask("ls-tree", "-r", "-z", after)).split("\0")
+        submodules = [entry.partition("\t")[2] for entry in entries if entry.startswith(_GITLINK)]
+        return any(map(self._has_stray_files, submodules))
+
+    def _has_stray_files(self, submodule: str) -> bool:
+        """Whether files stand in a submodule that was never checked out, where Git does not look."""
+        folder = os.path.join(self.folder, submodule)
+        return os.path.isdir(folder) and bool(os.listdir(folder)) and not self._has(f"{submodule}/.git")

@@ -86,7 +86,7 @@ class Merge:
     async def _update(self, path: str, users_path: str) -> Step:
         mine = self._read(users_path)
         if mine in (NOTHING, FOLDER):
-            raise _conflict(f"The run changes {quoted(path)}, which you have removed.")
+            raise _conflict(f"The run changes {quoted(path)}, which your files do not have.")
         await self._merge(mine=users_path, base=path, theirs=path, result=users_path)
         return Step(users_path, mine, content_at(self.result, users_path))
 

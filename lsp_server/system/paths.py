@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from lsp_server.policy.calls import Location
+from lsp_server.policy.calls import Location, relative
 
 
 def first_existing(folder: str, names: Sequence[str]) -> str:
@@ -19,7 +19,7 @@ def with_slashes(path: str) -> str:
 
 def below(path: str, folder: str) -> str | None:
     """Return `path` as seen from `folder`, with slashes, or None if it is not inside."""
-    return below(path, folder)
+    return relative(with_slashes(path), with_slashes(folder))
 
 
 def is_within(path: str, folder: str) -> bool:

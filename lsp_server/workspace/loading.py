@@ -43,6 +43,13 @@ def load_modes(
         problem = _summary(reading.path, report)
         entries, hidden_by = _entries(reading.path, report, last_good)
     reading = reading._replace(problem=problem)
+    if (
+        content == b""
+        and previous
+        and (previous.certainty == "doubtful" or last_good.keys() & BUILTINS.keys())
+    ):
+        problem = f"{one_line(reading.path, 500)} has become empty, as in half a save. {_FALLS_BACK}"
+        return reading._replace(certainty="doubtful", problem=f"{problem} To lift that, delete it."), []
     if hidden_by is None:
         return reading, list(entries.values())
 

@@ -53,6 +53,16 @@ def test_uninstall_needs_no_marker_and_takes_no_line_for_one(site):
     assert path.read_text() == theirs
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize(("start", "end"), [("AGENT_MODES_SESSION=work ", ""), ("", " --session work")])
+def test_hook_line_that_the_user_has_added_to_stays(site, start, end):
+    path = site.home / ".gemini/settings.json"
+    site.run("install", "gemini")
+    path.write_text(re.sub(r'"(\S+ hook gemini --home [^ "]+)', rf'"{start}\1{end}', path.read_text()))
+    site.run("install", "gemini")
+    assert len(re.findall(r"\bwork ", path.read_text().replace('work"', "work "))) == 3
+
+
 def test_numbers_keep_their_form(site):
     hooks = [{"hooks": [{"command": "audit", "timeout": 30}]}]
     server = {"command": "old", "timeout": 30}

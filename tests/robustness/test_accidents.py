@@ -44,6 +44,15 @@ def test_settings_that_are_empty_in_the_middle_of_a_save(site):
     assert site.json("status", "--session", "newer")["mode"]["slug"] == "plan"
 
 
+def test_modes_file_that_is_empty_in_the_middle_of_a_save(site):
+    site.project_modes(ONLY_DOCS)
+    site.run("status")
+    site.write(site.modes_file, "")
+    assert not may_write_code(site, "--session", "new")
+    site.modes_file.unlink()
+    assert may_write_code(site, "--session", "new")
+
+
 def test_settings_that_are_first_seen_empty(site):
     site.settings("")
     site.run("status")
@@ -135,6 +144,8 @@ def uncommitted_limit(site):
     ("command", "rule"),
     [
         ("git stash", "protected"),
+        ("git stash -um wip", "protected"),
+        ("git checkout -m .", "protected"),
         ("git -C src stash push -m later", "protected"),
         ("make && git reset --hard HEAD~", "protected"),
         ("git checkout -- .", "protected"),
@@ -159,7 +170,8 @@ def test_git_clean_is_protected_while_the_modes_file_is_untracked(site):
     site.write("a", "")
     commit_all(site.root)
     site.project_modes(mode("a"))
-    assert site.decide("execute_command", command="git clean -fd").rule == "protected"
+    for options in ("-fd", "-fde venv", "-fd -evenv"):
+        assert site.decide("execute_command", command=f"git clean {options}").rule == "protected"
     assert site.decide("execute_command", command="git stash").rule == "needs-approval"
 
 

@@ -104,6 +104,25 @@ def test_edits_follow_a_rename_on_either_side(site, runs, notes):
     assert (site.root / "moved").read_text() == f"{LINES.upper()}theirs\n"
 
 
+def test_one_empty_file_is_no_rename_of_another(site, runs):
+    commit_all(site.write("package/__init__.py", "").parents[1])
+    id = runs.finished("echo theirs > package/__init__.py")
+    shutil.rmtree(site.root / "package")
+    unrelated = site.write("todo", "")
+    assert "conflicts" in runs.refused("apply", id) and unrelated.read_text() == ""
+
+
+def test_work_outside_a_sparse_checkout_is_kept(site, runs):
+    commit_all(site.write("far/a", "old\n").parents[1])
+    site.write("farther/b", "untouched\n")
+    commit_all(site.root)
+    git(site.root, "sparse-checkout", "set", "src")
+    id = runs.finished("mkdir far new; echo work > far/a; echo work > new/c")
+    runs.do("archive", id)
+    changed = git(site.root, "diff", "--name-only", "HEAD", runs.show(id)["branch"])
+    assert changed.split() == ["far/a", "new/c"]
+
+
 def test_conflict_has_its_code_whatever_language_git_speaks(site, runs, notes):
     id = runs.finished("echo theirs > notes")
     site.write(notes, "mine\n")

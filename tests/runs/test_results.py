@@ -83,12 +83,13 @@ def test_apply_merges_with_the_users_edits_even_if_the_agent_renamed_its_branch(
     ).exists()
 
 
-def test_work_in_a_submodule_is_never_dropped(site, runs):
+@pytest.mark.parametrize("first", ["git -c protocol.file.allow=always submodule update --init", "true"])
+def test_work_in_a_submodule_is_never_dropped(site, runs, first):
     runs.use_fake()
     commit_all(site.write(site.base / "library/a", "").parent)
     git(site.root, "-c", "protocol.file.allow=always", "submodule", "add", site.base / "library")
     commit_all(site.root)
-    id = runs.finished("git -c protocol.file.allow=always submodule update --init; echo work > library/a")
+    id = runs.finished(f"{first}; echo work > library/a")
     for command in ("apply", "archive"):
         assert "submodule" in runs.refused(command, id)
 

@@ -13,7 +13,13 @@ GitState = Literal["changed", "untracked", "ignored"]
 _ANY_STATE = frozenset[GitState]({"changed", "untracked", "ignored"})
 _CHANGED = frozenset[GitState]({"changed"})
 _GLOBAL_VALUED = ("-c", "--git-dir", "--work-tree", "--namespace")
-_VALUED = ("-m", "--message", "-b", "-B", "-s", "--source", "-e", "--exclude")
+# The options of each subcommand that take a value.
+_VALUED = {
+    "checkout": ("-b", "-B"),
+    "clean": ("-e", "--exclude"),
+    "restore": ("-s", "--source"),
+    "stash": ("-m", "--message"),
+}
 _MAY_DISCARD = re.compile(r"\b(stash|reset|checkout|restore|clean|switch)\b")
 
 # These reach every changed file, given one of the options.
@@ -76,7 +82,9 @@ def _split(step: Step) -> tuple[str | None, Word, list[Word]]:
 
 def _reach(subcommand: Word, arguments: Sequence[Word]) -> tuple[frozenset[GitState], list[Word]]:
     """The states of the files that a subcommand discards, and its pathspecs."""
-    name, paths = subcommand.text, operands(arguments, _VALUED)
+    name = subcommand.text
+    arguments = _without_values(arguments, _VALUED.get(name, ()))
+    paths = operands(arguments, ())
     if _has(arguments, "--pathspec-from-file"):
         paths = [Word(":/")]
     if not subcommand.literal:
@@ -94,6 +102,26 @@ def _reach(subcommand: Word, arguments: Sequence[Word]) -> tuple[frozenset[GitSt
     if name in ("checkout", "restore", "rm") and paths and not is_index_only:
         return _CHANGED, paths
     return frozenset(), []
+
+
+def _without_values(arguments: Sequence[Word], valued: Sequence[str]) -> list[Word]:
+    """Drop the value of each option that takes one, as in `-m wip`, `-um wip` and `-umwip`."""
+    kept: list[Word] = []
+    words = iter(arguments)
+    for word in words:
+        text = word.text
+        if text == "--":
+            return [*kept, word, *words]
+        if re.match("-[a-zA-Z]", text):
+            end = next((at + 1 for at, letter in enumerate(text) if f"-{letter}" in valued), None)
+            kept.append(word._replace(text=text[:end]))
+            takes_next = end == len(text)
+        else:
+            kept.append(word)
+            takes_next = len(text) > 2 and any(option.startswith(text) for option in valued)
+        if takes_next:
+            next(words, None)
+    return kept
 
 
 def _stash_reach(arguments: Sequence[Word], paths: list[Word]) -> tuple[frozenset[GitState], list[Word]]:
