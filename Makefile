@@ -6,8 +6,9 @@ VSCODE := editor-clients/vscode
 
 WINDOWS_TESTS := tests/windows tests/core tests/server tests/cli tests/robustness/test_children.py \
 	tests/agents/test_hook.py tests/agents/test_install.py tests/agents/test_mcp.py
+WINDOWS_SMOKE_TESTS := tests/windows tests/server/test_story.py tests/cli/test_commands.py
 
-.PHONY: test test-windows tour lint vsix bench stress
+.PHONY: test test-windows smoke-windows tour lint lint-lua vsix bench stress
 
 test: .venv/installed
 	$(BIN)/pytest -n auto $(ARGS)
@@ -15,6 +16,9 @@ test: .venv/installed
 test-windows: .venv/installed
 	.ci/install-windows
 	.ci/wine .tools/windows/venv/Scripts/python.exe -m pytest -n auto -q -p no:cacheprovider $(or $(ARGS),$(WINDOWS_TESTS))
+
+smoke-windows:
+	$(MAKE) test-windows ARGS="$(WINDOWS_SMOKE_TESTS)"
 
 tour: .venv/installed
 	@$(BIN)/python editor-clients/python/tour.py
@@ -30,8 +34,13 @@ lint: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-vsix: $(VSCODE)/node_modules
-	cd $(VSCODE) && npm run --silent lint && npm run --silent package
+lint-lua:
+	luacheck --quiet --std luajit --globals vim --max-line-length 120 -- editor-clients/neovim
+
+# An extension's version has no "dev" part, so 0.1.1.dev7+g1a2b becomes 0.1.1-dev7.
+vsix: .venv/installed $(VSCODE)/node_modules
+	version=$$($(BIN)/agent-modes --version | sed 's/.* //; s/+.*//; s/\.dev/-dev/') && \
+	cd $(VSCODE) && npm run --silent lint && npm run --silent package -- "$$version"
 
 $(VSCODE)/node_modules: $(VSCODE)/package.json
 	cd $(VSCODE) && npm install --no-audit --no-fund

@@ -4,4 +4,11 @@ Everything in this package is internal. The public interfaces are the protocol, 
 and the file formats that `docs/` describes.
 """
 
-__version__ = "0.1.0"
+
+def __getattr__(name: str) -> str:
+    """Give `__version__`. Looking it up is slow, so that waits until someone asks."""
+    if name != "__version__":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib.metadata import version
+
+    return version("agent-modes")

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.client import Client
+from tests.support.shared import CORPUS, NO_CORPUS
 from tests.support.site import IS_WINDOWS, Site
 
 settings.register_profile(
@@ -49,6 +50,7 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--fail-on-skip"):
+    lacks_public_data = CORPUS is None and NO_CORPUS in str(report.longrepr)
+    if report.skipped and item.config.getoption("--fail-on-skip") and not lacks_public_data:
         report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
     return report

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from lsp_server.authoring import explanations
 from lsp_server.authoring.places import keys_at, place_of
-from lsp_server.authoring.scanner import Path, Token, scan_entry
+from lsp_server.authoring.scanner import KeyPath, Token, scan_entry
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.model import tools
 from lsp_server.syntax.tree import Span
@@ -48,7 +48,7 @@ class Suggestion(NamedTuple):
 
 
 class _Spot(NamedTuple):
-    path: Path
+    path: KeyPath
     in_brackets: bool
     quote: str  # around a word
     dash: str  # before an item, if the line has none yet
@@ -77,7 +77,7 @@ def complete(text: str, offset: int, schema: Schema) -> tuple[Span, list[Suggest
     return Span(token.span.start, token.span.end - 1), list(_suggestions(spot, schema))
 
 
-def _taken(text: str, tokens: list[Token], path: Path) -> set[str]:
+def _taken(text: str, tokens: list[Token], path: KeyPath) -> set[str]:
     keys = {str(each.path[-1]) for each in tokens if each.role == "key" and each.path[:-1] == path}
     in_list = (each for each in tokens if each.role == "value" and each.path[:3] == path[:3])
     return keys | {
@@ -106,7 +106,9 @@ def _suggestions(spot: _Spot, schema: Schema) -> Iterator[Suggestion]:
         yield from (
             _word(spot, name, explanations.of_tool(name)) for name in tools.GROUP_OF if name not in spot.taken
         )
-    for key, about in keys_at(spot.path, schema).items() if spot.in_object or not spot.in_brackets else ():
+    if spot.in_brackets and not spot.in_object:
+        return
+    for key, about in keys_at(spot.path, schema).items():
         if key not in spot.taken:
             ending = "" if spot.has_colon else ": "
             yield Suggestion(

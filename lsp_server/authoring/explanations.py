@@ -58,5 +58,7 @@ def of_matches(matching: Sequence[str], total: int, *, is_partial: bool) -> str:
         if is_partial
         else f"the workspace's {counted(total, 'file')}"
     )
-    samples = [f"- {code(path)}" for path in matching[:_SAMPLES]] + ["- …"] * (len(matching) > _SAMPLES)
+    samples = [f"- {code(path)}" for path in matching[:_SAMPLES]]
+    if len(matching) > _SAMPLES:
+        samples.append("- …")
     return "\n\n".join(filter(None, [f"Matches {len(matching):,} of {among}.", "\n".join(samples)]))

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from lsp_server.authoring.scanner import Path
+from lsp_server.authoring.scanner import KeyPath
 from lsp_server.diagnostics.schema import Keys, Schema
 
 Place = Literal["modes", "groups", "group", "group name", "tool"] | None
 
 
-def keys_at(path: Path, schema: Schema) -> Keys:
+def keys_at(path: KeyPath, schema: Schema) -> Keys:
     """The keys that the value at `path` may have."""
     match path:
         case ():
@@ -20,7 +20,7 @@ def keys_at(path: Path, schema: Schema) -> Keys:
     return {}
 
 
-def place_of(path: Path) -> Place:
+def place_of(path: KeyPath) -> Place:
     match path:
         case ("customModes",):
             return "modes"
@@ -35,5 +35,5 @@ def place_of(path: Path) -> Place:
     return None
 
 
-def is_key_of_mode(path: Path, key: str) -> bool:
+def is_key_of_mode(path: KeyPath, key: str) -> bool:
     return len(path) == 3 and path[0] == "customModes" and path[2] == key

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from lsp_server.syntax import parse
 from lsp_server.syntax.tree import MAX_DEPTH, Span
 
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 _LINE = re.compile(r"[\ufeff \t\xa0]*([^\r\n]*)\r?\n?")
 _QUOTED = r""""(?:[^"\\\r\n]|\\.)*"?|'(?:[^'\r\n]|'')*'?"""
@@ -25,7 +25,7 @@ _FIRST_ENTRY = re.compile(r"""customModes"?\s*:\s*?(?:\[\s*?)?(?:\s*#.*)*\s*?(\n
 class Token(NamedTuple):
     # `open` is a dash or an opening bracket. A word that has no colon yet counts as a value.
     role: Literal["key", "value", "open", "close"]
-    path: Path  # for a key, of its value
+    path: KeyPath  # for a key, of its value
     span: Span
     in_brackets: bool = False
 
@@ -70,7 +70,7 @@ class _Scanner:
         self.text_indent: int | None = None  # lines indented further than this continue a text
 
     @property
-    def path(self) -> Path:
+    def path(self) -> KeyPath:
         return tuple(level.step for level in self.levels if level.step is not None)
 
     def tokens(self) -> Iterator[Token]:

@@ -3,25 +3,13 @@
 import gc
 import os
 import sys
-from collections.abc import Mapping
 from importlib import import_module
 
-from lsp_server.model.environment import FOLDER_FLAGS
+from lsp_server.agents import AGENTS
+from lsp_server.cli.environment import default_session, use_folders
+from lsp_server.cli.exit_codes import MISUSE, NO
+from lsp_server.model.environment import FOLDER_FLAGS, LOG_FILE, LOG_LEVEL
 from lsp_server.model.refusal import Refusal
-
-YES, NO, MISUSE, ASK = 0, 1, 2, 3
-AGENTS = ("claude", "codex", "cursor", "gemini", "opencode", "vscode")
-
-
-def default_session() -> str:
-    return os.environ.get("AGENT_MODES_SESSION") or "default"
-
-
-def use_folders(flags: Mapping[str, str | None]) -> None:
-    """Set each variable that a flag stands in for, unless it is set already."""
-    for flag, variable in FOLDER_FLAGS.items():
-        if (folder := flags.get(flag)) and not os.environ.get(variable):
-            os.environ[variable] = folder
 
 
 def main() -> int:
@@ -41,6 +29,7 @@ def main() -> int:
     arguments = parse(sys.argv[1:])
     module, _, function = arguments.run.partition(":")
     try:
+        _start_log(arguments.log_level, arguments.log_file, arguments.run)
         code: int = getattr(import_module(f"lsp_server.cli.{module}"), function)(arguments)
         sys.stdout.flush()
     except Refusal as refusal:
@@ -52,6 +41,22 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return NO
     return code
+
+
+def _start_log(level: str | None, path: str | None, command: str) -> None:
+    """Start the log, if one is wanted. The flags become variables, so that our child processes follow them."""
+    if level:
+        os.environ[LOG_LEVEL] = level
+    if path:
+        os.environ[LOG_FILE] = os.path.abspath(os.path.expanduser(path))
+    # A hook starts its own after it has replied, since a failure here would let the tool run.
+    if command != "agents:hook" and (os.environ.get(LOG_LEVEL) or os.environ.get(LOG_FILE)):
+        import logging  # slow to import, and `status` is run from shell prompts
+
+        from lsp_server.system import log
+
+        log.start()
+        logging.getLogger(__name__).info("Running %s in %s.", sys.argv[1], os.getcwd())
 
 
 def _are_folder_flags(words: list[str]) -> bool:

@@ -3,7 +3,8 @@
 import os
 from argparse import Namespace
 
-from lsp_server.cli import YES, use_folders
+from lsp_server.cli.environment import use_folders
+from lsp_server.cli.exit_codes import YES
 
 
 def hook(arguments: Namespace) -> int:

@@ -2,24 +2,32 @@
 
 from argparse import Namespace
 
-from lsp_server.cli import NO, YES
+from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, styled, warn
-from lsp_server.workspace import asking, views, wording
-from lsp_server.workspace.asking import Asker, Ticket
+from lsp_server.protocol import messages, views
+from lsp_server.workspace import approvals
+from lsp_server.workspace.approvals import Asker
 from lsp_server.workspace.workspace import Workspace
 
 
 @in_workspace
 def request_switch(workspace: Workspace, arguments: Namespace) -> int:
-    asker = Asker(arguments.asker, timeout_seconds=arguments.timeout)
-    result = asking.request_switch(workspace, arguments.session, arguments.mode, arguments.reason, asker)
-    if isinstance(result, Ticket):
+    import asyncio  # slow to import, and only this command waits
+
+    from lsp_server.workspace import waiting
+
+    def on_asked() -> None:
         if not arguments.json:
             warn("Waiting for the user to answer, in an editor or a terminal.")
-        result = asking.switch_result(workspace, arguments.session, asking.wait(workspace, result))
+
+    asker = Asker(arguments.asker, timeout_seconds=arguments.timeout)
+    request = waiting.request_switch(
+        workspace, arguments.session, arguments.mode, arguments.reason, asker, on_asked
+    )
+    result = asyncio.run(request)
     if arguments.json:
-        print_json(result._asdict())
+        print_json(views.switch_result(result))
     else:
         print(f"{result.outcome}: {result.message}")
     return YES if result.outcome in ("approved", "unchanged") else NO
@@ -28,10 +36,10 @@ def request_switch(workspace: Workspace, arguments: Namespace) -> int:
 @in_workspace
 def list_approvals(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.json:
-        print_json(views.approvals(workspace))
+        print_json(views.pending(workspace))
         return YES
     blocks = [
-        "\n  ".join([styled(approval.id, "bold"), *wording.prompt(approval)])
+        "\n  ".join([styled(approval.id, "bold"), *messages.prompt_texts(approval)])
         for approval in workspace.state().pending
     ]
     print("\n\n".join(blocks) or "No request is waiting.")
@@ -49,11 +57,11 @@ def reject(workspace: Workspace, arguments: Namespace) -> int:
 
 
 def _answer(workspace: Workspace, arguments: Namespace, *, approve: bool, remember: bool) -> int:
-    id = arguments.id or asking.only_pending([workspace]).id
-    approval = asking.find(workspace, id)
-    outcome = asking.answer(workspace, id, approve=approve, remember=remember)
+    id = arguments.id or approvals.only_pending([workspace]).id
+    approval = approvals.find(workspace, id)
+    outcome = approvals.answer(workspace, id, approve=approve, remember=remember)
     if arguments.json:
         print_json({"outcome": outcome})
     else:
-        print(f"{approval.title if approval else ''} {wording.ENDINGS[outcome]}".strip())
+        print(messages.ending(approval, outcome))
     return YES if outcome == ("approved" if approve else "rejected") else NO

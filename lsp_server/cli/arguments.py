@@ -1,12 +1,21 @@
 """Every subcommand and its flags."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from lsp_server import __version__
-from lsp_server.cli import AGENTS, default_session
-from lsp_server.model.environment import FOLDER_FLAGS
+import lsp_server
+from lsp_server.agents import AGENTS
+from lsp_server.cli.environment import default_session
+from lsp_server.model.environment import FOLDER_FLAGS, LOG_LEVELS
+
+
+class _ShowVersion(Action):
+    """As argparse's own, but it looks the version up only if it is asked for."""
+
+    def __call__(self, parser: ArgumentParser, *_: object) -> None:
+        print(f"agent-modes {lsp_server.__version__}")
+        parser.exit()
 
 
 def parse(words: Sequence[str]) -> Namespace:
@@ -17,7 +26,7 @@ def parser() -> ArgumentParser:
     top = ArgumentParser(
         prog="agent-modes", description="Give AI coding agents a role, and limit their tools."
     )
-    top.add_argument("--version", action="version", version=f"agent-modes {__version__}")
+    top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     shared = ArgumentParser(add_help=False)
@@ -26,6 +35,8 @@ def parser() -> ArgumentParser:
         "--session", metavar="NAME", type=_name, default=default_session(), help="which session"
     )
     shared.add_argument("--json", action="store_true", help="print the result as JSON")
+    shared.add_argument("--log-level", choices=LOG_LEVELS, help="default: warning, or info with a log file")
+    shared.add_argument("--log-file", metavar="FILE", help="write the log there, and not to stderr")
 
     def command(
         name: str, run: str, help: str, under: "_SubParsersAction[ArgumentParser]" = commands
@@ -140,7 +151,7 @@ def parser() -> ArgumentParser:
     _run_commands(partial(command, under=runs.add_subparsers(metavar="COMMAND", required=True)))
 
     command("doctor", "doctor:doctor", "check each link from the files to the agents")
-    each = command("log", "log:log", "show switches, approvals and denials")
+    each = command("log", "history:log", "show switches, approvals and denials")
     each.add_argument("--follow", action="store_true", help="keep printing")
 
     for each in (

@@ -1,15 +1,17 @@
 """`agent-modes check`, which uses no store."""
 
 import os
-import sys
 from argparse import Namespace
 from contextlib import suppress
 from functools import cache, partial
 
 from lsp_server import bundled
-from lsp_server.cli import MISUSE, NO, YES, reports
+from lsp_server.cli import reports
+from lsp_server.cli.exit_codes import MISUSE, NO, YES
+from lsp_server.cli.input import STDIN, read_input
 from lsp_server.cli.output import warn
 from lsp_server.cli.reports import CheckedFile
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.fixing import Applied, fix_all
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.diagnostics.silencing import without_silenced
@@ -19,15 +21,12 @@ from lsp_server.model.decoding import UTF_8, decode
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
-from lsp_server.system import disk, saving
+from lsp_server.system import saving
 from lsp_server.system.folders import Folders
 from lsp_server.system.paths import first_existing
-from lsp_server.workspace.loading import checker
 from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.rules import places_in
 from lsp_server.workspace.sources import global_candidates
-
-_STDIN = "-"
 
 
 def check(arguments: Namespace) -> int:
@@ -35,7 +34,7 @@ def check(arguments: Namespace) -> int:
     if not wanted:
         warn(f"There is no {PROJECT_FILES[0]} in {find_root(arguments.workspace)}, and no global modes file.")
         return MISUSE
-    if arguments.fix and _STDIN in wanted:
+    if arguments.fix and STDIN in wanted:
         warn("--fix needs a file to write to.")
         return MISUSE
     checked, ignored = [], {code for codes in arguments.ignore for code in codes.split(",")}
@@ -63,7 +62,7 @@ def _global_file() -> str:
     folders, tables = Folders.from_environment(), []
     for path in folders.settings_files:
         with suppress(OSError):
-            tables.append(check_settings(decode(_read(path)).text, bundled.schema("settings")).table)
+            tables.append(check_settings(decode(read_input(path)).text, bundled.schema("settings")).table)
     return first_existing("", global_candidates(folders, Settings.from_tables(*tables)))
 
 
@@ -71,14 +70,8 @@ def _shown(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def _read(path: str) -> bytes:
-    return (
-        sys.stdin.buffer.read(limits.FILE_BYTES + 1) if path == _STDIN else disk.read(path, limits.FILE_BYTES)
-    )
-
-
 def _check(path: str, *, is_project: bool, fix: bool) -> CheckedFile:
-    content = _read(path)
+    content = read_input(path)
     if os.path.basename(path) in (SETTINGS_FILE, POLICY_FILE):
         text, problems, _ = check_settings(decode(content).text, bundled.schema("settings"))
         return CheckedFile(path, text, problems, None)
@@ -120,6 +113,7 @@ def _is_global(slug: str) -> bool:
 def _global_slugs() -> set[str | None]:
     with suppress(OSError):
         return {
-            entry.slug for entry in checker().check_bytes(_read(_global_file()), is_project=False).entries
+            entry.slug
+            for entry in checker().check_bytes(read_input(_global_file()), is_project=False).entries
         }
     return set()

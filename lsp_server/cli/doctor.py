@@ -9,16 +9,17 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from lsp_server import __version__
-from lsp_server.cli import NO, YES
+from lsp_server.agents import AGENTS
+from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
-from lsp_server.install import agents
+from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
-from lsp_server.install.target import Target
+from lsp_server.install.target import InstallTarget
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
-from lsp_server.workspace import wording
+from lsp_server.protocol import messages
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
@@ -52,15 +53,16 @@ def doctor(arguments: Namespace) -> int:
         except Refusal as refusal:
             findings.append(Finding("problem", str(refusal)))
     if arguments.json:
-        print_json({"findings": [finding._asdict() for finding in findings]})
-    for status, message in () if arguments.json else findings:
-        print(f"{styled(f'{status:<7}', _COLOURS[status])} {without_controls(message)}")
+        print_json({"findings": [{"status": status, "message": message} for status, message in findings]})
+    else:
+        for status, message in findings:
+            print(f"{styled(f'{status:<7}', _COLOURS[status])} {without_controls(message)}")
     return NO if any(finding.status == "problem" for finding in findings) else YES
 
 
 def _files(workspace: Workspace) -> Iterator[Finding]:
     with workspace.changing() as state:
-        yield Finding("ok", f"The state in {workspace.database.path} can be written.")
+        yield Finding("ok", f"The state in {workspace.process.store_path} can be written.")
     yield Finding("ok", f"The workspace {workspace.root} has {counted(len(state.catalog.listed), 'mode')}.")
     yield from (Finding("problem", problem) for problem in workspace.problems())
     named = {slug.strip() for rule in state.catalog.settings.never for slug in rule.split("->")} - {"*"}
@@ -82,28 +84,32 @@ def _programs(host: Host) -> Iterator[Finding]:
 
 
 def _agents(workspace: Workspace) -> Iterator[Finding]:
-    folders = workspace.host.folders
+    folders = workspace.process.folders
     targets = [
-        Target(name, folders.home, project) for name in agents.AGENTS for project in (None, workspace.root)
+        InstallTarget(agent, folders.home, project)
+        for agent in AGENTS.values()
+        for project in (None, workspace.root)
     ]
     findings = [finding for target in targets if (finding := _agent(target, folders.state))]
     yield from findings
     if all(finding.status == "note" for finding in findings):
-        yield Finding("note", f"No agent is set up. Run: agent-modes install {'|'.join(agents.AGENTS)}")
+        yield Finding("note", f"No agent is set up. Run: agent-modes install {'|'.join(AGENTS)}")
 
 
-def _agent(target: Target, state_folder: str) -> Finding | None:
+def _agent(target: InstallTarget, state_folder: str) -> Finding | None:
     """An entry is sound if installing again would change nothing. Nothing that a file names is run."""
     try:
-        setup = agents.setup(target)
+        setup = setup_for(target)
         if not Plan.to_uninstall(setup, state_folder).changes:
             return None
         repairs = Plan.to_install(setup, state_folder).changes
     except Refusal as refusal:
         return Finding("note", str(refusal))
     if not repairs:
-        return Finding("ok", f"{target.agent} has the hook and the MCP server, in {setup.files[0].path}.")
-    command = f"agent-modes install {target.agent}"
+        return Finding(
+            "ok", f"{target.agent.name} has the hook and the MCP server, in {setup.files[0].path}."
+        )
+    command = f"agent-modes install {target.agent.name}"
     if target.project:
         command += " --shared"
     return Finding("problem", f"{repairs[0].path} is incomplete or out of date. Run: {command}")
@@ -111,8 +117,8 @@ def _agent(target: Target, state_folder: str) -> Finding | None:
 
 def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
     session = workspace.session(name)
-    yield Finding("ok", f"The mode is {wording.title(session.mode)}.")
-    yield from (Finding("note", notice) for notice in wording.notices(session))
+    yield Finding("ok", f"The mode is {session.mode.title}.")
+    yield from (Finding("note", notice["text"]) for notice in messages.notices(session))
     if seen := session.agent_seen:
         yield Finding(
             "ok",
@@ -125,7 +131,7 @@ def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
 
 
 def _other_hosts(workspace: Workspace) -> Iterator[Finding]:
-    home = workspace.host.folders.home
+    home = workspace.process.folders.home
     bases = {
         "darwin": os.path.join(home, "Library", "Application Support"),
         "win32": os.environ.get("APPDATA"),

@@ -4,18 +4,19 @@ import os
 import sys
 from argparse import Namespace
 
-from lsp_server.cli import MISUSE, NO, YES
+from lsp_server.cli.exit_codes import MISUSE, NO, YES
+from lsp_server.cli.input import read_input
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, warn
-from lsp_server.install.conversions import convert
-from lsp_server.model import limits
+from lsp_server.mode_files import editing, packs
+from lsp_server.mode_files.conversions import convert
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, one_line, series, without_controls
-from lsp_server.system import disk, saving
+from lsp_server.protocol import views
+from lsp_server.system import saving
 from lsp_server.system.locks import exclusively
 from lsp_server.system.saving import FileChange, write_all
-from lsp_server.workspace import editing, packs, views
 from lsp_server.workspace.workspace import Workspace
 
 _STARTER = r"""# Modes for coding agents. `agent-modes check` finds mistakes in this file.
@@ -49,14 +50,14 @@ def init(workspace: Workspace, arguments: Namespace) -> int:
 @in_workspace
 def delete(workspace: Workspace, arguments: Namespace) -> int:
     rewrites = editing.deletion_of(workspace, arguments.mode, arguments.scope)
-    with exclusively(workspace.host.folders.saving_lock):
+    with exclusively(workspace.process.folders.saving_lock):
         editing.write(rewrites)
     return _report(workspace, arguments, f"Deleted {arguments.mode} from {series(rewrites)}.")
 
 
 def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
     if arguments.json:
-        print_json({"modes": views.modes(workspace.catalog)})
+        print_json(views.modes(workspace.catalog))
     else:
         print(without_controls(done))
     return YES
@@ -65,16 +66,11 @@ def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
 @in_workspace
 def import_(workspace: Workspace, arguments: Namespace) -> int:
     try:
-        is_stdin = arguments.file == "-"
-        content = (
-            sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-            if is_stdin
-            else disk.read(arguments.file, limits.FILE_BYTES)
-        )
+        content = read_input(arguments.file)
     except OSError as error:
         warn(f"{one_line(arguments.file, 500)} cannot be read: {error.strerror}.")
         return MISUSE
-    changes, imported, conflicts = packs.take_in(
+    changes, imported, conflicts = packs.import_pack(
         workspace, content, arguments.scope, arguments.on_conflict, dry_run=arguments.dry_run
     )
     is_refused = bool(conflicts) and arguments.on_conflict == "refuse"

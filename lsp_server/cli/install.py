@@ -3,11 +3,13 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from lsp_server.cli import YES
+from lsp_server.agents import AGENTS
+from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.output import print_json
-from lsp_server.install import agents, helix
+from lsp_server.install import helix
+from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan, Setup
-from lsp_server.install.target import Target, folder_flags
+from lsp_server.install.target import InstallTarget, folder_flags
 from lsp_server.model.words import without_controls
 from lsp_server.system.folders import Folders
 from lsp_server.workspace.roots import find_root
@@ -37,7 +39,7 @@ def _setup(arguments: Namespace, folders: Folders) -> Setup:
         words = getattr(arguments, "languages", None) or ()
         return helix.setup(folders.home, [name for word in words for name in word.split(",") if name])
     project = find_root(arguments.workspace) if arguments.shared else None
-    return agents.setup(Target(arguments.name, folders.home, project))
+    return setup_for(InstallTarget(AGENTS[arguments.name], folders.home, project))
 
 
 def _carry_out(plan: Plan, steps_left: Sequence[str], arguments: Namespace) -> int:

@@ -2,23 +2,24 @@
 
 from argparse import Namespace
 
-from lsp_server.cli import ASK, NO, YES
+from lsp_server.cli.exit_codes import ASK, NO, YES
 from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, styled
 from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session
 from lsp_server.model.words import counted, one_line, without_controls
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import decisions, views, wording
-from lsp_server.workspace.session import Session
+from lsp_server.protocol import messages, views
+from lsp_server.workspace import decisions
 from lsp_server.workspace.workspace import Workspace
 
 
 def describe(session: Session) -> list[str]:
     return [
-        f"Mode: {styled(wording.title(session.mode), 'bold')}",
+        f"Mode: {styled(session.mode.title, 'bold')}",
         f"An agent may: {'; '.join(abilities(session.deciders)) or 'use no tool group'}.",
-        *(styled(notice, "yellow") for notice in wording.notices(session)),
+        *(styled(notice["text"], "yellow") for notice in messages.notices(session)),
     ]
 
 
@@ -28,8 +29,12 @@ def status(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.json:
         print_json(views.session(workspace, session))
     elif arguments.short:
-        marks = (" [error]" if workspace.problems() else "") + (f" [{waiting} waiting]" if waiting else "")
-        print(f"{session.mode.slug}{wording.flags(session).removesuffix(' [no agent]')}{marks}")
+        line = session.mode.slug + messages.flags(session).removesuffix(f" [{messages.NO_AGENT}]")
+        if workspace.problems():
+            line += " [error]"
+        if waiting:
+            line += f" [{waiting} waiting]"
+        print(line)
     else:
         print(*describe(session), sep="\n")
         if waiting:
@@ -51,20 +56,15 @@ def switch(workspace: Workspace, arguments: Namespace) -> int:
 def list_modes(workspace: Workspace, arguments: Namespace) -> int:
     catalog = workspace.catalog
     if arguments.json:
-        print_json({"modes": views.modes(catalog, everything=arguments.all)})
+        print_json(views.modes(catalog, everything=arguments.all))
         return YES
     current = workspace.session(arguments.session).mode.slug
-    print_table(
-        [
-            (
-                f"{'*' if mode.slug == current else ' '} {mode.slug}",
-                one_line(mode.name, 40),
-                mode.source,
-                _about(mode),
-            )
-            for mode in (catalog.all if arguments.all else catalog.listed)
-        ]
-    )
+    rows = []
+    shown = catalog.all if arguments.all else catalog.listed
+    for mode in shown:
+        mark = "*" if mode.slug == current else " "
+        rows.append((f"{mark} {mode.slug}", one_line(mode.name, 40), mode.source, _about(mode)))
+    print_table(rows)
     return YES
 
 
@@ -86,7 +86,9 @@ def tools(workspace: Workspace, arguments: Namespace) -> int:
 
 @reading_workspace
 def instructions(workspace: Workspace, arguments: Namespace) -> int:
-    briefing = views.briefing(workspace, decisions.in_mode(workspace, arguments.session, arguments.mode))
+    briefing = views.instructions_for(
+        workspace, decisions.in_mode(workspace, arguments.session, arguments.mode)
+    )
     if arguments.json:
         print_json(briefing)
     else:
@@ -104,7 +106,7 @@ def can(workspace: Workspace, arguments: Namespace) -> int:
     )
     code, colour = {"allow": (YES, "green"), "ask": (ASK, "yellow"), "deny": (NO, "red")}[decision.decision]
     if arguments.json:
-        print_json(decision._asdict())
+        print_json(views.decision(decision))
     else:
         print(f"{styled(decision.decision, colour)} ({decision.rule}): {decision.reason}")
     return code

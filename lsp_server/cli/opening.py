@@ -8,10 +8,10 @@ from lsp_server.cli.output import warn
 from lsp_server.workspace.host import Host, even_if_unwritable
 from lsp_server.workspace.workspace import Workspace
 
-Command = Callable[[Workspace, Namespace], int]
+WorkspaceCommand = Callable[[Workspace, Namespace], int]
 
 
-def in_workspace(command: Command) -> Callable[[Namespace], int]:
+def in_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int]:
     def run(arguments: Namespace) -> int:
         with Host() as host:
             return _run(command, host, arguments)
@@ -19,21 +19,21 @@ def in_workspace(command: Command) -> Callable[[Namespace], int]:
     return run
 
 
-def reading_workspace(command: Command) -> Callable[[Namespace], int]:
-    """For a command that changes nothing, and so works where the store cannot be written."""
+def reading_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int]:
+    """Wrap a command that changes nothing, and so works where the store cannot be written."""
     return lambda arguments: even_if_unwritable(lambda host: _run(command, host, arguments))
 
 
 def recover_apply(host: Host) -> str | None:
     """Finish or undo a `run apply` that was killed, and say which."""
-    if host.database.is_copy or not os.path.exists(host.folders.applying_journal):
+    if host.is_read_only or not os.path.exists(host.folders.applying_journal):
         return None
     from lsp_server.runs import applying  # slow to import, and seldom needed
 
     return applying.recover(host)
 
 
-def _run(command: Command, host: Host, arguments: Namespace) -> int:
+def _run(command: WorkspaceCommand, host: Host, arguments: Namespace) -> int:
     workspace = host.workspace(arguments.workspace)
     if recovery := recover_apply(host):
         warn(recovery)

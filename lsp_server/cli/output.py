@@ -54,19 +54,15 @@ def width(text: str) -> int:
         return len(text)
     import unicodedata
 
-    return sum(
-        0
-        if unicodedata.category(char) in ("Mn", "Me", "Cf")
-        else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
+    cells = 0
+    for char in text:
+        if unicodedata.category(char) not in ("Mn", "Me", "Cf"):
+            cells += 2 if unicodedata.east_asian_width(char) in "WF" else 1
+    return cells
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print(
-            "  ".join(
-                cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)
-            ).rstrip()
-        )
+        cells = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
+        print("  ".join(cells).rstrip())

@@ -2,11 +2,13 @@
 
 from argparse import Namespace
 
-from lsp_server.cli import YES, key_lines
+from lsp_server.cli import key_lines
+from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table
 from lsp_server.model.grants import abilities
-from lsp_server.workspace import preferences, views, wording
+from lsp_server.protocol import views
+from lsp_server.workspace import preferences
 from lsp_server.workspace.workspace import Workspace
 
 _LEVELS = {"off": (False, False), "on": (True, False), "full": (True, True)}
@@ -17,7 +19,7 @@ def trust(workspace: Workspace, arguments: Namespace) -> int:
     preferences.trust(workspace, trusted=not arguments.revoke)
     trusted = [mode for mode in workspace.catalog.all if mode.source == "project" and mode.trusted]
     if arguments.json:
-        print_json({"modes": views.modes(workspace.catalog)})
+        print_json(views.modes(workspace.catalog))
     elif trusted:
         print("These project modes are trusted, until they come to grant more:")
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
@@ -34,7 +36,7 @@ def auto_run(workspace: Workspace, arguments: Namespace) -> int:
         print_json(views.mode(workspace.catalog, mode))
     else:
         level = next(name for name, flags in _LEVELS.items() if flags == (mode.auto_run, mode.full_auto_run))
-        print(f"Auto-run in {wording.title(mode)} is {level}.")
+        print(f"Auto-run in {mode.title} is {level}.")
     return YES
 
 
@@ -47,7 +49,7 @@ def keybinding(workspace: Workspace, arguments: Namespace) -> int:
     catalog = workspace.catalog
     mode = catalog.require(arguments.mode) if arguments.mode else None
     if arguments.json:
-        print_json(views.mode(catalog, mode) if mode else {"modes": views.modes(catalog)})
+        print_json(views.mode(catalog, mode) if mode else views.modes(catalog))
         return YES
     bound = {slug: chord for slug, chord in catalog.user_keybindings.items() if chord}
     if not bound:

@@ -21,7 +21,7 @@ _CONTEXT = 50  # characters of a long line to show on each side
 _UNDERLINED = 60
 
 
-class Place(NamedTuple):
+class LineAndColumn(NamedTuple):
     """Counted from 1, in characters."""
 
     line: int
@@ -35,10 +35,10 @@ class CheckedFile(NamedTuple):
     report: Report | None  # None for a settings file
     fixes: Sequence[Applied] = ()
 
-    def located(self) -> Iterator[tuple[Problem, Place, Place]]:
+    def located(self) -> Iterator[tuple[Problem, LineAndColumn, LineAndColumn]]:
         lines = Lines(self.text)
         for problem in gravest(self.problems):
-            start, end = (Place(lines.number(at) + 1, lines.column(at) + 1) for at in problem.span)
+            start, end = (LineAndColumn(lines.number(at) + 1, lines.column(at) + 1) for at in problem.span)
             yield problem, start, end
 
 
@@ -63,13 +63,17 @@ def _excerpt(text: str, problem: Problem, number: int) -> str:
     start, line = problem.span.start, line_span(text, problem.span.start)
     end = max(start, min(problem.span.end, line.end, start + _UNDERLINED))
     left, right = max(line.start, start - _CONTEXT), min(line.end, end + _CONTEXT)
-    before, marked, after = (
-        without_controls(part.lstrip("\ufeff")).replace("\t", "→")
-        for part in ("…" * (left > line.start) + text[left:start], text[start:end], text[end:right])
-    )
+    before, marked, after = _shown(text[left:start]), _shown(text[start:end]), _shown(text[end:right])
+    if left > line.start:
+        before = f"…{before}"
+    if right < line.end:
+        after = f"{after}…"
     carets = styled("^" * max(width(marked), 1), _COLOURS[problem.severity])
-    source = f"{before}{marked}{after}{'…' * (right < line.end)}"
-    return f"{number:>5} | {source}\n{'':>5} | {' ' * width(before)}{carets}"
+    return f"{number:>5} | {before}{marked}{after}\n{'':>5} | {' ' * width(before)}{carets}"
+
+
+def _shown(source: str) -> str:
+    return without_controls(source.lstrip("\ufeff")).replace("\t", "→")
 
 
 def _json(files: Sequence[CheckedFile]) -> None:
@@ -89,7 +93,8 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
                 "code": problem.code,
                 "severity": problem.severity,
                 "message": problem.message,
-                **start._asdict(),
+                "line": start.line,
+                "column": start.column,
             }
             for problem, start, _ in file.located()
         ],
@@ -97,7 +102,10 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
     if len(file.problems) > limits.PROBLEMS_SHOWN:
         result["omitted"] = len(file.problems) - limits.PROBLEMS_SHOWN
     if file.fixes:
-        result["fixes"] = [fix._asdict() for fix in file.fixes]
+        result["fixes"] = [
+            {"code": fix.code, "line": fix.line, "title": fix.title, "grants": fix.grants}
+            for fix in file.fixes
+        ]
     return result
 
 
@@ -136,7 +144,7 @@ def _sarif(files: Sequence[CheckedFile]) -> None:
     )
 
 
-def _sarif_place(path: str, start: Place, end: Place) -> dict[str, object]:
+def _sarif_place(path: str, start: LineAndColumn, end: LineAndColumn) -> dict[str, object]:
     uri = Path(path).as_uri() if Path(path).is_absolute() else quote(os.fsencode(Path(path).as_posix()))
     region = {
         "startLine": start.line,

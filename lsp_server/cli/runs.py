@@ -6,24 +6,36 @@ import time
 from argparse import Namespace
 from collections.abc import Sequence
 
-from lsp_server.cli import NO, YES
+from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.model.runs import Run
 from lsp_server.model.words import counted, one_line, without_controls
+from lsp_server.protocol import messages, views
 from lsp_server.runs import lifecycle, results, transcript
-from lsp_server.store.runs import Run
-from lsp_server.workspace import asking, views, wording
+from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 
 def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace) -> int:
-    shown = [views.run(workspace, run) for run in runs]
+    shown = views.runs(workspace, runs)
     if arguments.json:
-        print_json({"runs": shown})
+        print_json(shown)
+    elif runs:
+        rows = [
+            (
+                run["id"],
+                run["status"],
+                run["name"],
+                run["mode"],
+                one_line(run["agent"]),
+                one_line(run["model"] or ""),
+            )
+            for run in shown["runs"]
+        ]
+        print_table([("ID", "STATUS", "NAME", "MODE", "AGENT", "MODEL"), *rows])
     else:
-        columns = ("id", "status", "name", "mode", "agent", "model")
-        rows = [[one_line(run[key] or "") for key in columns] for run in shown]
-        print_table([[key.upper() for key in columns], *rows] if rows else [["There is no run."]])
+        print("There is no run.")
     return YES
 
 
@@ -34,7 +46,9 @@ def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str |
     elif done:
         print(without_controls(done))
     else:
-        print_table([(key, one_line(value, 1_000)) for key, value in shown.items() if value])
+        print_table(
+            [(key, one_line(str(value), 1_000)) for key, value in shown.items() if value and key != "notice"]
+        )
     return YES
 
 
@@ -104,7 +118,7 @@ def archive(workspace: Workspace, arguments: Namespace) -> int:
 def logs(workspace: Workspace, arguments: Namespace) -> int:
     lines, _ = transcript.read(lifecycle.find(workspace, arguments.id))
     if arguments.json:
-        print_json({"lines": [line._asdict() for line in lines]})
+        print_json({"lines": [{"kind": kind, "text": text} for kind, text in lines]})
     else:
         _Printer().print(lines)
     return YES
@@ -112,7 +126,7 @@ def logs(workspace: Workspace, arguments: Namespace) -> int:
 
 @in_workspace
 def attach(workspace: Workspace, arguments: Namespace) -> int:
-    """Replays, and then streams until the run stops."""
+    """Print what a run has done, and then follow it until it stops."""
     printer, offset, announced = _Printer(), 0, set[str]()
     while True:
         run = lifecycle.find(workspace, arguments.id)
@@ -120,15 +134,15 @@ def attach(workspace: Workspace, arguments: Namespace) -> int:
         for approval in workspace.state().pending:
             if approval.session == run.session and approval.id not in announced:
                 announced.add(approval.id)
-                words = [*wording.prompt(approval), f"To say yes: agent-modes approve {approval.id}"]
-                lines.append(transcript.Line("note", " ".join(words)))
+                words = [*messages.prompt_texts(approval), f"To say yes: agent-modes approve {approval.id}"]
+                lines.append(transcript.TranscriptLine("note", " ".join(words)))
         if not arguments.json:
             printer.print(lines)
         if not run.supervisor:
             if arguments.json:
                 print_json(views.run(workspace, run))
             return NO if run.status == "failed" else YES
-        time.sleep(asking.POLL_SECONDS)
+        time.sleep(POLL_SECONDS)
 
 
 class _Printer:
@@ -137,11 +151,13 @@ class _Printer:
     def __init__(self) -> None:
         self.in_line = False
 
-    def print(self, lines: Sequence[transcript.Line]) -> None:
+    def print(self, lines: Sequence[transcript.TranscriptLine]) -> None:
         for kind, text in lines:
             if kind == "text":
                 print(without_controls(text), end="", flush=True)
             else:
                 mark, style = {"prompt": (">", "bold"), "tool": ("-", "dim"), "note": ("!", "yellow")}[kind]
-                print("\n" * self.in_line + styled(f"{mark} {one_line(text, 2_000)}", style), flush=True)
+                if self.in_line:
+                    print()
+                print(styled(f"{mark} {one_line(text, 2_000)}", style), flush=True)
             self.in_line = kind == "text" and not text.endswith("\n")

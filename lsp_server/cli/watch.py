@@ -7,15 +7,18 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from lsp_server.cli import YES
+from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.keys import single_keys
 from lsp_server.cli.modes import describe
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted
-from lsp_server.workspace import asking, wording
-from lsp_server.workspace.watching import Change, Resolved, Troubled, Watcher, notification
+from lsp_server.protocol import messages
+from lsp_server.protocol.notifications import notification_for
+from lsp_server.workspace import approvals
+from lsp_server.workspace.changes import ApprovalEnded, Change, Watcher
+from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 _CLEAR, _BELL = "\x1b[H\x1b[2J", "\a"
@@ -28,14 +31,13 @@ def watch(workspace: Workspace, arguments: Namespace) -> int:
     screen, watcher = _Screen(workspace, arguments.session), Watcher(workspace)
     with single_keys() as read, suppress(KeyboardInterrupt):
         while True:
-            changes = watcher.poll(patiently=True)
+            changes = watcher.poll(wait_for_saves=True)
             if arguments.json:
                 _print_notifications(workspace, changes)
             elif changes or not screen.text:
                 screen.show(changes)
-            key = (
-                read(asking.POLL_SECONDS).lower().strip()
-            )  # a paste is several keys at once, and does nothing
+            # A paste is several keys at once, and does nothing.
+            key = read(POLL_SECONDS).lower().strip()
             if key == "q":
                 break
             screen.press(key)
@@ -44,9 +46,8 @@ def watch(workspace: Workspace, arguments: Namespace) -> int:
 
 def _print_notifications(workspace: Workspace, changes: list[Change]) -> None:
     for change in changes:
-        if not isinstance(change, Troubled):
-            method, params = notification(workspace, change)
-            print(json.dumps({"method": method, "params": params}), flush=True)
+        if notification := notification_for(workspace, change):
+            print(json.dumps({"method": notification.method, "params": notification.params}), flush=True)
 
 
 class _Screen:
@@ -63,8 +64,8 @@ class _Screen:
     def show(self, changes: list[Change]) -> None:
         workspace = self.workspace
         for change in changes:
-            if isinstance(change, Resolved) and (ended := asking.find(workspace, change.id)):
-                self.news = f"{ended.title} {wording.ENDINGS[change.outcome]}".strip()
+            if isinstance(change, ApprovalEnded):
+                self.news = messages.ending(approvals.find(workspace, change.id), change.outcome)
         session, pending = workspace.session(self.session), workspace.state().pending
         before, self.asked = self.asked, pending[0].id if pending else None
         self.missed = session.missed_request
@@ -75,11 +76,14 @@ class _Screen:
             self.replaced_at = now
 
         lines = [*describe(session), *(styled(problem, "red") for problem in workspace.problems()), ""]
-        keys = [f"m: switch to {self.missed}"] * bool(self.missed) + ["q: quit"]
+        keys = ["q: quit"]
+        if self.missed:
+            keys.insert(0, f"m: switch to {self.missed}")
         if pending:
-            title, *details = wording.prompt(pending[0])
-            more = [f"({counted(len(pending) - 1, 'more request')} after this one)"] * (len(pending) > 1)
-            lines += [styled(title, "cyan"), *details, *more, ""]
+            title, *details = messages.prompt_texts(pending[0])
+            if len(pending) > 1:
+                details.append(f"({counted(len(pending) - 1, 'more request')} after this one)")
+            lines += [styled(title, "cyan"), *details, ""]
             keys = ["y: approve", "n: reject", *keys]
         elif self.news:
             lines += [styled(self.news, "dim"), ""]
@@ -89,12 +93,11 @@ class _Screen:
             print(f"{_CLEAR}{bell}{text}" if sys.stdout.isatty() else f"{text}\n", flush=True)
 
     def press(self, key: str) -> None:
+        was_read = time.monotonic() > self.replaced_at + _READING_SECONDS
         try:
-            if self.asked and (
-                key == "n" or (key == "y" and time.monotonic() > self.replaced_at + _READING_SECONDS)
-            ):
+            if self.asked and (key == "n" or (key == "y" and was_read)):
                 self.answered = self.asked
-                asking.answer(self.workspace, self.asked, approve=key == "y")
+                approvals.answer(self.workspace, self.asked, approve=key == "y")
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)
         except Refusal as refusal:

@@ -1,15 +1,17 @@
 """Checking a whole modes file."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import Any
 
+from lsp_server import bundled
 from lsp_server.diagnostics import cleanup, rules
 from lsp_server.diagnostics.document import Document, Entry
 from lsp_server.diagnostics.problems import Problem
-from lsp_server.diagnostics.report import Checked, Findings, Parts, Report, is_blank
+from lsp_server.diagnostics.report import Checked, Parts, Report, is_blank
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.diagnostics.silencing import MARK, without_silenced
 from lsp_server.model import limits
@@ -28,11 +30,6 @@ _ACROSS_MODES = ("duplicate-slug", "invalid-slug", "duplicate-key")
 class Checker:
     def __init__(self, schema: Mapping[str, Any]) -> None:
         self.schema = Schema(schema)
-        self._known: tuple[Callable[[str], bool], Findings, bool] | None = None
-
-    def remember(self, is_its_text: Callable[[str], bool], findings: Findings, *, is_project: bool) -> None:
-        """An editor's text is soon read from the disk too, and need not be checked twice."""
-        self._known = is_its_text, findings, is_project
 
     def check_bytes(self, content: bytes, *, is_project: bool = True) -> Report:
         if len(content) > limits.FILE_BYTES:
@@ -44,10 +41,6 @@ class Checker:
         return rules.with_encoding_problems(report, decoded, content)
 
     def check(self, text: str, *, is_project: bool = True) -> Report:
-        if known := self._known:
-            is_its_text, findings, was_project = known
-            if was_project == is_project and is_its_text(text):
-                return findings.about(text)
         if len(text.encode(errors="replace")) > limits.FILE_BYTES:
             return _too_large(text)
         if is_blank(text):
@@ -97,6 +90,12 @@ class Checker:
         return Report(
             problems, entries, None, wrapper.key.span, _parts(text, reading, listed, problems), text=text
         )
+
+
+@cache
+def checker() -> Checker:
+    """Return the checker for the schema that ships with the package."""
+    return Checker(bundled.schema("roomodes"))
 
 
 def _parts(text: str, reading: cleanup.Reading, listed: List, problems: list[Problem]) -> Parts | None:

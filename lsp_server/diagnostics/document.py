@@ -59,6 +59,8 @@ class Entry:
 
 
 def _groups(groups: Node | None) -> Iterator[GroupEntry]:
-    for position, item in enumerate(groups.items if isinstance(groups, List) else ()):
+    if not isinstance(groups, List):
+        return
+    for position, item in enumerate(groups.items):
         name, options, *_ = [*item.items, item, item] if isinstance(item, List) else (item, None)
         yield GroupEntry(position, item, name, options if isinstance(options, Map) else None)

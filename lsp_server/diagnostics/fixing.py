@@ -5,21 +5,26 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.problems import DiagnosticCode, Problem
 from lsp_server.diagnostics.report import Checked, Report
 from lsp_server.model.grants import abilities, gained
 from lsp_server.syntax.edits import apply
 from lsp_server.syntax.lines import Lines
 
 # Two fixes can each be right and still clash, as when both slugs would become `a-b`.
-_NEVER_ADDED = ("syntax", "duplicate-slug", "duplicate-group", "ignored-restriction")
+_NEVER_ADDED: tuple[DiagnosticCode, ...] = (
+    "syntax",
+    "duplicate-slug",
+    "duplicate-group",
+    "ignored-restriction",
+)
 _MAX_ROUNDS = 200
 
 
 class Applied(NamedTuple):
     """A fix that was made."""
 
-    code: str
+    code: DiagnosticCode
     line: int  # counted from 1
     title: str
     grants: list[str]  # what an agent may do because of it, and could not before

@@ -8,6 +8,37 @@ from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.tree import Span
 
 Severity = Literal["error", "warning", "information", "hint"]
+DiagnosticCode = Literal[
+    "syntax",
+    "missing-wrapper",
+    "missing-key",
+    "empty-value",
+    "wrong-type",
+    "invalid-value",
+    "invalid-slug",
+    "duplicate-slug",
+    "unknown-group",
+    "duplicate-group",
+    "malformed-group",
+    "invalid-regex",
+    "misspelt-restriction",
+    "lookalike-character",
+    "encoding",
+    "too-large",
+    "unknown-setting",
+    "suspicious-regex",
+    "ignored-restriction",
+    "unknown-key",
+    "unknown-tool",
+    "duplicate-key",
+    "truncated-text",
+    "orphan-rules",
+    "unanchored-regex",
+    "shell-bypass",
+    "deprecated-group",
+    "overrides-builtin",
+    "needs-trust",
+]
 
 
 class Fix(NamedTuple):
@@ -17,7 +48,7 @@ class Fix(NamedTuple):
 
 
 class Problem(NamedTuple):
-    code: str
+    code: DiagnosticCode
     span: Span
     summary: str
     severity: Severity = "error"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
-from lsp_server.diagnostics.problems import Problem, fix
+from lsp_server.diagnostics.problems import DiagnosticCode, Problem, fix
 from lsp_server.diagnostics.rules.shape import TYPE_NAMES
 from lsp_server.diagnostics.spelling import did_you_mean, nearest
 from lsp_server.model import tools
@@ -16,7 +16,7 @@ from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.lines import line_span
 from lsp_server.syntax.tree import Span
 
-Path = Sequence[str | int]
+SettingPath = Sequence[str | int]
 
 
 class SettingsReport(NamedTuple):
@@ -59,7 +59,7 @@ def _syntax(text: str, message: str) -> Problem:
 
 def _violations(
     text: str, table: dict[str, Any], schema: Mapping[str, Any]
-) -> Iterator[tuple[Path, Problem]]:
+) -> Iterator[tuple[SettingPath, Problem]]:
     for error in jsonschema_rs.Draft7Validator(dict(schema)).iter_errors(table):
         path, kind = error.instance_path, error.kind.name
         details: Mapping[str, Any] = error.kind.as_dict()
@@ -76,14 +76,14 @@ def _violations(
         else:
             name = quoted(".".join(step for step in path if isinstance(step, str)))
             subject = f"Each item of {name}" if isinstance(path[-1], int) else name
-            code = "wrong-type" if kind == "type" else "invalid-value"
+            code: DiagnosticCode = "wrong-type" if kind == "type" else "invalid-value"
             yield (
                 path,
                 Problem(code, _key_span(text, path), f"{subject} must {_demand(kind, details, about)}"),
             )
 
 
-def _in_table(path: Path) -> str:
+def _in_table(path: SettingPath) -> str:
     return f" under [{'.'.join(map(str, path))}]" if path else ""
 
 
@@ -101,16 +101,18 @@ def _demand(kind: str, details: Mapping[str, Any], about: Mapping[str, Any]) -> 
     return "not be empty"
 
 
-def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[Path, Problem]]:
+def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPath, Problem]]:
     aliases = table.get("tool_aliases")
-    for alias, tool in aliases.items() if isinstance(aliases, dict) else ():
+    if not isinstance(aliases, dict):
+        return
+    for alias, tool in aliases.items():
         if isinstance(tool, str) and tool and tools.canonical(tool) not in tools.GROUP_OF:
             path = ["tool_aliases", alias]
             summary = f"{quoted(tool)} is not a known tool{did_you_mean(nearest(tool, tools.GROUP_OF))}"
             yield path, Problem("invalid-value", _key_span(text, path), summary)
 
 
-def _key_span(text: str, path: Path) -> Span:
+def _key_span(text: str, path: SettingPath) -> Span:
     """tomllib gives no positions, so look for each key of the path after the one before it."""
     span = Span(0, 0)
     for key in (step for step in path if isinstance(step, str)):

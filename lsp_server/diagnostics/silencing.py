@@ -15,9 +15,11 @@ _ALL = "every code"
 
 def without_silenced(text: str, problems: Iterable[Problem], ignored: Collection[str] = ()) -> list[Problem]:
     problems, lines = list(problems), Lines(text)
+    if not problems:
+        return []
     silenced: defaultdict[int | None, set[str]] = defaultdict(set)  # codes, for a line or else for the file
     line = None
-    for comment in _COMMENT.finditer(text) if problems else ():
+    for comment in _COMMENT.finditer(text):
         # A comment covers its own line or, if it stands alone, the next.
         at, earlier = comment.start(), line
         line = lines.number(at)

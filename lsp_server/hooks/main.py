@@ -5,14 +5,14 @@ import json
 import os
 import sys
 import time
-from collections.abc import Mapping
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from lsp_server.hooks import replies
-from lsp_server.hooks.adapters import ADAPTERS, sender
-from lsp_server.hooks.payloads import BadPayload, Event, event_of
-from lsp_server.hooks.replies import Reply
+from lsp_server.agents import AGENTS, sender
+from lsp_server.agents.record import Payload
+from lsp_server.agents.replies import Reply
+from lsp_server.hooks.payloads import BadPayload, HookEvent, event_of
 from lsp_server.model import limits
+from lsp_server.model.environment import LOG_FILE, LOG_LEVEL
 from lsp_server.model.refusal import Refusal
 
 DEADLINE_SECONDS = 20  # under every agent's default; waiting for the user comes on top
@@ -21,13 +21,13 @@ _LOCK_SECONDS = 2
 
 
 class Hook:
-    """Agents run the tool when a hook crashes or is slow, so every way out of here prints a reply."""
+    """Reads one event and prints one reply, whatever goes wrong: agents run the tool if a hook crashes or is slow."""
 
     def __init__(self, name: str, session: str, folder: str | None) -> None:
-        self.adapter = ADAPTERS[name]
+        self.agent = AGENTS[name]
         self.session = session
         self.folder = folder
-        self.event: Event | None = None
+        self.event: HookEvent | None = None
         self.deadline = time.monotonic() + DEADLINE_SECONDS
         self.replying = _thread.allocate_lock()
 
@@ -49,21 +49,34 @@ class Hook:
 
     def fail(self, why: str) -> NoReturn:
         reason = f"agent-modes could not check this call: {why}. Ask the user to run `agent-modes doctor`."
-        if self.event and self.event.kind != "tool":
-            self.finish(replies.context(self.adapter.form, self.event.name, reason))
-        self.finish(replies.denial(self.adapter.form, reason))
+        if self.event and self.event.moment != "tool":
+            self.finish(self.agent.replies.context(self.event.name, reason))
+        self.finish(self.agent.replies.denial(reason))
 
     def finish(self, reply: Reply) -> NoReturn:
         self.replying.acquire()  # for good, so that only one reply is ever printed
         try:
-            print(json.dumps(reply) if reply is not None else "", end="", flush=True)
+            if reply is not None:
+                print(json.dumps(reply), end="", flush=True)
+            self.log(reply)
         finally:
             os._exit(0)  # tearing the interpreter down would add a tenth to the hook's time
 
-    def reply_to(self, payload: Mapping[str, Any]) -> Reply:
-        self.adapter = sender(self.adapter.name, payload)
-        self.event = event = event_of(payload)
-        if event.kind == "other":
+    def log(self, reply: Reply) -> None:
+        if not (os.environ.get(LOG_LEVEL) or os.environ.get(LOG_FILE)):
+            return  # importing `logging` would add a quarter to the hook's time
+        import logging
+
+        from lsp_server.system import log
+
+        log.start()
+        about = f"{self.event.name} {self.event.tool}".strip() if self.event else "an unreadable event"
+        logging.getLogger(__name__).info("%s sent %s, and was told: %s", self.agent.name, about, reply)
+
+    def reply_to(self, payload: Payload) -> Reply:
+        self.agent = sender(self.agent.name, payload)
+        self.event = event = event_of(self.agent, payload)
+        if event.moment == "other":
             return None
         # Imported here, so that even a broken installation ends in a denial.
         from lsp_server.hooks.answering import Answering
@@ -71,14 +84,14 @@ class Hook:
 
         if self.folder:
             event = event._replace(folder=self.folder)
-        answering = Answering(self.adapter, event, payload, self.session, self.wait_for_user)
+        answering = Answering(event, self.session, self.extend_deadline)
         return even_if_unwritable(answering.reply, busy_seconds=_LOCK_SECONDS)
 
-    def wait_for_user(self, seconds: float) -> None:
+    def extend_deadline(self, seconds: float) -> None:
         self.deadline += seconds
 
 
-def _read_payload() -> Mapping[str, Any]:
+def _read_payload() -> Payload:
     content = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 1)
     if len(content) > limits.MESSAGE_BYTES:
         raise BadPayload(f"it is over the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB")

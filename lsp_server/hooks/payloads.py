@@ -2,91 +2,106 @@
 
 import json
 import os
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-Kind = Literal["tool", "start", "turn", "other"]
-
-_KINDS: dict[Kind, str] = {
-    "tool": "PreToolUse BeforeTool preToolUse beforeShellExecution beforeMCPExecution beforeReadFile",
-    "start": "SessionStart sessionStart SubagentStart",
-    "turn": "UserPromptSubmit BeforeAgent postToolUse",
-    "other": """PostToolUse PostToolUseFailure AfterTool AfterAgent Stop SubagentStop SessionEnd PreCompact
-        Notification beforeSubmitPrompt afterFileEdit stop sessionEnd""",
-}
-
-# Cursor's narrower events name no tool, and keep its input at the top.
-_IMPLIED_TOOLS = {"beforeShellExecution": "Shell", "beforeReadFile": "Read"}
+from lsp_server.agents import moment_of
+from lsp_server.agents.record import Agent, Moment, Payload
 
 
 class BadPayload(Exception):
-    pass
+    """Why an agent's message cannot be read."""
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
+    agent: Agent
     name: str
-    kind: Kind
+    moment: Moment
     conversation: str | None
     folder: str  # where the conversation is at home
     cwd: str
     tool: str
-    input: Mapping[str, Any]
+    input: Payload
     call_id: str | None
+    payload: Payload  # all that was sent
 
 
-def event_of(payload: Mapping[str, Any]) -> Event:
-    from lsp_server.system.paths import native  # here, where a broken installation ends in a denial
-
-    if isinstance(head := payload.get("input"), dict) and isinstance(body := payload.get("output"), dict):
-        ours = {
-            "tool_name": head.get("tool"),
-            "session_id": head.get("sessionID"),
-            "tool_use_id": head.get("callID"),
-        }
-        payload = {
-            **payload,
-            **ours,
-            "tool_input": body.get("args"),
-        }  # the arguments of opencode's plugin hook
+def event_of(agent: Agent, payload: Payload) -> HookEvent:
+    payload = _unwrapped(payload)
     name = text(payload, "hook_event_name", "hookEventName") or "PreToolUse"
-    kind: Kind = next((kind for kind, names in _KINDS.items() if name in names.split()), "tool")
-    tool = text(payload, "tool_name", "toolName") or _IMPLIED_TOOLS.get(name, "")
-    if kind == "tool" and not tool:
-        raise BadPayload("it names no tool")
-    listed = payload.get("workspace_roots")
-    roots = [native(root) for root in listed if isinstance(root, str)] if isinstance(listed, list) else []
-    cwd = os.path.abspath(native(text(payload, "cwd", "directory") or next(iter(roots), os.curdir)))
-    holders = (root for root in roots if os.path.join(cwd, "").startswith(os.path.join(root, "")))
-    return Event(
+    moment = moment_of(name)
+    tool, input = _tool_call(agent, name, payload) if moment == "tool" else ("", {})
+    folder, cwd = _folders(payload)
+    return HookEvent(
+        agent=agent,
         name=name,
-        kind=kind,
+        moment=moment,
         conversation=text(payload, "conversation_id", "session_id", "sessionId"),
-        folder=next(holders, next(iter(roots), cwd)),
+        folder=folder,
         cwd=cwd,
-        tool=f"MCP:{tool}" if name == "beforeMCPExecution" else tool,
-        input=_input(payload if name in _IMPLIED_TOOLS else payload.get("tool_input"))
-        if kind == "tool"
-        else {},
+        tool=tool,
+        input=input,
         call_id=text(payload, "tool_use_id"),
+        payload=payload,
     )
 
 
-def text(values: Mapping[str, Any], *keys: str) -> str | None:
-    """The first of these keys that is set."""
+def text(values: Payload, *keys: str) -> str | None:
+    """Return the value of the first of these keys that is set."""
     for key in keys:
-        if not isinstance(value := values.get(key), str | None):
+        value = values.get(key)
+        if not isinstance(value, str | None):
             raise BadPayload(f'"{key}" is not text')
         if value:
             return value
     return None
 
 
-def _input(value: object) -> Mapping[str, Any]:
+def _unwrapped(payload: Payload) -> Payload:
+    """Our plugin passes on the two arguments that it was given. Give their contents the usual keys."""
+    head, body = payload.get("input"), payload.get("output")
+    if not (isinstance(head, dict) and isinstance(body, dict)):
+        return payload
+    return {
+        **payload,
+        "tool_name": head.get("tool"),
+        "session_id": head.get("sessionID"),
+        "tool_use_id": head.get("callID"),
+        "tool_input": body.get("args"),
+    }
+
+
+def _tool_call(agent: Agent, event: str, payload: Payload) -> tuple[str, Payload]:
+    tool = text(payload, "tool_name", "toolName")
+    if implied := agent.tools_of_events.get(event):
+        return tool or implied, payload
+    if not tool:
+        raise BadPayload("it names no tool")
+    if event == "beforeMCPExecution":
+        tool = f"MCP:{tool}"
+    return tool, _input(payload.get("tool_input"))
+
+
+def _input(value: object) -> Payload:
+    if isinstance(value, str) and not value.lstrip().startswith("{"):
+        return {"input": value}
     if isinstance(value, str):
         try:
-            value = json.loads(value) if value.lstrip().startswith("{") else {"input": value}
+            value = json.loads(value)
         except (ValueError, RecursionError):
             raise BadPayload("the tool's input is not JSON") from None
-    if not isinstance(value, Mapping | None):
+    if not isinstance(value, dict | None):
         raise BadPayload("the tool's input is not an object")
     return value or {}
+
+
+def _folders(payload: Payload) -> tuple[str, str]:
+    """Return the agent's root folder that holds its working folder, and the working folder."""
+    from lsp_server.system.paths import is_within, native  # here, a broken installation ends in a denial
+
+    listed = payload.get("workspace_roots")
+    if not isinstance(listed, list):
+        listed = []
+    roots = [native(root) for root in listed if isinstance(root, str)]
+    cwd = os.path.abspath(native(text(payload, "cwd", "directory") or next(iter(roots), os.curdir)))
+    holders = [root for root in roots if is_within(cwd, root)]
+    return [*holders, *roots, cwd][0], cwd

@@ -3,14 +3,14 @@
 from lsp_server.install import entries
 from lsp_server.install.json_config import JsonConfig, json_file
 from lsp_server.install.plan import Setup
-from lsp_server.install.target import TIMEOUT_SECONDS, Target
-from lsp_server.workspace.agents import SERVER_NAME
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
+from lsp_server.model.tools import SERVER_NAME
 
 _ALLOWED = ("permissions", "allow")
 _OUR_TOOLS = f"mcp__{SERVER_NAME}"
 
 
-def setup(target: Target) -> Setup:
+def setup(target: InstallTarget) -> Setup:
     hooks = entries.command_hooks(
         target, "PreToolUse", "UserPromptSubmit", timeout=TIMEOUT_SECONDS, onFailure="block"
     )
@@ -25,10 +25,8 @@ def setup(target: Target) -> Setup:
         while _OUR_TOOLS in (allowed := config.items(*_ALLOWED)):
             config.remove([*_ALLOWED, allowed.index(_OUR_TOOLS)])
 
-    settings = target.path("CLAUDE_CONFIG_DIR", ".claude", ".claude", "settings.json")
-    servers = target.path("CLAUDE_CONFIG_DIR", "", "", ".mcp.json" if target.project else ".claude.json")
     files = [
-        json_file(settings, add=add, remove=remove),
-        entries.server_file(servers, "mcpServers", entries.server_command(target.command("mcp"))),
+        json_file(target.hooks_file, add=add, remove=remove),
+        entries.server_file(target.servers_file, "mcpServers", entries.server_command(target.command("mcp"))),
     ]
     return Setup(files, ["Restart Claude Code."])

@@ -2,16 +2,16 @@
 
 from lsp_server.install import entries
 from lsp_server.install.plan import Setup
-from lsp_server.install.target import TIMEOUT_SECONDS, Target
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 from lsp_server.install.toml_config import TomlConfig, toml_file
-from lsp_server.workspace.agents import SERVER_NAME
+from lsp_server.model.tools import SERVER_NAME
 
 _SERVER = ("mcp_servers", SERVER_NAME)
 # Codex starts an MCP server with almost no environment, unless it is told what to pass on.
 _PASSED_ON = ["AGENT_MODES_HOME", "AGENT_MODES_SESSION", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
 
 
-def setup(target: Target) -> Setup:
+def setup(target: InstallTarget) -> Setup:
     hooks = entries.command_hooks(
         target, "PreToolUse", "UserPromptSubmit", timeout=TIMEOUT_SECONDS, onFailure="block"
     )
@@ -31,8 +31,8 @@ def setup(target: Target) -> Setup:
         config.remove(_SERVER)
 
     files = [
-        entries.hooks_file(target.path("CODEX_HOME", ".codex", ".codex", "hooks.json"), hooks, grouped=True),
-        toml_file(target.path("CODEX_HOME", ".codex", ".codex", "config.toml"), add=add, remove=remove),
+        entries.hooks_file(target.hooks_file, hooks, grouped=True),
+        toml_file(target.servers_file, add=add, remove=remove),
     ]
     return Setup(files, ["Start Codex, type /hooks, and trust the hooks. Until then Codex skips them."])
 

@@ -3,13 +3,13 @@
 from lsp_server.install import entries
 from lsp_server.install.json_config import JsonConfig, json_file
 from lsp_server.install.plan import Setup
-from lsp_server.install.target import TIMEOUT_SECONDS, Target
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 
 _VERSION = 1
 _NO_OPINION = """echo '{"permission": "allow"}'"""  # Cursor takes silence for a failure
 
 
-def setup(target: Target) -> Setup:
+def setup(target: InstallTarget) -> Setup:
     guard = {"command": target.guarding_line(_NO_OPINION), "timeout": TIMEOUT_SECONDS, "failClosed": True}
     briefing = {"command": target.briefing_line()}
     hooks: entries.Hooks = {"preToolUse": guard, "sessionStart": briefing, "postToolUse": briefing}
@@ -25,9 +25,8 @@ def setup(target: Target) -> Setup:
         if had_hooks and config.get() == {"version": _VERSION}:
             config.remove(["version"])
 
-    servers = target.path(None, ".cursor", ".cursor", "mcp.json")
     files = [
-        json_file(target.path(None, ".cursor", ".cursor", "hooks.json"), add=add, remove=remove),
-        entries.server_file(servers, "mcpServers", entries.server_command(target.command("mcp"))),
+        json_file(target.hooks_file, add=add, remove=remove),
+        entries.server_file(target.servers_file, "mcpServers", entries.server_command(target.command("mcp"))),
     ]
     return Setup(files, ["Restart Cursor."])

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from lsp_server.install.json_config import JsonConfig, Path, json_file
+from lsp_server.install.json_config import JsonConfig, JsonPath, json_file
 from lsp_server.install.plan import ConfigFile
-from lsp_server.install.target import Target, is_our_hook
-from lsp_server.workspace.agents import SERVER_NAME
+from lsp_server.install.target import InstallTarget, is_our_hook
+from lsp_server.model.tools import SERVER_NAME
 
-Entry = Mapping[str, Any]
-Hooks = Mapping[str, Entry]  # by event
+ConfigEntry = Mapping[str, Any]
+Hooks = Mapping[str, ConfigEntry]  # by event
 
 _MATCHES_ALL = (None, "", "*", ".*")
 _WEAKENING_KEYS = ("matcher", "async")  # with one of these, a hook misses calls or cannot stop them
 
 
-def command_hooks(target: Target, tool_event: str, prompt_event: str, **tool_options: object) -> Hooks:
+def command_hooks(target: InstallTarget, tool_event: str, prompt_event: str, **tool_options: object) -> Hooks:
     """The usual three: before each tool, at the start, and at each prompt."""
     briefing = {"type": "command", "command": target.briefing_line()}
     return {
@@ -53,7 +53,7 @@ def hooks_file(path: str, hooks: Hooks, *, grouped: bool) -> ConfigFile:
     return json_file(path, add=add, remove=partial(remove_hooks, events=hooks))
 
 
-def _our_hooks(config: JsonConfig, event: str) -> Iterator[Path]:
+def _our_hooks(config: JsonConfig, event: str) -> Iterator[JsonPath]:
     for at, entry in enumerate(config.items("hooks", event)):
         if _is_ours(entry):
             yield ["hooks", event, at]
@@ -66,28 +66,28 @@ def _is_ours(hook: object) -> bool:
     return isinstance(hook, dict) and is_our_hook(hook.get("command"))
 
 
-def _is_grouped(path: Path) -> bool:
+def _is_grouped(path: JsonPath) -> bool:
     return path[-2] == "hooks"
 
 
-def _sees_all(config: JsonConfig, path: Path, grouped: bool) -> bool:
+def _sees_all(config: JsonConfig, path: JsonPath, grouped: bool) -> bool:
     """Whether the hook at `path` is where the agent looks, and under no matcher that limits it."""
     if _is_grouped(path) != grouped:
         return False
     return not grouped or config.get(*path[:-2], "matcher") in _MATCHES_ALL
 
 
-def _remove_hook(config: JsonConfig, path: Path) -> None:
+def _remove_hook(config: JsonConfig, path: JsonPath) -> None:
     is_alone_in_its_group = _is_grouped(path) and len(config.items(*path[:-1])) == 1
     config.remove(path[:-2] if is_alone_in_its_group else path)
 
 
-def server_command(command: list[str]) -> Entry:
+def server_command(command: list[str]) -> ConfigEntry:
     program, *arguments = command
     return {"command": program, "args": arguments}
 
 
-def mended_server(present: Entry, needed: Entry, defaults: Entry) -> Entry:
+def mended_server(present: ConfigEntry, needed: ConfigEntry, defaults: ConfigEntry) -> ConfigEntry:
     """The keys to set in a server's entry. The user may change our defaults, and add to a list's end."""
     keys = {}
     for key, value in needed.items():
@@ -98,7 +98,7 @@ def mended_server(present: Entry, needed: Entry, defaults: Entry) -> Entry:
     return keys | {key: value for key, value in defaults.items() if key not in present}
 
 
-def add_server(config: JsonConfig, section: str, needed: Entry, **defaults: object) -> None:
+def add_server(config: JsonConfig, section: str, needed: ConfigEntry, **defaults: object) -> None:
     present = config.get(section, SERVER_NAME)
     if not isinstance(present, dict):
         config.put([section, SERVER_NAME], {**needed, **defaults})
@@ -111,6 +111,6 @@ def remove_server(config: JsonConfig, section: str) -> None:
     config.remove([section, SERVER_NAME])
 
 
-def server_file(path: str, section: str, needed: Entry) -> ConfigFile:
+def server_file(path: str, section: str, needed: ConfigEntry) -> ConfigFile:
     add = partial(add_server, section=section, needed=needed)
     return json_file(path, add=add, remove=partial(remove_server, section=section))

@@ -3,12 +3,12 @@
 from lsp_server.install import entries
 from lsp_server.install.json_config import JsonConfig, json_file
 from lsp_server.install.plan import Setup
-from lsp_server.install.target import TIMEOUT_SECONDS, Target
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 
 _TIMEOUT_MS = TIMEOUT_SECONDS * 1000
 
 
-def setup(target: Target) -> Setup:
+def setup(target: InstallTarget) -> Setup:
     hooks = entries.command_hooks(target, "BeforeTool", "BeforeAgent", timeout=_TIMEOUT_MS)
     server = entries.server_command(target.command("mcp"))
 
@@ -20,6 +20,5 @@ def setup(target: Target) -> Setup:
         entries.remove_hooks(config, hooks)
         entries.remove_server(config, "mcpServers")
 
-    settings = target.path("GEMINI_CLI_HOME", "", "", ".gemini", "settings.json")
     steps = ["Restart Gemini CLI. It runs hooks only in folders that you trust."]
-    return Setup([json_file(settings, add=add, remove=remove)], steps)
+    return Setup([json_file(target.hooks_file, add=add, remove=remove)], steps)

@@ -1,4 +1,4 @@
-"""Editing someone's JSON configuration, which may hold comments. Only the members named are touched."""
+"""JsonEditing someone's JSON configuration, which may hold comments. Only the members named are touched."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from lsp_server.syntax.json_parser import parse_json
 from lsp_server.syntax.lines import line_break, line_span
 from lsp_server.syntax.tree import List, Map, Node, Span
 
-Path = Sequence[str | int]
+JsonPath = Sequence[str | int]
 
 _EMPTY = "{}\n"
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
@@ -33,7 +33,7 @@ class JsonConfig:
         value = self.get(*path)
         return value if isinstance(value, list) else []
 
-    def put(self, path: Path, value: object) -> None:
+    def put(self, path: JsonPath, value: object) -> None:
         """Set a key, and make the sections that lead to it."""
         parent, key = self._root.at(*path[:-1]), str(path[-1])
         if parent is None:
@@ -45,7 +45,7 @@ class JsonConfig:
         elif pair.value.data() != value:
             self._edit(Edit(pair.value.span, json.dumps(value, ensure_ascii=False)))
 
-    def append(self, path: Path, value: object) -> None:
+    def append(self, path: JsonPath, value: object) -> None:
         """Add an item to a list, and make the list if there is none."""
         parent = self._root.at(*path)
         if parent is None:
@@ -55,7 +55,7 @@ class JsonConfig:
         else:
             raise Unusable(f'"{path[-1]}" is not a list')
 
-    def remove(self, path: Path) -> None:
+    def remove(self, path: JsonPath) -> None:
         """Take out a key or an item. A section that is left with nothing, not even a comment, goes too."""
         parent, node = self._root.at(*path[:-1]), self._root.at(*path)
         if parent is None or node is None:
@@ -123,14 +123,14 @@ class JsonConfig:
         return found[1] if found else "  "
 
 
-Editing = Callable[[JsonConfig], None]
+JsonEditing = Callable[[JsonConfig], None]
 
 
-def json_file(path: str, *, add: Editing, remove: Editing) -> ConfigFile:
+def json_file(path: str, *, add: JsonEditing, remove: JsonEditing) -> ConfigFile:
     return ConfigFile(path, add=partial(_edited, add), remove=partial(_edited, remove), empty=_EMPTY)
 
 
-def _edited(edit: Editing, text: str) -> str:
+def _edited(edit: JsonEditing, text: str) -> str:
     """The text after `edit`. It is empty if that leaves nothing in it."""
     start = text
     if not _without_comments(text).strip():

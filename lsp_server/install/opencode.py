@@ -6,30 +6,26 @@ from pathlib import Path
 
 from lsp_server.install import entries
 from lsp_server.install.plan import ConfigFile, Setup, Unusable
-from lsp_server.install.target import TIMEOUT_SECONDS, Target
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 
 _TEMPLATE = Path(__file__).with_name("opencode_plugin.js")
 _SIGNATURE = "// Written by `agent-modes install "
 
 
-def setup(target: Target) -> Setup:
-    folder = target.project or target.path("XDG_CONFIG_HOME", ".config", "", "opencode")
-    plugins = (
-        os.path.join(folder, ".opencode", "plugins") if target.project else os.path.join(folder, "plugins")
-    )
-    settings = os.path.join(folder, "opencode.json")
+def setup(target: InstallTarget) -> Setup:
+    settings = target.servers_file
     if os.path.exists(with_comments := f"{settings}c"):
         settings = with_comments
     files = [
-        _plugin(os.path.join(plugins, "agent-modes.js"), target),
+        _plugin(target.hooks_file, target),
         entries.server_file(settings, "mcp", {"type": "local", "command": target.command("mcp")}),
     ]
     return Setup(files, ["Restart opencode."])
 
 
-def _plugin(path: str, target: Target) -> ConfigFile:
+def _plugin(path: str, target: InstallTarget) -> ConfigFile:
     values = {
-        "command": target.command("hook", target.agent),
+        "command": target.command("hook", target.agent.name),
         "isShared": bool(target.project),
         "timeout": TIMEOUT_SECONDS * 1000,
     }

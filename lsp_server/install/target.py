@@ -6,6 +6,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
+from lsp_server.agents.record import Agent, ConfigPath
 from lsp_server.model import limits
 from lsp_server.model.environment import FOLDER_FLAGS
 from lsp_server.model.refusal import Refusal
@@ -24,16 +25,24 @@ _OUR_HOOK = re.compile(
 _QUOTED_PATH = re.compile(r""""[^"]*"|'[^']*'""")
 
 
-class Target(NamedTuple):
-    agent: str
+class InstallTarget(NamedTuple):
+    agent: Agent
     home: str
     project: str | None  # set for an entry that is committed, and shared with a team
 
-    def path(self, variable: str | None, own: str, shared: str, *rest: str) -> str:
-        """A file under the agent's folder: the user's, which `variable` can move, or the project's."""
-        moved = os.environ.get(variable) if variable else None
-        folder = os.path.join(self.project, shared) if self.project else moved or os.path.join(self.home, own)
-        return os.path.normpath(os.path.join(folder, *rest))
+    @property
+    def hooks_file(self) -> str:
+        return self._path(self.agent.hooks_file)
+
+    @property
+    def servers_file(self) -> str:
+        assert self.agent.servers_file
+        return self._path(self.agent.servers_file)
+
+    def _path(self, file: ConfigPath) -> str:
+        if self.project:
+            return os.path.normpath(os.path.join(self.project, file.shared))
+        return os.path.normpath(os.path.join(file.folder.path(self.home, os.environ), file.name))
 
     def command(self, *arguments: str) -> list[str]:
         if self.project:
@@ -49,7 +58,7 @@ class Target(NamedTuple):
         return self._shell_line(on_failure=f" || {_CRASHED}", if_missing=if_missing)
 
     def _shell_line(self, *, on_failure: str, if_missing: str) -> str:
-        command = self.command("hook", self.agent)
+        command = self.command("hook", self.agent.name)
         if os.name == "nt":
             return " ".join(map(_for_any_shell, command))
         line = shlex.join(command) + on_failure

@@ -1,4 +1,4 @@
-"""Editing someone's TOML configuration, one statement at a time.
+"""TomlEditing someone's TOML configuration, one statement at a time.
 
 tomlkit alone would not do: it reorders a list of tables that other tables interrupt, and removes the
 comments above the next table along with the one before it.
@@ -137,14 +137,14 @@ class TomlConfig:
             statement.text += self._line_break
 
 
-Editing = Callable[[TomlConfig], None]
+TomlEditing = Callable[[TomlConfig], None]
 
 
-def toml_file(path: str, *, add: Editing, remove: Editing) -> ConfigFile:
+def toml_file(path: str, *, add: TomlEditing, remove: TomlEditing) -> ConfigFile:
     return ConfigFile(path, add=partial(_edited, add), remove=partial(_edited, remove))
 
 
-def _edited(edit: Editing, text: str) -> str:
+def _edited(edit: TomlEditing, text: str) -> str:
     config = TomlConfig(text)
     edit(config)
     _parsed(config.text)

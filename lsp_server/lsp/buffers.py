@@ -1,34 +1,38 @@
-"""An open document. Only a modes file's or a settings file's text is kept."""
+"""The documents that the editor has open. Only a modes file's or a settings file's text is kept."""
 
 import os
-from collections.abc import Sequence
+from asyncio import Task, TimerHandle
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from lsprotocol import types
 
 from lsp_server import bundled
 from lsp_server.authoring.outline import Section, sections
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.incremental import rechecked
 from lsp_server.diagnostics.report import Findings
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.lsp.folders import path_of
-from lsp_server.lsp.text import Position, Text
-from lsp_server.syntax.edits import common_ends
+from lsp_server.lsp.text import Text
+from lsp_server.model import limits
+from lsp_server.model.decoding import BOM, decode
+from lsp_server.syntax.edits import Edit, common_ends
 from lsp_server.syntax.tree import Span
-from lsp_server.workspace.loading import checker
+from lsp_server.system import disk
+from lsp_server.system.paths import uri_of
 
-Kind = Literal["project", "global", "settings", "other"]
-
-
-class Change(NamedTuple):
-    text: str
-    range: tuple[Position, Position] | None = None  # None for the whole document
+BufferKind = Literal["project", "global", "settings", "other"]
 
 
 @dataclass
-class _History:
-    """What all the versions of a document share."""
+class SharedByVersions:
+    """What stays the same object from one version of a document to the next."""
 
     base: tuple[Text, Findings] | None = None  # the latest check that another can be built on
+    publishing: TimerHandle | Task[None] | None = None  # diagnostics that are due
+    rules_paths: list[str] | None = None  # those beside it, if it is its workspace's project file
 
 
 @dataclass(eq=False)
@@ -37,9 +41,9 @@ class Buffer:
 
     uri: str
     content: Text
-    kind: Kind
+    kind: BufferKind
     version: int = 0
-    _history: _History = field(default_factory=_History)
+    shared: SharedByVersions = field(default_factory=SharedByVersions)
     is_overtaken: bool = False  # it had nothing unsaved, and we then wrote its file
     _findings: Findings | None = None
     _sections: list[Section] | None = None
@@ -54,7 +58,7 @@ class Buffer:
 
     @property
     def text(self) -> str:
-        """A copy of it all, which a keystroke has no need of."""
+        """The whole text. It is copied, so keep this off the keystroke's path."""
         return str(self.content)
 
     def findings(self) -> Findings:
@@ -67,31 +71,93 @@ class Buffer:
             self._sections = sections(self.text)
         return self._sections
 
-    def changed(self, changes: Sequence[Change], version: int) -> "Buffer":
+    def changed(self, changes: Sequence[types.TextDocumentContentChangeEvent], version: int) -> "Buffer":
         content = self.content
-        for change in changes if self.kind != "other" else ():
-            if change.range:
-                content = content.replaced(content.span(*change.range), change.text)
-            else:
-                head, tail = common_ends(str(content), change.text)
-                middle = change.text[head : len(change.text) - tail]
-                content = content.replaced(Span(head, len(content) - tail), middle)
-        return Buffer(self.uri, content, self.kind, version, self._history)
+        if self.kind != "other":
+            for change in changes:
+                content = _applied(content, change)
+        return Buffer(self.uri, content, self.kind, version, self.shared)
 
     def is_at(self, path: str | None) -> bool:
         own = self.path
-        return bool(path and own and (path == own or os.path.realpath(path) == os.path.realpath(own)))
+        if not (path and own):
+            return False
+        return path == own or os.path.realpath(path) == os.path.realpath(own)
+
+    def offset(self, position: types.Position) -> int:
+        return self.content.offset(position.line, position.character)
+
+    def range(self, span: Span) -> types.Range:
+        start, end = map(self.content.position, span)
+        return types.Range(types.Position(*start), types.Position(*end))
+
+    def location(self, span: Span) -> types.Location:
+        return types.Location(self.uri, self.range(span))
+
+    def text_edits(self, edits: Sequence[Edit]) -> list[types.TextEdit]:
+        return [types.TextEdit(self.range(span), text) for span, text in edits]
+
+    def versioned(self, edits: Sequence[types.TextEdit]) -> types.TextDocumentEdit:
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=self.uri, version=self.version)
+        return types.TextDocumentEdit(document, edits)
 
     def _check(self) -> Findings:
         if not self.holds_modes:
             return Findings(check_settings(self.text, bundled.schema("settings")).problems, [])
         is_project, findings = self.kind == "project", None
-        if base := self._history.base:
+        if base := self.shared.base:
             text, before = base
             kept = text.common_ends(self.content)
             findings = rechecked(checker(), before, self.content, kept, is_project=is_project)
         findings = findings or checker().check(self.text, is_project=is_project).without_text()
-        checker().remember(self.content.equals, findings, is_project=is_project)
         if findings.parts:
-            self._history.base = self.content, findings
+            self.shared.base = self.content, findings
         return findings
+
+
+class Buffers:
+    """The latest version of each open document."""
+
+    def __init__(self) -> None:
+        self.encoding = "utf-16"  # of positions
+        self._by_uri: dict[str, Buffer] = {}
+
+    def __iter__(self) -> Iterator[Buffer]:
+        return iter(self._by_uri.values())
+
+    def get(self, uri: str) -> Buffer | None:
+        return self._by_uri.get(uri)
+
+    def put(self, buffer: Buffer) -> None:
+        self._by_uri[buffer.uri] = buffer
+
+    def close(self, uri: str) -> Buffer | None:
+        return self._by_uri.pop(uri, None)
+
+    def modes_file(self, uri: str) -> Buffer | None:
+        buffer = self.get(uri)
+        return buffer if buffer and buffer.holds_modes else None
+
+    def modes_file_at(self, path: str) -> Buffer | None:
+        return next((buffer for buffer in self if buffer.holds_modes and buffer.is_at(path)), None)
+
+    def read(self, path: str) -> Buffer | None:
+        """Return a modes or rules file as the user sees it: open in the editor, or else on disk."""
+        if buffer := self.modes_file_at(path):
+            return buffer
+        try:
+            text = decode(disk.read(path, limits.FILE_BYTES)).text.removeprefix(BOM)
+        except OSError:
+            return None
+        return Buffer(uri_of(path), Text.of(text, self.encoding), "global")
+
+
+def _applied(content: Text, change: types.TextDocumentContentChangeEvent) -> Text:
+    if isinstance(change, types.TextDocumentContentChangePartial):
+        start, end = change.range.start, change.range.end
+        return content.replaced(
+            content.span((start.line, start.character), (end.line, end.character)), change.text
+        )
+    # Replace only what differs, so that the next check can build on the last.
+    head, tail = common_ends(str(content), change.text)
+    return content.replaced(Span(head, len(content) - tail), change.text[head : len(change.text) - tail])

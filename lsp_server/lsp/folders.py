@@ -1,21 +1,24 @@
 """The folders that the editor has open, and the workspace that each belongs to."""
 
 import os
-from urllib.parse import unquote
+from collections.abc import Sequence
+from urllib.parse import unquote, urlsplit
 
-from pygls.uris import to_fs_path
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.uris import from_fs_path, to_fs_path
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.policy.calls import relative
-from lsp_server.system.paths import native, with_slashes
+from lsp_server.system.paths import below, is_within, native, uri_of
+from lsp_server.workspace import approvals
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.workspace import Workspace
 
 
 def path_of(uri: str) -> str | None:
-    """The path that a `file:` URI names."""
+    """Return the path that a `file:` URI names."""
     try:
         # pygls would replace the bytes of a name that is not UTF-8, so the escapes are kept from it.
         escaped = to_fs_path(uri.replace("%", "%25"))
@@ -23,6 +26,27 @@ def path_of(uri: str) -> str | None:
         return None
     path = unquote(escaped or "", errors="surrogateescape")
     return native(path) if path and "\0" not in path else None
+
+
+def folder_uris(params: types.InitializeParams) -> list[str]:
+    """Return the folders that an editor starts with. An older one names only a root."""
+    if params.workspace_folders:
+        return [folder.uri for folder in params.workspace_folders]
+    if params.root_uri:
+        return [params.root_uri]
+    if params.root_path:
+        return [from_fs_path(params.root_path) or ""]
+    return []
+
+
+def require_readable_uris(params: types.InitializeParams) -> None:
+    """Refuse a folder that is no URI. The default folder would stand in for it, with another workspace's mode."""
+    for uri in folder_uris(params):
+        try:
+            uri.encode()
+            urlsplit(uri)
+        except ValueError as error:
+            raise JsonRpcInvalidParams(f"{quoted(uri)} is not a URI: {error}") from None
 
 
 class OpenFolders:
@@ -38,7 +62,7 @@ class OpenFolders:
     def paths(self) -> list[str]:
         return self._paths or [self._default]
 
-    def change(self, added: list[str], removed: list[str]) -> None:
+    def change(self, added: Sequence[str], removed: Sequence[str] = ()) -> None:
         gone = {path_of(uri) for uri in removed}
         kept = [path for path in self._paths if path not in gone]
         self._paths = list(dict.fromkeys([*kept, *filter(None, map(path_of, added))]))
@@ -54,13 +78,24 @@ class OpenFolders:
         ]
 
     def named(self, uri: str | None) -> Workspace:
-        """The workspace that a request names, or else the first."""
+        """Return the workspace that a request names, or else the first."""
         if uri is None:
             return self._host.workspace(self.paths[0])
         path = path_of(uri)
         if path is None or not self._is_open(os.path.realpath(path)):
             raise Refusal("unknown-workspace", f"{quoted(uri)} is not one of the editor's workspace folders.")
         return self._host.workspace(path)
+
+    def as_argument(self, workspace: Workspace) -> list[str]:
+        """Return the last argument of a command for `workspace`. The first workspace needs none."""
+        return [] if workspace is self.named(None) else [uri_of(workspace.root)]
+
+    def with_approval(self, id: str) -> Workspace:
+        """Return the workspace that knows an approval's id, so that an answer need not name it."""
+        for workspace in self.workspaces():
+            if approvals.find(workspace, id):
+                return workspace
+        return self.named(None)
 
     def holding(self, uri: str) -> Workspace:
         return self._host.workspace(self.folder_holding(uri))
@@ -69,16 +104,12 @@ class OpenFolders:
         return find_root(self.folder_holding(uri))
 
     def folder_holding(self, uri: str) -> str:
-        """The open folder that holds a document, or else the first."""
-        path = with_slashes(path_of(uri) or "")
-        holders = [folder for folder in self.paths if relative(path, with_slashes(folder))]
+        """Return the open folder that holds a document, or else the first."""
+        holders = [folder for folder in self.paths if below(path_of(uri) or "", folder)]
         return max(holders, key=len, default=self.paths[0])
 
     def workspaces(self) -> list[Workspace]:
         return list(dict.fromkeys(self._host.workspace(path) for path in self.paths if os.path.isdir(path)))
 
     def _is_open(self, path: str) -> bool:
-        return any(
-            relative(with_slashes(path) + "/", with_slashes(find_root(each))) is not None
-            for each in self.paths
-        )
+        return any(is_within(path, find_root(folder)) for folder in self.paths)

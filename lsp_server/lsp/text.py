@@ -16,7 +16,7 @@ from lsp_server.syntax.tree import Span
 ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _PIECE = 2048  # characters, roughly
 
-Position = tuple[int, int]  # a line and a character
+LineAndCharacter = tuple[int, int]
 
 
 class _Piece:
@@ -27,7 +27,9 @@ class _Piece:
         self.length = len(text)
         self._codec, self._unit = ENCODINGS[encoding]
         self.units = self.units_before(len(text))
-        self.breaks = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+        self.breaks = text.count("\n")
+        if "\r" in text:
+            self.breaks += text.count("\r") - text.count("\r\n")
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -76,12 +78,6 @@ class Text:
         joined = "".join([piece.text for piece in self._pieces[first : last + 1]])
         return joined[start - self._starts[first] : end - self._starts[first]]
 
-    def equals(self, text: str) -> bool:
-        return len(text) == len(self) and all(
-            text.startswith(piece.text, start)
-            for piece, start in zip(self._pieces, self._starts, strict=False)
-        )
-
     def replaced(self, span: Span, text: str) -> "Text":
         # The pieces that are cut anew keep their outermost characters, so no CRLF comes to be split.
         first, last = self._piece_at(max(span.start - 1, 0)), self._piece_at(span.end)
@@ -107,13 +103,13 @@ class Text:
         offset = self._starts[at] + self._pieces[at].offset_after(units - self._units[at])
         return min(offset, self._line_end(line))
 
-    def position(self, offset: int) -> Position:
+    def position(self, offset: int) -> LineAndCharacter:
         offset = min(offset, len(self))
         at = self._piece_at(offset)
         line = self._breaks[at] + bisect_right(self._pieces[at].line_starts, offset - self._starts[at])
         return line, self._units_before(offset) - self._units_before(self._line_start(line))
 
-    def span(self, start: Position, end: Position) -> Span:
+    def span(self, start: LineAndCharacter, end: LineAndCharacter) -> Span:
         first = self.offset(*start)
         second = first if end == start else self.offset(*end)
         return Span(min(first, second), max(first, second))

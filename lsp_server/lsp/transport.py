@@ -1,30 +1,39 @@
-"""Frames over stdio. pygls's own loop leaves later requests unanswered after an odd one."""
+"""Frames over stdio. pygls's reader has no size limit, misses a header in lower case, and shares stdout."""
 
 import asyncio
-import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from threading import Semaphore, Thread
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from lsp_server.lsp.messages import JSON_RPC, Frame, Oversized
 from lsp_server.model import limits
 
+_ID = rb'"id"\s*:\s*(?:(-?[0-9]{1,18})|"([\w-]*)")'
+_LEADING_ID = re.compile(rb"\s*\{[^{]*?" + _ID)
+_TRAILING_ID = re.compile(_ID + rb"[^{}]*\}\s*$")
 _LENGTH = re.compile(rb"content-length *: *([0-9]{1,12})\s*$", re.IGNORECASE)
 _CHUNK = 1 << 16
 _BACKLOG = 64  # messages read ahead, which bounds memory when a client floods us
 
 
+class Oversized(NamedTuple):
+    """A message that was too large to keep."""
+
+    id: int | str | None  # if one of its two ends showed it
+
+
+Frame = bytes | Oversized
+
+
 class Outbox:
+    """The writer that pygls sends through."""
+
     def __init__(self) -> None:
         # Keep the real stdout to ourselves, so that a stray print cannot corrupt the protocol.
         self._file = open(os.dup(1), "wb")  # noqa: SIM115
         os.dup2(2, 1)
-
-    def send(self, message: Mapping[str, object]) -> None:
-        self.write(json.dumps({"jsonrpc": JSON_RPC, **message}).encode())
 
     def write(self, body: bytes) -> None:
         with suppress(OSError):  # the client has gone, and the end of its input will follow
@@ -32,13 +41,12 @@ class Outbox:
             self._file.flush()
 
     def close(self) -> None:
-        """pygls asks this of a writer."""
         with suppress(OSError):
             self._file.close()
 
 
 class Inbox:
-    """Read in a thread, since no event loop can wait for every kind of stdin."""
+    """Reads frames in a thread, since no event loop can wait for every kind of stdin."""
 
     def __init__(self) -> None:
         self._frames = asyncio.Queue[Frame | None]()
@@ -46,7 +54,7 @@ class Inbox:
         Thread(target=self._read, args=[_take_stdin(), asyncio.get_running_loop()], daemon=True).start()
 
     async def get(self) -> Frame | None:
-        """None when the client has gone."""
+        """Return the next frame, or None when the client has gone."""
         frame = await self._frames.get()
         self._room.release()
         return frame
@@ -61,7 +69,7 @@ class Inbox:
 
 
 def _take_stdin() -> int:
-    """No child may eat a message. On Windows, a child or a library that looked at it would also wait for one."""
+    """Move stdin out of every child's reach. One could eat a message or, on Windows, wait for one."""
     own = os.dup(0)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
@@ -69,7 +77,7 @@ def _take_stdin() -> int:
 
 
 def _frames(stream: BinaryIO) -> Iterator[Frame]:
-    """The body of each message. Whatever is not a header is skipped, up to the next one."""
+    """Yield the body of each message. Whatever is not a header is skipped, up to the next one."""
     length = None
     while line := stream.readline(_CHUNK):
         if header := _LENGTH.search(line):
@@ -85,4 +93,7 @@ def _skip(stream: BinaryIO, length: int) -> Oversized:
     while length > 0 and (chunk := stream.read(min(length, _CHUNK))):
         length -= len(chunk)
         tail = tail[-256:] + chunk
-    return Oversized(head[:256], tail[-256:])
+    found = _LEADING_ID.match(head[:256]) or _TRAILING_ID.search(tail[-256:])
+    if found is None:
+        return Oversized(None)
+    return Oversized(int(found[1]) if found[1] else found[2].decode())

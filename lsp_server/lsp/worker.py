@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from lsp_server.lsp.buffers import Buffer
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 _SHORT = 30_000  # characters, which take a few milliseconds at most
 # After each system call the loop waits this long for a worker to give up the GIL. Python's default is 5 ms.
@@ -27,7 +27,7 @@ class Worker:
         sys.setswitchinterval(_TURN_SECONDS)
         self._thread = ThreadPoolExecutor(1)
 
-    async def run(self, buffer: Buffer, job: Callable[[], Result]) -> Result:
+    async def run(self, buffer: Buffer, job: Callable[[], T]) -> T:
         """A job that is cancelled while it waits for its turn is never begun."""
         if is_short(buffer):
             return job()

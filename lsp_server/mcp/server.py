@@ -13,14 +13,17 @@ from pydantic import Field
 
 from lsp_server import __version__
 from lsp_server.mcp import tasks
+from lsp_server.mcp.results import AppliedPaths, CurrentMode, ModeOffer, ModeOffers, SwitchReply, TaskReply
 from lsp_server.model.grants import abilities
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.sessions import Conversation
+from lsp_server.model.tools import SERVER_NAME
 from lsp_server.policy.calls import Call
-from lsp_server.store.agents import Conversation
-from lsp_server.workspace import agents, asking, decisions, instructions
-from lsp_server.workspace.asking import Asker, Ticket
+from lsp_server.protocol import views
+from lsp_server.protocol.results import DecisionView
+from lsp_server.workspace import conversations, decisions, instructions, waiting
+from lsp_server.workspace.approvals import Asker
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.views import Json
 from lsp_server.workspace.workspace import Workspace
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -34,18 +37,20 @@ def serve(folder: str, session: str) -> None:
 
 
 def build(host: Host, folder: str, default_session: str) -> MCPServer:
-    """The tools are all async, because the store's connection belongs to the loop's thread."""
-    server = MCPServer(agents.SERVER_NAME, version=__version__, log_level="ERROR")
+    """Make the server. Its tools are all async, because the store's connection belongs to the loop's thread."""
+    server = MCPServer(SERVER_NAME, version=__version__, log_level="ERROR")
 
     @contextmanager
     def calling(
         context: Context[Any, Any], name: str, **arguments: object
     ) -> Iterator[tuple[Workspace, Conversation]]:
-        """The workspace and session in which the caller's hook works."""
+        """Give the workspace and session in which the caller's hook works."""
         id = (context.request_context.meta or {}).get("sessionId")  # Codex sends this
         try:
-            default = agents.home_of(host, folder, default_session)
-            caller = agents.caller_of(host, id if isinstance(id, str) else None, name, arguments, default)
+            default = conversations.home_of(host, folder, default_session)
+            caller = conversations.caller_of(
+                host, id if isinstance(id, str) else None, name, arguments, default
+            )
             yield host.workspace_at(caller.workspace), caller
         except Refusal as refusal:
             raise ToolError(str(refusal)) from None
@@ -55,25 +60,25 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         context: Context[Any, Any],
         mode: Annotated[str, Field(description="The slug of the mode, such as agent or plan.")],
         reason: Annotated[str, Field(description="One sentence that tells the user why.")] = "",
-    ) -> Json:
+    ) -> SwitchReply:
         """Ask the user for another mode, and wait for the answer. Only `approved` changes the mode."""
         with calling(context, "switch_mode", mode=mode, reason=reason) as (workspace, caller):
-            result = asking.request_switch(workspace, caller.session, mode, reason, Asker(caller.agent))
-            if isinstance(result, Ticket):
-                progress = asyncio.create_task(_report_waiting(context))
-                try:
-                    result = asking.switch_result(
-                        workspace, caller.session, await asking.wait_async(workspace, result)
-                    )
-                finally:
-                    progress.cancel()
-            if result.outcome != "approved":
-                return result._asdict()
-            briefing = instructions.instructions(workspace, workspace.session(caller.session))
-            return result._asdict() | {"instructions": briefing.text}
+            progress = asyncio.create_task(_report_waiting(context))  # it starts only if there is a wait
+            try:
+                result = await waiting.request_switch(
+                    workspace, caller.session, mode, reason, Asker(caller.agent)
+                )
+            finally:
+                progress.cancel()
+            reply = SwitchReply(outcome=result.outcome, mode=result.mode, message=result.message)
+            if result.outcome == "approved":
+                reply["instructions"] = instructions.instructions(
+                    workspace, workspace.session(caller.session)
+                ).text
+            return reply
 
     @server.tool(annotations=_READS)
-    async def current_mode(context: Context[Any, Any]) -> Json:
+    async def current_mode(context: Context[Any, Any]) -> CurrentMode:
         """The current mode, with its role, instructions and limits."""
         with calling(context, "current_mode") as (workspace, caller):
             session = workspace.session(caller.session)
@@ -81,11 +86,11 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
             return {"mode": session.mode.slug, "name": session.mode.name, "instructions": text}
 
     @server.tool(annotations=_READS)
-    async def list_modes(context: Context[Any, Any]) -> Json:
+    async def list_modes(context: Context[Any, Any]) -> ModeOffers:
         """The modes that switch_mode can ask for, and what each allows."""
         with calling(context, "list_modes") as (workspace, caller):
             session = workspace.session(caller.session)
-            modes = [
+            modes: list[ModeOffer] = [
                 {
                     "slug": each.slug,
                     "name": each.name,
@@ -105,29 +110,27 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         paths: Annotated[tuple[str, ...], Field(description="The files, from the workspace root.")] = (),
         command: Annotated[str, Field(description="The shell command.")] = "",
         server: Annotated[str, Field(description="The MCP server.")] = "",
-    ) -> Json:
+    ) -> DecisionView:
         """Whether the current mode allows a tool call, without making it."""
         with calling(context, "check_tool", tool=tool) as (workspace, caller):
             call = Call(tool, paths, command or None, server or None)
-            return decisions.check(workspace, workspace.session(caller.session), call)._asdict()
+            return views.decision(decisions.check(workspace, workspace.session(caller.session), call))
 
     async def task_v2(
         context: Context[Any, Any],
         prompt: Annotated[str, Field(description="The task, complete in itself.")] = "",
         mode: Annotated[str, Field(description="The run's mode, such as background. Default: yours.")] = "",
         run_id: Annotated[str, Field(description="Instead of a prompt: the run whose result to fetch.")] = "",
-    ) -> Json:
+    ) -> TaskReply:
         """Hand a task to another agent, which works on its own copy of the repository; or fetch its result."""
         with calling(context, "task_v2", mode=mode) as (workspace, caller):
             if bool(prompt) == bool(run_id):
                 raise ToolError("Give either a prompt or a run_id.")
-            return await (
-                tasks.start(workspace, caller, prompt, mode or None)
-                if prompt
-                else tasks.fetch(workspace, caller, run_id)
-            )
+            if prompt:
+                return await tasks.start(workspace, caller, prompt, mode or None)
+            return await tasks.fetch(workspace, caller, run_id)
 
-    async def apply_agent_diff(context: Context[Any, Any], run_id: str) -> Json:
+    async def apply_agent_diff(context: Context[Any, Any], run_id: str) -> AppliedPaths:
         """Apply the changes of a run that has stopped to the user's files."""
         with calling(context, "apply_agent_diff") as (workspace, caller):
             return await tasks.apply(workspace, caller, run_id)

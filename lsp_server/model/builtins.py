@@ -158,7 +158,7 @@ def gate(slug: str, settings: Settings) -> str | None:
     """Why a built-in is switched off, if it is."""
     if (feature := _GATES.get(slug)) and feature not in settings.features:
         return f"it needs the setting features.{feature}"
-    if slug == "background" and settings.privacy_mode == "no_storage":
+    if slug == "background" and not settings.stores_text:
         return 'it stores work, which privacy_mode = "no_storage" forbids'
     if slug == "background" and not settings.agents:
         return "it needs an entry under [agents] in the settings"

@@ -1,4 +1,10 @@
-"""The environment variables that move our folders."""
+"""The environment variables that we read."""
+
+SESSION = "AGENT_MODES_SESSION"
+LOG_LEVEL = "AGENT_MODES_LOG_LEVEL"
+LOG_FILE = "AGENT_MODES_LOG_FILE"
+
+LOG_LEVELS = ("debug", "info", "warning", "error")
 
 # Each flag of `hook` and `mcp` stands in for a variable that the agent was started without.
 FOLDER_FLAGS = {

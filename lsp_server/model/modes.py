@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.model import tools
+from lsp_server.model.words import one_line
 
 Scope = Literal["project", "global"]
 Source = Literal["project", "global", "builtin"]
@@ -130,6 +131,12 @@ class Mode(NamedTuple):
 
     def with_auto_run(self, auto_run: bool, full_auto_run: bool) -> "Mode":
         return self._replace(auto_run=auto_run, full_auto_run=auto_run and full_auto_run)
+
+    @property
+    def title(self) -> str:
+        """The name to show. A file chooses it, so the slug follows, unless the name says the same."""
+        name = one_line(self.name, 60)
+        return name if name.lower() == self.slug else f"{name} ({self.slug})"
 
     @property
     def file_regex(self) -> str | None:

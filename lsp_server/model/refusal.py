@@ -4,7 +4,7 @@ from typing import Literal
 
 from lsp_server.model.words import without_controls
 
-Code = Literal[
+RefusalCode = Literal[
     "unknown-mode",
     "mode-unavailable",
     "auto-run-forbidden",
@@ -29,6 +29,6 @@ Code = Literal[
 class Refusal(Exception):
     """A well-formed request that cannot be met. The message is for people, the code for programs."""
 
-    def __init__(self, code: Code, message: str) -> None:
+    def __init__(self, code: RefusalCode, message: str) -> None:
         super().__init__(without_controls(message))  # it may name any file, and reach any terminal
         self.code = code

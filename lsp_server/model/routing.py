@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from lsp_server.model.modes import Mode
-from lsp_server.model.settings import Settings
+from lsp_server.model.settings import ModelSettings, Settings
 
 _LOOPBACK = r"(?i)https?://(localhost|127(\.[0-9]{1,3}){3}|\[::1\])(:[0-9]+)?(/.*)?"
 _PLANNERS = ("plan", "spec")
@@ -16,15 +16,9 @@ class Route(NamedTuple):
     is_private: bool
 
 
-class Model(NamedTuple):
-    name: str
-    can_plan: bool
-    has_max: bool
-
-
 def route(settings: Settings) -> Route:
     """Each kind of work keeps to its own table. Only an endpoint on this machine may serve the other kind."""
-    is_private = settings.privacy_mode == "no_storage"
+    is_private = not settings.stores_text
     tables = ("privacy", "non_privacy") if is_private else ("non_privacy", "privacy")
     for name in tables:
         table = settings.endpoints.get(name, {})
@@ -34,12 +28,8 @@ def route(settings: Settings) -> Route:
     return Route(None, None, False)
 
 
-def usable_models(settings: Settings, slug: str) -> list[Model]:
-    models = (
-        Model(name, about.get("plan", False), about.get("max", False))
-        for name, about in settings.models.items()
-    )
-    return [model for model in models if model.can_plan or slug not in _PLANNERS]
+def usable_models(settings: Settings, slug: str) -> list[ModelSettings]:
+    return [model for model in settings.models if model.can_plan or slug not in _PLANNERS]
 
 
 def is_usable(settings: Settings, slug: str, name: str) -> bool:
@@ -48,9 +38,11 @@ def is_usable(settings: Settings, slug: str, name: str) -> bool:
 
 
 def chosen_model(settings: Settings, mode: Mode, *, in_background: bool = False) -> str | None:
-    is_background = in_background or mode.slug == "background"
-    defaults = settings.default_models.get(
-        "planning" if mode.slug in _PLANNERS else "background" if is_background else "chat", {}
-    )
-    wishes = (mode.model, defaults.get("default"), *defaults.get("fallbacks", ()))
+    if mode.slug in _PLANNERS:
+        work = "planning"
+    elif in_background or mode.slug == "background":
+        work = "background"
+    else:
+        work = "chat"
+    wishes = (mode.model, *settings.default_models.get(work, ()))
     return next((name for name in wishes if name and is_usable(settings, mode.slug, name)), None)

@@ -1,16 +1,16 @@
 """The settings in force, and how the user's file and the system's policy combine."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lsp_server.model import tools
 
 SETTINGS_FILE = "config.toml"
 POLICY_FILE = "policy.toml"
 
-Table = Mapping[str, Any]
+SettingsTable = Mapping[str, Any]
 
-DEFAULTS: Table = {
+DEFAULTS: SettingsTable = {
     "default_mode": "agent",
     "hidden_modes": [],
     "auto_run_disabled": False,
@@ -38,7 +38,7 @@ DEFAULTS: Table = {
 }
 
 # Stands in for a broken file that has no last good values.
-CAUTIOUS: Table = {
+CAUTIOUS: SettingsTable = {
     "auto_run_disabled": True,
     "privacy_mode": "no_storage",
     "switch": {"auto_approve": []},
@@ -48,13 +48,32 @@ CAUTIOUS: Table = {
 _LIMITING = ("default_mode", "global_modes_file", "approvals", "auto_run_disabled", "privacy_mode")
 
 
+class AgentSettings(NamedTuple):
+    """How to start an agent for a background run."""
+
+    command: list[str]
+    endpoint_env: str | None = None  # the variable that tells it its endpoint
+
+
+class RunSettings(NamedTuple):
+    setup: str | list[str]
+    allow: list[str]
+    max_parallel: int
+
+
+class ModelSettings(NamedTuple):
+    name: str
+    can_plan: bool
+    has_max: bool
+
+
 class Settings(NamedTuple):
     default_mode: str
     hidden_modes: frozenset[str]
     global_modes_file: str | None
     auto_run_disabled: bool
     privacy_mode: str
-    approvals: str
+    approvals: Literal["agent", "editor"]
     notify_command: tuple[str, ...]
     read_only_commands: tuple[str, ...]
     read_only_mcp_servers: frozenset[str]
@@ -63,15 +82,15 @@ class Settings(NamedTuple):
     never: tuple[str, ...]
     features: frozenset[str]
     tool_aliases: Mapping[str, str]
-    agents: Table
-    runs: Table
+    agents: Mapping[str, AgentSettings]
+    runs: RunSettings
     region: str
-    endpoints: Table
-    models: Table
-    default_models: Table
+    endpoints: Mapping[str, Mapping[str, str]]  # by privacy, then by region
+    models: tuple[ModelSettings, ...]
+    default_models: Mapping[str, tuple[str, ...]]  # for each kind of work, the best first
 
     @classmethod
-    def from_tables(cls, *tables: Table) -> "Settings":
+    def from_tables(cls, *tables: SettingsTable) -> "Settings":
         """Lay checked tables over the defaults, key by key. Their `never` lists join."""
         merged = overlay(DEFAULTS, *tables)
         return cls(
@@ -89,11 +108,18 @@ class Settings(NamedTuple):
             never=tuple(rule for table in tables for rule in table.get("switch", {}).get("never", ())),
             features=frozenset(name for name, on in merged["features"].items() if on),
             tool_aliases={name.lower(): tool for name, tool in merged["tool_aliases"].items()},
-            **{
-                key: merged[key]
-                for key in ("agents", "runs", "region", "endpoints", "models", "default_models")
-            },
+            agents={name: AgentSettings(**entry) for name, entry in merged["agents"].items()},
+            runs=RunSettings(**merged["runs"]),
+            region=merged["region"],
+            endpoints=merged["endpoints"],
+            models=tuple(_model(name, entry) for name, entry in merged["models"].items()),
+            default_models={work: _best_first(entry) for work, entry in merged["default_models"].items()},
         )
+
+    @property
+    def stores_text(self) -> bool:
+        """Whether prompts, reasons and commands may be kept on disk."""
+        return self.privacy_mode != "no_storage"
 
     def tool_named(self, name: str) -> str:
         """The catalogue's name for a tool. An alias cannot redefine a name that the catalogue has."""
@@ -109,7 +135,15 @@ class Settings(NamedTuple):
         return _covers(self.auto_approve, origin, target) and not self.forbids_switch(origin, target)
 
 
-def limits_in(table: Table) -> dict[str, Any]:
+def _model(name: str, entry: SettingsTable) -> ModelSettings:
+    return ModelSettings(name, can_plan=entry.get("plan", False), has_max=entry.get("max", False))
+
+
+def _best_first(entry: SettingsTable) -> tuple[str, ...]:
+    return tuple(filter(None, [entry.get("default"), *entry.get("fallbacks", ())]))
+
+
+def limits_in(table: SettingsTable) -> dict[str, Any]:
     """The part of a table whose loss could give an agent more."""
     kept = {key: table[key] for key in _LIMITING if table.get(key, DEFAULTS.get(key)) != DEFAULTS.get(key)}
     if never := table.get("switch", {}).get("never"):
@@ -119,7 +153,7 @@ def limits_in(table: Table) -> dict[str, Any]:
     return kept
 
 
-def overlay(*tables: Table) -> Table:
+def overlay(*tables: SettingsTable) -> SettingsTable:
     merged: dict[str, Any] = {}
     for table in tables:
         for key, value in table.items():

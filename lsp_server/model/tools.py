@@ -62,6 +62,10 @@ FEATURE_OF = {
     "ask_question": "ask_question_all_modes",
 }
 
+# Our own MCP server, and its tools.
+SERVER_NAME = "agent-modes"
+SERVER_TOOLS = ("switch_mode", "current_mode", "list_modes", "check_tool", "task_v2", "apply_agent_diff")
+
 
 def canonical(name: str) -> str:
     """The catalogue's spelling of a tool's name."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from lsp_server.model.modes import Mode
+from lsp_server.model.rules import Rule
 from lsp_server.model.settings import Settings
 from lsp_server.policy.shell import GitState
 
@@ -21,7 +22,7 @@ class Call(NamedTuple):
 
 class Decision(NamedTuple):
     decision: Verdict
-    rule: str
+    rule: Rule
     reason: str
     mode: str
     mandatory: bool = False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lsp_server.model import builtins, limits, tools
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
+from lsp_server.model.rules import Rule
 from lsp_server.model.words import quoted
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Call, Context, Decision, MatchTimeout, Verdict, relative
@@ -31,7 +32,7 @@ class _Case(NamedTuple):
         """The paths that the call itself says it changes. An unknown tool may change any that it names."""
         return self.call.paths if self.group in ("edit", None) else ()
 
-    def rule(self, verdict: Verdict, rule: str, reason: str, *, mandatory: bool = False) -> Decision:
+    def rule(self, verdict: Verdict, rule: Rule, reason: str, *, mandatory: bool = False) -> Decision:
         settings = self.context.settings
         always = (
             self.mode.slug == builtins.ALWAYS_ASKS

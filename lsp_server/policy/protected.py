@@ -3,20 +3,18 @@
 import posixpath
 import re
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from itertools import pairwise, starmap
 
+from lsp_server.agents import PROTECTED_NAMES
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, relative
 
-NAMES = (
-    *PROJECT_FILES,
-    *GLOBAL_FILES,
-    *(".git", ".vscode", ".codex", ".gemini", ".claude", ".cursor", ".opencode", ".kilo"),
-    ".mcp.json",
-)
-_PREFIX = "opencode.json"
-_GITHUB_FOLDERS = ("hooks", "agents")
+NAMES = (*PROJECT_FILES, *GLOBAL_FILES, ".git", *PROTECTED_NAMES)
+
+_PREFIXES = tuple(name.removesuffix("*") for name in NAMES if name.endswith("*"))
+_WHOLE = [name for name in NAMES if "/" not in name and "*" not in name]
+_PAIRS = [name.split("/") for name in NAMES if "/" in name]  # a folder, and one inside it
 # cmd would run one of these in place of a shared hook, since it looks in the current folder first.
 _STAND_IN = re.compile(r"agent-modes\.(bat|cmd|com|exe|jse?|msc|vb[es]|ws[fh])/")
 
@@ -30,10 +28,12 @@ def is_protected(path: str, context: Context) -> bool:
 def holds_protected(path: str, context: Context) -> bool:
     """Whether removing the folder `path` would take such files along."""
     location = context.locate(path)
-    return any(
-        form.lower().endswith("/.github") or any(relative(own, form) for own in context.own_paths)
-        for form in location or ()
-    )
+    for form in location or ():
+        if any(form.lower().endswith(f"/{outer}") for outer, _ in _PAIRS):
+            return True
+        if any(relative(own, form) for own in context.own_paths):
+            return True
+    return False
 
 
 def first_discarded(script: shell.Script, context: Context) -> str | None:
@@ -70,16 +70,17 @@ def _sets_permissions(path: str, context: Context) -> bool:
         return True
     below = inside if inside is not None else relative(path, context.home.lower())
     parts = (below or "").split("/")
-    return any(map(_is_protected_name, parts)) or any(
-        _names(parent, ".github") and any(_names(child, name) for name in _GITHUB_FOLDERS)
-        for parent, child in pairwise(parts)
-    )
+    return any(map(_is_protected_name, parts)) or any(starmap(_is_protected_pair, pairwise(parts)))
+
+
+def _is_protected_pair(parent: str, child: str) -> bool:
+    return any(_names(parent, outer) and _names(child, inner) for outer, inner in _PAIRS)
 
 
 def _is_protected_name(part: str) -> bool:
     # Windows ignores a name's trailing dots and spaces.
     part = part.rstrip(". ")
-    return part.startswith(_PREFIX) or any(_names(part, name) for name in NAMES)
+    return part.startswith(_PREFIXES) or any(_names(part, name) for name in _WHOLE)
 
 
 def _names(part: str, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""One agent process, spoken to in the Agent Client Protocol."""
+"""One agent process, spoken to in the AgentProcess Client Protocol."""
 
 import asyncio
 from asyncio.subprocess import PIPE
@@ -18,11 +18,11 @@ ANSWER_SECONDS = 40  # for each step before the first prompt
 
 _NEEDS_LOGIN = -32000
 
-Handler = Callable[[str, Any, bool], Awaitable[Any]]
+AcpHandler = Callable[[str, Any, bool], Awaitable[Any]]
 
 
-class Agent:
-    def __init__(self, process: asyncio.subprocess.Process, handler: Handler) -> None:
+class AgentProcess:
+    def __init__(self, process: asyncio.subprocess.Process, handler: AcpHandler) -> None:
         assert process.stdin and process.stdout
         self._process = process
         self._connection = Connection(handler, process.stdin, process.stdout)
@@ -73,7 +73,7 @@ class Agent:
                     await asyncio.wait([reply], timeout=0.2)
             result = await asyncio.wait_for(reply, 1)
         except RequestError as error:
-            advice = " Run the agent by itself once, to log in." * (error.code == _NEEDS_LOGIN)
+            advice = " Run the agent by itself once, to log in." if error.code == _NEEDS_LOGIN else ""
             details = f" ({error.data})" if error.data else ""
             raise Failure(
                 f"The agent refused {method}: {one_line(f'{error}{details}', 400).rstrip('.')}.{advice}"
@@ -83,14 +83,14 @@ class Agent:
             await ending(self._process)
             code = self._process.returncode
             how = "gave no answer" if code is None else f"ended with code {code}, and gave no answer"
-            raise Failure(f"The agent {how} to {method} in the Agent Client Protocol.") from error
+            raise Failure(f"The agent {how} to {method} in the AgentProcess Client Protocol.") from error
         return result if isinstance(result, dict) else {}
 
 
 @asynccontextmanager
 async def started(
-    command: Sequence[str], folder: str, environment: Mapping[str, str], log: IO[bytes], handler: Handler
-) -> AsyncIterator[Agent]:
+    command: Sequence[str], folder: str, environment: Mapping[str, str], log: IO[bytes], handler: AcpHandler
+) -> AsyncIterator[AgentProcess]:
     pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": log, "limit": limits.MESSAGE_BYTES}
     async with kept_process(command, cwd=folder, env=environment, **pipes) as process:
-        yield Agent(process, handler)
+        yield AgentProcess(process, handler)

@@ -12,15 +12,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.runs import Run
 from lsp_server.model.words import quoted, series
 from lsp_server.runs import contents, transcript
 from lsp_server.runs.git import Checkout
-from lsp_server.runs.journal import Journal, Step
+from lsp_server.runs.journal import Journal, JournalStep
 from lsp_server.runs.merging import Merge
 from lsp_server.store import runs
-from lsp_server.store.runs import Run
 from lsp_server.system import locks, signals
-from lsp_server.workspace.host import Host
+from lsp_server.workspace.process import Process
 from lsp_server.workspace.workspace import Workspace
 
 _NAMED_AT_MOST = 10
@@ -32,9 +32,9 @@ async def apply(workspace: Workspace, run: Run, tree: str, vet: Callable[[list[s
     `vet` is given the path of each file that is about to be written, and may refuse.
     """
     user = Checkout(await Checkout(run.workspace).ask("rev-parse", "--show-toplevel"))
-    async with locks.exclusively_async(workspace.host.folders.applying_lock):
-        _settle_journal(workspace.host)
-        with _folders_for(workspace.host, run) as (copies, scratch):
+    async with locks.exclusively_async(workspace.process.folders.applying_lock):
+        _settle_journal(workspace.process)
+        with _folders_for(workspace.process, run) as (copies, scratch):
             merge = Merge(user, copies, scratch)
             try:
                 steps = await merge.steps(run.applied, tree)
@@ -47,23 +47,23 @@ async def apply(workspace: Workspace, run: Run, tree: str, vet: Callable[[list[s
             await _commit(workspace, run, Journal(run.id, tree, user.folder, copies, steps), merge.result)
 
 
-def recover(host: Host) -> str | None:
+def recover(process: Process) -> str | None:
     """Finish or undo an apply whose process was killed. Returns what was done, in words."""
-    if not os.path.exists(host.folders.applying_journal):
+    if not os.path.exists(process.folders.applying_journal):
         return None
-    lock = locks.try_lock(host.folders.applying_lock)
+    lock = locks.try_lock(process.folders.applying_lock)
     if lock is None:
         return None  # it is still under way
     with closing(lock), signals.deferred():
-        return _settle_journal(host)
+        return _settle_journal(process)
 
 
-def _settle_journal(host: Host) -> str | None:
-    path = host.folders.applying_journal
+def _settle_journal(process: Process) -> str | None:
+    path = process.folders.applying_journal
     if not os.path.exists(path):
         return None
     journal = Journal.load(path)
-    run = runs.get(host.database, journal.run)
+    run = runs.get(process.database, journal.run)
     if run and run.applied == journal.tree:
         outcome = "It is completed: every file has the run's changes."
     else:
@@ -73,9 +73,9 @@ def _settle_journal(host: Host) -> str | None:
 
 
 @contextmanager
-def _folders_for(host: Host, run: Run) -> Iterator[tuple[str, str]]:
+def _folders_for(process: Process, run: Run) -> Iterator[tuple[str, str]]:
     """A folder for the copies of the user's files, which stays, and one for the merge, which goes."""
-    stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(host.clock()))
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(process.clock()))
     copies = transcript.path_beside(run, os.path.join("before-apply", f"{stamp}-{os.urandom(2).hex()}"))
     scratch = transcript.path_beside(run, "merging")
     shutil.rmtree(scratch, ignore_errors=True)  # of an apply that was killed
@@ -86,8 +86,8 @@ def _folders_for(host: Host, run: Run) -> Iterator[tuple[str, str]]:
 
 
 async def _commit(workspace: Workspace, run: Run, journal: Journal, results: str) -> None:
-    path = workspace.host.folders.applying_journal
-    made: list[Step] = []
+    path = workspace.process.folders.applying_journal
+    made: list[JournalStep] = []
     with signals.deferred() as caught:
         journal.save(path)
         try:
@@ -97,8 +97,10 @@ async def _commit(workspace: Workspace, run: Run, journal: Journal, results: str
                 _make(journal, step, results)
                 made.append(step)
                 await asyncio.sleep(0)
-            with workspace.database.writing():
-                workspace.update_run(runs.get(workspace.database, run.id) or run, applied=journal.tree)
+            with workspace.changing():
+                workspace.save_run(
+                    (runs.get(workspace.database, run.id) or run)._replace(applied=journal.tree)
+                )
         except BaseException as error:
             outcome = _describe_undo(journal, journal.undo(made))
             if isinstance(error, Refusal):
@@ -108,7 +110,7 @@ async def _commit(workspace: Workspace, run: Run, journal: Journal, results: str
             os.remove(path)
 
 
-def _make(journal: Journal, step: Step, results: str) -> None:
+def _make(journal: Journal, step: JournalStep, results: str) -> None:
     try:
         is_made = contents.replace(
             journal.top, step.path, expected=step.before, wanted=step.after, source=results

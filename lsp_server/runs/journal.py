@@ -10,7 +10,7 @@ from lsp_server.runs.contents import Content
 from lsp_server.system import saving
 
 
-class Step(NamedTuple):
+class JournalStep(NamedTuple):
     """One change to one path. A folder that becomes a file takes two."""
 
     path: str
@@ -23,19 +23,22 @@ class Journal(NamedTuple):
     tree: str  # the run's `applied`, once the apply is complete
     top: str  # the user's checkout, where each step's path starts
     copies: str  # the folder that has each of the user's files as it was
-    steps: Sequence[Step]
+    steps: Sequence[JournalStep]
 
     @classmethod
     def load(cls, path: str) -> "Journal":
         with open(path, "rb") as file:
             fields = json.load(file)
-        steps = [Step(name, Content(*before), Content(*after)) for name, before, after in fields.pop("steps")]
+        steps = [
+            JournalStep(name, Content(*before), Content(*after))
+            for name, before, after in fields.pop("steps")
+        ]
         return cls(**fields, steps=steps)
 
     def save(self, path: str) -> None:
         saving.replace(path, json.dumps(self._asdict()).encode(), expected=b"")
 
-    def undo(self, steps: Sequence[Step]) -> list[str]:
+    def undo(self, steps: Sequence[JournalStep]) -> list[str]:
         """Take back those of `steps` that were made. Returns the paths that are not as they were.
 
         A file that someone has changed since is left alone.

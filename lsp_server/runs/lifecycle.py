@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 from lsp_server.model import routing
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.runs import Run
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.runs import transcript
 from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import DETACHED
 from lsp_server.store import runs
-from lsp_server.store.runs import Run
 from lsp_server.system import programs
-from lsp_server.workspace.asking import POLL_SECONDS
+from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 MAX_AT_ONCE = 16  # runs that one request may start
@@ -46,28 +46,26 @@ def listing(workspace: Workspace) -> list[Run]:
 
 
 def find(workspace: Workspace, key: str) -> Run:
-    """By id, or by a name that only one run has."""
+    """Find a run by its id, or by a name that only it has."""
     found = [run for run in listing(workspace) if key in (run.id, run.name)]
     found = [run for run in found if run.status != "archived"] or found
-    if len(found) != 1:
-        why = (
-            f"Several runs are named {quoted(key)}: use an id."
-            if found
-            else f"There is no run {quoted(key)} here."
-        )
-        raise Refusal("unknown-run", why)
+    if not found:
+        raise Refusal("unknown-run", f"There is no run {quoted(key)} here.")
+    if len(found) > 1:
+        raise Refusal("unknown-run", f"Several runs are named {quoted(key)}: use an id.")
     return found[0]
 
 
-def unheld(workspace: Workspace, run: Run) -> Run:
-    if run.holder and workspace.host.presence.is_alive(run.holder):
+def require_free(workspace: Workspace, run: Run) -> Run:
+    """Refuse a run whose work another process is taking."""
+    if run.holder and workspace.process.presence.is_alive(run.holder):
         raise Refusal("run-state", f"Run {run.id} is being applied, pushed or archived. Try again.")
     return run
 
 
 def agent_named(settings: Settings, name: str | None) -> str:
     """The agent to use, if the settings allow a run at all."""
-    if settings.privacy_mode == "no_storage":
+    if not settings.stores_text:
         raise Refusal("mode-unavailable", 'A run stores its work, which privacy_mode = "no_storage" forbids.')
     if not settings.agents:
         example = 'gemini = { command = ["gemini", "--acp"] }'
@@ -78,7 +76,7 @@ def agent_named(settings: Settings, name: str | None) -> str:
         raise Refusal(
             "run-failed", f"There is no agent {quoted(name)}. The settings have {series(settings.agents)}."
         )
-    if not programs.find(program := settings.agents[name]["command"][0]):
+    if not programs.find(program := settings.agents[name].command[0]):
         raise Refusal(
             "run-failed", f"The agent {quoted(name)} is not installed: {quoted(program)} was not found."
         )
@@ -86,7 +84,7 @@ def agent_named(settings: Settings, name: str | None) -> str:
 
 
 async def start(workspace: Workspace, task: Task) -> list[Run]:
-    """Returns once each run's agent has answered, or the run is queued. One that cannot start leaves nothing."""
+    """Start runs, and wait until each is queued or its agent has answered. One that fails leaves nothing."""
     if not task.prompt.strip():
         raise Refusal("run-failed", "A run needs a prompt.")
     settings = workspace.catalog.settings
@@ -102,12 +100,10 @@ async def start(workspace: Workspace, task: Task) -> list[Run]:
         raise Refusal("limit", f"A request may start 1 to {MAX_AT_ONCE} runs.")
     commit = await _starting_point(Checkout(workspace.root), include_uncommitted=task.include_uncommitted)
     started: list[Run] = []
-    for (
-        model
-    ) in models:  # one by one: agents that start together for the first time can clash over their own files
-        run = await _hand_over(
-            workspace, await _create(workspace, task._replace(mode=mode.slug), model, commit)
-        )
+    # One by one: agents that start together for the first time can clash over their own files.
+    for model in models:
+        created = await _create(workspace, task._replace(mode=mode.slug), model, commit)
+        run = await _hand_over(workspace, created)
         if run.status == "failed" and not run.is_ready:
             await _discard(workspace, run)
             others = f" These did: {series(each.id for each in started)}." if started else ""
@@ -119,17 +115,23 @@ async def start(workspace: Workspace, task: Task) -> list[Run]:
 async def follow_up(workspace: Workspace, key: str, prompt: str | None) -> Run:
     """Queue a prompt. A run that has stopped starts again with its history; None tells it to carry on."""
     with workspace.changing() as state:
-        run = unheld(workspace, find(workspace, key))
+        run = require_free(workspace, find(workspace, key))
         agent_named(state.catalog.settings, run.agent)
         if not os.path.isdir(run.folder):
             raise Refusal("run-state", f"Run {run.id} is {run.status}, and its worktree is gone.")
+        if prompt:
+            run = run._replace(prompts=[*run.prompts, prompt])
         if run.supervisor:
-            return workspace.update_run(run, prompts=[*run.prompts, *filter(None, [prompt])])
-        prompts = [*run.prompts, *filter(None, [prompt])] or [_CARRY_ON]
-        fresh = {"status": "queued", "cause": None, "is_ready": False, "must_pause": False}
-        run = workspace.update_run(
-            run, prompts=prompts, supervisor=workspace.host.presence.announce(), **fresh
+            return workspace.save_run(run)
+        run = run._replace(
+            prompts=run.prompts or [_CARRY_ON],
+            supervisor=workspace.process.presence.announce(),
+            status="queued",
+            cause=None,
+            is_ready=False,
+            must_pause=False,
         )
+        workspace.save_run(run)
     if (run := await _hand_over(workspace, run)).status == "failed" and not run.is_ready:
         raise Refusal("run-failed", f"The run did not resume. {run.cause}")
     return run
@@ -139,7 +141,7 @@ async def pause(workspace: Workspace, key: str) -> Run:
     with workspace.changing():
         if not (run := find(workspace, key)).supervisor:
             raise Refusal("run-state", f"Run {run.id} is {run.status}, so there is nothing to pause.")
-        workspace.update_run(run, must_pause=True)
+        workspace.save_run(run._replace(must_pause=True))
     while (run := find(workspace, run.id)).supervisor:
         await asyncio.sleep(POLL_SECONDS)
     return run
@@ -155,17 +157,15 @@ async def _starting_point(checkout: Checkout, *, include_uncommitted: bool) -> s
         head = await checkout.ask("rev-parse", "--verify", "HEAD")
     except Refusal:
         raise Refusal("run-failed", f"A run needs {need}.") from None
-    return (
-        await checkout.commit(await checkout.snapshot(), [head], "Uncommitted work")
-        if include_uncommitted
-        else head
-    )
+    if include_uncommitted:
+        return await checkout.commit(await checkout.snapshot(), [head], "Uncommitted work")
+    return head
 
 
 async def _create(workspace: Workspace, task: Task, model: str | None, commit: str) -> Run:
     id, main = os.urandom(4).hex(), Checkout(workspace.root)
     name = "-".join(re.findall(r"[a-z0-9]+", task.prompt.lower())[:5])[:40].rstrip("-") or "run"
-    branch, worktree = f"agent-modes/{name}-{id}", os.path.join(workspace.host.folders.runs, id, "tree")
+    branch, worktree = f"agent-modes/{name}-{id}", os.path.join(workspace.process.folders.runs, id, "tree")
     folder = os.path.normpath(os.path.join(worktree, await main.ask("rev-parse", "--show-prefix")))
     os.makedirs(os.path.dirname(worktree), mode=0o700)
     run = Run(
@@ -176,7 +176,7 @@ async def _create(workspace: Workspace, task: Task, model: str | None, commit: s
         mode=task.mode or "",
         model=model,
         allow=list(task.allow),
-        created_at=workspace.host.clock(),
+        created_at=workspace.process.clock(),
         branch=branch,
         worktree=worktree,
         folder=folder,
@@ -184,7 +184,7 @@ async def _create(workspace: Workspace, task: Task, model: str | None, commit: s
         start=commit,
         applied=commit,
         prompts=[task.prompt],
-        supervisor=workspace.host.presence.announce(),  # until the real one takes over
+        supervisor=workspace.process.presence.announce(),  # until the real one takes over
     )
     try:
         await main.ask("worktree", "add", "--quiet", "-b", branch, worktree, commit)
@@ -192,7 +192,7 @@ async def _create(workspace: Workspace, task: Task, model: str | None, commit: s
         git_folder = await Checkout(worktree).ask("rev-parse", "--absolute-git-dir")
         with workspace.changing():
             workspace.switch(run.session, run.mode)
-            return workspace.update_run(run, git_folder=git_folder)
+            return workspace.save_run(run._replace(git_folder=git_folder))
     except BaseException:
         await _discard(workspace, run)
         raise
@@ -215,9 +215,8 @@ async def _hand_over(workspace: Workspace, run: Run) -> Run:
     while True:
         has_ended, run = process.returncode is not None, find(workspace, run.id)
         if run.supervisor == ours and has_ended:
-            return workspace.update_run(
-                run, status="failed", supervisor=None, cause="Its supervisor could not start."
-            )
+            cause = "Its supervisor could not start."
+            return workspace.save_run(run._replace(status="failed", supervisor=None, cause=cause))
         is_queued = run.status == "queued" and run.supervisor != ours and not has_room(workspace, run)
         if run.is_ready or is_queued or has_ended:
             return run
@@ -227,11 +226,13 @@ async def _hand_over(workspace: Workspace, run: Run) -> Run:
 def has_room(workspace: Workspace, run: Run) -> bool:
     """Whether a queued run's turn has come."""
     state = workspace.state()
-    earlier = list(takewhile(lambda each: each.id != run.id, state.runs))
+    earlier = list(takewhile(lambda each: each.id != run.id, state.supervised_runs))
     ahead = [
-        each for each in state.runs if each in earlier or (each.id != run.id and each.status != "queued")
+        each
+        for each in state.supervised_runs
+        if each in earlier or (each.id != run.id and each.status != "queued")
     ]
-    return len(ahead) < int(state.catalog.settings.runs["max_parallel"])
+    return len(ahead) < state.catalog.settings.runs.max_parallel
 
 
 def remove_worktree(run: Run) -> None:

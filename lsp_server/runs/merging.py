@@ -15,7 +15,7 @@ from lsp_server.model.words import quoted
 from lsp_server.runs import contents
 from lsp_server.runs.contents import FOLDER, NOTHING, content_at, parents
 from lsp_server.runs.git import Checkout
-from lsp_server.runs.journal import Step
+from lsp_server.runs.journal import JournalStep
 
 _READ_BITS = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 _EXECUTE_BITS = stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH
@@ -31,7 +31,7 @@ class Merge:
         self.theirs = os.path.join(scratch, "theirs")
         self.result = os.path.join(scratch, "result")
 
-    async def steps(self, base_tree: str, their_tree: str) -> list[Step]:
+    async def steps(self, base_tree: str, their_tree: str) -> list[JournalStep]:
         """The steps that bring in the changes between two trees, in order. Refuses on a conflict."""
         changes = await self.user.changes(base_tree, their_tree)
         await self.user.export(base_tree, [path for path in changes if changes[path] != "A"], self.base)
@@ -62,15 +62,15 @@ class Merge:
         renames = await self.user.renames(base_tree, await self.user.snapshot())
         return {path: renames[path] for path in missing if path in renames and renames[path] not in changes}
 
-    def _removal(self, path: str, *, is_renamed: bool) -> Step:
+    def _removal(self, path: str, *, is_renamed: bool) -> JournalStep:
         mine = self._read(path)
         if mine.kind == "file":
             _match_line_ends(Path(self.mine, path), Path(self.base, path))
         if mine != NOTHING and not is_renamed and not mine.is_like(content_at(self.base, path)):
             raise _conflict(f"The run deletes {quoted(path)}, which you have changed.")
-        return Step(path, mine, NOTHING)
+        return JournalStep(path, mine, NOTHING)
 
-    async def _addition(self, path: str, origin: str | None) -> Step:
+    async def _addition(self, path: str, origin: str | None) -> JournalStep:
         """`origin` is the file that the run has renamed to `path`, whose edits come along."""
         if origin and self._read(origin) != NOTHING:
             await self._merge(mine=origin, base=origin, theirs=path, result=path)
@@ -78,17 +78,17 @@ class Merge:
             _copy(Path(self.theirs, path), Path(self.result, path))
         mine, result = self._read(path), content_at(self.result, path)
         if mine in (NOTHING, FOLDER):
-            return Step(path, NOTHING, result)
+            return JournalStep(path, NOTHING, result)
         if not mine.is_like(result):
             raise _conflict(f"{quoted(path)} is in the way.")
-        return Step(path, mine, mine)
+        return JournalStep(path, mine, mine)
 
-    async def _update(self, path: str, users_path: str) -> Step:
+    async def _update(self, path: str, users_path: str) -> JournalStep:
         mine = self._read(users_path)
         if mine in (NOTHING, FOLDER):
             raise _conflict(f"The run changes {quoted(path)}, which your files do not have.")
         await self._merge(mine=users_path, base=path, theirs=path, result=users_path)
-        return Step(users_path, mine, content_at(self.result, users_path))
+        return JournalStep(users_path, mine, content_at(self.result, users_path))
 
     def _read(self, path: str) -> contents.Content:
         """Copy one of the user's files, once. The merge works on the copy, so a later save is noticed."""
@@ -133,7 +133,7 @@ class Merge:
         except Refusal:
             raise _conflict(f"You and the run have both changed {quoted(name)}.") from None
 
-    def _with_folders(self, removals: list[Step], writes: list[Step]) -> list[Step]:
+    def _with_folders(self, removals: list[JournalStep], writes: list[JournalStep]) -> list[JournalStep]:
         """Add the steps that remove the folders left empty, and make those that new files need."""
         top, gone = self.user.folder, {step.path for step in removals}
         needed = {parent for step in writes for parent in parents(step.path)}
@@ -142,13 +142,18 @@ class Merge:
         for folder in sorted(candidates, reverse=True):  # a folder comes after all that is in it
             if all(f"{folder}/{name}" in gone for name in os.listdir(os.path.join(top, folder))):
                 shutil.copymode(os.path.join(top, folder), os.path.join(self.mine, folder))
-                emptied.append(Step(folder, FOLDER, NOTHING))
+                emptied.append(JournalStep(folder, FOLDER, NOTHING))
                 gone.add(folder)
         new_folders = [folder for folder in sorted(needed) if content_at(top, folder) != FOLDER]
         for path in (*new_folders, *(step.path for step in writes if step.before == NOTHING)):
             if path not in gone and content_at(top, path) != NOTHING:
                 raise _conflict(f"{quoted(path)} is in the way.")
-        return [*removals, *emptied, *(Step(folder, NOTHING, FOLDER) for folder in new_folders), *writes]
+        return [
+            *removals,
+            *emptied,
+            *(JournalStep(folder, NOTHING, FOLDER) for folder in new_folders),
+            *writes,
+        ]
 
 
 def _conflict(details: str) -> Refusal:

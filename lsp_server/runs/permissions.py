@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from lsp_server.agents import ACP_TITLES, FOLDER_KEYS, PATCH_KEYS, PATH_KEYS
 from lsp_server.model.modes import Mode
+from lsp_server.model.tools import SERVER_NAME, SERVER_TOOLS
 from lsp_server.policy.calls import Call
 from lsp_server.policy.patches import patched_paths
-from lsp_server.workspace.agents import SERVER_NAME, SERVER_TOOLS
 
-_TOOLS = {
+_TOOL_OF_KIND = {
     "read": "read_file",
     "search": "search_files",
     "fetch": "web_fetch",
@@ -18,49 +19,59 @@ _TOOLS = {
     "execute": "execute_command",
     "think": "update_todo_list",
 }
-# The protocol has no kind for these, so opencode gives their names as titles.
-_TITLED = {"todowrite": "update_todo_list", "question": "ask_question", "skill": "skill", "task": "new_task"}
 
 
 def call_of(request: Mapping[str, Any], mode: Mode) -> Call:
-    given, meta = (
-        value if isinstance(value := request.get(key), dict) else {} for key in ("rawInput", "_meta")
-    )
-    title, tool = str(request.get("title") or ""), _TOOLS.get(str(request.get("kind")))
-    if tool == "execute_command":  # Gemini CLI has the command only in the title
-        folder = next(
-            (value for key in ("workdir", "dir_path", "cwd") if isinstance(value := given.get(key), str)), ""
-        )
-        return Call(
-            tool,
-            command=command if isinstance(command := given.get("command"), str) else title,
-            folder=folder,
-        )
+    title = str(request.get("title") or "")
+    tool = _TOOL_OF_KIND.get(str(request.get("kind")))
+    given = list(_texts(request.get("rawInput")))
+    if tool == "execute_command":
+        arguments = _top_texts(request.get("rawInput"))
+        folder = next((arguments[key] for key in FOLDER_KEYS if key in arguments), "")
+        # Some agents have the command only in the title.
+        return Call(tool, command=arguments.get("command", title), folder=folder)
     if tool:
-        return Call(
-            tool, tuple(dict.fromkeys(path for path in _paths(request, given) if isinstance(path, str)))
-        )
-    named = (value for key, value in _flattened(meta) if "server" in key.lower() and isinstance(value, str))
-    server = next(named, None) or next(
-        (each for each in (SERVER_NAME, *(mode.mcp_servers or ())) if title.startswith(f"{each}_")), None
-    )
+        return Call(tool, tuple(dict.fromkeys(_paths(request, given))))
+    server = _server(request, title, mode)
     if server == SERVER_NAME and any(name in title for name in SERVER_TOOLS):
         return Call("switch_mode")  # each of our own tools does its own asking
-    return Call("use_mcp_tool", server=server) if server else Call(_TITLED.get(title, f"agent:{title}"))
+    if server:
+        return Call("use_mcp_tool", server=server)
+    return Call(ACP_TITLES.get(title, f"agent:{title}"))
 
 
-def _paths(request: Mapping[str, Any], given: Mapping[str, Any]) -> Iterator[object]:
-    parts = [*(request.get("locations") or ()), *(request.get("content") or ())]
-    yield from (part.get("path") for part in parts if isinstance(part, dict))
-    yield from (
-        value for key, value in _flattened(given) if key.lower().replace("_", "") in ("filepath", "movepath")
-    )
-    yield from patched_paths(str(given.get("patchText", "")))
+def _paths(request: Mapping[str, Any], given: list[tuple[str, str]]) -> Iterator[str]:
+    for part in (*(request.get("locations") or ()), *(request.get("content") or ())):
+        if "path" in (fields := _top_texts(part)):
+            yield fields["path"]
+    for key, value in given:
+        if key in PATH_KEYS:
+            yield value
+        elif key in PATCH_KEYS:
+            yield from patched_paths(value)
 
 
-def _flattened(value: object, key: str = "") -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict | list):
-        for inner, each in value.items() if isinstance(value, dict) else ((key, item) for item in value):
-            yield from _flattened(each, inner)
-    else:
+def _server(request: Mapping[str, Any], title: str, mode: Mode) -> str | None:
+    for key, value in _texts(request.get("_meta")):
+        if "server" in key.lower() and value:
+            return value
+    known = (SERVER_NAME, *(mode.mcp_servers or ()))
+    return next((server for server in known if title.startswith(f"{server}_")), None)
+
+
+def _top_texts(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        return {}
+    return {key: each for key, each in value.items() if isinstance(each, str)}
+
+
+def _texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each text in a JSON value, however deep, with the key that it stands under."""
+    if isinstance(value, dict):
+        for inner, each in value.items():
+            yield from _texts(each, inner)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _texts(each, key)
+    elif isinstance(value, str):
         yield key, value

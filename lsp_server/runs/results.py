@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from lsp_server.model import tools
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.runs import Run
 from lsp_server.model.words import quoted, series
 from lsp_server.policy.calls import Call
 from lsp_server.policy.decide import strictest
 from lsp_server.runs import applying, git, lifecycle, transcript
 from lsp_server.runs.git import Checkout
-from lsp_server.store.runs import Run
 from lsp_server.system import programs
 from lsp_server.workspace import decisions
 from lsp_server.workspace.workspace import Workspace
@@ -33,17 +34,17 @@ def _stopped(workspace: Workspace, key: str) -> Run:
 def _holding(workspace: Workspace, key: str) -> Iterator[Run]:
     """A run that has stopped, and that nobody can start or take until this block ends."""
     with workspace.changing():
-        run = lifecycle.unheld(workspace, _stopped(workspace, key))
-        workspace.update_run(run, holder=workspace.host.presence.announce())
+        run = lifecycle.require_free(workspace, _stopped(workspace, key))
+        workspace.save_run(run._replace(holder=workspace.process.presence.announce()))
     try:
         yield run
     finally:
         _update(workspace, run, holder=None)
 
 
-def _update(workspace: Workspace, run: Run, **changes: object) -> Run:
+def _update(workspace: Workspace, run: Run, **changes: Any) -> Run:
     with workspace.changing():
-        return workspace.update_run(lifecycle.find(workspace, run.id), **changes)
+        return workspace.save_run(lifecycle.find(workspace, run.id)._replace(**changes))
 
 
 async def _work(run: Run) -> str:

@@ -12,20 +12,22 @@ from acp import RequestError
 
 from lsp_server.model import routing
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.runs import Run, RunStatus
 from lsp_server.model.words import one_line
-from lsp_server.policy.calls import Decision
 from lsp_server.runs import lifecycle, permissions, transcript
-from lsp_server.runs.agent import Agent, started
+from lsp_server.runs.agent import AgentProcess, started
 from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import Failure, kept_process
 from lsp_server.store import runs
-from lsp_server.store.runs import Run, Status
-from lsp_server.workspace import asking, instructions
+from lsp_server.workspace import instructions, waiting
+from lsp_server.workspace.approvals import Asker
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 _CANCEL_SECONDS = 5
 _MAX_RETRIES = 3
+_CANCELLED = {"outcome": {"outcome": "cancelled"}}
 _DENIED = "A tool call was not allowed: {} Go on without it, or say why you cannot."
 
 
@@ -52,11 +54,11 @@ class Supervisor:
 
     def update(self, **changes: Any) -> Run:
         with self.workspace.changing():
-            return self.workspace.update_run(self.run, **changes)
+            return self.workspace.save_run(self.run._replace(**changes))
 
     async def supervise(self) -> None:
-        self.update(supervisor=self.workspace.host.presence.announce())
-        status: Status = "finished"
+        self.update(supervisor=self.workspace.process.presence.announce())
+        status: RunStatus = "finished"
         cause = None
         while True:
             try:
@@ -92,17 +94,17 @@ class Supervisor:
         run, settings = self.run, self.workspace.catalog.settings
         entry = settings.agents[lifecycle.agent_named(settings, run.agent)]
         environment = os.environ | {"AGENT_MODES_SESSION": run.session, "PWD": run.folder}
-        if (variable := entry.get("endpoint_env")) and (url := routing.route(settings).url):
+        if (variable := entry.endpoint_env) and (url := routing.route(settings).url):
             environment[variable] = url
         elif variable and settings.endpoints:
             raise Failure("None of the endpoints in the settings may serve this work.")
-        async with started(entry["command"], run.folder, environment, self.log, self.handle) as agent:
+        async with started(entry.command, run.folder, environment, self.log, self.handle) as agent:
             await agent.open(run.folder, run.conversation, run.model)
             self.history = (
                 transcript.retold(run) if run.conversation not in (None, agent.conversation) else ""
             )
             self.update(is_ready=True)
-            await self.set_up(settings.runs["setup"])
+            await self.set_up(settings.runs.setup)
             while self.run.prompts:
                 self.stop_if_asked()
                 with self.workspace.changing():
@@ -117,7 +119,7 @@ class Supervisor:
             async with kept_process(command, cwd=self.run.folder, **pipes) as process:
                 while process.returncode is None:
                     self.stop_if_asked()
-                    await asyncio.sleep(asking.POLL_SECONDS)
+                    await asyncio.sleep(POLL_SECONDS)
                 if process.returncode:
                     raise Failure(f"The setup command ended with code {process.returncode}.")
             # What the setup changed is no work of the agent's.
@@ -126,20 +128,20 @@ class Supervisor:
             self.update(start=commit, applied=commit)
         self.update(is_set_up=True)
 
-    async def pursue(self, agent: Agent, prompt: str) -> None:
-        """The protocol has no way to say why a call was rejected, and some agents stop at one. So tell them."""
+    async def pursue(self, agent: AgentProcess, prompt: str) -> None:
+        """Send a prompt, and after a denial say why. The protocol cannot, and some agents stop at one."""
         await self.turn(agent, prompt)
         for _ in range(_MAX_RETRIES):
             if self.denial:
                 await self.turn(agent, _DENIED.format(self.denial))
 
-    async def turn(self, agent: Agent, prompt: str) -> None:
+    async def turn(self, agent: AgentProcess, prompt: str) -> None:
         briefing = instructions.instructions(self.workspace, self.workspace.session(self.run.session)).text
         text = prompt if briefing == self.briefed else f"{briefing}\n\n{self.history}The task:\n\n{prompt}"
         self.briefed, self.denial, self.in_turn = briefing, None, True
         reply = asyncio.ensure_future(agent.prompt(text))
         while not reply.done() and not self.run.must_pause:
-            await asyncio.wait([reply], timeout=asking.POLL_SECONDS)
+            await asyncio.wait([reply], timeout=POLL_SECONDS)
         if self.run.must_pause:
             await agent.cancel()
             with suppress(Failure, TimeoutError):
@@ -171,35 +173,29 @@ class Supervisor:
                 del self.calls[update["toolCallId"]]
 
     async def permit(self, request: dict[str, Any], options: list[dict[str, Any]]) -> dict[str, Any]:
+        """Answer the agent's permission request as the run's mode decides, asking the user if need be."""
         workspace, run = self.workspace, self.run
-        request = self.calls.get(request["toolCallId"], {}) | {
-            key: value for key, value in request.items() if value
-        }
+        given = {key: value for key, value in request.items() if value}
+        request = self.calls.get(request["toolCallId"], {}) | given
         call = permissions.call_of(request, workspace.session(run.session).mode)
-        result = asking.request_tool(
-            workspace, run.session, call, asking.Asker(f"{run.agent} (run {run.name})")
+        asker = Asker(f"{run.agent} (run {run.name})")
+        decision, outcome = await waiting.request_tool(
+            workspace, run.session, call, asker, on_asked=lambda: self.update(status="waiting")
         )
-        if not isinstance(result, Decision):
-            self.update(status="waiting")
-            outcome = await asking.wait_async(workspace, result)
-            result = asking.tool_result(workspace, run.session, call, result, outcome)
-            if not any(each.session == run.session for each in workspace.state().pending):
-                self.update(status="running")
-            if outcome == "timeout":
-                self.update(must_pause=True, cause=result.reason)
-                return {"outcome": {"outcome": "cancelled"}}
-        if result.decision == "deny":
-            self.denial = result.reason
-            transcript.add(run, "note", result.reason)
-        wanted = (
-            "allow_once" if result.decision == "allow" else "reject_once"
-        )  # never "always", which would end the asking
-        option = next((each["optionId"] for each in options if each["kind"] == wanted), None)
-        return {
-            "outcome": {"outcome": "cancelled"}
-            if option is None
-            else {"outcome": "selected", "optionId": option}
-        }
+        if outcome and not any(each.session == run.session for each in workspace.state().pending):
+            self.update(status="running")
+        if outcome == "timeout":
+            self.update(must_pause=True, cause=decision.reason)
+            return _CANCELLED
+        if decision.decision == "deny":
+            self.denial = decision.reason
+            transcript.add(run, "note", decision.reason)
+        # Never "always", which would end the asking.
+        wanted = "allow_once" if decision.decision == "allow" else "reject_once"
+        for option in options:
+            if option["kind"] == wanted:
+                return {"outcome": {"outcome": "selected", "optionId": option["optionId"]}}
+        return _CANCELLED
 
     def last_output(self) -> str:
         with open(self.log.name, "rb") as file:

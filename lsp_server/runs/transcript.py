@@ -3,17 +3,15 @@
 import json
 import os
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from lsp_server.store.runs import Run
-
-Kind = Literal["prompt", "text", "tool", "note"]
+from lsp_server.model.runs import LineKind, Run
 
 _RETOLD_AT_MOST = 40_000  # characters
 
 
-class Line(NamedTuple):
-    kind: Kind
+class TranscriptLine(NamedTuple):
+    kind: LineKind
     text: str
 
 
@@ -21,12 +19,12 @@ def path_beside(run: Run, name: str) -> str:
     return os.path.join(os.path.dirname(run.worktree), name)
 
 
-def add(run: Run, kind: Kind, text: str) -> None:
+def add(run: Run, kind: LineKind, text: str) -> None:
     with open(path_beside(run, "transcript.jsonl"), "a", encoding="ascii") as file:
         file.write(json.dumps([kind, text]) + "\n")
 
 
-def read(run: Run, offset: int = 0) -> tuple[list[Line], int]:
+def read(run: Run, offset: int = 0) -> tuple[list[TranscriptLine], int]:
     """The whole lines from `offset` on, and where the next one starts."""
     with suppress(FileNotFoundError), open(path_beside(run, "transcript.jsonl"), "rb") as file:
         file.seek(offset)
@@ -34,7 +32,7 @@ def read(run: Run, offset: int = 0) -> tuple[list[Line], int]:
         lines = []
         for line in whole:
             with suppress(ValueError, TypeError):  # a supervisor may have died halfway through one
-                lines.append(Line(*json.loads(line)))
+                lines.append(TranscriptLine(*json.loads(line)))
         return lines, file.tell() - len(unfinished)
     return [], offset
 
@@ -43,7 +41,10 @@ def last_words(run: Run) -> str:
     """What the agent said after its last tool call."""
     said = ""
     for kind, text in read(run)[0]:
-        said = said + text if kind == "text" else said if kind == "note" else ""
+        if kind == "text":
+            said += text
+        elif kind != "note":
+            said = ""
     return said
 
 

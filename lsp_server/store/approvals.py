@@ -1,31 +1,12 @@
 """Requests put to the user, and who is waiting for each."""
 
 import json
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
+from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.store.database import Database, as_path
 
-Outcome = Literal["approved", "rejected", "timeout", "cancelled", "superseded", "unchanged", "refused"]
-
 _KEPT = 1_000  # ended approvals, so that a late answer can be told how one ended
-
-
-class Approval(NamedTuple):
-    id: str
-    workspace: str
-    session: str
-    kind: Literal["switch", "tool"]
-    asker: str
-    title: str
-    reason: str
-    grants: tuple[str, ...]
-    expires_at: float
-    subject: str  # the target's slug, or a digest of the tool call
-    basis: str  # a digest of the definitions that the user is being asked about
-    rule: str | None = None  # why a tool call needs asking
-    request_key: str | None = None  # requests that share one join
-    outcome: Outcome | None = None
-    expires_at_uptime: float | None = None  # the deadline again, on a clock that nobody can set back
 
 
 _COLUMNS = ", ".join(Approval._fields)

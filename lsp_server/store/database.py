@@ -16,7 +16,7 @@ BUSY_SECONDS = 10.0
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class Unavailable(Refusal):
+class StoreUnavailable(Refusal):
     def __init__(self, message: str) -> None:
         super().__init__("store-unavailable", message)
 
@@ -148,12 +148,11 @@ class Database:
                     os.replace(self.path + suffix, self.damaged_copy + suffix)
 
     def _create(self) -> None:
-        """It appears whole or not at all, so processes may start together, and an empty file is damage."""
+        """Make an empty store. It appears whole or not at all, so processes may start together."""
         os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
         draft = f"{self.path}.{os.urandom(4).hex()}"
-        os.close(
-            os.open(draft, os.O_CREAT | os.O_EXCL, 0o600)
-        )  # SQLite gives its other files these permissions
+        # SQLite gives its other files the same permissions.
+        os.close(os.open(draft, os.O_CREAT | os.O_EXCL, 0o600))
         try:
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 _migrate(connection)
@@ -178,13 +177,11 @@ class Database:
             return copy
         # Without a log beside it, the file is whole, and SQLite need not create anything to read it.
         access = "mode=ro" if os.path.exists(f"{self.path}-wal") else "immutable=1"
-        with closing(
-            sqlite3.connect(f"{Path(self.path).as_uri()}?{access}", uri=True, isolation_level=None)
-        ) as source:
+        uri = f"{Path(self.path).as_uri()}?{access}"
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as source:
             source.execute("BEGIN")
-            source.execute(
-                "SELECT count(*) FROM sqlite_master"
-            )  # fails on a lock, where `backup` would wait for ever
+            # This fails on a lock, where `backup` would wait for ever.
+            source.execute("SELECT count(*) FROM sqlite_master")
             source.backup(copy)
         self._bring_up_to_date(copy)
         return copy
@@ -192,7 +189,7 @@ class Database:
     def _bring_up_to_date(self, connection: sqlite3.Connection) -> None:
         version = _version(connection)
         if version > len(STEPS):
-            raise Unavailable(
+            raise StoreUnavailable(
                 f"{self.path} was written by a newer agent-modes (format {version}): upgrade this one."
             )
         if version <= 0:
@@ -222,8 +219,8 @@ class Database:
     def _is_condemned(self) -> bool:
         return os.name == "nt" and os.path.exists(self._notice)
 
-    def _unavailable(self, error: Exception) -> Unavailable:
-        return Unavailable(f"The state in {self.path} cannot be used: {error}.")
+    def _unavailable(self, error: Exception) -> StoreUnavailable:
+        return StoreUnavailable(f"The state in {self.path} cannot be used: {error}.")
 
 
 class _Damaged(sqlite3.DatabaseError):

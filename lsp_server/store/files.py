@@ -17,7 +17,7 @@ Certainty = Literal[
 _READINGS_KEPT = 4  # of one file, for the builds that share a store
 
 
-class Reading(NamedTuple):
+class FileReading(NamedTuple):
     """What one build of the checker made of a file."""
 
     path: str
@@ -30,23 +30,25 @@ class Reading(NamedTuple):
     certainty: Certainty = "sure"
 
 
-class Entry(NamedTuple):
+class StoredMode(NamedTuple):
     slug: str
     mode: Mode | None  # the last good definition
     problem: str | None = None  # why the file's own is not in use
 
 
-def readings(database: Database, path: str) -> list[Reading]:
+def readings(database: Database, path: str) -> list[FileReading]:
     """Each checker's reading of a file, the newest first."""
     columns = "checker, stamp, digest, problem, settings, last_good, certainty"
     rows = database.rows(f"SELECT {columns} FROM files WHERE path = ? ORDER BY rowid DESC", path)
     return [
-        Reading(path, checker, stamp, digest, problem, json.loads(settings), json.loads(last_good), certainty)
+        FileReading(
+            path, checker, stamp, digest, problem, json.loads(settings), json.loads(last_good), certainty
+        )
         for checker, stamp, digest, problem, settings, last_good, certainty in rows
     ]
 
 
-def put(database: Database, reading: Reading) -> None:
+def put(database: Database, reading: FileReading) -> None:
     path, checker, stamp, digest, problem, settings, last_good, certainty = reading
     values = (path, checker, stamp, digest, problem, json.dumps(settings), json.dumps(last_good), certainty)
     database.rows("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
@@ -54,23 +56,23 @@ def put(database: Database, reading: Reading) -> None:
         forget(database, old)
 
 
-def forget(database: Database, reading: Reading) -> None:
+def forget(database: Database, reading: FileReading) -> None:
     database.rows("DELETE FROM files WHERE path = ? AND checker = ?", reading.path, reading.checker)
     put_entries(database, reading, ())
 
 
-def entry(database: Database, reading: Reading, slug: str) -> Entry | None:
+def entry(database: Database, reading: FileReading, slug: str) -> StoredMode | None:
     query = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ? AND slug = ?"
     row = database.row(query, reading.path, reading.checker, slug)
     return _entry(*row) if row else None
 
 
-def entries(database: Database, reading: Reading) -> list[Entry]:
+def entries(database: Database, reading: FileReading) -> list[StoredMode]:
     query = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ? ORDER BY position"
     return [_entry(*row) for row in database.rows(query, reading.path, reading.checker)]
 
 
-def put_entries(database: Database, reading: Reading, entries: Iterable[Entry]) -> None:
+def put_entries(database: Database, reading: FileReading, entries: Iterable[StoredMode]) -> None:
     key = reading.path, reading.checker
     database.rows("DELETE FROM entries WHERE path = ? AND checker = ?", *key)
     for position, (slug, mode, problem) in enumerate(entries):
@@ -80,5 +82,5 @@ def put_entries(database: Database, reading: Reading, entries: Iterable[Entry]) 
         )
 
 
-def _entry(slug: str, definition: str | None, problem: str | None) -> Entry:
-    return Entry(slug, Mode.from_definition(json.loads(definition)) if definition else None, problem)
+def _entry(slug: str, definition: str | None, problem: str | None) -> StoredMode:
+    return StoredMode(slug, Mode.from_definition(json.loads(definition)) if definition else None, problem)

@@ -8,7 +8,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.store.database import Database
 
 
-class Record(NamedTuple):
+class StoredSession(NamedTuple):
     name: str
     slug: str  # the mode that was chosen, even while it is gone
     last_mode: Mode | None  # as it last stood, to be the ceiling if it goes
@@ -20,16 +20,16 @@ class Record(NamedTuple):
 _SELECT = "SELECT name, slug, last_mode, fallen, missed, widened_from FROM sessions WHERE workspace = ?"
 
 
-def get(database: Database, workspace: str, name: str) -> Record | None:
+def get(database: Database, workspace: str, name: str) -> StoredSession | None:
     row = database.row(f"{_SELECT} AND name = ?", workspace, name)
     return _record(row) if row else None
 
 
-def all_in(database: Database, workspace: str) -> list[Record]:
+def all_in(database: Database, workspace: str) -> list[StoredSession]:
     return [_record(row) for row in database.rows(f"{_SELECT} ORDER BY name", workspace)]
 
 
-def put(database: Database, workspace: str, record: Record) -> None:
+def put(database: Database, workspace: str, record: StoredSession) -> None:
     name, slug, last_mode, fallen, missed, widened_from = record
     values = (workspace, name, slug, _freeze(last_mode), fallen, missed, _freeze(widened_from))
     database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
@@ -70,9 +70,9 @@ def forget_calls(database: Database, workspace: str, name: str) -> None:
     database.rows("DELETE FROM remembered WHERE workspace = ? AND session = ?", workspace, name)
 
 
-def _record(row: Any) -> Record:
+def _record(row: Any) -> StoredSession:
     name, slug, last_mode, fallen, missed, widened_from = row
-    return Record(name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from))
+    return StoredSession(name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from))
 
 
 def _freeze(mode: Mode | None) -> str | None:

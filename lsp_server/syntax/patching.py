@@ -14,7 +14,7 @@ from lsp_server.syntax.tree import List, Map, Node, Pair, Parsed, Scalar, Span
 _REMOVED = object()
 
 # A way to make one change: the edit, and the value that the node should then have.
-Step = tuple[Edit | None, Any]
+PatchStep = tuple[Edit | None, Any]
 
 
 def patched(text: str, value: Any, parse: Callable[[str], Parsed] = parse) -> str | None:
@@ -52,7 +52,7 @@ class _Patcher:
         found = re.search(r"\n([ \t]+)\S", text)
         self.unit = found[1] if found else "  "
 
-    def steps(self, node: Node, value: Any, pair: Pair | None) -> Iterator[Step]:
+    def steps(self, node: Node, value: Any, pair: Pair | None) -> Iterator[PatchStep]:
         """Ways to bring `node` one change nearer to `value`, best first. `pair` holds it, in a block."""
         if isinstance(node, Map) and isinstance(value, dict) and node.layout != "alias" and node.pairs:
             yield from self.map_steps(node, value)
@@ -61,7 +61,7 @@ class _Patcher:
         else:
             yield from ((edit, value) for edit in self.replacements(node, value, pair))
 
-    def map_steps(self, node: Map, value: dict[str, Any]) -> Iterator[Step]:
+    def map_steps(self, node: Map, value: dict[str, Any]) -> Iterator[PatchStep]:
         old = node.data()
         if (key := next((key for key in value if key not in old), None)) is not None:
             for edit in self.additions(node, len(node.pairs), {key: value[key]}):
@@ -77,7 +77,7 @@ class _Patcher:
             ):
                 yield inner, old | {key: expected}
 
-    def list_steps(self, node: List, value: list[Any]) -> Iterator[Step]:
+    def list_steps(self, node: List, value: list[Any]) -> Iterator[PatchStep]:
         old = node.data()
         at = next(
             (at for at, pair in enumerate(zip(old, value, strict=False)) if not _same(*pair)),

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from lsp_server.policy.calls import Location, relative
 
@@ -27,6 +28,7 @@ def is_within(path: str, folder: str) -> bool:
     return below(os.path.join(path, ""), folder) is not None
 
 
+@lru_cache(maxsize=64)  # a file can hold thousands of modes
 def uri_of(path: str) -> str:
     from pathlib import Path  # slow to import, and a hook has no use for it
 

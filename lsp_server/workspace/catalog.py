@@ -80,16 +80,15 @@ class Catalog:
 
     @cached_property
     def user_keybindings(self) -> dict[str, str | None]:
-        """A binding that holds everywhere can meet one made for this workspace. The later one wins."""
+        """The user's chord for each slug. If one for everywhere clashes with one for here, the later wins."""
         bound: dict[str, str | None] = {}
         for slug, chord in choices.all_of(self._database, "keybinding", self._root):
-            if self.get(slug):
-                lost = [
-                    other
-                    for other, held in bound.items()
-                    if chord and held and keybindings.clash(held, chord)
-                ]
-                bound |= {**dict.fromkeys(lost), slug: chord}
+            if self.get(slug) is None:
+                continue
+            for other, held in bound.items():
+                if chord and held and keybindings.clash(held, chord):
+                    bound[other] = None
+            bound[slug] = chord
         return bound
 
     @property
@@ -107,12 +106,8 @@ class Catalog:
             # A lapsed choice can no longer turn anything on, but what it turned off stays off.
             auto_run = choice["autoRun"] and (holds or auto_run)
             full = choice["fullAutoRun"] and (holds or full)
-        if (
-            mode.stale
-            or mode.unavailable
-            or mode.slug == builtins.ALWAYS_ASKS
-            or self.settings.auto_run_disabled
-        ):
+        always_asks = mode.slug == builtins.ALWAYS_ASKS or self.settings.auto_run_disabled
+        if always_asks or mode.stale or mode.unavailable:
             auto_run = False
         listed = mode.listed and mode.slug not in self.settings.hidden_modes
         return mode.with_auto_run(auto_run, full)._replace(trusted=trusted, listed=listed)
@@ -134,7 +129,7 @@ def _exceeds(mode: Mode, granted: dict[str, Any]) -> bool:
     return bool(gained([Mode.from_definition(granted)], [mode]))
 
 
-def _declared(entry: files.Entry, source: Source, path: str) -> Mode:
+def _declared(entry: files.StoredMode, source: Source, path: str) -> Mode:
     if entry.mode is None:
         return Mode(entry.slug, entry.slug, source=source, path=path, unavailable=entry.problem)
     return entry.mode._replace(source=source, path=path, stale=entry.problem is not None)

@@ -10,6 +10,7 @@ from lsp_server.model import tools
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted
 from lsp_server.policy import protected
 from lsp_server.policy.calls import Call, Context, Decision, Verdict
@@ -19,15 +20,15 @@ from lsp_server.store import sessions
 from lsp_server.system import disk, uncommitted
 from lsp_server.system.paths import locate, with_slashes
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.session import Session
-from lsp_server.workspace.workspace import Workspace, tool_basis
+from lsp_server.workspace.timeouts import tool_basis
+from lsp_server.workspace.workspace import Workspace
 
 # Denials that no other mode would lift.
 _EVERYWHERE = ("limit", "feature-off", "self-approval", "changes-mode")
 _ALTERNATIVES_TRIED = 20
 
 
-class Tool(NamedTuple):
+class AvailableTool(NamedTuple):
     name: str
     group: str
     decision: Verdict
@@ -35,19 +36,17 @@ class Tool(NamedTuple):
 
 
 def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
-    """The session, or if `slug` is given, a session as it would be in that mode."""
-    return (
-        workspace.session(name)
-        if slug is None
-        else Session("", with_ceiling(workspace.catalog.require(slug)))
-    )
+    """Return the session or, if `slug` is given, a session as it would be in that mode."""
+    if slug is None:
+        return workspace.session(name)
+    return Session("", with_ceiling(workspace.catalog.require(slug)))
 
 
 def check(workspace: Workspace, session: Session, call: Call) -> Decision:
     catalog, context = workspace.catalog, _context(workspace, session, call.folder)
     decision = decide_under(session.deciders, call, context)
     if decision.rule == "needs-approval" and session.run:
-        prefixes = [*session.run.allow, *catalog.settings.runs["allow"]]
+        prefixes = [*session.run.allow, *catalog.settings.runs.allow]
         if needs_no_approval(session.deciders, call, prefixes, context):
             return Decision("allow", "granted", f"A run may use {describe(call)} unasked.", decision.mode)
     if decision.decision == "ask":
@@ -61,19 +60,19 @@ def check(workspace: Workspace, session: Session, call: Call) -> Decision:
 
 
 def log_denial(workspace: Workspace, session: str, asker: str, call: Call, decision: Decision) -> None:
-    reason = "" if workspace.catalog.settings.privacy_mode == "no_storage" else decision.reason
-    with workspace.database.writing():
-        workspace.log(
+    with workspace.changing() as state:
+        reason = decision.reason if state.settings.stores_text else ""
+        state.log(
             session, "denial", asker=asker, tool=one_line(call.tool, 60), rule=decision.rule, reason=reason
         )
 
 
-def available_tools(workspace: Workspace, session: Session) -> list[Tool]:
+def available_tools(workspace: Workspace, session: Session) -> list[AvailableTool]:
     context, found = _context(workspace, session), []
     for name, group in tools.GROUP_OF.items():
         decision = strictest([decide_ordinary(mode, name, context) for mode in session.deciders]).decision
         if decision != "deny":
-            found.append(Tool(name, group, decision, limits_on(session.deciders, group)))
+            found.append(AvailableTool(name, group, decision, limits_on(session.deciders, group)))
     return found
 
 
@@ -82,7 +81,7 @@ def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
 
 
 def call_key(workspace: Workspace, session: Session, call: Call) -> str:
-    """The same for the same call, on the same files, under the same definitions."""
+    """Return a digest that is the same for the same call, on the same files, under the same definitions."""
     located = [
         locate(os.path.join(_base(workspace, session), call.folder), path) or path for path in call.paths
     ]
@@ -91,12 +90,12 @@ def call_key(workspace: Workspace, session: Session, call: Call) -> str:
 
 
 def _base(workspace: Workspace, session: Session) -> str:
-    """Where paths start: a run works on its own copy of the workspace."""
+    """Return where paths start. A run works on its own copy of the workspace."""
     return session.run.folder if session.run else workspace.root
 
 
 def _context(workspace: Workspace, session: Session, folder: str = "") -> Context:
-    state, folders = workspace.state(), workspace.host.folders
+    state, folders = workspace.state(), workspace.process.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
     named = (os.path.join(workspace.root, name) for name in protected.NAMES)
     linked = tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
@@ -107,7 +106,7 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
         traces=with_slashes(folders.traces),
         locate=cache(partial(locate, os.path.join(_base(workspace, session), folder))),
-        matches=workspace.host.matcher.matches,
+        matches=workspace.process.matcher.matches,
         find_mode=state.catalog.get,
         uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),
     )
@@ -115,7 +114,7 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
 
 @lru_cache(maxsize=16)
 def _with_targets(paths: tuple[str, ...], stamps: tuple[str, ...]) -> tuple[str, ...]:
-    """A modes file may be a symlink. `stamps` change when one is redirected, which renews the cache."""
+    """Add where each path leads. `stamps` change when a symlink is redirected, which renews the cache."""
     return tuple({with_slashes(form) for path in paths for form in (path, os.path.realpath(path))})
 
 
@@ -140,7 +139,7 @@ def _alternative(catalog: Catalog, session: Session, call: Call, context: Contex
 
 
 def _candidates(catalog: Catalog) -> Iterator[Mode]:
-    """`agent` nearly always serves, and trying it first spares loading the rest."""
+    """Yield the modes to try. `agent` nearly always serves, so it comes first, which spares loading the rest."""
     if (agent := catalog.get("agent")) and not agent.unavailable:
         yield agent
     yield from catalog.listed

@@ -1,55 +1,29 @@
-"""What one process shares between the workspaces that it opens."""
+"""Opening workspaces. Every front end starts here."""
 
 import os
-import time
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property
 from typing import TypeVar
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.store.database import BUSY_SECONDS, Database, Unavailable
-from lsp_server.system.folders import Folders
-from lsp_server.system.locks import Presence
-from lsp_server.system.matcher import Matcher
+from lsp_server.store.database import BUSY_SECONDS, StoreUnavailable
+from lsp_server.workspace.process import Process
 from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.workspace import Workspace
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
-class Host:
-    def __init__(
-        self,
-        folders: Folders | None = None,
-        clock: Callable[[], float] = time.time,
-        *,
-        as_copy: bool = False,
-        busy_seconds: float = BUSY_SECONDS,
-    ) -> None:
-        self.folders = folders or Folders.from_environment()
-        self.clock = clock
-        self.uptime = time.monotonic  # the same in every process
-        self.matcher = Matcher()
-        self.presence = Presence(self.folders.state)
-        self._open = partial(Database, self.folders.state, as_copy=as_copy, busy_seconds=busy_seconds)
-        self._database: Database | None = None
-        self._workspaces: dict[str, Workspace] = {}
+class Host(Process):
+    """A process, with the workspaces that it has opened."""
 
-    @property
-    def database(self) -> Database:
-        """Opened on first use, so that a store which cannot be opened fails a request, not the process."""
-        if self._database is None:
-            self._database = self._open()
-        return self._database
-
-    @property
-    def writes(self) -> int:
-        """Grows whenever this process changes the store."""
-        return self._database.writes if self._database else 0
+    @cached_property
+    def _workspaces(self) -> dict[str, Workspace]:
+        return {}
 
     def workspace(self, folder: str) -> Workspace:
-        """The workspace that `folder` belongs to."""
+        """Return the workspace that `folder` belongs to."""
         return self.workspace_at(find_root(folder) if os.path.isdir(folder) else folder)
 
     def workspace_at(self, root: str) -> Workspace:
@@ -63,17 +37,14 @@ class Host:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.matcher.close()
-        self.presence.close()
-        if self._database is not None:
-            self._database.close()
+        self.close()
 
 
-def even_if_unwritable(read: Callable[[Host], Result], busy_seconds: float = BUSY_SECONDS) -> Result:
-    """Reading keeps the store up to date, but does not need to. A sandbox may make the folder read-only."""
+def even_if_unwritable(read: Callable[[Host], T], busy_seconds: float = BUSY_SECONDS) -> T:
+    """Call `read` on the store or, if that cannot be written, on a copy. A sandbox may make it read-only."""
     try:
         with Host(busy_seconds=busy_seconds) as host:
             return read(host)
-    except Unavailable:
-        with Host(as_copy=True) as host:
+    except StoreUnavailable:
+        with Host(read_only=True) as host:
             return read(host)

@@ -6,14 +6,17 @@ from typing import NamedTuple
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.grants import abilities
 from lsp_server.model.limits import MIB
-from lsp_server.model.words import quoted
+from lsp_server.model.sessions import Session
+from lsp_server.model.tools import SERVER_NAME
+from lsp_server.model.words import one_line, quoted
 from lsp_server.system import disk
 from lsp_server.system.paths import below
 from lsp_server.workspace import rules
-from lsp_server.workspace.session import Session
 from lsp_server.workspace.workspace import Workspace
 
 _MAX_BYTES = 2 * MIB  # of all rules files together
+_TARGETS_NAMED = 20
+_THE_REST = "\n[The current_mode tool gives the rest.]"
 
 
 class Instructions(NamedTuple):
@@ -22,11 +25,36 @@ class Instructions(NamedTuple):
 
 
 def instructions(workspace: Workspace, session: Session) -> Instructions:
-    text, sources = guidance(workspace, session, with_agents_md=True)
-    return Instructions(f"{text}\n\n{limits(workspace, session)}", sources)
+    text, sources = _guidance(workspace, session, with_agents_md=True)
+    return Instructions(f"{text}\n\n{_limits(workspace, session)}", sources)
 
 
-def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -> Instructions:
+def briefing(workspace: Workspace, session: Session, room: int) -> str:
+    """Return what a hook tells the model, in at most `room` bytes. The limits come first, so they are never cut."""
+    parts = [
+        "agent-modes checks every tool call against the user's mode. This replaces any earlier mode.",
+        _limits(workspace, session),
+        _offers(workspace, session),
+        f"The role in this mode:\n\n{_guidance(workspace, session, with_agents_md=False).text}",
+    ]
+    content = "\n\n".join(parts).encode(errors="replace")
+    if len(content) <= room:
+        return content.decode()
+    return content[: room - len(_THE_REST)].decode(errors="ignore") + _THE_REST
+
+
+def _offers(workspace: Workspace, session: Session) -> str:
+    targets = [mode for mode in workspace.catalog.targets(session.chosen) if mode.slug != session.mode.slug]
+    targets.sort(key=lambda mode: mode.slug != "agent")
+    lines = [f"switch_mode is a tool of the MCP server {SERVER_NAME}. These modes can be asked for:"]
+    for mode in targets[:_TARGETS_NAMED]:
+        lines.append(f"- {mode.slug}: {one_line(mode.when_to_use or mode.description or mode.name, 100)}")
+    if len(targets) > _TARGETS_NAMED:
+        lines.append("- more, which the list_modes tool gives")
+    return "\n".join(lines)
+
+
+def _guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -> Instructions:
     """Return all but the limits. An agent that has a hook reads AGENTS.md by itself, if it wants to."""
     mode = session.mode
     parts = [
@@ -35,7 +63,7 @@ def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) ->
         *(file.content for file in mode.rules_files),
     ]
     sources = [mode.path] if mode.path else []
-    room, home = _MAX_BYTES, workspace.host.folders.home
+    room, home = _MAX_BYTES, workspace.process.folders.home
     for path in rules.files_for(workspace.root, home, mode.slug, with_agents_md=with_agents_md):
         shown = below(path, workspace.root) or path
         try:
@@ -55,7 +83,7 @@ def guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) ->
     return Instructions("\n\n".join(filter(None, map(str.strip, parts))), sources)
 
 
-def limits(workspace: Workspace, session: Session) -> str:
+def _limits(workspace: Workspace, session: Session) -> str:
     granted = abilities(session.deciders)
     lines = [f"The current mode is {quoted(session.mode.slug)}."]
     if session.fell_back_from:
@@ -75,7 +103,7 @@ def limits(workspace: Workspace, session: Session) -> str:
 def trace_file(workspace: Workspace, session: Session) -> str | None:
     if session.mode.slug != "debug":
         return None
-    folder = workspace.host.folders.traces
-    if not os.path.isdir(folder) and os.access(workspace.host.folders.state, os.W_OK):
+    folder = workspace.process.folders.traces
+    if not os.path.isdir(folder) and os.access(workspace.process.folders.state, os.W_OK):
         os.makedirs(folder, mode=0o700, exist_ok=True)
     return os.path.join(folder, f"{disk.digest(ascii((workspace.root, session.name)).encode())[:12]}.ndjson")

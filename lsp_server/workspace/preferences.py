@@ -5,7 +5,9 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.store import choices
+from lsp_server.workspace import timeouts
 from lsp_server.workspace.catalog import granted_by
+from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -13,30 +15,37 @@ def trust(workspace: Workspace, *, trusted: bool) -> None:
     """Trust what each project mode grants now, and nothing that it comes to grant later."""
     with workspace.changing() as state:
         choices.revoke(workspace.database, "trust", workspace.root)
-        for mode in state.catalog.all if trusted else ():
-            if mode.source == "project" and not mode.unavailable:
-                declared = next(state.catalog.definitions(mode.slug))
-                choices.put(workspace.database, "trust", workspace.root, mode.slug, granted_by(declared))
+        if trusted:
+            _trust_each(state)
         workspace.accept_choice()
 
 
+def _trust_each(state: State) -> None:
+    for mode in state.catalog.all:
+        if mode.source == "project" and not mode.unavailable:
+            declared = next(state.catalog.definitions(mode.slug))
+            choices.put(state.database, "trust", state.root, mode.slug, granted_by(declared))
+
+
 def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_auto_run: bool | None) -> Mode:
-    """None leaves a switch as it is. If the two contradict each other, off wins."""
+    """Set the two switches. None leaves one as it is, and if they contradict each other, off wins."""
     with workspace.changing() as state:
         mode = state.catalog.require(slug)
         if (auto_run or full_auto_run) and (why := _why_not(mode, state.catalog.settings.auto_run_disabled)):
             raise Refusal("auto-run-forbidden", f"Auto-run cannot be turned on in {quoted(slug)}: {why}.")
         if auto_run is None and full_auto_run is None:
             return mode
-        full = auto_run is not False and (mode.full_auto_run if full_auto_run is None else full_auto_run)
-        auto = full or (mode.auto_run if auto_run is None else auto_run)
-        choice = {"autoRun": auto, "fullAutoRun": full, "granted": granted_by(mode)}
+        if full_auto_run is None:
+            full_auto_run = mode.full_auto_run
+        if auto_run is None:
+            auto_run = mode.auto_run or full_auto_run
+        choice = {"autoRun": auto_run, "fullAutoRun": auto_run and full_auto_run, "granted": granted_by(mode)}
         choices.put(workspace.database, "auto-run", workspace.root, slug, choice)
         state = workspace.accept_choice()
         for approval in state.pending:
-            deciders = state.sessions[approval.session].deciders
+            deciders = workspace.session(approval.session).deciders
             if approval.rule == "needs-approval" and all(each.full_auto_run for each in deciders):
-                workspace.end(approval, "approved")
+                timeouts.end(state, approval, "approved")
         return state.catalog.require(slug)
 
 
@@ -47,7 +56,7 @@ def _why_not(mode: Mode, disabled: bool) -> str | None:
 
 
 def set_keybinding(workspace: Workspace, slug: str, chord: str | None) -> Mode:
-    """`chord` is already normalised. It holds in every workspace, unless the mode is this project's own."""
+    """Bind a normalised chord. It holds in every workspace, unless the mode is this project's own."""
     with workspace.changing() as state:
         mode = state.catalog.require(slug)
         for other, held in state.catalog.keybindings.items():

@@ -10,7 +10,7 @@ from lsp_server.model.settings import Settings
 from lsp_server.model.words import one_line
 from lsp_server.store import files
 from lsp_server.store.database import Database
-from lsp_server.store.files import Certainty, Reading
+from lsp_server.store.files import Certainty, FileReading
 from lsp_server.system import build, disk
 from lsp_server.system.folders import Folders
 
@@ -22,8 +22,8 @@ class Sources(NamedTuple):
     """One reading of all the files that bear on a workspace."""
 
     settings: Settings
-    modes_files: dict[Scope, Reading]  # those that exist, highest precedence first
-    readings: tuple[Reading, ...]  # those, and the settings files
+    modes_files: dict[Scope, FileReading]  # those that exist, highest precedence first
+    readings: tuple[FileReading, ...]  # those, and the settings files
     problems: tuple[str, ...]
     certainty: Certainty  # the least of any file's
     stamps: dict[str, str]  # of every path that was looked at
@@ -43,7 +43,7 @@ def read_sources(database: Database, folders: Folders, root: str) -> Sources:
     """Parses the files that have changed, so it must not be called in a transaction."""
     stamps: dict[str, str] = {}
 
-    def first(scope: Scope | None, *paths: str) -> Reading | None:
+    def first(scope: Scope | None, *paths: str) -> FileReading | None:
         for path in paths:
             reading = _refreshed(database, path, scope)
             stamps[path] = reading.stamp if reading else disk.ABSENT
@@ -54,7 +54,7 @@ def read_sources(database: Database, folders: Folders, root: str) -> Sources:
     settings_files = [reading for path in folders.settings_files if (reading := first(None, path))]
     settings = Settings.from_tables(*(reading.settings or {} for reading in settings_files))
     global_paths = global_candidates(folders, settings)
-    modes_files: dict[Scope, Reading] = {}
+    modes_files: dict[Scope, FileReading] = {}
     if project := first("project", *(os.path.join(root, name) for name in PROJECT_FILES)):
         modes_files["project"] = project
     if own := first("global", *global_paths):
@@ -83,11 +83,11 @@ def _least(certainties: set[Certainty]) -> Certainty:
     return "provisional" if "provisional" in certainties else "sure"
 
 
-def _own(readings: list[Reading]) -> Reading | None:
+def _own(readings: list[FileReading]) -> FileReading | None:
     return next((reading for reading in readings if reading.checker == build.fingerprint()), None)
 
 
-def _refreshed(database: Database, path: str, scope: Scope | None) -> Reading | None:
+def _refreshed(database: Database, path: str, scope: Scope | None) -> FileReading | None:
     """The store's reading of a file, made anew if the file has changed. `scope` is None for settings.
 
     The file is parsed before the store is locked. If another process stores a reading meanwhile, this
@@ -110,8 +110,8 @@ def _refreshed(database: Database, path: str, scope: Scope | None) -> Reading | 
 
 
 def _read(
-    database: Database, path: str, scope: Scope | None, known: list[Reading]
-) -> tuple[Reading | None, list[files.Entry] | None]:
+    database: Database, path: str, scope: Scope | None, known: list[FileReading]
+) -> tuple[FileReading | None, list[files.StoredMode] | None]:
     """A new reading, unless the file is gone, and its entries if those are new."""
     previous = known[0] if known else None
     stamp, content = _saved_content(path, had_content=bool(previous and previous.digest != disk.digest(b"")))
@@ -121,12 +121,12 @@ def _read(
     if (own := _own(known)) and own.digest == digest:
         return own._replace(stamp=stamp), None
 
-    from lsp_server.workspace import loading  # brings in the parsers
+    from lsp_server.workspace import last_good  # brings in the parsers
 
-    reading = Reading(path, build.fingerprint(), stamp, digest)
+    reading = FileReading(path, build.fingerprint(), stamp, digest)
     if scope is None:
-        return loading.load_settings(reading, content, previous), None
-    return loading.load_modes(database, reading, content, scope, previous)
+        return last_good.load_settings(reading, content, previous), None
+    return last_good.load_modes(database, reading, content, scope, previous)
 
 
 def _saved_content(path: str, *, had_content: bool) -> tuple[str, bytes | OSError]:
@@ -146,7 +146,10 @@ def _saved_content(path: str, *, had_content: bool) -> tuple[str, bytes | OSErro
 
 
 def _store(
-    database: Database, known: list[Reading], reading: Reading | None, entries: list[files.Entry] | None
+    database: Database,
+    known: list[FileReading],
+    reading: FileReading | None,
+    entries: list[files.StoredMode] | None,
 ) -> None:
     if reading is None:
         for old in known:

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from lsp_server.hooks.adapters import ADAPTERS
-from lsp_server.workspace.agents import SERVER_TOOLS
+from lsp_server.agents import AGENTS
+from lsp_server.model.tools import SERVER_TOOLS
 from tests.agents.drivers import Codex, Gemini, Opencode
 from tests.support.site import commit_all, mode
 
@@ -30,7 +30,7 @@ def test_ordinary_work_in_agent_meets_no_prompt(site, agent):
     assert "original_text" in told and contents(site, "src/new.py", "out.txt") == ["new", "ran"]
     assert [event["kind"] for event in site.json("log")["events"]] == ["agent"]
     assert site.json("status")["agentSeen"]["name"] == agent.name
-    unmapped = [name for name in agent.advertised() if not ADAPTERS[agent.name].catalogue_name(name)]
+    unmapped = [name for name in agent.advertised() if not AGENTS[agent.name].catalogue_name(name)]
     assert [name for name in unmapped if not name.endswith(SERVER_TOOLS)] == []
 
 
@@ -83,7 +83,8 @@ async def test_request_approved_in_an_editor_lets_the_write_through(site, agent,
 def test_broken_installation_blocks_the_tool(site, agent):
     for path in site.home.glob("**/*.js*"):
         path.write_text(path.read_text().replace("bin/agent-modes", "gone/agent-modes"))
-    agent.start(agent.write("src/new.py", "new")).wait()
+    told = agent.run(agent.write("src/new.py", "new"))
+    assert "agent-modes could not check this call" in told
     assert contents(site, "src/new.py") == [None]
 
 

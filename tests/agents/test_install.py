@@ -4,9 +4,7 @@ import subprocess
 
 import pytest
 
-from lsp_server import cli
-from lsp_server.hooks.adapters import ADAPTERS
-from lsp_server.install.agents import AGENTS
+from lsp_server.agents import AGENTS
 from tests.support.payloads import payload, verdict
 
 THEIRS = """{
@@ -38,7 +36,7 @@ def files(folder):
 
 
 def test_each_list_of_agents_is_the_same():
-    assert set(cli.AGENTS) == set(ADAPTERS) == set(AGENTS) == set(FILES)
+    assert set(AGENTS) == set(FILES)
 
 
 @pytest.mark.parametrize("agent", FILES)

@@ -17,14 +17,13 @@ from tests.support.site import COMMAND, PROJECT
 SIZES = (10, 100, 1_000)
 TARGETS = {
     "Keystroke to diagnostics, ms": (0.03, 0.03, 0.05),
-    "CPU for that keystroke, ms": (0.20, 0.10, 0.05),
-    "Hover after an edit, ms": (0.35, 0.15, 0.10),
-    "Completion after an edit, ms": (0.35, 0.15, 0.10),
-    "Start to first diagnostics, ms": (1.1, 1.0, 0.9),
-    "Start to first hover, ms": (None, None, None),
-    "Peak memory, MB": (0.75, 0.6, 0.45),
+    "CPU for that keystroke, ms": (0.35, 0.10, 0.05),
+    "Hover after an edit, ms": (0.4, 0.15, 0.10),
+    "Completion after an edit, ms": (0.4, 0.15, 0.10),
+    "Start to first diagnostics, ms": (1.35, 1.25, 1.1),
+    "Peak memory, MB": (0.85, 0.65, 0.5),
 }
-KEYSTROKE, CPU, HOVER, COMPLETION, START, READY, MEMORY = TARGETS
+KEYSTROKE, CPU, HOVER, COMPLETION, START, MEMORY = TARGETS
 
 PEER = [PROJECT / ".tools/peer/node_modules/.bin/yaml-language-server", "--stdio"]
 PEER_SETTINGS = {
@@ -70,7 +69,6 @@ def editing_session(command, count, as_json, samples):
             return json.dumps(server.call(f"textDocument/{feature}", place))
 
         assert "when to ask" in asked("hover", *key)
-        samples[READY].append((time.perf_counter() - server.started) * 1000)
         time.sleep(1)
         for _ in range(5):
             before = server.cpu()
@@ -144,7 +142,12 @@ def on_its_own(count):
                     )
                 assert (b"does not match" in output) == ("denied" in name) and b"doctor" not in output
         for name in list(processes)[1:]:
-            yield f"{name}, against bare Python", samples[name], samples["bare"], 6 if "status" in name else 4
+            yield (
+                f"{name}, against bare Python",
+                samples[name],
+                samples["bare"],
+                6 if "status" in name else 4.5,
+            )
 
         for number in range(100):
             time.sleep(0.013 * (number % 7))

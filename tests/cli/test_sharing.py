@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lsp_server.install.globs import globs
+from lsp_server.mode_files.globs import globs
 from tests.agents.drivers import Opencode
 from tests.support.site import commit_all, edit, mode, modes_text
 

@@ -4,8 +4,8 @@ import pytest
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import asking, preferences
-from lsp_server.workspace.asking import Asker
+from lsp_server.workspace import approvals, preferences
+from lsp_server.workspace.approvals import Asker
 from tests.support.site import mode
 
 MAKE = Call("execute_command", command="make")
@@ -17,19 +17,19 @@ def in_plan(site):
 
 
 def ask(site, slug="agent", reason=None, session="default", **asker):
-    return asking.request_switch(site.workspace, session, slug, reason, Asker(**asker))
+    return approvals.open_switch(site.workspace, session, slug, reason, Asker(**asker))
 
 
 def ask_tool(site, call=MAKE):
-    return asking.request_tool(site.workspace, "default", call, Asker())
+    return approvals.open_tool(site.workspace, "default", call, Asker())
 
 
 def ending(site, ticket):
-    return asking.outcome_of(site.workspace, ticket), site.session.mode.slug
+    return approvals.outcome_of(site.workspace, ticket), site.session.mode.slug
 
 
 def answer(site, ticket, approve=True, **options):
-    return asking.answer(site.open(), ticket.approval, approve=approve, **options)
+    return approvals.answer(site.open(), ticket.approval, approve=approve, **options)
 
 
 def test_approved(site):
@@ -64,9 +64,9 @@ def test_wait_is_at_most_ten_minutes(site):
 def test_same_request_joins_and_is_cancelled_by_its_last_waiter(site):
     first, second = ask(site, tool_call_id="1"), ask(site, tool_call_id="1")
     assert first.approval == second.approval
-    asking.withdraw(site.workspace, first)
+    approvals.withdraw(site.workspace, first)
     assert ending(site, second) == (None, "plan")
-    asking.withdraw(site.workspace, second)
+    approvals.withdraw(site.workspace, second)
     assert answer(site, second) == "cancelled"
 
 
@@ -153,7 +153,8 @@ def test_approval_does_not_follow_a_path_that_was_redirected(site):
     ticket = ask_tool(site, call)
     (site.root / "notes").symlink_to(".roomodes")
     assert (
-        asking.tool_result(site.workspace, "default", call, ticket, answer(site, ticket)).decision == "deny"
+        approvals.tool_result(site.workspace, "default", call, ticket, answer(site, ticket)).decision
+        == "deny"
     )
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lsp_server.authoring.completion import complete
 from lsp_server.authoring.hover import hover
 from lsp_server.authoring.outline import sections
-from lsp_server.workspace.loading import checker
+from lsp_server.diagnostics.check import checker
 from tests.support.mistakes import VALID
 from tests.support.shared import corpus
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lsp_server.workspace.loading import checker
+from lsp_server.diagnostics.check import checker
 from tests.support.shared import corpus
 
 STAGES = {"parse": {"syntax", "lookalike-character"}, "no-customModes": {"missing-wrapper"}}

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from lsp_server import bundled
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.diagnostics.surroundings import needs_trust, orphan_rules
-from lsp_server.workspace.loading import checker
 from tests.support.marked import in_mode
 from tests.support.site import PROJECT
 

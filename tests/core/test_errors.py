@@ -2,7 +2,7 @@
 
 import pytest
 
-from lsp_server.workspace.loading import checker
+from lsp_server.diagnostics.check import checker
 from tests.support.marked import check, fixed, in_mode
 from tests.support.site import edit, mode, modes_text
 

@@ -4,10 +4,10 @@ import unicodedata
 
 import pytest
 
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.edits import apply
-from lsp_server.workspace.loading import checker
 from tests.support.marked import fixed, in_mode
 from tests.support.mistakes import EXPECTED, FOLDER, VALID, each_mistake
 from tests.support.shared import corpus

@@ -6,17 +6,16 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lsprotocol import types
 
-from lsp_server import bundled
-from lsp_server.diagnostics.check import Checker
-from lsp_server.lsp.buffers import Buffer, Change
+from lsp_server.diagnostics.check import Checker, checker
+from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.text import Text
 from lsp_server.syntax import parse
 from lsp_server.syntax.tree import Span
 from tests.support.mistakes import VALID
 from tests.support.site import modes_text
 
-FRESH = Checker(bundled.schema("roomodes"))  # one that remembers nothing
 YAML = VALID.replace("Reviewer", "👩‍💻 Re\u2028viewer\x0c — é").replace("- mcp", "- mpc")
 TEXTS = [
     YAML,
@@ -53,7 +52,7 @@ def opened(text, encoding="utf-16"):
 
 
 def retyped(buffer, text):
-    return buffer.changed([Change(text)], 1)
+    return buffer.changed([types.TextDocumentContentChangeWholeDocument(text)], 1)
 
 
 def splits_a_break(text, *offsets):
@@ -70,7 +69,6 @@ def test_text_in_pieces_is_a_plain_string(encoding, piece, edits):
             start, end, earlier = min(start, len(plain)), min(start + length, len(plain)), text
             plain, text = plain[:start] + typed + plain[end:], text.replaced(Span(start, end), typed)
             assert str(text) == plain and text[start:end] == plain[start:end]
-            assert text.equals(plain) and not text.equals(f"{plain[:-1]}!")
             head, tail = earlier.common_ends(text)
             assert earlier[:head] + plain[head : len(plain) - tail] + earlier[len(earlier) - tail :] == plain
             assert head + tail <= min(len(earlier), len(text))
@@ -90,12 +88,12 @@ def test_any_edits(encoding, text, chance, typing):
         end, before = min(start + chance.choice([0, 0, 1, 3]), len(text)), text
         if splits_a_break(text, start, end):
             continue
-        span = position(text, start, encoding), position(text, end, encoding)
-        buffer = buffer.changed([Change(typed, span)], 1)
+        span = types.Range(*(types.Position(*position(text, at, encoding)) for at in (start, end)))
+        buffer = buffer.changed([types.TextDocumentContentChangePartial(span, typed)], 1)
         text = text[:start] + typed + text[end:]
         assert buffer.text == text
         if chance.random() < 0.8:  # the others are part of a burst
-            assert buffer.findings() == FRESH.check(text).without_text()
+            assert buffer.findings() == checker().check(text).without_text()
             if buffer.findings().failure:  # undo it, or most edits would meet a file that is already broken
                 buffer = retyped(buffer, text := before)
 
@@ -115,7 +113,7 @@ def test_moving_copying_and_deleting_lines(text, chance):
             renamed = re.sub(r'(slug"?: "?)', rf"\g<1>n{chance.randrange(3)}", taken)
             lines.insert(chance.choice(places), chance.choice([taken, renamed]))
         changed = retyped(buffer, "".join(lines))
-        assert changed.findings() == FRESH.check(changed.text).without_text()
+        assert changed.findings() == checker().check(changed.text).without_text()
         if changed.findings().parts:
             buffer, text = changed, changed.text
 
@@ -142,4 +140,4 @@ def test_key_without_a_value_at_the_end_of_a_mode():
     text = f"{VALID[:at]}    ? key\n{VALID[at:]}".replace("pytest", "unit")
     for step in (text, text.replace("? key", "? keys")):
         buffer = retyped(buffer, step)
-        assert buffer.findings() == FRESH.check(step).without_text()
+        assert buffer.findings() == checker().check(step).without_text()

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.cleanup import clean
-from lsp_server.diagnostics.rewriting import entries_as_read, with_modes, without_mode
+from lsp_server.mode_files.rewriting import entries_as_read, with_modes, without_mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.edits import common_ends
-from lsp_server.workspace.loading import checker
 from tests.core.test_syntax import TRICKY
 from tests.support.mistakes import VALID
 from tests.support.shared import corpus

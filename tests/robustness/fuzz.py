@@ -10,16 +10,16 @@ import atheris
 
 with atheris.instrument_imports(include=["lsp_server"]):
     from lsp_server import bundled
+    from lsp_server.agents import sender
     from lsp_server.authoring.completion import complete
     from lsp_server.authoring.outline import sections
     from lsp_server.diagnostics.check import Checker
     from lsp_server.diagnostics.fixing import fix_all
     from lsp_server.diagnostics.incremental import rechecked
-    from lsp_server.diagnostics.rewriting import with_modes
-    from lsp_server.hooks.adapters import sender
-    from lsp_server.hooks.calls import own_tool
     from lsp_server.hooks.payloads import BadPayload, event_of
+    from lsp_server.hooks.servers import own_tool
     from lsp_server.lsp.text import Text
+    from lsp_server.mode_files.rewriting import with_modes
     from lsp_server.model.refusal import Refusal
     from lsp_server.policy import shell
     from lsp_server.syntax.edits import common_ends
@@ -71,8 +71,7 @@ def payloads(text):
         return
     if isinstance(payload, dict):
         with suppress(BadPayload):
-            sender("claude", payload)
-            own_tool(event_of(payload), payload)
+            own_tool(event_of(sender("claude", payload), payload))
 
 
 SEEDS = {

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from lsp_server.workspace import asking
+from lsp_server.workspace import approvals
 from tests.support.payloads import hook
 from tests.support.site import PROJECT, commit_all, edit, eventually, git, mode, modes_text
 from tests.support.wire import Wire, frame
@@ -122,12 +122,12 @@ def test_busy_conversation_does_not_free_an_idle_one(site):
 
 def test_clock_that_is_set_back_revives_no_request(site):
     site.switch("plan")
-    ticket = asking.request_switch(
-        site.workspace, "default", "agent", None, asking.Asker(timeout_seconds=0.05)
+    ticket = approvals.open_switch(
+        site.workspace, "default", "agent", None, approvals.Asker(timeout_seconds=0.05)
     )
     site.now -= 3_600
     eventually(lambda: not site.workspace.state().pending)
-    assert asking.answer(site.open(), ticket.approval, approve=True) == "timeout"
+    assert approvals.answer(site.open(), ticket.approval, approve=True) == "timeout"
 
 
 @pytest.fixture

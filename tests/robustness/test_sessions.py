@@ -12,12 +12,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.grants import gained
 from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
-from lsp_server.store import events
-from lsp_server.workspace import asking, decisions, preferences
-from lsp_server.workspace.asking import Asker, Ticket
+from lsp_server.workspace import approvals, decisions, preferences
+from lsp_server.workspace.approvals import Asker, Ticket
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.session import Session
 from tests.support.site import Site, edit, mode, modes_text
 
 SLUGS = st.sampled_from(["agent", "plan", "chat"])
@@ -48,7 +47,7 @@ class Approvals(RuleBasedStateMachine):
 
     @rule(slug=SLUGS, asker=st.sampled_from("ab"), seconds=st.sampled_from([1, 3]))
     def ask(self, slug, asker, seconds):
-        result = asking.request_switch(self.agents, "default", slug, None, Asker(asker, None, seconds))
+        result = approvals.open_switch(self.agents, "default", slug, None, Asker(asker, None, seconds))
         self.end("superseded", lambda ticket, target, who, deadline: who == asker)
         assert isinstance(result, Ticket) == (slug != self.mode)
         if isinstance(result, Ticket):
@@ -72,10 +71,11 @@ class Approvals(RuleBasedStateMachine):
         request = self.pending.get(ticket)
         self.end(action, lambda each, *_: each == ticket)
         if action == "cancelled":
-            asking.withdraw(self.agents, ticket)
+            approvals.withdraw(self.agents, ticket)
         else:
             assert (
-                asking.answer(self.user, ticket.approval, approve=action == "approved") == self.ended[ticket]
+                approvals.answer(self.user, ticket.approval, approve=action == "approved")
+                == self.ended[ticket]
             )
         if request and action == "approved":
             self.move(request[0])
@@ -85,14 +85,10 @@ class Approvals(RuleBasedStateMachine):
         # Looking also catches up with deadlines. Half the time nobody looks, so that an answer meets one first.
         if self.site.now % 2 < 1:
             assert self.agents.session("default").mode.slug == self.mode
-            assert [asking.outcome_of(self.agents, each) for each in self.tickets] == list(
+            assert [approvals.outcome_of(self.agents, each) for each in self.tickets] == list(
                 map(self.ended.get, self.tickets)
             )
-            logged = [
-                each.details["id"]
-                for each in events.after(self.user.database, self.user.root, 0)
-                if each.kind == "outcome"
-            ]
+            logged = [each.details["id"] for each in self.user.events_after(0) if each.kind == "outcome"]
             assert sorted(logged) == sorted(ticket.approval for ticket in self.ended)
 
 
@@ -102,23 +98,23 @@ TestApprovals.settings = settings(max_examples=settings().max_examples // 3, sta
 
 def test_racing_endings_give_one_outcome(site):
     def racer(act):
-        with Host(site.workspace.host.folders) as host:  # on the real clock, so the deadline races too
+        with Host(site.workspace.process.folders) as host:  # on the real clock, so the deadline races too
             return act(host.workspace(str(site.root)))
 
-    with ThreadPoolExecutor(4) as pool, Host(site.workspace.host.folders) as host:
+    with ThreadPoolExecutor(4) as pool, Host(site.workspace.process.folders) as host:
         workspace = host.workspace(str(site.root))
         for number in range(40):
             workspace.switch("default", "plan")
-            ticket = asking.request_switch(
+            ticket = approvals.open_switch(
                 workspace, "default", "agent", None, Asker(timeout_seconds=number / 1000)
             )
             acts = [
-                lambda each, id=ticket.approval: asking.answer(each, id, approve=True),
-                lambda each, id=ticket.approval: asking.answer(each, id, approve=False),
-                lambda each, ticket=ticket: asking.withdraw(each, ticket),
+                lambda each, id=ticket.approval: approvals.answer(each, id, approve=True),
+                lambda each, id=ticket.approval: approvals.answer(each, id, approve=False),
+                lambda each, ticket=ticket: approvals.withdraw(each, ticket),
             ]
             told = set(pool.map(racer, acts[number % 3 :] + acts[: number % 3])) - {None}
-            assert told == {asking.outcome_of(workspace, ticket)}
+            assert told == {approvals.outcome_of(workspace, ticket)}
             assert (workspace.session("default").mode.slug == "agent") == (told == {"approved"})
 
 

@@ -123,3 +123,15 @@ def test_server_ends_with_its_client_and_takes_its_request_along(site, end):
     end(wire.process)
     wire.process.wait(PATIENCE)
     assert site.json("approvals") == {"approvals": []}
+
+
+def test_an_id_that_is_still_in_use(site):
+    wire = Wire(site)
+    wire.send(frame({"id": 1, "method": "modes/requestSwitch", "params": {"mode": "plan"}}) * 2)
+    assert wire.reply()["error"]["code"] == -32600
+    site.run("approve")
+    assert wire.reply()["result"]["outcome"] == "approved"
+
+
+def test_a_second_initialize(site):
+    assert Wire(site).call("initialize", {"capabilities": {}})["error"]["code"] == -32600

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from lsp_server.lsp import publishing
 from lsp_server.lsp.buffers import Buffer
-from lsp_server.lsp.editor import Editor
+from lsp_server.lsp.features import diagnostics
+from lsp_server.lsp.main import create_server
 from lsp_server.lsp.text import Text
 from tests.support.client import position
 from tests.support.marked import in_mode
@@ -90,9 +90,9 @@ def test_decisions_are_answered_while_a_file_is_checked(site, wire):
 
 async def test_a_fault_in_a_long_check_is_logged(site, monkeypatch, caplog):
     monkeypatch.setattr(Buffer, "findings", lambda _: 1 / 0)
-    editor, uri = Editor(None, site.open().host, str(site.root), "default"), site.modes_file.as_uri()
-    editor.buffers[uri] = Buffer(uri, Text.of(LONG, "utf-16"), "project")
-    publishing.publish_soon(editor, uri)
+    server = create_server(site.open().process, str(site.root), "default")
+    buffer = Buffer(site.modes_file.as_uri(), Text.of(LONG, "utf-16"), "project")
+    diagnostics.publish_soon(server, buffer)
     await asyncio.to_thread(eventually, lambda: "ZeroDivisionError" in caplog.text)
 
 

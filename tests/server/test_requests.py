@@ -1,17 +1,11 @@
 """The `modes/*` requests. The client checks each reply against the protocol's schema."""
 
 import asyncio
-import re
 
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from lsp_server.lsp.features import ROUTES
-from lsp_server.lsp.features.params import wire_names
-from tests.support.client import PROTOCOL
-from tests.support.site import PROJECT, edit, mode
-
-HANDLERS = {method: handler for routes in ROUTES for method, handler in routes.handlers.items()}
+from tests.support.site import edit, mode
 
 
 async def refusal(task):
@@ -19,22 +13,6 @@ async def refusal(task):
         await task
     assert error.value.code == -32803
     return error.value.data["code"]
-
-
-def test_docs_schema_and_server_name_the_same_methods():
-    documented = set(
-        re.findall(r"^\| `(modes/[\w/]+)`", (PROJECT / "docs/protocol.md").read_text(), re.MULTILINE)
-    )
-    assert set(PROTOCOL["requests"]) == set(HANDLERS) == documented - set(PROTOCOL["notifications"])
-    assert set(PROTOCOL["notifications"]) <= documented
-
-
-@pytest.mark.parametrize("method", HANDLERS)
-def test_schema_has_the_fields_that_the_server_reads(method):
-    own = PROTOCOL["requests"][method]["params"].get("allOf", [{}])[-1].get("properties", {})
-    assert {"workspace", "session", *own} == set(
-        wire_names(HANDLERS[method].__annotations__["params"]).values()
-    )
 
 
 async def test_list(site, client):

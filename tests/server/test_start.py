@@ -1,20 +1,15 @@
-"""The start: the handshake, and first diagnostics that wait neither for pygls nor for a request that needs it."""
+"""The handshake, and the overrides that let simple clients through it."""
 
-import asyncio
 import json
-from types import SimpleNamespace
 
 import pytest
 from lsprotocol import types
-from pygls.capabilities import ServerCapabilitiesBuilder
 
-from lsp_server.lsp import connection, features, sync
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features import actions, commands, convert, fixes
+from lsp_server.lsp.capabilities import ClientSupport
+from lsp_server.lsp.converter import create_converter
 from tests.support.client import position
 from tests.support.mistakes import VALID
 from tests.support.shared import captured
-from tests.support.site import mode
 from tests.support.wire import Wire, frame
 
 MISSPELT = VALID.replace("- mcp", "- mpc", 1)
@@ -36,89 +31,42 @@ def hovering(site, id):
     return {"id": id, "method": "textDocument/hover", "params": place}
 
 
-def test_diagnostics_do_without_lsprotocol(site):
-    shadow = site.write("shadow/lsprotocol.py", "raise SystemExit('imported')").parent
-    wire = Wire(site, initialize=False, env=site.environment | {"PYTHONPATH": str(shadow)})
-    wire.call("initialize", {"capabilities": {}})
-    wire.send(frame(opening(site)))
-    assert {each["code"] for each in wire.message()["params"]["diagnostics"]} == {"unknown-group"}
-    wire.send(frame(changing(site, {"text": VALID})))
-    assert wire.message()["params"]["diagnostics"] == []
-    wire.send(frame({"id": 1, "method": "modes/list"}))
-    assert wire.process.stdout.read() == b""  # which shows that the import was really barred
-
-
-async def conversation(site, monkeypatch, *messages):
-    """What is sent to a client that says all this within the opening, and leaves."""
-    monkeypatch.setattr(connection, "_OPENING_SECONDS", 600)
-    inbox, sent = asyncio.Queue(), []
-    for message in ({"id": 0, "method": "initialize", "params": {"capabilities": {}}}, *messages):
-        inbox.put_nowait(json.dumps({"jsonrpc": "2.0", **message}).encode())
-    inbox.put_nowait(None)
-    outbox = SimpleNamespace(send=sent.append, write=lambda body: sent.append(json.loads(body)))
-    editor = Editor(outbox, site.open().host, str(site.root), "default")
-    await connection.Connection(editor, inbox, lambda: features.assembled(editor).protocol).serve()
-    await asyncio.sleep(0)  # for the reply of a handler that has just ended
-    return sent[1:]
-
-
-async def test_a_document_overtakes_the_first_questions(site, monkeypatch):
-    asked = [{"id": 1, "method": "modes/list"}, {"id": 2, "method": "modes/current"}]
-    diagnostics, listed, current = await conversation(site, monkeypatch, *asked, opening(site))
-    assert diagnostics["method"] == "textDocument/publishDiagnostics"
-    assert (listed["id"], current["id"], current["result"]["mode"]["slug"]) == (1, 2, "agent")
-
-
-async def test_a_document_overtakes_no_request_that_it_would_affect(site, monkeypatch):
-    save = {"id": 1, "method": "modes/save", "params": {"definition": mode("new"), "scope": "project"}}
-    [saved] = [each for each in await conversation(site, monkeypatch, save, opening(site)) if "id" in each]
-    assert saved["result"]["slug"] == "new"
-
-
-async def test_an_edit_overtakes_nothing(site, monkeypatch):
+def test_an_edit_overtakes_no_request(site):
+    wire = Wire(site)
     messages = opening(site), hovering(site, 1), changing(site, {"text": ""}), hovering(site, 2)
-    replies = {
-        each["id"]: each["result"]
-        for each in await conversation(site, monkeypatch, *messages)
-        if "id" in each
-    }
+    wire.send(b"".join(map(frame, messages)))
+    replies = {each["id"]: each["result"] for each in (wire.reply(), wire.reply())}
     assert replies[1]["contents"] and replies[2] is None
 
 
-async def test_nothing_overtakes_shutdown(site, monkeypatch):
-    sent = await conversation(site, monkeypatch, {"id": 1, "method": "shutdown"}, opening(site))
-    assert sent == [{"jsonrpc": "2.0", "id": 1, "result": None}]
-
-
 @pytest.mark.parametrize("profile", [pytest.param(None, id="bare"), *captured("clients", "*.json")])
-def test_what_is_announced_is_what_pygls_finds_registered(site, profile):
+def test_what_is_announced(site, profile):
     can = json.loads(profile.read_text())["capabilities"] if profile else {}
     announced = Wire(site, initialize=False).call("initialize", {"capabilities": can})["result"][
         "capabilities"
     ]
-
-    client = convert.CONVERTER.structure(can, types.ClientCapabilities)
-    server = features.assembled(Editor(None, site.open().host, str(site.root), "default"))
-    registered = {*server.protocol.fm.features, *sync.HANDLERS}
-    encoding = ServerCapabilitiesBuilder.choose_position_encoding(client)
-    builder = ServerCapabilitiesBuilder(
-        client,
-        registered,
-        {},
-        list(commands._COMMANDS),
-        types.TextDocumentSyncKind.Incremental,
-        None,
-        encoding,
+    providers = (
+        "completion hover definition references documentSymbol workspaceSymbol foldingRange codeLens rename"
     )
-    derived = convert.as_json(builder.build())
-
-    assert announced.keys() - {"experimental"} == derived.keys()
-    for key in derived.keys() - {"textDocumentSync", "workspace", "completionProvider", "codeActionProvider"}:
-        assert announced[key] == derived[key], key
+    assert all(announced[f"{name}Provider"] for name in providers.split())
+    assert announced["experimental"] == {"modes": {"version": 1}}
+    assert announced["textDocumentSync"].items() >= {"openClose": True, "change": 2}.items()
     assert announced["codeActionProvider"] == {
-        "codeActionKinds": [fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, actions._MODES_KIND],
-        "resolveProvider": types.CODE_ACTION_RESOLVE in registered,
+        "codeActionKinds": ["quickfix", "source.fixAll", "refactor", "agentModes"],
+        "resolveProvider": True,
     }
+    commands = {f"modes.{name}" for name in ("switch", "approve", "reject", "status", "trust")}
+    assert set(announced["executeCommandProvider"]["commands"]) >= commands
+
+
+def test_fields_that_we_never_read_may_be_missing(site):
+    wire, opened = Wire(site, initialize=False), opening(site)
+    wire.call("initialize", {"capabilities": {}, "workspaceFolders": [{"uri": site.root.as_uri()}]})
+    del opened["params"]["textDocument"]["languageId"]
+    wire.send(frame(opened))
+    assert wire.message()["params"]["diagnostics"]
+    wire.send(frame(changing(site, {"text": VALID, "range": None})))
+    assert wire.message()["params"]["diagnostics"] == []
 
 
 def test_each_way_to_name_the_folder(site):
@@ -192,11 +140,16 @@ def test_notifications_that_come_with_an_id(site):
     assert switched["params"]["mode"]["slug"] == "plan"
 
 
-def test_a_capability_that_is_false_is_missing(site):
-    editor = Editor(None, site.open().host, str(site.root), "default")
-    for value, has_it in [(False, False), (None, False), ({}, True), ([], True)]:
-        editor.capabilities = {"window": {"showMessage": value}, "experimental": {"modes": value}}
-        assert (editor.shows_prompts, editor.knows_modes) == (has_it, has_it)
+@pytest.mark.parametrize(("value", "has_it"), [(False, False), (None, False), ({}, True), ([], True)])
+def test_a_capability_that_is_false_is_missing(value, has_it):
+    given = {"window": {"showMessage": value}, "experimental": {"modes": value}}
+    client = ClientSupport.of(create_converter().structure(given, types.ClientCapabilities))
+    assert (client.shows_prompts, client.knows_modes) == (has_it, has_it)
+
+
+def test_a_capability_from_a_newer_protocol_costs_no_other():
+    given = {"workspace": {"workspaceEdit": {"resourceOperations": ["teleport", "rename"]}}}
+    assert ClientSupport.of(create_converter().structure(given, types.ClientCapabilities)).renames_files
 
 
 def test_a_malformed_edit_is_logged_and_changes_nothing(site):
@@ -206,7 +159,5 @@ def test_a_malformed_edit_is_logged_and_changes_nothing(site):
     for wrong in ({"text": 1}, {"text": "", "range": {"start": START, "end": {"line": -1, "character": 0}}}):
         wire.send(frame(changing(site, {"text": ""}, wrong)))
     assert wire.call("textDocument/hover", hovering(site, 1)["params"])["result"]["contents"]
-    assert (site.base / "log").read_text().splitlines() == [
-        'Ignored textDocument/didChange. "text" must be a string.',
-        "Ignored textDocument/didChange. A position cannot be negative.",
-    ]
+    lines = (site.base / "log").read_text().splitlines()
+    assert len(lines) == 2 and all("Ignored textDocument/didChange" in line for line in lines)

@@ -3,9 +3,9 @@
 import re
 from textwrap import dedent, indent
 
+from lsp_server.diagnostics.check import checker
 from lsp_server.syntax.edits import apply
 from lsp_server.syntax.lines import Lines, column
-from lsp_server.workspace.loading import checker
 
 _MARK = re.compile(r"(?P<lead>\s*#\s*)(?P<carets>\^+) (?P<code>[\w-]+)(?:: (?P<words>.*))?$")
 _REQUIRED = {"slug": "a", "name": "A", "roleDefinition": "Does things.", "groups": "[read]"}

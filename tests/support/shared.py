@@ -8,7 +8,8 @@ import pytest
 
 CORPUS = Path(os.environ["AGENT_MODES_CORPUS"]).resolve() if os.environ.get("AGENT_MODES_CORPUS") else None
 
-_NO_CORPUS = pytest.mark.skip(reason="set AGENT_MODES_CORPUS to a folder of public modes files")
+NO_CORPUS = "set AGENT_MODES_CORPUS to a folder of public modes files"
+_NO_CORPUS = pytest.mark.skip(reason=NO_CORPUS)
 
 
 def corpus(only_loading=False):

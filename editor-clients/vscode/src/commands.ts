@@ -75,10 +75,8 @@ async function answer(server: Server, id: string | undefined, approve: boolean):
   if (!id) {
     return pickAnswer(server);
   }
-  const { outcome } = await server.request("modes/answer", { id, approve, workspace: undefined });
-  if (outcome !== (approve ? "approved" : "rejected")) {
-    vscode.window.showWarningMessage(`That request had already ended: ${outcome}.`);
-  }
+  // The server's own commands tell the user if an answer comes too late.
+  await vscode.commands.executeCommand(approve ? "modes.approve" : "modes.reject", id);
 }
 
 /** For the keyboard, and for a request that is too long for its notification. */

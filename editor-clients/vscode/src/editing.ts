@@ -20,12 +20,12 @@ export async function newMode(server: Server): Promise<void> {
     validateInput: (typed) =>
       modes.some(({ slug }) => slug === slugOf(typed)) ? "That name is taken." : undefined,
   });
-  const scope =
-    name && (await vscode.window.showQuickPick(["project", "global"], { title: "Keep It in Which File?" }));
-  if (name && scope) {
+  const scopes = [{ label: "project" }, { label: "global" }] as const;
+  const picked = name && (await vscode.window.showQuickPick(scopes, { title: "Keep It in Which File?" }));
+  if (name && picked) {
     const definition = { slug: slugOf(name), name, roleDefinition: `You are ${name}.`, groups: ["read"] };
-    await server.request("modes/save", { definition, scope });
-    await openModes(server, scope === "project" ? "project" : "global");
+    await server.request("modes/save", { definition, scope: picked.label });
+    await openModes(server, picked.label);
     await vscode.commands.executeCommand("cursorBottom");
   }
 }
@@ -37,6 +37,9 @@ export async function deleteMode(server: Server): Promise<void> {
     .map((mode) => ({ label: label(mode), description: `${mode.slug} · ${mode.source}`, mode }));
   const mode = (await vscode.window.showQuickPick(items, { title: "Delete Mode" }))?.mode;
   if (mode && (await vscode.window.showWarningMessage(`Delete "${mode.slug}"?`, { modal: true }, "Delete"))) {
-    await server.request("modes/delete", { mode: mode.slug, scope: mode.source });
+    await server.request("modes/delete", {
+      mode: mode.slug,
+      scope: mode.source === "project" ? "project" : "global",
+    });
   }
 }

@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
-import type { Approval } from "./protocol";
+import type { Approval, PromptLine } from "./protocol";
 import type { Server } from "./server";
 import { shortened, withoutLinks } from "./text";
 
+type Limits = Partial<Record<PromptLine["kind"], number>>;
+
 // VS Code cuts a notification at 1,000 characters.
-const SHOWN = { grants: 400, reason: 200 };
+const SHOWN: Limits = { grants: 400, reason: 200 };
 
 /** A progress notification is the one kind that takes no focus and can be withdrawn. */
 export class Prompts {
@@ -41,18 +43,17 @@ export class Prompts {
   }
 }
 
-export function describe(approval: Approval, shown = { grants: Infinity, reason: Infinity }): string[] {
-  const deadline = new Date(approval.expiresAt).toLocaleTimeString();
-  const grants = approval.grants.join("; ") || "nothing";
-  const rest = grants.length > shown.grants ? " (click the mode in the status bar to see it all)" : "";
+/** The server's lines for a request. With `limits`, the long ones are cut. */
+export function describe(approval: Approval, limits: Limits = {}): string[] {
   const isOneOfMany = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
-  const folder = isOneOfMany ? ` in ${vscode.Uri.parse(approval.workspace).path.split("/").pop()}` : "";
-  const isSwitch = approval.kind === "switch";
-  return [
-    `${approval.asker} asks${folder}: ${approval.title}`,
-    `Answer by ${deadline}.`,
-    `${isSwitch ? "Newly granted" : "Call"}: ${shortened(grants, shown.grants)}${rest}.`,
-    isSwitch && `This applies to every agent in session "${approval.session}".`,
-    approval.reason && `Reason: ${shortened(approval.reason, shown.reason)}`,
-  ].filter((line): line is string => !!line);
+  const folder = vscode.Uri.parse(approval.workspace).path.split("/").pop();
+  return approval.prompt.map(({ kind, text }) => {
+    if (kind === "title" && isOneOfMany) {
+      return `In ${folder}, ${text}`;
+    }
+    const shown = shortened(text, limits[kind] ?? Infinity);
+    return kind === "grants" && shown !== text
+      ? `${shown} (click the mode in the status bar to see it all)`
+      : shown;
+  });
 }

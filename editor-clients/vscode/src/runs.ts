@@ -24,11 +24,8 @@ export async function followRun(server: Server): Promise<void> {
 }
 
 export async function announce(run: Run): Promise<void> {
-  if (["finished", "failed", "paused"].includes(run.status)) {
-    const message = withoutLinks(`Run ${run.name} is ${run.status}. ${run.cause ?? ""}`);
-    if (await vscode.window.showInformationMessage(message, "Show")) {
-      follow(run);
-    }
+  if (run.notice && (await vscode.window.showInformationMessage(withoutLinks(run.notice), "Show"))) {
+    follow(run);
   }
 }
 

@@ -3,13 +3,17 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { type ClientCapabilities, LanguageClient, State } from "vscode-languageclient/node";
-import type { Approval, Results, Run } from "./protocol";
+import type { Approval, Params, Results, Run } from "./protocol";
 
 const FILES = ["**/.roomodes", "**/.kilocodemodes", "**/custom_modes.{yaml,json}", "**/agent-modes/*.toml"];
 
 export function serverPath(): string {
   const path = vscode.workspace.getConfiguration("agentModes").get<string>("serverPath") || "agent-modes";
   return path.replace(/^~(?=[\\/])/, homedir());
+}
+
+function logLevel(): string {
+  return vscode.workspace.getConfiguration("agentModes").get("logLevel", "info");
 }
 
 export function requireWorkspaceTrust(): void {
@@ -52,7 +56,7 @@ export class Server {
 
   async request<Method extends keyof Results>(
     method: Method,
-    params: object = {},
+    params?: Params[Method],
     token?: vscode.CancellationToken,
   ): Promise<Results[Method]> {
     const client = await this.client;
@@ -70,7 +74,7 @@ export class Server {
       await promisify(execFile)(command, ["--version"], options);
       const client = new LanguageClient(
         "Agent Modes",
-        { command, args: ["serve"], options },
+        { command, args: ["serve", "--log-level", logLevel()], options },
         {
           documentSelector: FILES.map((pattern) => ({ pattern })),
           outputChannel: this.output,

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Session, Tool } from "./protocol";
+import type { Notice, Session, Tool } from "./protocol";
 import type { Server } from "./server";
 import { label } from "./text";
 
@@ -8,39 +8,11 @@ const OTHER_HOSTS = {
   "Zoo Code": "zoocodeorganization.zoo-code",
 };
 
-interface Notice {
-  flag?: string;
-  text: string;
-  isWarning?: boolean;
-}
-
-/** What the user should know about a session, besides its mode. */
-export function notices({ mode, fellBackFrom, missedRequest, agentSeen }: Session): Notice[] {
-  const all: (Notice | false | null | "")[] = [
-    fellBackFrom && {
-      flag: `${fellBackFrom} is gone`,
-      text: `"${fellBackFrom}" is gone. Its limits hold until you pick a mode.`,
-      isWarning: true,
-    },
-    mode.stale && {
-      flag: "stale",
-      text: "Its file has an error, so its last good definition is in use.",
-      isWarning: true,
-    },
-    missedRequest && {
-      flag: `missed ${missedRequest}`,
-      text: `An agent asked for "${missedRequest}" and got no answer.`,
-      isWarning: true,
-    },
-    mode.protected &&
-      !mode.trusted && { text: "It keeps the built-in's limits until you trust this project's modes." },
-    !agentSeen && { flag: "no agent", text: "No agent is connected, so nothing enforces this mode." },
-    ...Object.entries(OTHER_HOSTS).map(
-      ([name, id]) =>
-        !!vscode.extensions.getExtension(id) && { text: `${name} has its own mode, separate from this one.` },
-    ),
-  ];
-  return all.filter((notice) => !!notice);
+/** The server's notices, and one for each installed extension that has modes of its own. */
+export function notices(session: Session): Notice[] {
+  const others = Object.entries(OTHER_HOSTS).filter(([, id]) => vscode.extensions.getExtension(id));
+  const texts = others.map(([name]) => `${name} has its own mode, separate from this one.`);
+  return [...session.notices, ...texts.map((text) => ({ text, flag: null, isWarning: false }))];
 }
 
 export class StatusItem {

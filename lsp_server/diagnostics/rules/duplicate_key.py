@@ -7,9 +7,13 @@ from lsp_server.syntax.tree import Map, Pair, Parsed
 
 def duplicate_key(parsed: Parsed, *, json_fallback: bool) -> Iterator[Problem]:
     """JSON lets the last of two keys win. YAML forbids them, and its parser has already said so."""
-    for node in parsed.root.walk() if parsed.root and parsed.is_json else ():
+    if not (parsed.root and parsed.is_json):
+        return
+    for node in parsed.root.walk():
+        if not isinstance(node, Map):
+            continue
         first: dict[str, Pair] = {}
-        for pair in node.pairs if isinstance(node, Map) else ():
+        for pair in node.pairs:
             if (earlier := first.setdefault(pair.name, pair)) is pair:
                 continue
             span, related = pair.key.span, earlier.key.span

@@ -8,13 +8,16 @@ def ignored_restriction(entry: Entry) -> Iterator[Problem]:
     """Each option restricts one group, and does nothing on another."""
     schema = entry.document.schema
     for group in entry.groups:
-        for pair in group.options.pairs if group.options and group.name.string in schema.groups else ():
+        if group.options is None:
+            continue
+        for pair in group.options.pairs:
             home = schema.option_keys.get(pair.name, {}).get("x-group")
-            if home not in (None, group.name.string):
+            if home not in (None, group.name.string) and group.name.string in schema.groups:
                 summary = f'"{pair.name}" restricts only the "{home}" group, and does nothing here'
                 yield Problem("ignored-restriction", pair.key.span, summary, "warning")
-        denied = group.options.at("deniedCommands") if group.options else None
-        for item in denied.children() if denied else ():
+        if (denied := group.options.at("deniedCommands")) is None:
+            continue
+        for item in denied.children():
             if item.string and "*" in item.string:
                 summary = 'Commands are matched by their first words, so "*" here is only a star, and denies nothing'
                 yield Problem("ignored-restriction", item.span, summary, "warning")

@@ -26,7 +26,8 @@ def missing_wrapper(document: Document, root: Node | None) -> Problem:
             return _problem(pair.key.span, f'"{_KEY}" must be a list', fix("Make it an empty list", emptied))
         listed = _wrapped(document, pair.value, "[{}]", "- ") if pair.value.at("slug") else None
         return _problem(pair.key.span, f'"{_KEY}" must be a list of modes', fix("Make it a list", listed))
-    for pair in root.pairs if isinstance(root, Map) else ():
+    pairs = root.pairs if isinstance(root, Map) else []
+    for pair in pairs:
         if isinstance(pair.value, List) and (nearest(pair.name, [_KEY]) or pair.value.at(0, "slug")):
             fixes = fix(f'Change to "{_KEY}"', document.rewrite(pair.key, _KEY))
             return _problem(pair.key.span, f"No host reads {quoted(pair.name)}{did_you_mean(_KEY)}", fixes)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lsp_server.diagnostics.document import Entry
-from lsp_server.diagnostics.problems import ROO, Fix, Problem, fix
+from lsp_server.diagnostics.problems import ROO, DiagnosticCode, Fix, Problem, fix
 from lsp_server.diagnostics.rules.malformed_group import malformed_group
 from lsp_server.diagnostics.rules.truncated_text import keep_whole
 from lsp_server.diagnostics.spelling import did_you_mean, nearest
@@ -48,7 +48,7 @@ class _Violation(NamedTuple):
     def pair(self) -> Pair | None:
         return self.parent.pair(self.key) if self.path and self.path[-1] == self.key else None
 
-    def problem(self, code: str, summary: str, fixes: tuple[Fix, ...] = ()) -> Problem:
+    def problem(self, code: DiagnosticCode, summary: str, fixes: tuple[Fix, ...] = ()) -> Problem:
         is_blank = self.node.start == self.node.end
         span = self.pair.key.span if self.pair and is_blank else self.entry.document.headline(self.node)
         return Problem(code, span, summary, fixes=fixes)

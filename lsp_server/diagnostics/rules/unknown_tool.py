@@ -11,7 +11,9 @@ from lsp_server.syntax.tree import List
 def unknown_tool(entry: Entry) -> Iterator[Problem]:
     """A name in `enabledTools` that is no tool enables nothing."""
     listed = entry.node.at("enabledTools")
-    for item in listed.items if isinstance(listed, List) else ():
+    if not isinstance(listed, List):
+        return
+    for item in listed.items:
         if item.string and tools.canonical(item.string) not in tools.GROUP_OF:
             meant = nearest(item.string, tools.GROUP_OF)
             summary = f"{quoted(item.string)} is not a tool, so it enables nothing{did_you_mean(meant)}"

@@ -5,84 +5,101 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server.lsp import publishing
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features import commands, fixes
-from lsp_server.lsp.features.server import ModesServer
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.features import commands, diagnostics, fixes
+from lsp_server.lsp.server import ModesServer
+from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import views, wording
+from lsp_server.model.sessions import Session
+from lsp_server.protocol import messages
+from lsp_server.system.paths import uri_of
+from lsp_server.workspace.catalog import Catalog
 
 # Editors sort an unknown kind last, so these never push another server's actions down.
 _MODES_KIND = "agentModes"
 _MODES_OFFERED = 9
+_OPTIONS = types.CodeActionOptions(
+    code_action_kinds=[fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, _MODES_KIND], resolve_provider=True
+)
 
 
-def register(server: ModesServer, editor: Editor) -> None:
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+def register(server: ModesServer) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, _OPTIONS)
     async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        with server.replying():
-            return await _actions(editor, params)
+        uri, context = params.text_document.uri, params.context
+        buffer = server.buffers.get(uri)
+        found = await _fixes(server, buffer, params) if buffer and buffer.kind != "other" else []
+        wants_overrides = not found and _is_asked_for(context) and _is_wanted(fixes.REFACTOR, context)
+        if not server.client.knows_modes and _is_wanted(_MODES_KIND, context):
+            with suppress(Refusal):
+                found += _mode_actions(server, uri, with_switches=_is_asked_for(context))
+        if buffer and buffer.holds_modes and wants_overrides:
+            can_resolve = server.client.resolves_actions
+            found += await server.authoring.run(
+                buffer, lambda: list(fixes.overrides(buffer, can_resolve=can_resolve))
+            )
+        return found
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(action: types.CodeAction) -> types.CodeAction:
-        buffer = editor.modes_buffer(action.data.get("uri", "")) if isinstance(action.data, dict) else None
-        if buffer is None:
-            return action
-        with server.replying():
-            return await editor.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
+        if isinstance(action.data, dict) and (
+            buffer := server.buffers.modes_file(action.data.get("uri", ""))
+        ):
+            return await server.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
+        return action
 
 
-async def _actions(editor: Editor, params: types.CodeActionParams) -> list[types.CodeAction]:
-    uri, only = params.text_document.uri, params.context.only
-    is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-
-    def is_wanted(kind: str) -> bool:
-        own, *asked = (f"{getattr(each, 'value', each)}." for each in (kind, *(only or [""])))
-        return any(each == "." or own.startswith(each) for each in asked)
-
-    actions: list[types.CodeAction] = []
-    if (buffer := editor.buffers.get(uri)) and buffer.kind != "other" and is_wanted(fixes.QUICK_FIX):
-        await editor.checks.run(buffer, buffer.findings)
-        folder = views.uri(editor.folders.folder_holding(uri))
-        actions += fixes.quick_fixes(buffer, publishing.problems_of(editor, buffer), params.range, folder)
-    has_fixes = bool(actions)
-    if buffer and buffer.holds_modes and is_wanted(fixes.FIX_ALL) and (only or (has_fixes and is_asked_for)):
-        actions += await editor.authoring.run(buffer, lambda: list(fixes.fix_everything(buffer)))
-    if not editor.knows_modes and is_wanted(_MODES_KIND):
-        with suppress(Refusal):
-            actions += _mode_actions(editor, uri, with_switches=is_asked_for)
-    if buffer and buffer.holds_modes and is_wanted(fixes.REFACTOR) and is_asked_for and not has_fixes:
-        can_resolve = editor.can("textDocument.codeAction.resolveSupport") is not None
-        actions += await editor.authoring.run(
-            buffer, lambda: list(fixes.overrides(buffer, can_resolve=can_resolve))
-        )
-    return actions
+def _is_asked_for(context: types.CodeActionContext) -> bool:
+    return context.trigger_kind != types.CodeActionTriggerKind.Automatic
 
 
-def _mode_actions(editor: Editor, uri: str, *, with_switches: bool) -> Iterator[types.CodeAction]:
-    workspace = editor.folders.holding(uri)
-    folder = [] if workspace is editor.folders.named(None) else [views.uri(workspace.root)]
+def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
+    """Whether the client asks for every kind, or for this one, or for one that it is part of."""
+    return any(not wanted or (kind + ".").startswith(wanted + ".") for wanted in context.only or [""])
+
+
+async def _fixes(
+    server: ModesServer, buffer: Buffer, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    context = params.context
+    found: list[types.CodeAction] = []
+    if _is_wanted(fixes.QUICK_FIX, context):
+        await server.checks.run(buffer, buffer.findings)
+        folder = uri_of(server.folders.folder_holding(buffer.uri))
+        found += fixes.quick_fixes(buffer, diagnostics.problems_of(server, buffer), params.range, folder)
+    # Fixing all is costly, so it is offered only by name, or beside fixes that the user has asked to see.
+    is_worth_it = context.only or (found and _is_asked_for(context))
+    if buffer.holds_modes and is_worth_it and _is_wanted(fixes.FIX_ALL, context):
+        found += await server.authoring.run(buffer, lambda: list(fixes.fix_everything(buffer)))
+    return found
+
+
+def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iterator[types.CodeAction]:
+    workspace = server.folders.holding(uri)
+    folder = server.folders.as_argument(workspace)
 
     def action(title: str, command: str, *arguments: str) -> types.CodeAction:
         run = types.Command(title=title, command=command, arguments=[*arguments, *folder])
         return types.CodeAction(title=title, kind=_MODES_KIND, command=run)
 
-    session = workspace.session(editor.session)
+    session = workspace.session(server.session)
     # The first action changes nothing, so a stray Enter is harmless.
     if with_switches:
-        yield action(f"Mode: {wording.title(session.mode)}{wording.flags(session)}", commands.STATUS)
+        yield action(f"Mode: {session.mode.title}{messages.flags(session)}", commands.STATUS)
     for approval in workspace.state().pending:
         yield action(f"Reject: {approval.title} ({approval.asker})", commands.REJECT, approval.id)
         yield action(f"Approve: {approval.title} ({approval.asker})", commands.APPROVE, approval.id)
     if with_switches:
-        others = [
-            mode
-            for mode in workspace.catalog.listed
-            if mode.slug != session.mode.slug or session.fell_back_from
-        ]
-        if len(others) > _MODES_OFFERED:
-            others.sort(key=lambda mode: mode.slug not in ("agent", "plan", "chat"))
         missed = workspace.catalog.get(session.missed_request or "")
-        for mode in dict.fromkeys([*([missed] if missed else []), *others[:_MODES_OFFERED]]):
-            note = ", as an agent asked" if mode is missed else ""
-            yield action(f"Switch to {wording.title(mode)}{note}", commands.SWITCH, mode.slug)
+        if missed:
+            yield action(f"Switch to {missed.title}, as an agent asked", commands.SWITCH, missed.slug)
+        for mode in _offered(workspace.catalog, session):
+            if mode != missed:
+                yield action(f"Switch to {mode.title}", commands.SWITCH, mode.slug)
+
+
+def _offered(catalog: Catalog, session: Session) -> list[Mode]:
+    others = [mode for mode in catalog.listed if mode.slug != session.mode.slug or session.fell_back_from]
+    if len(others) > _MODES_OFFERED:
+        others.sort(key=lambda mode: mode.slug not in ("agent", "plan", "chat"))
+    return others[:_MODES_OFFERED]

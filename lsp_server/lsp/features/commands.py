@@ -1,74 +1,92 @@
-"""`workspace/executeCommand`. Each command takes a folder's URI as an optional last argument."""
+"""The commands of `workspace/executeCommand`. Each takes a folder's URI as an optional last argument."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features.server import ModesServer
+from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import asking, preferences, views, wording
-from lsp_server.workspace.views import Json
+from lsp_server.protocol import messages, views
+from lsp_server.protocol.results import ModesView, OutcomeView, SessionView
+from lsp_server.workspace import approvals, preferences
 
-SWITCH, APPROVE, REJECT, STATUS = "modes.switch", "modes.approve", "modes.reject", "modes.status"
+SWITCH = "modes.switch"
+APPROVE = "modes.approve"
+REJECT = "modes.reject"
+STATUS = "modes.status"
 TRUST = "modes.trust"
 
 
-def _switch(editor: Editor, slug: str | None = None, folder: str | None = None) -> Json:
-    workspace = editor.folders.named(folder)
-    if slug is None:
-        message = f"{SWITCH} needs a mode's slug. {workspace.catalog.offer()}"
-        editor.tell(message, "warning")
-        raise JsonRpcInvalidParams(message)
-    return views.session(workspace, workspace.switch(editor.session, slug))
+def register(server: ModesServer) -> None:
+    @server.command(SWITCH)
+    def switch(*arguments: Any) -> SessionView:
+        slug, folder = _texts(arguments, at_most=2)
+        with _showing_refusals(server):
+            workspace = server.folders.named(folder)
+            if slug is None:
+                message = f"{SWITCH} needs a mode's slug. {workspace.catalog.offer()}"
+                server.tell(message, types.MessageType.Warning)
+                raise JsonRpcInvalidParams(message)
+            return views.session(workspace, workspace.switch(server.session, slug))
+
+    @server.command(APPROVE)
+    def approve(*arguments: Any) -> OutcomeView:
+        id, folder = _texts(arguments, at_most=2)
+        with _showing_refusals(server):
+            return _answer(server, id, folder, approve=True)
+
+    @server.command(REJECT)
+    def reject(*arguments: Any) -> OutcomeView:
+        id, folder = _texts(arguments, at_most=2)
+        with _showing_refusals(server):
+            return _answer(server, id, folder, approve=False)
+
+    @server.command(STATUS)
+    def status(*arguments: Any) -> SessionView:
+        [folder] = _texts(arguments, at_most=1)
+        with _showing_refusals(server):
+            workspace = server.folders.named(folder)
+            session = workspace.session(server.session)
+            server.tell(messages.status(session))
+            return views.session(workspace, session)
+
+    @server.command(TRUST)
+    def trust(*arguments: Any) -> ModesView:
+        [folder] = _texts(arguments, at_most=1)
+        with _showing_refusals(server):
+            workspace = server.folders.named(folder)
+            preferences.trust(workspace, trusted=True)
+            return views.modes(workspace.catalog)
 
 
-def _answer(editor: Editor, id: str | None = None, folder: str | None = None, *, approve: bool) -> Json:
-    named = editor.folders.named(folder) if folder else None
-    id = id or asking.only_pending([named] if named else editor.folders.workspaces()).id
-    outcome = asking.answer(named or editor.asked_in(id), id, approve=approve)
+def _answer(server: ModesServer, id: str | None, folder: str | None, *, approve: bool) -> OutcomeView:
+    folders = server.folders
+    if not id:
+        id = approvals.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
+    workspace = folders.named(folder) if folder else folders.with_approval(id)
+    outcome = approvals.answer(workspace, id, approve=approve)
     if outcome != ("approved" if approve else "rejected"):
-        editor.tell(f"That came too late. {wording.ENDINGS[outcome]}", "warning")
+        server.tell(messages.too_late(outcome), types.MessageType.Warning)
     return {"outcome": outcome}
 
 
-def _status(editor: Editor, folder: str | None = None) -> Json:
-    workspace = editor.folders.named(folder)
-    session = workspace.session(editor.session)
-    editor.tell(wording.status(session))
-    return views.session(workspace, session)
+def _texts(arguments: tuple[object, ...], *, at_most: int) -> list[str | None]:
+    """Return a command's arguments, with None for each that is missing. pygls has no optional ones."""
+    texts = [each for each in arguments if each is None or isinstance(each, str)]
+    if len(texts) != len(arguments) or len(texts) > at_most:
+        raise JsonRpcInvalidParams(f"This command takes at most {at_most} strings.")
+    return texts + [None] * (at_most - len(texts))
 
 
-def _trust(editor: Editor, folder: str | None = None) -> Json:
-    workspace = editor.folders.named(folder)
-    preferences.trust(workspace, trusted=True)
-    return {"modes": views.modes(workspace.catalog)}
-
-
-# Each command, and the most arguments that it takes.
-_COMMANDS: dict[str, tuple[Callable[..., Json], int]] = {
-    SWITCH: (_switch, 2),
-    APPROVE: (partial(_answer, approve=True), 2),
-    REJECT: (partial(_answer, approve=False), 2),
-    STATUS: (_status, 1),
-    TRUST: (_trust, 1),
-}
-
-
-def register(server: ModesServer, editor: Editor) -> None:
-    @server.feature(types.WORKSPACE_EXECUTE_COMMAND)
-    def execute(params: types.ExecuteCommandParams) -> Json:
-        if params.command not in _COMMANDS:
-            raise JsonRpcInvalidParams(f"Unknown command: {params.command}")
-        (run, most), arguments = _COMMANDS[params.command], params.arguments or ()
-        if len(arguments) > most or not all(each is None or isinstance(each, str) for each in arguments):
-            raise JsonRpcInvalidParams(f"{params.command} takes at most {most} strings.")
-        with server.replying():
-            try:
-                return run(editor, *arguments)
-            except Refusal as refusal:
-                if not editor.knows_modes:  # Helix shows neither a command's result nor its error
-                    editor.tell(str(refusal), "error")
-                raise
+@contextmanager
+def _showing_refusals(server: ModesServer) -> Iterator[None]:
+    """Tell the user why a command was refused. Helix shows neither a command's result nor its error."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not server.client.knows_modes:
+            server.tell(str(refusal), types.MessageType.Error)
+        raise

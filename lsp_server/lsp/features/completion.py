@@ -5,11 +5,10 @@ import re
 from lsprotocol import types
 
 from lsp_server.authoring.completion import Suggestion, complete
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features import convert
-from lsp_server.lsp.features.server import ModesServer
+from lsp_server.diagnostics.check import checker
+from lsp_server.lsp.capabilities import ClientSupport
+from lsp_server.lsp.server import ModesServer
 from lsp_server.syntax.lines import line_span
-from lsp_server.workspace.loading import checker
 
 _KINDS = {
     "key": types.CompletionItemKind.Property,
@@ -19,37 +18,42 @@ _KINDS = {
 _PLACEHOLDER = re.compile(r"\$\{\d:([^}]*)\}")
 
 
-def register(server: ModesServer, editor: Editor) -> None:
-    @server.feature(types.TEXT_DOCUMENT_COMPLETION)
+def register(server: ModesServer) -> None:
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"', "["]))
     def completion(params: types.CompletionParams) -> types.CompletionList | None:
-        if (buffer := editor.modes_buffer(params.text_document.uri)) is None:
+        if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
             return None
         text = buffer.text
-        span, suggestions = complete(text, convert.offset(buffer, params.position), checker().schema)
-        range, quote = convert.range(buffer, span), '"' if span.of(text).startswith('"') else ""
-        line = line_span(text, span.start).of(text)
-        takes_snippets = editor.can("textDocument.completion.completionItem.snippetSupport")
-        formats = editor.choices("textDocument.completion.completionItem.documentationFormat")
+        span, suggestions = complete(text, buffer.offset(params.position), checker().schema)
+        range, line = buffer.range(span), line_span(text, span.start).of(text)
+        quote = '"' if span.of(text).startswith('"') else ""
+        items = []
+        for order, suggestion in enumerate(suggestions):
+            item = _item(suggestion, range, line, server.client)
+            item.sort_text, item.filter_text = f"{order:03}", quote + suggestion.label
+            items.append(item)
+        return types.CompletionList(is_incomplete=False, items=items)
 
-        def documentation(text: str) -> types.MarkupContent | str:
-            markdown = types.MarkupKind.Markdown
-            return types.MarkupContent(markdown, text) if markdown in formats else text
 
-        def item(order: int, suggestion: Suggestion) -> types.CompletionItem:
-            is_snippet, inserted = suggestion.kind == "snippet", suggestion.text
-            if is_snippet and not takes_snippets:  # then the editor does not indent the later lines either
-                inserted = _PLACEHOLDER.sub(lambda found: re.sub(r"\\(.)", r"\1", found[1]), inserted)
-                inserted = inserted.replace("\t", "  ").replace(
-                    "\n", "\n" + line[: len(line) - len(line.lstrip())]
-                )
-            return types.CompletionItem(
-                label=suggestion.label,
-                kind=_KINDS[suggestion.kind],
-                documentation=documentation(suggestion.documentation),
-                sort_text=f"{order:03}",
-                filter_text=quote + suggestion.label,
-                text_edit=types.TextEdit(range, inserted),
-                insert_text_format=types.InsertTextFormat.Snippet if is_snippet and takes_snippets else None,
-            )
+def _item(
+    suggestion: Suggestion, range: types.Range, line: str, client: ClientSupport
+) -> types.CompletionItem:
+    item = types.CompletionItem(
+        suggestion.label, kind=_KINDS[suggestion.kind], documentation=suggestion.documentation
+    )
+    if client.has_markdown_in_completion:
+        item.documentation = types.MarkupContent(types.MarkupKind.Markdown, suggestion.documentation)
+    inserted = suggestion.text
+    if suggestion.kind == "snippet" and client.takes_snippets:
+        item.insert_text_format = types.InsertTextFormat.Snippet
+    elif suggestion.kind == "snippet":
+        inserted = _as_plain_text(inserted, line)
+    item.text_edit = types.TextEdit(range, inserted)
+    return item
 
-        return types.CompletionList(False, [item(*each) for each in enumerate(suggestions)])
+
+def _as_plain_text(snippet: str, line: str) -> str:
+    """Fill in a snippet's placeholders, and indent its later lines, as an editor would."""
+    text = _PLACEHOLDER.sub(lambda found: re.sub(r"\\(.)", r"\1", found[1]), snippet)
+    indent = line[: len(line) - len(line.lstrip())]
+    return text.replace("\t", "  ").replace("\n", f"\n{indent}")

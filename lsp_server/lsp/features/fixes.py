@@ -5,21 +5,19 @@ from functools import partial
 
 from lsprotocol import types
 
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.diagnostics.problems import Problem
-from lsp_server.diagnostics.rewriting import with_modes
 from lsp_server.lsp.buffers import Buffer
-from lsp_server.lsp.features import commands, convert
+from lsp_server.lsp.features import commands, diagnostics
+from lsp_server.mode_files.rewriting import with_modes
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import Edit, difference
-from lsp_server.workspace.loading import checker
 
-QUICK_FIX, FIX_ALL, REFACTOR = (
-    types.CodeActionKind.QuickFix,
-    types.CodeActionKind.SourceFixAll,
-    types.CodeActionKind.Refactor,
-)
+QUICK_FIX = types.CodeActionKind.QuickFix
+FIX_ALL = types.CodeActionKind.SourceFixAll
+REFACTOR = types.CodeActionKind.Refactor
 
 # In a larger file the edits are worked out only once one is picked, if the editor allows that.
 _EAGER_CHARACTERS = 50_000
@@ -32,7 +30,7 @@ def quick_fixes(
     start = buffer.content.offset(range.start.line, 0)
     end = buffer.content.offset(range.end.line, 2**31 - 1)
     for problem in (each for each in problems if each.span.start <= end and start <= each.span.end):
-        about = [convert.diagnostic(buffer, problem)]
+        about = [diagnostics.diagnostic(buffer, problem)]
         for title, edits, certain in problem.fixes:
             yield types.CodeAction(title, QUICK_FIX, about, is_preferred=certain, edit=_edit(buffer, edits))
         if problem.code == "needs-trust":
@@ -74,4 +72,4 @@ def resolved(buffer: Buffer, action: types.CodeAction) -> types.CodeAction:
 
 
 def _edit(buffer: Buffer, edits: Sequence[Edit]) -> types.WorkspaceEdit:
-    return types.WorkspaceEdit(changes={buffer.uri: convert.text_edits(buffer, edits)})
+    return types.WorkspaceEdit(changes={buffer.uri: buffer.text_edits(edits)})

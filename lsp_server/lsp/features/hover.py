@@ -7,33 +7,31 @@ from lsprotocol import types
 
 from lsp_server.authoring import explanations
 from lsp_server.authoring.hover import hover
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features import convert
-from lsp_server.lsp.features.server import ModesServer
+from lsp_server.diagnostics.check import checker
+from lsp_server.lsp.features.navigation import overridden
+from lsp_server.lsp.server import ModesServer
 from lsp_server.policy.calls import MatchTimeout
 from lsp_server.system.listing import project_files
 from lsp_server.system.matcher import Matcher
-from lsp_server.workspace.loading import checker
 
 
-def register(server: ModesServer, editor: Editor) -> None:
+def register(server: ModesServer) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
-        if (buffer := editor.modes_buffer(params.text_document.uri)) is None:
+        if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
             return None
-        with server.replying():
-            found = hover(
-                buffer.text,
-                convert.offset(buffer, params.position),
-                checker(),
-                lambda slug: editor.beneath(buffer, slug),
-            )
-            if found is None:
-                return None
-            markdown, range = found.markdown, convert.range(buffer, found.span)
-            if found.pattern is not None:
-                root = editor.folders.holding(buffer.uri).root
-                markdown = f"{await asyncio.to_thread(_matches, found.pattern, root)}\n\n---\n\n{markdown}"
+        found = hover(
+            buffer.text,
+            buffer.offset(params.position),
+            checker(),
+            lambda slug: overridden(server, buffer, slug),
+        )
+        if found is None:
+            return None
+        markdown, range = found.markdown, buffer.range(found.span)
+        if found.pattern is not None:
+            root = server.folders.holding(buffer.uri).root
+            markdown = f"{await asyncio.to_thread(_matches, found.pattern, root)}\n\n---\n\n{markdown}"
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
 
 

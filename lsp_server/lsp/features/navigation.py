@@ -8,59 +8,63 @@ from lsprotocol import types
 
 from lsp_server.authoring.outline import Section, mentions, section_at, word_at
 from lsp_server.lsp.buffers import Buffer
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features import convert
-from lsp_server.lsp.features.server import ModesServer
+from lsp_server.lsp.server import ModesServer
+from lsp_server.mode_files import builtins_file
+from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.workspace import builtins_file, rules, views
+from lsp_server.system.paths import uri_of
+from lsp_server.workspace import rules
 
 _RULES_FILES_SEARCHED = 200
 
 
-def register(server: ModesServer, editor: Editor) -> None:
+def register(server: ModesServer) -> None:
     async def outlined(uri: str) -> Buffer | None:
-        if buffer := editor.modes_buffer(uri):
-            await editor.authoring.run(buffer, buffer.sections)
+        if buffer := server.buffers.modes_file(uri):
+            await server.authoring.run(buffer, buffer.sections)
         return buffer
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
         if (buffer := await outlined(params.text_document.uri)) is None:
             return None
-        offset = convert.offset(buffer, params.position)
+        offset = buffer.offset(params.position)
         slug = word_at(buffer.text, offset)
-        with server.replying():
-            if _slug_at(buffer, offset):
-                return [*_beneath(editor, buffer, slug), *_rules(editor, buffer, slug)]
-            return _declarations(buffer, slug) or _beneath(editor, buffer, slug)
+        if _slug_at(buffer, offset):
+            return [*_beneath(server, buffer, slug), *_rules(server, buffer, slug)]
+        return _declarations(buffer, slug) or _beneath(server, buffer, slug)
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     async def references(params: types.ReferenceParams) -> list[types.Location] | None:
         if (buffer := await outlined(params.text_document.uri)) is None:
             return None
-        slug = word_at(buffer.text, convert.offset(buffer, params.position))
-        with server.replying():
-            declarations = _declarations(buffer, slug)
-            if not declarations and not editor.beneath(buffer, slug):
-                return None
-            paths = rules.files_under(os.path.join(_base(editor, buffer), ".roo"))[:_RULES_FILES_SEARCHED]
-        documents = [buffer, *filter(None, map(editor.read, paths))]
-        found = [convert.location(each, span) for each in documents for span in mentions(each.text, slug)]
+        slug = word_at(buffer.text, buffer.offset(params.position))
+        declarations = _declarations(buffer, slug)
+        if not declarations and not overridden(server, buffer, slug):
+            return None
+        paths = rules.files_under(os.path.join(_base(server, buffer), ".roo"))[:_RULES_FILES_SEARCHED]
+        documents = [buffer, *filter(None, map(server.buffers.read, paths))]
+        found = [each.location(span) for each in documents for span in mentions(each.text, slug)]
         return [each for each in found if params.context.include_declaration or each not in declarations]
 
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def prepare_rename(params: types.PrepareRenameParams) -> types.Range | None:
-        buffer = editor.modes_buffer(params.text_document.uri)
-        section = buffer and _slug_at(buffer, convert.offset(buffer, params.position))
-        return convert.range(buffer, section.slug_span) if buffer and section else None
+        buffer = server.buffers.modes_file(params.text_document.uri)
+        section = buffer and _slug_at(buffer, buffer.offset(params.position))
+        return buffer.range(section.slug_span) if buffer and section else None
 
     @server.feature(types.TEXT_DOCUMENT_RENAME)
     async def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
         buffer = await outlined(params.text_document.uri)
-        section = buffer and _slug_at(buffer, convert.offset(buffer, params.position))
-        with server.replying():
-            return _renaming(editor, buffer, section, params.new_name) if buffer and section else None
+        section = buffer and _slug_at(buffer, buffer.offset(params.position))
+        return _renaming(server, buffer, section, params.new_name) if buffer and section else None
+
+
+def overridden(server: ModesServer, buffer: Buffer, slug: str) -> Mode | None:
+    """Return the definition that a mode in `buffer` overrides, or would."""
+    definitions = server.folders.holding(buffer.uri).catalog.definitions(slug)
+    return next((mode for mode in definitions if mode.source not in ("project", buffer.kind)), None)
 
 
 def _slug_at(buffer: Buffer, offset: int) -> Section | None:
@@ -69,53 +73,51 @@ def _slug_at(buffer: Buffer, offset: int) -> Section | None:
 
 
 def _declarations(buffer: Buffer, slug: str) -> list[types.Location]:
-    return [
-        convert.location(buffer, section.slug_span) for section in buffer.sections() if section.slug == slug
-    ]
+    return [buffer.location(section.slug_span) for section in buffer.sections() if section.slug == slug]
 
 
-def _beneath(editor: Editor, buffer: Buffer, slug: str) -> list[types.Location]:
-    mode = editor.beneath(buffer, slug)
-    other = mode and editor.read(mode.path or builtins_file.written(editor.host.folders))
+def _beneath(server: ModesServer, buffer: Buffer, slug: str) -> list[types.Location]:
+    mode = overridden(server, buffer, slug)
+    other = mode and server.buffers.read(mode.path or builtins_file.written(server.host.folders))
     return _declarations(other, slug) if other else []
 
 
-def _base(editor: Editor, buffer: Buffer) -> str:
+def _base(server: ModesServer, buffer: Buffer) -> str:
     """The folder whose `.roo` holds the rules of this file's modes."""
-    return (
-        os.path.dirname(buffer.path) if buffer.kind == "project" and buffer.path else editor.host.folders.home
-    )
+    if buffer.kind == "project" and buffer.path:
+        return os.path.dirname(buffer.path)
+    return server.host.folders.home
 
 
-def _rules(editor: Editor, buffer: Buffer, slug: str) -> Iterator[types.Location]:
-    """An editor cannot open a folder, so these are the files in it."""
+def _rules(server: ModesServer, buffer: Buffer, slug: str) -> Iterator[types.Location]:
+    """Yield a mode's rules files. An editor cannot open their folder."""
     top = types.Range(types.Position(0, 0), types.Position(0, 0))
-    for path in (os.path.join(_base(editor, buffer), name) for name in rules.places_of(slug)):
-        for file in [path] if os.path.isfile(path) else rules.files_under(path):
-            yield types.Location(views.uri(file), top)
+    for path in (os.path.join(_base(server, buffer), name) for name in rules.places_of(slug)):
+        files = [path] if os.path.isfile(path) else rules.files_under(path)
+        for file in files:
+            yield types.Location(uri_of(file), top)
 
 
-def _renaming(editor: Editor, buffer: Buffer, section: Section, slug: str) -> types.WorkspaceEdit:
+def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> types.WorkspaceEdit:
     if not re.fullmatch("[a-zA-Z0-9-]+", slug):
         raise Refusal("invalid-definition", "A slug may hold only the letters a to z, digits and hyphens.")
     if slug != section.slug and _declarations(buffer, slug):
         raise Refusal("invalid-definition", f"Another mode has the slug {quoted(slug)}.")
-    base = _base(editor, buffer)
+    base = _base(server, buffer)
     names = zip(rules.places_of(section.slug or ""), rules.places_of(slug), strict=True)
     # Only names that are listed count, since a slug that is still invalid could hold `/../`.
     existing = rules.places_in(base)
     moves = [(old, new) for old, new in names if old in existing and old != new]
     if taken := next((new for _, new in moves if new in existing), None):
         raise Refusal("invalid-definition", f"{taken} already exists.")
-    edits = convert.text_edits(buffer, [section.with_slug(buffer.text, slug)])
+    edits = buffer.text_edits([section.with_slug(buffer.text, slug)])
     if not moves:
         return types.WorkspaceEdit(changes={buffer.uri: edits})
-    if types.ResourceOperationKind.Rename not in editor.choices("workspace.workspaceEdit.resourceOperations"):
+    if not server.client.renames_files:
         raise Refusal(
             "invalid-definition",
             f"This editor cannot move {moves[0][0]}, and the mode would lose those rules.",
         )
-    document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
-    uris = [[views.uri(os.path.join(base, name)) for name in move] for move in moves]
+    uris = [[uri_of(os.path.join(base, name)) for name in move] for move in moves]
     renames = [types.RenameFile(old_uri=old, new_uri=new) for old, new in uris]
-    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, list(edits)), *renames])
+    return types.WorkspaceEdit(document_changes=[buffer.versioned(edits), *renames])

@@ -1,39 +1,38 @@
 """Telling the client what changed, whichever process changed it."""
 
 import asyncio
+import logging
 import os
-import traceback
+import threading
 from contextlib import suppress
-from threading import Event, Thread
 
 from lsprotocol import types
 
-from lsp_server.lsp import publishing
-from lsp_server.lsp.editor import Editor
-from lsp_server.lsp.features.plain import PlainClient
-from lsp_server.lsp.features.server import ModesServer
-from lsp_server.lsp.folders import path_of
+from lsp_server.lsp.features import diagnostics
+from lsp_server.lsp.features.standard_client import StandardClient
+from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
+from lsp_server.protocol.notifications import notification_for
 from lsp_server.runs import applying
-from lsp_server.workspace.watching import (
-    Baseline,
+from lsp_server.workspace.changes import (
+    ApprovalEnded,
+    ApprovalOpened,
     Change,
     ListChanged,
-    Requested,
-    Resolved,
-    Troubled,
+    ProblemFound,
     Watcher,
     moments_to_poll,
-    notification,
 )
 from lsp_server.workspace.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 _POLLS_FOR_EACH_SEARCH = 3  # for each folder's workspace and its rules, which seldom move
 _WARN_AFTER_SECONDS = 0.3  # by when the editor has opened a broken file, if it is going to
 
 
-def register(server: ModesServer, editor: Editor) -> None:
-    follower = _Follower(editor, PlainClient(server))
+def register(server: ModesServer) -> None:
+    follower = _Follower(server)
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
@@ -41,89 +40,102 @@ def register(server: ModesServer, editor: Editor) -> None:
 
 
 class _Follower:
-    def __init__(self, editor: Editor, plain: PlainClient) -> None:
-        self.editor = editor
-        self.plain = plain
-        self.watchers: dict[Workspace, Watcher] = {}
-        self.polls = 0
-        self.is_due = Event()
-        self.failure = ""
+    """Keeps a watcher on each of the editor's workspaces, and passes on what they find."""
+
+    def __init__(self, server: ModesServer) -> None:
+        self._server = server
+        self._standard_client = StandardClient(server)
+        self._watchers: dict[Workspace, Watcher] = {}
+        self._has_started = False
+        self._ticks = 0
+        self._is_due = threading.Event()
+        self._failure = ""
 
     def start(self) -> None:
-        """Loading the workspaces waits for one poll, so that an open file gets its diagnostics first."""
-        if self.editor.catch_up != self.poll:
-            self.editor.catch_up = self.poll
-            Thread(target=self.keep_polling, args=[asyncio.get_running_loop()], daemon=True).start()
+        if self._has_started:
+            return
+        self._poll()
+        self._has_started = True
+        self._server.send_changes = self._poll
+        threading.Thread(target=self._keep_polling, args=[asyncio.get_running_loop()], daemon=True).start()
 
-    def keep_polling(self, loop: asyncio.AbstractEventLoop) -> None:
-        """A thread wakes for a third of what the loop's timer costs, which keeps an idle server idle."""
+    def _keep_polling(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Wake the loop for each poll. A thread's sleep costs a third of a timer's, which keeps an idle server idle."""
         with suppress(RuntimeError):  # the loop has closed
-            for _ in moments_to_poll(self.editor.host):
-                if not self.is_due.is_set():  # or else polls would pile up behind a busy loop
-                    self.is_due.set()
-                    loop.call_soon_threadsafe(self.tick)
+            for _ in moments_to_poll(self._server.host):
+                if not self._is_due.is_set():  # or else polls would pile up behind a busy loop
+                    self._is_due.set()
+                    loop.call_soon_threadsafe(self._tick)
 
-    def tick(self) -> None:
-        self.is_due.clear()
-        self.poll(patiently=True)
+    def _tick(self) -> None:
+        self._is_due.clear()
+        self._ticks += 1
+        searches = not self._watchers or self._ticks % _POLLS_FOR_EACH_SEARCH == 0
+        self._poll(searches=searches, wait_for_saves=True)
 
-    def poll(self, *, patiently: bool = False) -> None:
+    def _poll(self, *, searches: bool = True, wait_for_saves: bool = False) -> None:
         try:
-            self.polls += 1
-            if not (patiently and self.watchers and self.polls % _POLLS_FOR_EACH_SEARCH):
-                self.follow_folders()
-                self.follow_rules()
-                if recovery := applying.recover(self.editor.host):
-                    self.editor.tell(recovery, "warning")
-            for workspace, watcher in self.watchers.items():
-                for change in watcher.poll(patiently=patiently):
-                    self.deliver(workspace, change)
-            self.failure = ""
+            if searches:
+                self._follow_folders()
+                self._follow_rules()
+                if recovery := applying.recover(self._server.host):
+                    self._server.tell(recovery, types.MessageType.Warning)
+            for workspace, watcher in self._watchers.items():
+                for change in watcher.poll(wait_for_saves=wait_for_saves):
+                    self._deliver(workspace, change)
+            self._failure = ""
         except Exception as error:
-            if self.failure != str(error):  # say it once, not at every poll
-                self.failure = str(error)
-                self.editor.tell(self.failure, "error")
-                if not isinstance(error, Refusal):
-                    traceback.print_exc()
+            if self._failure != str(error):  # say it once, not at every poll
+                self._failure = str(error)
+                self._server.tell(self._failure, types.MessageType.Error)
+                logger.error("Changes cannot be followed: %s", error, exc_info=not isinstance(error, Refusal))
 
-    def follow_folders(self) -> None:
-        for notice in self.editor.folders.take_notices():
-            self.editor.tell(notice, "warning")
-        workspaces = self.editor.folders.workspaces()
-        for gone in self.watchers.keys() - workspaces:
-            del self.watchers[gone]
-            for approval in [each for each in self.editor.approvals.values() if each.workspace == gone.root]:
-                self.deliver(gone, Resolved(approval.id, "cancelled"))
+    def _follow_folders(self) -> None:
+        server = self._server
+        for notice in server.folders.take_notices():
+            server.tell(notice, types.MessageType.Warning)
+        workspaces = server.folders.workspaces()
+        for gone in self._watchers.keys() - workspaces:
+            del self._watchers[gone]
+            for approval in list(server.shown_approvals.values()):
+                if approval.workspace == gone.root:
+                    self._deliver(gone, ApprovalEnded(approval.id, "cancelled"))
         for workspace in workspaces:
-            if workspace not in self.watchers:
-                workspace.session(self.editor.session)
-                self.watchers[workspace] = Watcher(
-                    workspace, self.editor.baselines.pop(workspace.root, None) or Baseline.unknown(workspace)
-                )
+            if workspace not in self._watchers:
+                workspace.session(server.session)
+                self._watchers[workspace] = Watcher(workspace)
+                logger.info("Following the workspace %s.", workspace.root)
+                if self._has_started:
+                    self._deliver(workspace, ListChanged(workspace.catalog))
 
-    def follow_rules(self) -> None:
-        for buffer in self.editor.buffers.values():
-            if publishing.refresh_rules_paths(self.editor, buffer):
-                publishing.publish_soon(self.editor, buffer.uri)
+    def _follow_rules(self) -> None:
+        for buffer in self._server.buffers:
+            if diagnostics.refresh_rules_paths(self._server, buffer):
+                diagnostics.publish_soon(self._server, buffer)
 
-    def warn(self, workspace: Workspace, problem: str) -> None:
-        """A modes file that is open shows its own problems."""
-        open_paths = (path_of(each.uri) for each in self.editor.buffers.values() if each.holds_modes)
+    def _deliver(self, workspace: Workspace, change: Change) -> None:
+        server = self._server
+        match change:
+            case ApprovalOpened(approval):
+                server.shown_approvals[approval.id] = approval
+            case ListChanged():  # what waits for trust may have changed with it
+                for buffer in server.buffers:
+                    if buffer.kind == "project":
+                        diagnostics.publish_soon(server, buffer)
+            case ProblemFound(problem):
+                logger.warning("%s", problem)
+                asyncio.get_running_loop().call_later(_WARN_AFTER_SECONDS, self._warn, workspace, problem)
+        if not server.client.knows_modes:
+            self._standard_client.show(workspace, change)
+        elif notification := notification_for(workspace, change):
+            server.protocol.notify(notification.method, notification.params)
+        if isinstance(change, ApprovalEnded):
+            server.shown_approvals.pop(change.id, None)
+
+    def _warn(self, workspace: Workspace, problem: str) -> None:
+        """Show a problem, unless it is in an open modes file, which shows its own."""
+        open_paths = (buffer.path for buffer in self._server.buffers if buffer.holds_modes)
         if not any(problem.startswith(f"{path}:") for path in open_paths):
-            self.editor.tell(problem.removeprefix(os.path.join(workspace.root, "")), "warning")
-
-    def deliver(self, workspace: Workspace, change: Change) -> None:
-        editor = self.editor
-        if isinstance(change, Requested):
-            editor.approvals[change.approval.id] = change.approval
-        if isinstance(change, ListChanged):  # what waits for trust may have changed with it
-            for buffer in (each for each in editor.buffers.values() if each.kind == "project"):
-                publishing.publish_soon(editor, buffer.uri)
-        if isinstance(change, Troubled):
-            asyncio.get_running_loop().call_later(_WARN_AFTER_SECONDS, self.warn, workspace, change.problem)
-        elif editor.knows_modes:
-            editor.notify(*notification(workspace, change))
-        else:
-            self.plain.show(workspace, change)
-        if isinstance(change, Resolved):
-            editor.approvals.pop(change.id, None)
+            self._server.tell(
+                problem.removeprefix(os.path.join(workspace.root, "")), types.MessageType.Warning
+            )

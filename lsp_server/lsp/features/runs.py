@@ -1,97 +1,101 @@
 """The requests about background runs, models and routes."""
 
-from lsp_server.lsp.features import params as p
-from lsp_server.lsp.features.routes import Request, Routes
+from lsp_server.lsp.server import ModesServer
+from lsp_server.protocol import views
+from lsp_server.protocol.params import (
+    AnyModeParams,
+    FollowUpParams,
+    Params,
+    RunLogsParams,
+    RunParams,
+    StartRunParams,
+    TakeRunParams,
+)
+from lsp_server.protocol.results import DiffView, LogsView, ModelsView, RouteView, RunsView, RunView
 from lsp_server.runs import lifecycle, results, transcript
-from lsp_server.workspace import decisions, views
-from lsp_server.workspace.views import Json
-
-routes = Routes()
+from lsp_server.workspace import decisions
 
 
-@routes.on("modes/models")
-def models(request: Request, params: p.AnyModeParams) -> Json:
-    return views.models(
-        request.workspace, decisions.in_mode(request.workspace, request.session, params.mode).mode
-    )
+def register(server: ModesServer) -> None:
+    @server.feature("modes/models")
+    def models(params: AnyModeParams) -> ModelsView:
+        workspace, name = server.scope_of(params)
+        return views.models(workspace, decisions.in_mode(workspace, name, params.mode).mode)
 
+    @server.feature("modes/route")
+    def route(params: Params) -> RouteView:
+        workspace, _ = server.scope_of(params)
+        return views.route(workspace)
 
-@routes.on("modes/route")
-def route(request: Request, params: p.Params) -> Json:
-    return views.route(request.workspace)
+    @server.feature("modes/runs/start")
+    async def start(params: StartRunParams) -> RunsView:
+        workspace, _ = server.scope_of(params)
+        task = lifecycle.Task(
+            prompt=params.prompt,
+            agent=params.agent,
+            mode=params.mode,
+            models=params.models or (),
+            runs_each=1 if params.count is None else params.count,
+            allow=params.allow or (),
+            include_uncommitted=bool(params.include_uncommitted),
+        )
+        return views.runs(workspace, await lifecycle.start(workspace, task))
 
+    @server.feature("modes/runs/list")
+    def list_runs(params: Params) -> RunsView:
+        workspace, _ = server.scope_of(params)
+        return views.runs(workspace, lifecycle.listing(workspace))
 
-@routes.on("modes/runs/start")
-async def start(request: Request, params: p.StartRunParams) -> Json:
-    task = lifecycle.Task(
-        prompt=params.prompt,
-        agent=params.agent,
-        mode=params.mode,
-        models=params.models or (),
-        runs_each=1 if params.count is None else params.count,
-        allow=params.allow or (),
-        include_uncommitted=bool(params.include_uncommitted),
-    )
-    return {
-        "runs": [views.run(request.workspace, run) for run in await lifecycle.start(request.workspace, task)]
-    }
+    @server.feature("modes/runs/show")
+    def show(params: RunParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        return views.run(workspace, lifecycle.find(workspace, params.id))
 
+    @server.feature("modes/runs/logs")
+    def logs(params: RunLogsParams) -> LogsView:
+        workspace, _ = server.scope_of(params)
+        run = lifecycle.find(workspace, params.id)
+        lines, offset = transcript.read(run, params.offset or 0)
+        return {
+            "lines": [{"kind": kind, "text": text} for kind, text in lines],
+            "offset": offset,
+            "status": run.status,
+        }
 
-@routes.on("modes/runs/list")
-def list_runs(request: Request, params: p.Params) -> Json:
-    return {"runs": [views.run(request.workspace, run) for run in lifecycle.listing(request.workspace)]}
+    @server.feature("modes/runs/followUp")
+    async def follow_up(params: FollowUpParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        return views.run(workspace, await lifecycle.follow_up(workspace, params.id, params.prompt))
 
+    @server.feature("modes/runs/pause")
+    async def pause(params: RunParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        return views.run(workspace, await lifecycle.pause(workspace, params.id))
 
-@routes.on("modes/runs/show")
-def show(request: Request, params: p.RunParams) -> Json:
-    return views.run(request.workspace, lifecycle.find(request.workspace, params.id))
+    @server.feature("modes/runs/resume")
+    async def resume(params: RunParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        return views.run(workspace, await lifecycle.follow_up(workspace, params.id, None))
 
+    @server.feature("modes/runs/diff")
+    async def diff(params: RunParams) -> DiffView:
+        workspace, _ = server.scope_of(params)
+        patch = await results.diff(lifecycle.find(workspace, params.id))
+        return {"diff": patch.decode(errors="replace")}
 
-@routes.on("modes/runs/logs")
-def logs(request: Request, params: p.RunLogsParams) -> Json:
-    run = lifecycle.find(request.workspace, params.id)
-    lines, offset = transcript.read(run, params.offset or 0)
-    return {"lines": [line._asdict() for line in lines], "offset": offset, "status": run.status}
+    @server.feature("modes/runs/apply")
+    async def apply(params: TakeRunParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        run = await results.apply(workspace, params.id, allow_protected=bool(params.allow_protected))
+        return views.run(workspace, run)
 
+    @server.feature("modes/runs/pr")
+    async def pull_request(params: TakeRunParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        run = await results.pull_request(workspace, params.id, allow_protected=bool(params.allow_protected))
+        return views.run(workspace, run)
 
-@routes.on("modes/runs/followUp")
-async def follow_up(request: Request, params: p.FollowUpParams) -> Json:
-    return views.run(
-        request.workspace, await lifecycle.follow_up(request.workspace, params.id, params.prompt)
-    )
-
-
-@routes.on("modes/runs/pause")
-async def pause(request: Request, params: p.RunParams) -> Json:
-    return views.run(request.workspace, await lifecycle.pause(request.workspace, params.id))
-
-
-@routes.on("modes/runs/resume")
-async def resume(request: Request, params: p.RunParams) -> Json:
-    return views.run(request.workspace, await lifecycle.follow_up(request.workspace, params.id, None))
-
-
-@routes.on("modes/runs/diff")
-async def diff(request: Request, params: p.RunParams) -> Json:
-    return {
-        "diff": (await results.diff(lifecycle.find(request.workspace, params.id))).decode(errors="replace")
-    }
-
-
-@routes.on("modes/runs/apply")
-async def apply(request: Request, params: p.TakeRunParams) -> Json:
-    run = await results.apply(request.workspace, params.id, allow_protected=bool(params.allow_protected))
-    return views.run(request.workspace, run)
-
-
-@routes.on("modes/runs/pr")
-async def pull_request(request: Request, params: p.TakeRunParams) -> Json:
-    run = await results.pull_request(
-        request.workspace, params.id, allow_protected=bool(params.allow_protected)
-    )
-    return views.run(request.workspace, run)
-
-
-@routes.on("modes/runs/archive")
-async def archive(request: Request, params: p.RunParams) -> Json:
-    return views.run(request.workspace, await results.archive(request.workspace, params.id))
+    @server.feature("modes/runs/archive")
+    async def archive(params: RunParams) -> RunView:
+        workspace, _ = server.scope_of(params)
+        return views.run(workspace, await results.archive(workspace, params.id))

@@ -38,7 +38,7 @@ _OUTPUT_OPTION = {"curl": "-o", "sort": "-o", "wget": "-O"}
 _IN_PLACE = {"sed": r"-[a-zA-Z]*i.*|--i.*", "perl": r"-[0-9alnpw]*i.*"}
 
 # The folders that a step may run in, relative to where the script starts. None stands for an unknown one.
-Folders = frozenset[str | None]
+WorkingFolders = frozenset[str | None]
 
 
 class Target(NamedTuple):
@@ -119,10 +119,10 @@ def joined(folder: str | None, path: str) -> str:
     return path if not folder or _is_absolute(path) else posixpath.join(folder, path)
 
 
-def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, Folders]]:
+def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, WorkingFolders]]:
     """Follow `cd`. It is certain only along a chain of `&&`; past that, any earlier folder is possible."""
     loops = any(step.command.after == "do" for step in steps)
-    possible: Folders = frozenset({""})
+    possible: WorkingFolders = frozenset({""})
     if loops and any(step.program in ("cd", "pushd", "popd") for step in steps):
         possible |= {None}
     current = possible

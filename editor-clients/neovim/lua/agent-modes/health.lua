@@ -21,9 +21,10 @@ function M.check()
   for _, message in ipairs(server.messages) do
     vim.health.info(message)
   end
-  if not server.session.agentSeen then
-    vim.health.warn('No agent is connected, so nothing enforces the mode.', 'Run agent-modes doctor.')
+  for _, notice in ipairs(server.session.notices) do
+    vim.health.warn(notice.text, 'Run agent-modes doctor.')
   end
+  vim.health.info('The log is ' .. vim.lsp.log.get_filename())
 end
 
 return M

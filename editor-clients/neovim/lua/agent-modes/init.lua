@@ -59,17 +59,15 @@ local function answer(id, approve)
     return vim.notify('That is a new request. Read it, then approve again.', vim.log.levels.WARN)
   end
   if id or #pending == 1 then
-    return server.request('modes/answer', { id = id or pending[1].id, approve = approve }, function(result)
-      if result.outcome ~= (approve and 'approved' or 'rejected') then
-        vim.notify('That request had already ended: ' .. result.outcome, vim.log.levels.WARN)
-      end
-    end)
+    -- The server's own commands tell the user if an answer comes too late.
+    local command = { command = approve and 'modes.approve' or 'modes.reject', arguments = { id or pending[1].id } }
+    return server.request('workspace/executeCommand', command)
   end
   if #pending == 0 then
     return vim.notify('No request is waiting.')
   end
   local function describe(approval)
-    return approval.asker .. ': ' .. approval.title
+    return approval.prompt[1].text
   end
   local options = { prompt = approve and 'Approve which?' or 'Reject which?', format_item = describe }
   vim.ui.select(vim.list_slice(pending), options, function(approval)

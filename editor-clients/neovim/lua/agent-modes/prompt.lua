@@ -7,30 +7,15 @@ local WIDTH = 64
 local namespace = vim.api.nvim_create_namespace('agent-modes')
 local window
 
---- An ISO 8601 time in UTC, on the local clock.
-local function local_time(iso)
-  local hour, minute, second = iso:match('T(%d+):(%d+):(%d+)')
-  local now = os.time()
-  local ahead = (hour * 3600 + minute * 60 + second - now + 43200) % 86400 - 43200
-  return os.date('%H:%M:%S', now + ahead)
-end
+local HIGHLIGHTS = { title = 'Title', grants = 'DiagnosticWarn', terms = 'Comment', reason = 'NormalFloat' }
 
---- Lines as { text, highlight }. The agent's words come last, so that they cannot pose as ours.
+--- The server's lines as { text, highlight }, with the commands that answer under the first.
 local function describe(approval, named)
+  local lines = vim.tbl_map(function(line)
+    return { line.text, HIGHLIGHTS[line.kind] or 'NormalFloat' }
+  end, approval.prompt)
   local id = named and ' ' .. approval.id or ''
-  local grants = #approval.grants > 0 and table.concat(approval.grants, '; ') or 'nothing'
-  local is_switch = approval.kind == 'switch'
-  local lines = {
-    { approval.asker .. ' asks: ' .. approval.title, 'Title' },
-    { (':ModeApprove%s or :ModeReject%s by %s'):format(id, id, local_time(approval.expiresAt)), 'Special' },
-    { (is_switch and 'Newly granted: ' or 'Call: ') .. grants, 'DiagnosticWarn' },
-  }
-  if is_switch then
-    table.insert(lines, { ('Applies to every agent in session %q.'):format(approval.session), 'Comment' })
-  end
-  if approval.reason ~= '' then
-    table.insert(lines, { 'Reason: ' .. approval.reason, 'NormalFloat' })
-  end
+  table.insert(lines, 2, { (':ModeApprove%s or :ModeReject%s'):format(id, id), 'Special' })
   return lines
 end
 

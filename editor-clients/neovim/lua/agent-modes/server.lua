@@ -115,8 +115,9 @@ M.handlers = {
     refresh()
   end,
   ['modes/runs/didUpdate'] = function(_, run)
-    if run.status == 'finished' or run.status == 'failed' or run.status == 'paused' then
-      mention(('Run %s is %s. See :ModeRuns'):format(run.name, run.status))
+    local notice = without_nulls(run).notice
+    if notice then
+      mention(notice .. ' See :ModeRuns')
     end
   end,
   ['modes/didSeeAgent'] = refresh,

@@ -8,15 +8,11 @@ end
 --- The mode's name, followed by whatever the user should know about it.
 function M.summary(session)
   local parts = { M.plain(session.mode.name) }
-  local function flag(applies, text)
-    if applies then
-      table.insert(parts, '[' .. text:format(applies) .. ']')
+  for _, notice in ipairs(session.notices) do
+    if notice.flag then
+      table.insert(parts, '[' .. notice.flag .. ']')
     end
   end
-  flag(session.fellBackFrom, '%s is gone')
-  flag(session.mode.stale, 'stale')
-  flag(session.missedRequest, 'missed %s')
-  flag(not session.agentSeen, 'no agent')
   return table.concat(parts, ' ')
 end
 

@@ -1,0 +1,57 @@
+"""Cursor."""
+
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload
+from lsp_server.agents.replies import Reply, ReplyForm
+
+_FOLDER = AgentFolder(".cursor")
+
+
+class _CursorForm(ReplyForm):
+    def no_opinion(self) -> Reply:
+        return {"permission": "allow"}  # Cursor takes silence for a failure
+
+    def denial(self, reason: str) -> Reply:
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
+
+    def context(self, event: str, text: str) -> Reply:
+        return {"additional_context": text} if text else {}
+
+
+def _is_sender(payload: Payload, hook_name: str) -> bool:
+    return "cursor_version" in payload or "conversation_id" in payload
+
+
+AGENT = Agent(
+    name="cursor",
+    replies=_CursorForm(),
+    events={
+        "tool": "preToolUse beforeShellExecution beforeMCPExecution beforeReadFile",
+        "start": "sessionStart",
+        "turn": "postToolUse",
+        "other": "beforeSubmitPrompt afterFileEdit stop sessionEnd",
+    },
+    tools={
+        "read_file": "Read ReadLints",
+        "search_files": "Grep",
+        "codebase_search": "SemanticSearch",
+        "list_files": "Glob LS",
+        "web_search": "WebSearch",
+        "web_fetch": "WebFetch",
+        "write_to_file": "Write",
+        "edit_file": "StrReplace Edit EditNotebook",
+        "apply_patch": "ApplyPatch",
+        "delete_file": "Delete",
+        "execute_command": "Shell",
+        "access_mcp_resource": "FetchMcpResource",
+        "new_task": "Task",
+        HOUSEKEEPING: "AskQuestion Await CreatePlan ListMcpResources SwitchMode TodoWrite",
+    },
+    own_files=r"[~.]/\.cursor/plans/.+\.md",
+    hooks_file=ConfigPath(_FOLDER, "hooks.json", shared=".cursor/hooks.json"),
+    servers_file=ConfigPath(_FOLDER, "mcp.json", shared=".cursor/mcp.json"),
+    protected_names=".cursor",
+    path_keys="path paths target_file target_notebook source destination",
+    folder_keys="working_directory cwd",
+    is_sender=_is_sender,
+    tools_of_events={"beforeShellExecution": "Shell", "beforeReadFile": "Read"},
+)

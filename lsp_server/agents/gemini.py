@@ -1,0 +1,47 @@
+"""Gemini CLI."""
+
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload
+from lsp_server.agents.replies import DecisionForm
+
+_HOME = AgentFolder("", "GEMINI_CLI_HOME")
+_SETTINGS = ConfigPath(_HOME, ".gemini/settings.json", shared=".gemini/settings.json")
+
+
+def _is_sender(payload: Payload, hook_name: str) -> bool:
+    return payload.get("hook_event_name") in ("BeforeTool", "BeforeAgent")
+
+
+AGENT = Agent(
+    name="gemini",
+    replies=DecisionForm(),
+    events={
+        "tool": "BeforeTool",
+        "start": "SessionStart",
+        "turn": "BeforeAgent",
+        "other": "AfterTool AfterAgent",
+    },
+    tools={
+        "read_file": "read_file read_many_files",
+        "search_files": "grep_search search_file_content",
+        "list_files": "glob list_directory",
+        "web_search": "google_web_search",
+        "web_fetch": "web_fetch",
+        "write_to_file": "write_file",
+        "edit_file": "replace",
+        "execute_command": "run_shell_command",
+        "browser_action": "take_snapshot",
+        "access_mcp_resource": "read_mcp_resource",
+        "new_task": "invoke_agent",
+        HOUSEKEEPING: """activate_skill ask_user complete_task enter_plan_mode exit_plan_mode
+            get_internal_docs list_background_processes list_mcp_resources read_background_output save_memory
+            tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task
+            tracker_visualize update_topic write_todos""",
+    },
+    own_files=r"~/\.gemini/tmp/[^/]+/([^/]+/)?(plans|memory)/.+\.md",
+    hooks_file=_SETTINGS,
+    servers_file=_SETTINGS,
+    protected_names=".gemini",
+    path_keys="file_path",
+    folder_keys="dir_path",
+    is_sender=_is_sender,
+)

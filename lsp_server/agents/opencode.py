@@ -1,0 +1,43 @@
+"""opencode. It runs no hooks, so a plugin of ours calls the hook, and reads the reply."""
+
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath
+from lsp_server.agents.replies import DecisionForm
+
+_FOLDER = AgentFolder(".config", "XDG_CONFIG_HOME")
+
+AGENT = Agent(
+    name="opencode",
+    replies=DecisionForm(),
+    events={"start": "SessionStart"},
+    tools={
+        "read_file": "read lsp",
+        "search_files": "grep",
+        "list_files": "glob list",
+        "web_search": "websearch codesearch",
+        "web_fetch": "webfetch",
+        "write_to_file": "write",
+        "edit_file": "edit multiedit",
+        "apply_patch": "apply_patch patch",
+        "execute_command": "bash",
+        "new_task": "task",
+        "access_mcp_resource": "read_mcp_resource",
+        HOUSEKEEPING: """invalid list_mcp_resource_templates list_mcp_resources plan_enter plan_exit question
+            skill todoread todowrite""",
+    },
+    own_files=r"(\./\.opencode|~/\.local/share/opencode)/plans/.+\.md",
+    hooks_file=ConfigPath(
+        _FOLDER, "opencode/plugins/agent-modes.js", shared=".opencode/plugins/agent-modes.js"
+    ),
+    servers_file=ConfigPath(_FOLDER, "opencode/opencode.json", shared="opencode.json"),
+    protected_names=".opencode .kilo opencode.json*",
+    path_keys="filePath filepath movePath",
+    patch_keys="patchText",
+    folder_keys="workdir",
+    mcp_prefix="",
+    acp_titles={
+        "todowrite": "update_todo_list",
+        "question": "ask_question",
+        "skill": "skill",
+        "task": "new_task",
+    },
+)

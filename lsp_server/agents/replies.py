@@ -1,0 +1,37 @@
+"""The forms of a hook's reply. No one form suits all agents: given another's keys, some run the tool."""
+
+from collections.abc import Mapping
+
+Reply = Mapping[str, object] | None  # None prints nothing
+
+
+class ReplyForm:
+    """Claude Code's form, which most agents have taken over."""
+
+    def no_opinion(self) -> Reply:
+        """Leave the call to the agent. Saying "allow" would skip its own prompt."""
+        return None
+
+    def denial(self, reason: str) -> Reply:
+        return _permission("deny", reason)
+
+    def question(self, reason: str) -> Reply:
+        return _permission("ask", reason)
+
+    def context(self, event: str, text: str) -> Reply:
+        """Give `text`, if there is any, to the model."""
+        if not text:
+            return None
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+class DecisionForm(ReplyForm):
+    """Has the denial at the top."""
+
+    def denial(self, reason: str) -> Reply:
+        return {"decision": "deny", "reason": reason}
+
+
+def _permission(decision: str, reason: str) -> Reply:
+    fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}

@@ -1,0 +1,55 @@
+"""Telling from a tool's name which MCP server it belongs to."""
+
+import re
+from collections.abc import Iterable
+
+from lsp_server.hooks.payloads import HookEvent, text
+from lsp_server.model.tools import SERVER_NAME, SERVER_TOOLS
+
+
+def own_tool(event: HookEvent) -> str | None:
+    """Return the tool of our own MCP server that is called, if one is."""
+    name = event.tool
+    if isinstance(context := event.payload.get("mcp_context"), dict):
+        name = f"{context.get('server_name')}_{context.get('tool_name')}"
+    if not name.endswith(SERVER_TOOLS) or event.payload.get("mcp_server_name") not in (None, SERVER_NAME):
+        return None
+    server = f"(?:{SERVER_NAME.replace('-', '[-_]')}|modes)"
+    found = re.fullmatch(rf"(?:MCP:|(?:mcp__?)?{server}__?)({'|'.join(SERVER_TOOLS)})", name)
+    return found[1] if found else None
+
+
+def server_of(event: HookEvent, known: Iterable[str]) -> str | None:
+    """Return the tool's server: None if it is no MCP tool, and empty text if the server cannot be told.
+
+    `known` are the servers that the mode or the settings name.
+    """
+    tool, payload = event.tool, event.payload
+    if isinstance(context := payload.get("mcp_context"), dict):
+        return text(context, "server_name") or ""
+    if tool.startswith("MCP:"):
+        return text(payload, "mcp_server_name") or ""
+    if tool.startswith("mcp__"):
+        server = tool.split("__")[1]
+        return next((each for each in known if _simplified(each) == _simplified(server)), server)
+    if not tool.startswith(event.agent.mcp_prefix):
+        return None
+
+    # A single underscore parts the server from the tool, and both may hold more of them.
+    name = tool.removeprefix(event.agent.mcp_prefix)
+    configured = payload.get("mcp_servers")
+    if configured is not None:
+        return _longest_prefix(name, configured)
+    if "_" not in name:
+        return _longest_prefix(name, known)
+    return _longest_prefix(name, known) or name.partition("_")[0]
+
+
+def _longest_prefix(name: str, servers: Iterable[str]) -> str | None:
+    fitting = [server for server in servers if _simplified(name).startswith(f"{_simplified(server)}_")]
+    return max(fitting, key=len, default=None)
+
+
+def _simplified(name: str) -> str:
+    """Replace the characters that a tool's name may not hold, as agents do."""
+    return re.sub("[^a-z0-9]", "_", name.lower())

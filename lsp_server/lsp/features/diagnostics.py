@@ -1,0 +1,129 @@
+"""Publishing diagnostics: a file's problems, and pending approvals in a client that can show no prompt."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from lsprotocol import types
+
+from lsp_server.diagnostics import surroundings
+from lsp_server.diagnostics.problems import Problem, Severity, gravest
+from lsp_server.diagnostics.silencing import without_silenced
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.worker import is_short
+from lsp_server.model.modes import PROJECT_FILES
+from lsp_server.model.refusal import Refusal
+from lsp_server.protocol import messages
+from lsp_server.system.paths import first_existing
+from lsp_server.workspace import rules
+from lsp_server.workspace.catalog import Catalog
+
+logger = logging.getLogger(__name__)
+
+_SOURCE = "agent-modes"
+_QUIET_SECONDS = 0.001  # long enough for the rest of a burst of edits to arrive
+# Helix shows a diagnostic's text only while the cursor is inside it.
+_EVERYWHERE = types.Range(types.Position(0, 0), types.Position(2**31 - 1, 0))
+_SEVERITIES: dict[Severity, types.DiagnosticSeverity] = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "information": types.DiagnosticSeverity.Information,
+    "hint": types.DiagnosticSeverity.Hint,
+}
+
+
+def can_have_any(server: ModesServer, buffer: Buffer) -> bool:
+    return buffer.kind != "other" or bool(_prompts(server, buffer))
+
+
+def publish_soon(server: ModesServer, buffer: Buffer) -> None:
+    """Check a document once the edits pause, and publish the result unless a newer version has come."""
+    if buffer.shared.publishing:
+        buffer.shared.publishing.cancel()
+    buffer.shared.publishing = asyncio.get_running_loop().call_later(_QUIET_SECONDS, _check, server, buffer)
+
+
+def withdraw(server: ModesServer, buffer: Buffer) -> None:
+    server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, []))
+
+
+def refresh_rules_paths(server: ModesServer, buffer: Buffer) -> bool:
+    """List the rules beside a project file, so that no keystroke need. Return whether they have changed."""
+    before, buffer.shared.rules_paths = buffer.shared.rules_paths, None
+    if buffer.kind == "project":
+        root = server.folders.root_holding(buffer.uri)
+        if buffer.is_at(first_existing(root, PROJECT_FILES)):
+            buffer.shared.rules_paths = rules.places_in(root)
+    return buffer.shared.rules_paths != before
+
+
+def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
+    """Return the file's own problems, and those that it has as its workspace's project file."""
+    own = buffer.findings()
+    found: list[Problem] = []
+
+    def catalog() -> Catalog:  # most keystrokes have no need of it
+        return server.folders.holding(buffer.uri).catalog
+
+    if (paths := buffer.shared.rules_paths) is not None:
+        with suppress(Refusal):
+            found += surroundings.orphan_rules(own, paths, lambda slug: catalog().is_global(slug))
+            found += surroundings.needs_trust(own, lambda mode: catalog().is_trusted(mode))
+    if found and (own.parts is None or own.parts.has_silencers):
+        found = without_silenced(buffer.text, found)
+    return [*own.problems, *found]
+
+
+def diagnostic(buffer: Buffer, problem: Problem) -> types.Diagnostic:
+    related = None
+    if problem.related:
+        related = [types.DiagnosticRelatedInformation(buffer.location(problem.related), "First used here")]
+    return types.Diagnostic(
+        range=buffer.range(problem.span),
+        message=problem.message,
+        severity=_SEVERITIES[problem.severity],
+        code=problem.code,
+        source=_SOURCE,
+        related_information=related,
+    )
+
+
+def _check(server: ModesServer, buffer: Buffer) -> None:
+    if is_short(buffer):
+        _publish_if_latest(server, buffer)
+    else:
+        buffer.shared.publishing = asyncio.create_task(_check_in_thread(server, buffer))
+
+
+async def _check_in_thread(server: ModesServer, buffer: Buffer) -> None:
+    try:
+        await server.checks.run(buffer, buffer.findings)
+        _publish_if_latest(server, buffer)
+    except Exception:  # asyncio would log it only once nothing holds the task
+        logger.exception("The check of %s failed.", buffer.uri)
+
+
+def _publish_if_latest(server: ModesServer, buffer: Buffer) -> None:
+    if server.buffers.get(buffer.uri) is not buffer:
+        return
+    found = [diagnostic(buffer, problem) for problem in gravest(problems_of(server, buffer))]
+    params = types.PublishDiagnosticsParams(buffer.uri, [*_prompts(server, buffer), *found], buffer.version)
+    server.text_document_publish_diagnostics(params)
+
+
+def _prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
+    if not server.shown_approvals or server.client.knows_modes or server.client.shows_prompts:
+        return []
+    root = server.folders.root_holding(buffer.uri)
+    return [
+        types.Diagnostic(
+            range=_EVERYWHERE,
+            message="\n".join(messages.prompt_texts(approval)),
+            severity=types.DiagnosticSeverity.Warning,
+            code="approval",
+            source=_SOURCE,
+        )
+        for approval in server.shown_approvals.values()
+        if approval.workspace == root
+    ]

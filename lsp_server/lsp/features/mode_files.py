@@ -1,0 +1,123 @@
+"""The requests about the modes files. One with unsaved changes is changed in the editor, not on disk."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from lsprotocol import types
+
+from lsp_server.diagnostics.check import checker
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.server import ModesServer
+from lsp_server.mode_files import editing, rewriting
+from lsp_server.model.decoding import BOM
+from lsp_server.model.refusal import Refusal
+from lsp_server.protocol import results, views
+from lsp_server.protocol.definitions import as_entry
+from lsp_server.protocol.params import DeleteParams, Params, SaveParams
+from lsp_server.syntax.edits import difference
+from lsp_server.system import locks, saving
+from lsp_server.system.paths import uri_of
+
+
+def register(server: ModesServer) -> None:
+    writer = _Writer(server)
+
+    @server.feature("modes/files")
+    def files(params: Params) -> results.FilesView:
+        workspace, _ = server.scope_of(params)
+        return views.files(workspace)
+
+    @server.feature("modes/save")
+    async def save(params: SaveParams) -> results.ModeView:
+        workspace, _ = server.scope_of(params)
+        entry = as_entry(workspace, params.definition, params.scope)
+        await writer.rewrite(editing.saving_of(workspace, entry, params.scope))
+        saved = rewriting.validated(entry, checker())
+        saved = saved._replace(source=params.scope, path=workspace.file_for(params.scope))
+        return views.mode(workspace.catalog, workspace.catalog.effective(saved))
+
+    @server.feature("modes/delete")
+    async def delete(params: DeleteParams) -> results.ModesView:
+        workspace, _ = server.scope_of(params)
+        await writer.rewrite(editing.deletion_of(workspace, params.mode, params.scope, writer.read))
+        return views.modes(workspace.catalog)
+
+    @server.feature("modes/reset")
+    async def reset(params: Params) -> results.ResetView:
+        workspace, _ = server.scope_of(params)
+        backup = await writer.reset(workspace.file_for("global"))
+        return {**views.modes(workspace.catalog), "backup": backup and uri_of(backup)}
+
+
+class _Writer:
+    """Changes each file where the user's latest text of it is."""
+
+    def __init__(self, server: ModesServer) -> None:
+        self._server = server
+        self._turn = asyncio.Lock()
+
+    def read(self, path: str) -> str:
+        buffer = self._unsaved(path)
+        return buffer.text if buffer else saving.read_text(path)
+
+    async def rewrite(self, rewrites: Mapping[str, editing.Rewrite]) -> None:
+        on_disk: dict[str, editing.Rewrite] = {}
+        in_editor: dict[Buffer, list[types.TextEdit]] = {}
+        for path, rewrite in rewrites.items():
+            if buffer := self._unsaved(path):
+                change = editing.planned(path, buffer.text, rewrite)
+                in_editor[buffer] = buffer.text_edits([difference(change.before, change.after or "")])
+            else:
+                on_disk[path] = rewrite
+        if in_editor and not await self._edit_buffers(in_editor):
+            message = "The file has unsaved changes, and the editor did not take the edit. Save it first."
+            raise Refusal("file-changed", message)
+        async with self._in_turn():
+            editing.write(on_disk)
+        for buffer in self._server.buffers:
+            if buffer.holds_modes and any(map(buffer.is_at, on_disk)):
+                buffer.is_overtaken = True
+
+    async def reset(self, path: str) -> str | None:
+        """Empty a file, and return the path of its backup."""
+        if buffer := self._unsaved(path):
+            backup = editing.back_up(path, buffer.text.encode(errors="replace"))
+            await self.rewrite({path: lambda _: editing.emptied(path)})
+            return backup
+        async with self._in_turn():
+            return editing.reset(path)
+
+    def _unsaved(self, path: str) -> Buffer | None:
+        """Return a file's buffer if it has unsaved changes. One that has only yet to be reloaded has none."""
+        buffer = self._server.buffers.modes_file_at(path)
+        if buffer is None or _plain(buffer.text) == _plain(saving.read_text(path)) or buffer.is_overtaken:
+            return None
+        return buffer
+
+    @asynccontextmanager
+    async def _in_turn(self) -> AsyncIterator[None]:
+        """Wait for this client's earlier saves, and then for those of other processes."""
+        async with self._turn, locks.exclusively_async(self._server.host.folders.saving_lock):
+            yield
+
+    async def _edit_buffers(self, edits: Mapping[Buffer, list[types.TextEdit]]) -> bool:
+        """Ask the editor to make the edits, and return whether it did."""
+        client = self._server.client
+        if not client.applies_edits:
+            return False
+        if client.takes_versioned_edits:  # so that they cannot land on newer text
+            edit = types.WorkspaceEdit(
+                document_changes=[buffer.versioned(each) for buffer, each in edits.items()]
+            )
+        else:
+            edit = types.WorkspaceEdit(changes={buffer.uri: each for buffer, each in edits.items()})
+        reply = await self._server.workspace_apply_edit_async(
+            types.ApplyWorkspaceEditParams(edit, "Change modes")
+        )
+        return reply.applied
+
+
+def _plain(text: str) -> str:
+    """Drop what editors hide or add: a byte order mark, carriage returns, and a last line break."""
+    return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")

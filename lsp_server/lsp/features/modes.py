@@ -1,0 +1,78 @@
+"""The requests about modes and sessions, and about what a mode allows."""
+
+from lsp_server.lsp.server import ModesServer
+from lsp_server.protocol import results, views
+from lsp_server.protocol.params import (
+    AnyModeParams,
+    CheckToolParams,
+    ListParams,
+    ModeParams,
+    Params,
+    SetAutoRunParams,
+    SetKeybindingParams,
+    TrustParams,
+)
+from lsp_server.workspace import decisions, preferences
+
+
+def register(server: ModesServer) -> None:
+    @server.feature("modes/list")
+    def list_modes(params: ListParams) -> results.ModesView:
+        workspace, _ = server.scope_of(params)
+        return views.modes(workspace.catalog, everything=bool(params.all))
+
+    @server.feature("modes/current")
+    def current(params: Params) -> results.SessionView:
+        workspace, name = server.scope_of(params)
+        return views.session(workspace, workspace.session(name))
+
+    @server.feature("modes/switch")
+    def switch(params: ModeParams) -> results.SessionView:
+        workspace, name = server.scope_of(params)
+        return views.session(workspace, workspace.switch(name, params.mode))
+
+    @server.feature("modes/sessions")
+    def sessions(params: Params) -> results.SessionsView:
+        workspace, _ = server.scope_of(params)
+        workspace.session(server.session)  # the client's own, even if nothing has used it yet
+        return views.sessions(workspace)
+
+    @server.feature("modes/endSession")
+    def end_session(params: Params) -> results.SessionsView:
+        workspace, name = server.scope_of(params)
+        workspace.end_session(name)
+        return views.sessions(workspace)
+
+    @server.feature("modes/tools")
+    def tools(params: AnyModeParams) -> results.ToolsView:
+        workspace, name = server.scope_of(params)
+        return views.tools(workspace, decisions.in_mode(workspace, name, params.mode))
+
+    @server.feature("modes/checkTool")
+    def check_tool(params: CheckToolParams) -> results.DecisionView:
+        workspace, name = server.scope_of(params)
+        session = decisions.in_mode(workspace, name, params.mode)
+        return views.decision(decisions.check(workspace, session, params.call))
+
+    @server.feature("modes/instructions")
+    def instructions(params: AnyModeParams) -> results.InstructionsView:
+        workspace, name = server.scope_of(params)
+        return views.instructions_for(workspace, decisions.in_mode(workspace, name, params.mode))
+
+    @server.feature("modes/setAutoRun")
+    def set_auto_run(params: SetAutoRunParams) -> results.ModeView:
+        workspace, _ = server.scope_of(params)
+        mode = preferences.set_auto_run(workspace, params.mode, params.auto_run, params.full_auto_run)
+        return views.mode(workspace.catalog, mode)
+
+    @server.feature("modes/trust")
+    def trust(params: TrustParams) -> results.ModesView:
+        workspace, _ = server.scope_of(params)
+        preferences.trust(workspace, trusted=params.trusted)
+        return views.modes(workspace.catalog)
+
+    @server.feature("modes/setKeybinding")
+    def set_keybinding(params: SetKeybindingParams) -> results.ModeView:
+        workspace, _ = server.scope_of(params)
+        mode = preferences.set_keybinding(workspace, params.mode, params.keybinding)
+        return views.mode(workspace.catalog, mode)

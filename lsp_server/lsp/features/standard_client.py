@@ -1,0 +1,83 @@
+"""Modes and approvals through standard LSP, for a client that knows nothing of ours."""
+
+from concurrent.futures import Future
+from functools import partial
+
+from lsprotocol import types
+
+from lsp_server.lsp.features import diagnostics
+from lsp_server.lsp.server import ModesServer, inert
+from lsp_server.model.approvals import Approval, Outcome
+from lsp_server.model.refusal import Refusal
+from lsp_server.protocol import messages
+from lsp_server.workspace import approvals
+from lsp_server.workspace.changes import ApprovalEnded, ApprovalOpened, Change, RunChanged, Switched
+from lsp_server.workspace.workspace import Workspace
+
+_APPROVE, _REJECT = "Approve", "Reject"
+
+PromptReply = Future[types.MessageActionItem | None]
+
+
+class StandardClient:
+    def __init__(self, server: ModesServer) -> None:
+        self._server = server
+        self._prompts: dict[str, PromptReply] = {}  # by the approval's id
+
+    def show(self, workspace: Workspace, change: Change) -> None:
+        server = self._server
+        match change:
+            case Switched(session) if session.name == server.session:
+                server.tell(messages.status(session))
+            case RunChanged(run) if notice := messages.run_notice(run):
+                server.tell(notice)
+            case ApprovalOpened(approval) if not approval.outcome:
+                self._ask(workspace, approval)
+            case ApprovalEnded(id, outcome) if id in server.shown_approvals:
+                self._withdraw(server.shown_approvals[id], outcome)
+
+    def _ask(self, workspace: Workspace, approval: Approval) -> None:
+        server, lines = self._server, messages.prompt_texts(approval)
+        if not server.client.shows_prompts:
+            self._publish_all()
+            server.tell(f"{lines[0]} Answer with a code action.", types.MessageType.Warning)
+            return
+        # Reject comes first, because some editors take a stray Enter for the first choice.
+        actions = [types.MessageActionItem(_REJECT), types.MessageActionItem(_APPROVE)]
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, inert(" ".join(lines)), actions)
+        reply = server.protocol.send_request(
+            types.WINDOW_SHOW_MESSAGE_REQUEST, params, msg_id=_request_id(approval)
+        )
+        self._prompts[approval.id] = reply
+        reply.add_done_callback(partial(self._answered, workspace, approval.id))
+
+    def _answered(self, workspace: Workspace, id: str, reply: PromptReply) -> None:
+        if reply.cancelled() or reply.exception():
+            return  # the user was never asked, and may still answer elsewhere
+        choice = reply.result()
+        approve = choice is not None and choice.title == _APPROVE
+        try:
+            outcome = approvals.answer(workspace, id, approve=approve)
+        except Refusal as refusal:
+            self._server.tell(str(refusal), types.MessageType.Error)
+        else:
+            if approve and outcome != "approved":
+                self._server.tell(messages.too_late(outcome), types.MessageType.Warning)
+
+    def _withdraw(self, approval: Approval, outcome: Outcome) -> None:
+        server, reply = self._server, self._prompts.pop(approval.id, None)
+        if reply and not reply.done():
+            server.protocol.notify(types.CANCEL_REQUEST, types.CancelParams(_request_id(approval)))
+        elif not server.client.shows_prompts:
+            self._publish_all()
+        if outcome != "approved" or approval.kind == "tool":  # a switch has a message of its own
+            server.tell(messages.ending(approval, outcome))
+
+    def _publish_all(self) -> None:
+        for buffer in self._server.buffers:
+            diagnostics.publish_soon(self._server, buffer)
+
+
+def _request_id(approval: Approval) -> str:
+    """Return an id that is unlike the client's own. pygls keeps both sides' requests in one table."""
+    return f"approval-{approval.id}"

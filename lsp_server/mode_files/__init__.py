@@ -1,0 +1,1 @@
+"""Changing, importing and exporting modes files."""

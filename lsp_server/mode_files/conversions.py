@@ -1,0 +1,203 @@
+"""A mode as another program's own agent file. What that cannot express is left out, unless wider is allowed."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from lsp_server.mode_files.globs import globs
+from lsp_server.model.grants import restriction
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import one_line
+from lsp_server.syntax import writing
+
+_EDITS = ("write_to_file", "edit_file")
+_EVIDENT_WRITES = ("*>*", "tee *", "sed -i*", "cp *", "mv *", "rm *", "touch *")
+_OWN_CONFIGURATION = ("*.opencode/*", "*.kilo/*", "*opencode.json*", "*.git/*")
+_OPENCODE_READERS = {
+    "read": "read_file",
+    "lsp": "read_file",
+    "grep": "search_files",
+    "glob": "list_files",
+    "list": "list_files",
+    "webfetch": "web_fetch",
+    "websearch": "web_search",
+    "codesearch": "web_search",
+    "todowrite": "update_todo_list",
+    "question": "ask_question",
+    "skill": "skill",
+}
+
+
+class Converted(NamedTuple):
+    path: str  # from the workspace root
+    text: str
+    losses: list[str]
+
+
+class _Conversion:
+    def __init__(self, mode: Mode, *, allow_wider: bool) -> None:
+        self.mode = mode
+        self.allow_wider = allow_wider
+        self.losses: list[str] = []
+
+    def lacks(self, limit: str, withheld: str) -> bool:
+        """Record a limit that cannot be expressed. Returns whether to grant the tool all the same."""
+        outcome = "is granted without it" if self.allow_wider else "is withheld"
+        self.losses.append(f"cannot express {limit}, so {withheld} {outcome}")
+        return self.allow_wider
+
+    def reads(self, names: dict[str, str]) -> list[str]:
+        return [theirs for theirs, ours in names.items() if all(map(self.mode.has_tool, ours.split()))]
+
+    def edits(self, *, has_paths: bool) -> bool:
+        mode = self.mode
+        if not any(map(mode.has_tool, (*_EDITS, "apply_diff", "apply_patch"))):
+            return False
+        if not all(map(mode.has_tool, _EDITS)) and not self.lacks("only some edit tools", "editing"):
+            return False
+        return has_paths or not mode.file_regex or self.lacks(f'"{restriction(mode, "edit")}"', "editing")
+
+    def runs_freely(self) -> bool:
+        mode = self.mode
+        if not mode.has_tool("execute_command"):
+            return False
+        if limit := restriction(mode, "command"):
+            return self.lacks(f"the limit on commands ({limit})", "the shell")
+        return not mode.file_regex or self.lacks("a limit on the files that commands write", "the shell")
+
+    def servers(self) -> Iterable[str] | None:
+        """None for all of them, which no target can name without naming other tools too."""
+        return self.mode.mcp_servers if self.mode.has_tool("use_mcp_tool") else ()
+
+    def note_what_is_dropped(self, *, has_all_servers: bool = False) -> None:
+        if self.servers() is None and not has_all_servers:
+            self.losses.append(
+                'cannot express "every MCP server", so MCP is withheld: name some in allowedMcpServers'
+            )
+        if self.mode.has_tool("browser_action"):
+            self.losses.append("has no browser group, so that is withheld")
+        if self.mode.has_tool("new_task"):
+            self.losses.append("cannot keep a subagent in this mode, so subagents are withheld")
+
+
+def _opencode(conversion: _Conversion) -> dict[str, Any]:
+    """opencode lays an agent's rules over the user's own, and the last that matches wins.
+
+    So a tool that is granted whole gets no rule at all, and no rule ever says "allow".
+    """
+    permission: dict[str, Any] = {}
+    all_servers = (
+        conversion.servers() is None
+        and conversion.allow_wider
+        and conversion.lacks('"every MCP server"', 'each tool with "_" in its name')
+    )
+    permission["*_*"] = "ask" if all_servers else "deny"  # an MCP tool is named `server_tool`
+    for server in conversion.servers() or ():
+        permission[f"{server}_*"] = "ask"
+    granted = conversion.reads(_OPENCODE_READERS)
+    permission |= {tool: "deny" for tool in _OPENCODE_READERS if tool not in granted}
+    permission["task"] = "deny"
+    permission["edit"] = _opencode_edits(conversion)
+    if commands := _opencode_commands(conversion):
+        permission["bash"] = commands
+    conversion.note_what_is_dropped(has_all_servers=all_servers)
+    conversion.losses.append('leaves a custom tool to your own rules, unless it has "_" in its name')
+    return {"mode": "primary", "permission": permission}
+
+
+def _opencode_edits(conversion: _Conversion) -> str | dict[str, str]:
+    mode = conversion.mode
+    if not conversion.edits(has_paths=True):
+        return "deny"
+    paths, is_exact = globs(mode.file_regex) if mode.file_regex else (["*"], True)
+    if not is_exact and conversion.lacks(
+        f'all of "{restriction(mode, "edit")}" as wildcards', "editing the rest"
+    ):
+        paths = ["*"]
+    if not paths:
+        return "deny"
+    own_configuration = dict.fromkeys(_OWN_CONFIGURATION, "deny")
+    if mode.auto_run and "*" in paths:
+        return own_configuration
+    if mode.auto_run:
+        conversion.losses.append(
+            "cannot allow some files without overriding your own rules, so each edit asks"
+        )
+    return {"*": "deny"} | dict.fromkeys(paths, "ask") | own_configuration
+
+
+def _opencode_commands(conversion: _Conversion) -> str | dict[str, str]:
+    mode = conversion.mode
+    if not mode.has_tool("execute_command"):
+        return "deny"
+    if mode.full_auto_run and not mode.file_regex and not restriction(mode, "command"):
+        return {}
+    rules = {"*": "ask" if mode.allowed_commands is None else "deny"}
+    for command in mode.allowed_commands or ():
+        prefix = " ".join(command.split())
+        has_wildcard = "*" in prefix or "?" in prefix
+        if prefix and (
+            not has_wildcard or conversion.lacks(f"the literal {one_line(prefix)}", "that command")
+        ):
+            rules[f"{prefix} *"] = "ask"
+    denied = [f"*{'*'.join(prefix.split())} *" for prefix in mode.denied_commands if prefix.strip()]
+    if mode.file_regex and not conversion.lacks(
+        "a limit on the files that commands write", "writing by command"
+    ):
+        denied += _EVIDENT_WRITES
+    kept = {pattern: rule for pattern, rule in rules.items() if pattern not in denied}
+    return kept | dict.fromkeys(denied, "deny")
+
+
+def _claude(conversion: _Conversion) -> dict[str, Any]:
+    tools = conversion.reads(
+        {
+            "Read": "read_file",
+            "Grep": "search_files",
+            "Glob": "list_files",
+            "WebFetch": "web_fetch",
+            "WebSearch": "web_search",
+        }
+    )
+    if conversion.edits(has_paths=False):
+        tools += ["Edit", "Write", "NotebookEdit"]
+    if conversion.runs_freely():
+        tools.append("Bash")
+    tools += [f"mcp__{server}" for server in conversion.servers() or () if "," not in server]
+    conversion.note_what_is_dropped()
+    # Without any tool listed, Claude Code grants them all.
+    return {"name": conversion.mode.slug.lower(), "tools": ", ".join([*tools, "TodoWrite"])}
+
+
+def _vscode(conversion: _Conversion) -> dict[str, Any]:
+    tools = conversion.reads(
+        {"read": "read_file", "search": "search_files list_files", "web": "web_fetch web_search"}
+    )
+    if conversion.edits(has_paths=False):
+        tools.append("edit")
+    if conversion.runs_freely():
+        tools.append("execute")
+    tools += [f"{server}/*" for server in conversion.servers() or ()]
+    conversion.note_what_is_dropped()
+    return {"name": one_line(conversion.mode.name), "tools": [*tools, "todo"]}
+
+
+TARGETS: dict[str, tuple[str, Callable[[_Conversion], dict[str, Any]]]] = {
+    "opencode": (".opencode/agents/{}.md", _opencode),
+    "kilo": (".kilo/agents/{}.md", _opencode),
+    "claude": (".claude/agents/{}.md", _claude),
+    "vscode": (".github/agents/{}.agent.md", _vscode),
+}
+
+
+def convert(mode: Mode, rules: Iterable[str], target: str, *, allow_wider: bool) -> Converted:
+    path, describe = TARGETS[target]
+    conversion = _Conversion(mode, allow_wider=allow_wider)
+    header = {
+        "description": one_line(mode.when_to_use or mode.description or mode.name, 1_000),
+        **describe(conversion),
+    }
+    parts = (part.strip() for part in (mode.role_definition, mode.custom_instructions or "", *rules))
+    body = "\n\n".join(filter(None, parts))
+    return Converted(
+        path.format(mode.slug), f"---\n{writing.block(header)}\n---\n\n{body}\n", conversion.losses
+    )

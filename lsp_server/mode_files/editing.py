@@ -1,0 +1,94 @@
+"""Saving and deleting modes.
+
+A change is first a `Rewrite`, a function of a file's text, so that it can go to the disk or to an editor's buffer.
+"""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lsp_server.diagnostics.check import checker
+from lsp_server.mode_files import rewriting
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.modes import Scope
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+from lsp_server.system import saving
+from lsp_server.system.saving import FileChange
+from lsp_server.workspace.workspace import Workspace
+
+Rewrite = Callable[[str], str]
+
+_ATTEMPTS = 3
+
+
+def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
+    rewriting.validated(definition, checker())
+    path = workspace.file_for(scope)
+    return {
+        path: lambda text: rewriting.with_modes(text, [definition], checker(), as_json=path.endswith(".json"))
+    }
+
+
+def deletion_of(
+    workspace: Workspace, slug: str, scope: Scope | None, read: Callable[[str], str] = saving.read_text
+) -> dict[str, Rewrite]:
+    def rewrite(text: str) -> str:
+        return rewriting.without_mode(text, slug, checker())
+
+    scopes: list[Scope] = [scope] if scope else ["project", "global"]
+    paths = [workspace.file_for(each) for each in scopes]
+    if holders := [path for path in paths if planned(path, read(path), rewrite).after != read(path)]:
+        return dict.fromkeys(holders, rewrite)
+    if slug in BUILTINS:
+        raise Refusal(
+            "protected-mode", f"{quoted(slug)} is built in. To hide it, add it to the setting hidden_modes."
+        )
+    raise Refusal("unknown-mode", f"There is no {scope or 'project or global'} mode {quoted(slug)}.")
+
+
+def planned(path: str, text: str, rewrite: Rewrite) -> FileChange:
+    try:
+        return FileChange(path, text, rewrite(text))
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{path} was left as it is. {refusal}") from None
+
+
+def write(rewrites: Mapping[str, Rewrite]) -> None:
+    """Rewrite files on disk. The caller holds the saving lock, so that our own processes take turns.
+
+    If anything else changes a file meanwhile, its text is rewritten afresh.
+    """
+    for attempt in range(1, _ATTEMPTS + 1):
+        changes = [planned(path, saving.read_text(path), rewrite) for path, rewrite in rewrites.items()]
+        try:
+            saving.write_all([change for change in changes if change.after != change.before])
+        except Refusal as refusal:
+            if refusal.code != "file-changed" or attempt == _ATTEMPTS:
+                raise
+        else:
+            return
+
+
+def emptied(path: str) -> str:
+    return '{\n  "customModes": []\n}\n' if path.endswith(".json") else "customModes: []\n"
+
+
+def back_up(path: str, content: bytes) -> str:
+    backup = f"{path}.{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.bak"
+    saving.replace(backup, content, expected=b"", like=path)
+    return backup
+
+
+def reset(path: str) -> str | None:
+    """Empty a modes file, even a broken one. The caller holds the saving lock.
+
+    Returns the backup's path, if there was anything to keep.
+    """
+    content = saving.read(path)
+    if not content or content == emptied(path).encode():
+        return None
+    backup = back_up(path, content)
+    saving.replace(path, emptied(path).encode(), expected=content)
+    return backup

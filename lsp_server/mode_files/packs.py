@@ -1,0 +1,165 @@
+"""Packs: modes with their rules files, in Roo Code's export format."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from lsp_server.diagnostics.check import checker
+from lsp_server.mode_files import editing, rewriting
+from lsp_server.model import limits
+from lsp_server.model.decoding import BOM, decode
+from lsp_server.model.modes import Mode, Scope
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line, quoted, series
+from lsp_server.policy.calls import relative
+from lsp_server.syntax import writing
+from lsp_server.system import disk, saving
+from lsp_server.system.locks import exclusively
+from lsp_server.system.paths import below, with_slashes
+from lsp_server.system.saving import FileChange
+from lsp_server.workspace.rules import files_under, in_project
+from lsp_server.workspace.workspace import Workspace
+
+OnConflict = Literal["refuse", "overwrite", "skip"]
+
+
+class Import(NamedTuple):
+    changes: list[FileChange]
+    imported: list[str]
+    conflicts: list[str]  # slugs that are there already, with another definition or other rules
+
+
+def chosen(workspace: Workspace, slugs: Sequence[str]) -> list[Mode]:
+    """The named modes, or else all of the user's own."""
+    catalog = workspace.catalog
+    modes = [catalog.require(slug) for slug in slugs or [each.slug for each in catalog.all if each.path]]
+    if stale := [quoted(mode.slug) for mode in modes if mode.stale]:
+        raise Refusal(
+            "file-broken", f"Mend the error in {series(stale)} first: `agent-modes check` shows it."
+        )
+    if not modes:
+        raise Refusal("unknown-mode", "There is no project or global mode to export.")
+    return modes
+
+
+class RulesTexts(NamedTuple):
+    texts: dict[str, str]  # by path from the mode's rules folder
+    notices: list[str]  # about the files that are left out
+
+
+def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]:
+    """Return the pack's text, and the notices about its rules files."""
+    entries: dict[tuple[str | None, str | None], dict[str, Any]] = {}
+    for path in {mode.path for mode in modes if mode.path}:
+        for entry in reversed(rewriting.entries_as_read(decode(saving.read(path) or b"").text)):
+            entries[path, rewriting.slug_of(entry)] = entry
+    exported, notices = [], []
+    for mode in modes:
+        entry = entries.get((mode.path, mode.slug)) or mode.as_written()
+        rules = rules_of(workspace, mode)
+        if rules.texts:
+            files = [{"relativePath": path, "content": content} for path, content in rules.texts.items()]
+            entry = entry | {"rulesFiles": files}
+        exported.append(entry)
+        notices += rules.notices
+    return writing.block({"customModes": exported}) + "\n", notices
+
+
+def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
+    """A mode's own `rulesFiles`, and those in its rules folder. One that links out of a project is left out."""
+    base = _base(workspace, "global" if mode.source == "global" else "project")
+    folder = os.path.join(base, ".roo", f"rules-{mode.slug}")
+    paths = files_under(folder)
+    if mode.source != "global":
+        paths = in_project(base, paths)
+    rules = RulesTexts(dict(mode.rules_files), [])
+    for path in paths:
+        try:
+            content = disk.read(path, limits.FILE_BYTES)
+        except OSError as error:
+            raise Refusal("file-broken", f"{path} cannot be read: {error.strerror}.") from error
+        decoded = decode(content)
+        if decoded.is_binary:
+            rules.notices.append(f"{path} is left out, because it is not text.")
+            continue
+        if len(content) > limits.FILE_BYTES:
+            raise Refusal("limit", f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
+        rules.texts[with_slashes(os.path.relpath(path, folder))] = decoded.text.removeprefix(BOM)
+    return rules
+
+
+def import_pack(
+    workspace: Workspace, content: bytes, scope: Scope, on_conflict: OnConflict, *, dry_run: bool
+) -> Import:
+    report = checker().check_bytes(content)
+    if error := next((problem for problem in report.problems if problem.invalidates), None):
+        line = report.text.count("\n", 0, error.span.start) + 1
+        raise Refusal("invalid-definition", f"Nothing was imported. Line {line}: {error.summary}")
+    with exclusively(workspace.process.folders.saving_lock):
+        plan = _plan(workspace, rewriting.entries_as_read(report.text), scope, on_conflict)
+        if plan.conflicts and on_conflict == "refuse":
+            return Import([], [], plan.conflicts)
+        if not dry_run:
+            saving.write_all(plan.changes)
+    return plan
+
+
+def _plan(
+    workspace: Workspace, entries: list[dict[str, Any]], scope: Scope, on_conflict: OnConflict
+) -> Import:
+    path = workspace.file_for(scope)
+    text = saving.read_text(path)
+    present = {rewriting.slug_of(entry): entry for entry in reversed(rewriting.entries_as_read(text))}
+    changes, definitions, conflicts = [], [], []
+    for entry in entries:
+        definition = {key: value for key, value in entry.items() if key != "rulesFiles"}
+        rules = _rules_changes(_base(workspace, scope), entry)
+        differs = present.get(entry["slug"], definition) not in (definition, entry)
+        if differs or any(os.path.lexists(change.path) for change in rules):
+            conflicts.append(entry["slug"])
+            if on_conflict != "overwrite":
+                continue
+        if rules or present.get(entry["slug"]) not in (definition, entry):
+            changes += rules
+            definitions.append(definition)
+    # The modes file is written last, so that a mode never appears without its rules.
+    last = editing.planned(
+        path,
+        text,
+        lambda old: rewriting.with_modes(old, definitions, checker(), as_json=path.endswith(".json")),
+    )
+    if definitions and last.after != last.before:
+        changes.append(last)
+    return Import(changes, [definition["slug"] for definition in definitions], conflicts)
+
+
+def _rules_changes(base: str, entry: dict[str, Any]) -> list[FileChange]:
+    folder, files = os.path.join(base, ".roo", f"rules-{entry['slug']}"), entry.get("rulesFiles") or []
+    if not isinstance(files, list):
+        files = [files]
+    changes: dict[str, FileChange] = {}
+    for file in files:
+        fields = file if isinstance(file, dict) else {}
+        name, content = fields.get("relativePath"), fields.get("content", "")
+        if not isinstance(name, str) or not isinstance(content, str):
+            raise Refusal(
+                "invalid-definition",
+                f"Each rules file of {quoted(entry['slug'])} needs a relativePath and text.",
+            )
+        path = os.path.normpath(os.path.join(folder, *re.split(r"[/\\]", name)))
+        is_plain = not re.search(r"^[/\\]|[:\0]|(^|[/\\])\.\.([/\\]|$)", name) and path != folder
+        if not is_plain or not below(os.path.realpath(path), folder):
+            message = f"Nothing was imported: {quoted(name)} leads out of {one_line(folder, 500)}."
+            raise Refusal("invalid-definition", message)
+        if not os.path.lexists(path) or saving.read_text(path) != content:
+            changes[path] = FileChange(path, saving.read_text(path), content)
+    if clash := next((path for path in changes if any(relative(other, path) for other in changes)), None):
+        raise Refusal(
+            "invalid-definition", f"Nothing was imported: {one_line(clash, 500)} is both a file and a folder."
+        )
+    return list(changes.values())
+
+
+def _base(workspace: Workspace, scope: Scope) -> str:
+    return workspace.root if scope == "project" else workspace.process.folders.home

@@ -1,0 +1,26 @@
+"""A request that waits for the user: an agent's SWITCH_MODE, or one tool call."""
+
+from typing import Literal, NamedTuple
+
+from lsp_server.model.rules import Rule
+
+ApprovalKind = Literal["switch", "tool"]
+Outcome = Literal["approved", "rejected", "timeout", "cancelled", "superseded", "unchanged", "refused"]
+
+
+class Approval(NamedTuple):
+    id: str
+    workspace: str
+    session: str
+    kind: ApprovalKind
+    asker: str
+    title: str
+    reason: str
+    grants: tuple[str, ...]
+    expires_at: float
+    subject: str  # the target's slug, or a digest of the tool call
+    basis: str  # a digest of the definitions that the user is being asked about
+    rule: Rule | None = None  # why a tool call needs asking
+    request_key: str | None = None  # requests that share one join
+    outcome: Outcome | None = None
+    expires_at_uptime: float | None = None  # the deadline again, on a clock that nobody can set back

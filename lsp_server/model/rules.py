@@ -1,0 +1,21 @@
+"""Why a tool call was decided as it was."""
+
+from typing import Literal
+
+# The rows of the decision table, in order.
+Rule = Literal[
+    "limit",
+    "feature-off",
+    "unknown-tool",
+    "self-approval",
+    "read-only-command",
+    "not-in-mode",
+    "file-restricted",
+    "regex-timeout",
+    "command-restricted",
+    "server-restricted",
+    "protected",
+    "changes-mode",
+    "granted",
+    "needs-approval",
+]

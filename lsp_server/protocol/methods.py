@@ -1,0 +1,57 @@
+"""Each of our requests and notifications, with its types."""
+
+from typing import NamedTuple
+
+from lsp_server.protocol import params, results
+
+VERSION = 1  # announced as `capabilities.experimental.modes.version`
+
+
+class Signature(NamedTuple):
+    params: type[params.Params]
+    result: type
+
+
+REQUESTS = {
+    "modes/list": Signature(params.ListParams, results.ModesView),
+    "modes/current": Signature(params.Params, results.SessionView),
+    "modes/sessions": Signature(params.Params, results.SessionsView),
+    "modes/endSession": Signature(params.Params, results.SessionsView),
+    "modes/switch": Signature(params.ModeParams, results.SessionView),
+    "modes/requestSwitch": Signature(params.RequestSwitchParams, results.SwitchResultView),
+    "modes/tools": Signature(params.AnyModeParams, results.ToolsView),
+    "modes/checkTool": Signature(params.CheckToolParams, results.DecisionView),
+    "modes/requestTool": Signature(params.RequestToolParams, results.ToolResultView),
+    "modes/approvals": Signature(params.Params, results.ApprovalsView),
+    "modes/answer": Signature(params.AnswerParams, results.OutcomeView),
+    "modes/instructions": Signature(params.AnyModeParams, results.InstructionsView),
+    "modes/files": Signature(params.Params, results.FilesView),
+    "modes/setAutoRun": Signature(params.SetAutoRunParams, results.ModeView),
+    "modes/trust": Signature(params.TrustParams, results.ModesView),
+    "modes/setKeybinding": Signature(params.SetKeybindingParams, results.ModeView),
+    "modes/save": Signature(params.SaveParams, results.ModeView),
+    "modes/delete": Signature(params.DeleteParams, results.ModesView),
+    "modes/reset": Signature(params.Params, results.ResetView),
+    "modes/models": Signature(params.AnyModeParams, results.ModelsView),
+    "modes/route": Signature(params.Params, results.RouteView),
+    "modes/runs/start": Signature(params.StartRunParams, results.RunsView),
+    "modes/runs/list": Signature(params.Params, results.RunsView),
+    "modes/runs/show": Signature(params.RunParams, results.RunView),
+    "modes/runs/logs": Signature(params.RunLogsParams, results.LogsView),
+    "modes/runs/followUp": Signature(params.FollowUpParams, results.RunView),
+    "modes/runs/pause": Signature(params.RunParams, results.RunView),
+    "modes/runs/resume": Signature(params.RunParams, results.RunView),
+    "modes/runs/diff": Signature(params.RunParams, results.DiffView),
+    "modes/runs/apply": Signature(params.TakeRunParams, results.RunView),
+    "modes/runs/pr": Signature(params.TakeRunParams, results.RunView),
+    "modes/runs/archive": Signature(params.RunParams, results.RunView),
+}
+
+NOTIFICATIONS: dict[str, type] = {
+    "modes/didSwitch": results.SwitchView,
+    "modes/didSeeAgent": results.SessionView,
+    "modes/didChangeList": results.ListChangeView,
+    "modes/didRequestApproval": results.ApprovalView,
+    "modes/didResolveApproval": results.ResolutionView,
+    "modes/runs/didUpdate": results.RunView,
+}

@@ -1,0 +1,36 @@
+"""The notification that tells a client of each change."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lsp_server.protocol import views
+from lsp_server.protocol.results import ListChangeView, ResolutionView, SwitchView
+from lsp_server.system.paths import uri_of
+from lsp_server.workspace import changes
+from lsp_server.workspace.changes import Change
+from lsp_server.workspace.workspace import Workspace
+
+
+class Notification(NamedTuple):
+    method: str
+    params: Mapping[str, object]
+
+
+def notification_for(workspace: Workspace, change: Change) -> Notification | None:
+    match change:
+        case changes.Switched(session, previous, cause):
+            switch: SwitchView = {**views.session(workspace, session), "previous": previous, "cause": cause}
+            return Notification("modes/didSwitch", switch)
+        case changes.AgentConnected(session):
+            return Notification("modes/didSeeAgent", views.session(workspace, session))
+        case changes.ListChanged(catalog):
+            listing: ListChangeView = {"workspace": uri_of(workspace.root), **views.modes(catalog)}
+            return Notification("modes/didChangeList", listing)
+        case changes.ApprovalOpened(approval):
+            return Notification("modes/didRequestApproval", views.approval(approval))
+        case changes.ApprovalEnded(id, outcome):
+            return Notification("modes/didResolveApproval", ResolutionView(id=id, outcome=outcome))
+        case changes.RunChanged(run):
+            return Notification("modes/runs/didUpdate", views.run(workspace, run))
+        case changes.ProblemFound():
+            return None  # LSP has `window/showMessage` for it

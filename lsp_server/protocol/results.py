@@ -1,0 +1,216 @@
+"""The results of our requests, and the params of our notifications."""
+
+from typing import Any, Literal, TypedDict
+
+from lsp_server.model.approvals import ApprovalKind, Outcome
+from lsp_server.model.events import EventKind, SwitchCause
+from lsp_server.model.modes import Source
+from lsp_server.model.rules import Rule
+from lsp_server.model.runs import LineKind, RunStatus
+from lsp_server.policy.calls import Verdict
+
+
+class ModeView(TypedDict):
+    slug: str
+    name: str
+    description: str | None
+    roleDefinition: str
+    whenToUse: str | None
+    customInstructions: str | None
+    groups: list[str | list[Any]]  # as in a modes file
+    autoRun: bool
+    fullAutoRun: bool
+    enabledTools: list[str]
+    enabledMcpServers: list[str]
+    allowedMcpServers: list[str] | None
+    icon: str | None
+    color: str | None
+    model: str | None
+    useMax: bool
+    thinkingLevel: str | None
+    autoFix: bool
+    shouldAutoApplyIfNoEditTool: bool
+    source: Source
+    uri: str | None
+    protected: bool
+    listed: bool
+    stale: bool
+    trusted: bool
+    unavailable: str | None
+    actionId: str
+    keybinding: str | None
+    userKeybinding: str | None
+
+
+class ModesView(TypedDict):
+    modes: list[ModeView]
+
+
+class ListChangeView(ModesView):
+    workspace: str
+
+
+class ResetView(ModesView):
+    backup: str | None
+
+
+class SightingView(TypedDict):
+    name: str
+    at: str
+
+
+class Notice(TypedDict):
+    """Something that the user should know about a session."""
+
+    text: str
+    flag: str | None  # the same in brief, to follow the mode's name
+    isWarning: bool
+
+
+class SessionView(TypedDict):
+    workspace: str
+    session: str
+    mode: ModeView
+    fellBackFrom: str | None
+    missedRequest: str | None
+    traceFile: str | None
+    agentSeen: SightingView | None
+    notices: list[Notice]
+
+
+class SessionsView(TypedDict):
+    sessions: list[SessionView]
+
+
+class SwitchView(SessionView):
+    previous: str
+    cause: SwitchCause
+
+
+class SwitchResultView(TypedDict):
+    outcome: Outcome
+    mode: str
+    message: str
+
+
+class ToolView(TypedDict):
+    name: str
+    group: str
+    decision: Verdict
+    restriction: str | None
+
+
+class ToolsView(TypedDict):
+    mode: str
+    tools: list[ToolView]
+
+
+class DecisionView(TypedDict):
+    decision: Verdict
+    rule: Rule
+    reason: str
+    mode: str
+    mandatory: bool
+
+
+class ToolResultView(DecisionView):
+    outcome: Outcome | None
+
+
+class PromptLine(TypedDict):
+    kind: Literal["title", "grants", "terms", "reason"]
+    text: str
+
+
+class ApprovalView(TypedDict):
+    id: str
+    kind: ApprovalKind
+    workspace: str
+    session: str
+    asker: str
+    title: str
+    reason: str
+    grants: list[str]
+    expiresAt: str
+    prompt: list[PromptLine]
+
+
+class ApprovalsView(TypedDict):
+    approvals: list[ApprovalView]
+
+
+class OutcomeView(TypedDict):
+    outcome: Outcome
+
+
+class ResolutionView(OutcomeView):
+    id: str
+
+
+class InstructionsView(TypedDict):
+    text: str
+    sources: list[str]
+
+
+FilesView = TypedDict("FilesView", {"project": str, "global": str, "settings": str})
+
+
+class EventView(TypedDict):
+    at: str
+    session: str
+    kind: EventKind
+    text: str
+
+
+class ModelView(TypedDict):
+    name: str
+    canPlan: bool
+    hasMax: bool
+
+
+class ModelsView(TypedDict):
+    mode: str
+    models: list[ModelView]
+    model: str | None
+
+
+class RouteView(TypedDict):
+    url: str | None
+    region: str | None
+    isOnPrivacyPod: bool
+
+
+class RunView(TypedDict):
+    id: str
+    name: str
+    status: RunStatus
+    cause: str | None
+    mode: str
+    agent: str
+    model: str | None
+    workspace: str
+    session: str
+    branch: str
+    worktree: str
+    pullRequest: str | None
+    createdAt: str
+    notice: str | None
+
+
+class RunsView(TypedDict):
+    runs: list[RunView]
+
+
+class LineView(TypedDict):
+    kind: LineKind
+    text: str
+
+
+class LogsView(TypedDict):
+    lines: list[LineView]
+    offset: int
+    status: RunStatus
+
+
+class DiffView(TypedDict):
+    diff: str

@@ -1,0 +1,194 @@
+"""From our values to the protocol's results."""
+
+import time
+from collections.abc import Sequence
+
+from lsp_server.model import routing
+from lsp_server.model.approvals import Approval
+from lsp_server.model.builtins import PROTECTED
+from lsp_server.model.events import Event
+from lsp_server.model.modes import Mode
+from lsp_server.model.runs import Run
+from lsp_server.model.sessions import Session
+from lsp_server.policy.calls import Decision
+from lsp_server.protocol import messages, results
+from lsp_server.system.paths import uri_of
+from lsp_server.workspace import approvals, decisions, instructions
+from lsp_server.workspace.approvals import SwitchResult
+from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.workspace import Workspace
+
+
+def timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
+
+
+def mode(catalog: Catalog, mode: Mode) -> results.ModeView:
+    """Describe a mode. Its rules files are left out: they are long, and `modes/instructions` has them."""
+    allowed_servers = mode.allowed_mcp_servers
+    return {
+        "slug": mode.slug,
+        "name": mode.name,
+        "description": mode.description,
+        "roleDefinition": mode.role_definition,
+        "whenToUse": mode.when_to_use,
+        "customInstructions": mode.custom_instructions,
+        "groups": [group.definition() for group in mode.groups],
+        "autoRun": mode.auto_run,
+        "fullAutoRun": mode.full_auto_run,
+        "enabledTools": list(mode.enabled_tools),
+        "enabledMcpServers": list(mode.enabled_mcp_servers),
+        "allowedMcpServers": None if allowed_servers is None else list(allowed_servers),
+        "icon": mode.icon,
+        "color": mode.color,
+        "model": mode.model,
+        "useMax": mode.use_max,
+        "thinkingLevel": mode.thinking_level,
+        "autoFix": mode.auto_fix,
+        "shouldAutoApplyIfNoEditTool": mode.auto_apply,
+        "source": mode.source,
+        "uri": mode.path and uri_of(mode.path),
+        "protected": mode.slug in PROTECTED,
+        "listed": mode.listed,
+        "stale": mode.stale,
+        "trusted": mode.trusted,
+        "unavailable": mode.unavailable,
+        "actionId": f"agentModes.switch.{mode.slug}",
+        "keybinding": catalog.keybindings.get(mode.slug),
+        "userKeybinding": catalog.user_keybindings.get(mode.slug),
+    }
+
+
+def modes(catalog: Catalog, *, everything: bool = False) -> results.ModesView:
+    shown = catalog.all if everything else catalog.listed
+    return {"modes": [mode(catalog, each) for each in shown]}
+
+
+def session(workspace: Workspace, session: Session) -> results.SessionView:
+    seen = session.agent_seen
+    return {
+        "workspace": uri_of(workspace.root),
+        "session": session.name,
+        "mode": mode(workspace.catalog, session.mode),
+        "fellBackFrom": session.fell_back_from,
+        "missedRequest": session.missed_request,
+        "traceFile": instructions.trace_file(workspace, session),
+        "agentSeen": {"name": seen.name, "at": timestamp(seen.at)} if seen else None,
+        "notices": messages.notices(session),
+    }
+
+
+def sessions(workspace: Workspace) -> results.SessionsView:
+    return {"sessions": [session(workspace, each) for each in workspace.state().all_sessions()]}
+
+
+def switch_result(result: SwitchResult) -> results.SwitchResultView:
+    return {"outcome": result.outcome, "mode": result.mode, "message": result.message}
+
+
+def tools(workspace: Workspace, session: Session) -> results.ToolsView:
+    return {
+        "mode": session.mode.slug,
+        "tools": [
+            {
+                "name": tool.name,
+                "group": tool.group,
+                "decision": tool.decision,
+                "restriction": tool.restriction,
+            }
+            for tool in decisions.available_tools(workspace, session)
+        ],
+    }
+
+
+def decision(decision: Decision) -> results.DecisionView:
+    return {
+        "decision": decision.decision,
+        "rule": decision.rule,
+        "reason": decision.reason,
+        "mode": decision.mode,
+        "mandatory": decision.mandatory,
+    }
+
+
+def instructions_for(workspace: Workspace, session: Session) -> results.InstructionsView:
+    text, sources = instructions.instructions(workspace, session)
+    return {"text": text, "sources": [uri_of(path) for path in sources]}
+
+
+def approval(approval: Approval) -> results.ApprovalView:
+    return {
+        "id": approval.id,
+        "kind": approval.kind,
+        "workspace": uri_of(approval.workspace),
+        "session": approval.session,
+        "asker": approval.asker,
+        "title": approval.title,
+        "reason": approval.reason,
+        "grants": list(approval.grants),
+        "expiresAt": timestamp(approval.expires_at),
+        "prompt": messages.prompt(approval),
+    }
+
+
+def pending(workspace: Workspace) -> results.ApprovalsView:
+    return {"approvals": [approval(each) for each in workspace.state().pending]}
+
+
+def files(workspace: Workspace) -> results.FilesView:
+    return {
+        "project": uri_of(workspace.file_for("project")),
+        "global": uri_of(workspace.file_for("global")),
+        "settings": uri_of(workspace.process.folders.settings_files[0]),
+    }
+
+
+def event(workspace: Workspace, event: Event) -> results.EventView:
+    opened = approvals.find(workspace, event.details["id"]) if event.kind == "request" else None
+    return {
+        "at": timestamp(event.at),
+        "session": event.session,
+        "kind": event.kind,
+        "text": messages.event_text(event, opened),
+    }
+
+
+def run(workspace: Workspace, run: Run) -> results.RunView:
+    session = workspace.state().session(run.session)
+    return {
+        "id": run.id,
+        "name": run.name,
+        "status": run.status,
+        "cause": run.cause,
+        "mode": session.chosen if session else run.mode,
+        "agent": run.agent,
+        "model": run.model,
+        "workspace": uri_of(run.workspace),
+        "session": run.session,
+        "branch": run.branch,
+        "worktree": run.worktree,
+        "pullRequest": run.pull_request,
+        "createdAt": timestamp(run.created_at),
+        "notice": messages.run_notice(run),
+    }
+
+
+def runs(workspace: Workspace, runs: Sequence[Run]) -> results.RunsView:
+    return {"runs": [run(workspace, each) for each in runs]}
+
+
+def models(workspace: Workspace, mode: Mode) -> results.ModelsView:
+    settings = workspace.catalog.settings
+    return {
+        "mode": mode.slug,
+        "models": [
+            {"name": model.name, "canPlan": model.can_plan, "hasMax": model.has_max}
+            for model in routing.usable_models(settings, mode.slug)
+        ],
+        "model": routing.chosen_model(settings, mode),
+    }
+
+
+def route(workspace: Workspace) -> results.RouteView:
+    url, region, is_private = routing.route(workspace.catalog.settings)
+    return {"url": url, "region": region, "isOnPrivacyPod": is_private}

@@ -1,0 +1,61 @@
+"""The mode that a session is really in, given the one that was chosen."""
+
+from lsp_server.model.builtins import BUILTINS, with_ceiling
+from lsp_server.model.grants import gained
+from lsp_server.model.modes import PRECEDENCE, Mode
+from lsp_server.model.sessions import Session
+from lsp_server.store.sessions import StoredSession
+from lsp_server.workspace.catalog import Catalog
+
+# Stands for the mode of a session that was lost with a damaged store. No file can define it.
+UNKNOWN_MODE = "(unknown)"
+# Stands for `default_mode`, until that is known for sure.
+DEFAULT_MODE = "(default)"
+
+
+def resolve(stored: StoredSession, catalog: Catalog) -> Session:
+    """Return the session in force. If its mode is gone or in doubt, that is Agent under the old limits."""
+    is_in_doubt = stored.slug == DEFAULT_MODE and catalog.certainty == "doubtful"
+    if stored.slug == DEFAULT_MODE:
+        stored = stored._replace(slug=catalog.settings.default_mode, last_mode=None)
+    mode = catalog.get(stored.slug)
+    if mode and not (mode.unavailable or is_in_doubt or _shows_through(mode, stored.last_mode)):
+        widened = tuple(gains_since(stored.widened_from, mode))
+        return Session(stored.name, with_ceiling(mode), missed_request=stored.missed, widened=widened)
+    agent = catalog.get("agent")
+    if agent is None or agent.unavailable:
+        agent = BUILTINS["agent"].with_auto_run(False, False)
+    lost = with_ceiling(stored.last_mode or BUILTINS["chat"])
+    deciders = (*with_ceiling(agent), *lost)
+    return Session(stored.name, deciders, fell_back_from=stored.slug, missed_request=stored.missed)
+
+
+def to_store(stored: StoredSession, session: Session, catalog: Catalog) -> StoredSession:
+    """Return `stored` as it should be kept. A mode that is still there refreshes its last definition."""
+    if stored.slug == DEFAULT_MODE and catalog.certainty == "sure":
+        stored = stored._replace(slug=session.chosen, last_mode=None)
+    if session.fell_back_from:
+        return stored._replace(fallen=True)
+    return stored._replace(
+        last_mode=session.mode.without_text()._replace(listed=True),
+        fallen=False,
+        widened_from=stored.widened_from if session.widened else None,
+    )
+
+
+def gains_since(earlier: Mode | None, mode: Mode) -> list[str]:
+    """Return what `mode` grants that an earlier definition of it did not."""
+    if earlier is None or earlier.slug != mode.slug:
+        return []
+    if earlier.stale:  # its auto-run was off only for as long as its file had an error
+        mode = mode.with_auto_run(False, False)
+    return gained(with_ceiling(earlier), with_ceiling(mode))
+
+
+def _shows_through(mode: Mode, last: Mode | None) -> bool:
+    """Whether `last` has left its file, uncovering a mode of the same name that grants more."""
+    if last is None or mode.path == last.path:
+        return False
+    if PRECEDENCE.index(mode.source) < PRECEDENCE.index(last.source):
+        return False
+    return bool(gained(with_ceiling(last), with_ceiling(mode.with_auto_run(False, False))))

@@ -1,0 +1,83 @@
+"""The SWITCH_MODE timeout, and the other ways in which an approval ends without an answer.
+
+No timer runs. An approval has a deadline, and whichever process first sees it passed rejects the request.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lsp_server import store
+from lsp_server.model import limits
+from lsp_server.model.approvals import Approval, Outcome
+from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session
+from lsp_server.system import disk
+from lsp_server.workspace.state import State
+
+
+class Deadline(NamedTuple):
+    """One moment on two clocks. The first can be set back, and the second stops while the machine sleeps."""
+
+    at: float
+    at_uptime: float
+
+
+def deadline(state: State, seconds: float | None) -> Deadline:
+    """Return the deadline of a request that is made now. `seconds` defaults to `switch.timeout_seconds`."""
+    if seconds is None:
+        seconds = state.settings.timeout_seconds
+    seconds = min(seconds, limits.APPROVAL_SECONDS)
+    return Deadline(state.process.clock() + seconds, state.process.uptime() + seconds)
+
+
+def lapse_of(state: State, approval: Approval) -> Outcome | None:
+    """Return how a pending approval has ended without an answer, if it has."""
+    if _has_expired(state, approval):
+        return "timeout"
+    if not any(map(state.process.presence.is_alive, state.waiters.get(approval.id, ()))):
+        return "cancelled"
+    if _is_outdated(state, approval):
+        return "superseded"
+    return None
+
+
+def end(state: State, approval: Approval, outcome: Outcome) -> None:
+    """Give a pending approval its one outcome."""
+    store.approvals.end(state.database, approval.id, outcome, keep_text=state.settings.stores_text)
+    state.log(approval.session, "outcome", id=approval.id, outcome=outcome)
+    if approval.kind == "switch" and outcome == "timeout":
+        store.sessions.note_missed(state.database, state.root, approval.session, approval.subject)
+
+
+def switch_basis(target: Mode) -> str:
+    """Return a digest of what the user is asked about in a switch. If that changes, the request is outdated."""
+    return _digest(with_ceiling(target), target.unavailable is None)
+
+
+def tool_basis(session: Session) -> str:
+    """Return the same for a tool call. Auto-run is left out: turning it on answers a request."""
+    return _digest([mode.with_auto_run(False, False) for mode in session.deciders])
+
+
+def _has_expired(state: State, approval: Approval) -> bool:
+    if state.process.clock() >= approval.expires_at:
+        return True
+    return approval.expires_at_uptime is not None and state.process.uptime() >= approval.expires_at_uptime
+
+
+def _is_outdated(state: State, approval: Approval) -> bool:
+    session = state.session(approval.session)
+    if session is None:
+        return True
+    if approval.kind == "tool":
+        return approval.basis != tool_basis(session)
+    target = state.catalog.get(approval.subject)
+    if target is None or state.settings.forbids_switch(session.chosen, target.slug):
+        return True
+    return approval.basis != switch_basis(target)
+
+
+def _digest(modes: Sequence[Mode], *more: object) -> str:
+    return disk.digest(json.dumps([[mode.definition() for mode in modes], more]).encode())
