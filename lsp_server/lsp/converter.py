@@ -24,9 +24,8 @@ def create_converter() -> Converter:
     _give_defaults(converter, types.WorkspaceFoldersChangeEvent, added=[], removed=[])
     _give_defaults(converter, types.InitializeParams, rootUri=None, rootPath=None, workspaceFolders=None)
     # It takes a `range` of null for a range.
-    converter.register_structure_hook(
-        types.TextDocumentContentChangeEvent, partial(_content_change, converter)
-    )
+    change = types.TextDocumentContentChangePartial | types.TextDocumentContentChangeWholeDocument
+    converter.register_structure_hook(change, partial(_content_change, converter))
     return converter
 
 
