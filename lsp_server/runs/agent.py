@@ -1,4 +1,4 @@
-"""One agent process, spoken to in the AgentProcess Client Protocol."""
+"""One agent process, spoken to in the Agent Client Protocol."""
 
 import asyncio
 from asyncio.subprocess import PIPE
@@ -83,7 +83,7 @@ class AgentProcess:
             await ending(self._process)
             code = self._process.returncode
             how = "gave no answer" if code is None else f"ended with code {code}, and gave no answer"
-            raise Failure(f"The agent {how} to {method} in the AgentProcess Client Protocol.") from error
+            raise Failure(f"The agent {how} to {method} in the Agent Client Protocol.") from error
         return result if isinstance(result, dict) else {}
 
 

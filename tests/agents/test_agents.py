@@ -1,6 +1,7 @@
 """The real agents obey the mode, set up by nothing but `agent-modes install`."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -8,6 +9,9 @@ from lsp_server.agents import AGENTS
 from lsp_server.model.tools import SERVER_TOOLS
 from tests.agents.drivers import Codex, Gemini, Opencode
 from tests.support.site import commit_all, mode
+
+# The program in the hook before a tool, or in the plugin. Gemini would not even start without its other hooks.
+_TOOL_HOOK = r'bin/agent-modes(?= hook [^"]*\|\||", "hook")'
 
 
 @pytest.fixture(params=[Codex, Gemini, Opencode], ids=lambda driver: driver.name)
@@ -82,7 +86,7 @@ async def test_request_approved_in_an_editor_lets_the_write_through(site, agent,
 
 def test_broken_installation_blocks_the_tool(site, agent):
     for path in site.home.glob("**/*.js*"):
-        path.write_text(path.read_text().replace("bin/agent-modes", "gone/agent-modes"))
+        path.write_text(re.sub(_TOOL_HOOK, "gone/agent-modes", path.read_text()))
     told = agent.run(agent.write("src/new.py", "new"))
     assert "agent-modes could not check this call" in told
     assert contents(site, "src/new.py") == [None]
