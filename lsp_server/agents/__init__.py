@@ -26,8 +26,11 @@ ACP_TITLES = {title: tool for agent in AGENTS.values() for title, tool in agent.
 
 def sender(hook_name: str, payload: Payload) -> Agent:
     """Return the agent that a payload shows to be its sender, or else the one that the hook was installed for."""
-    others = (agent for agent in AGENTS.values() if agent.is_sender(payload, hook_name))
-    return next(others, AGENTS[hook_name])
+    for name in ("", hook_name):  # first those whose payload is unmistakable, whichever hook gets it
+        for agent in AGENTS.values():
+            if agent.is_sender(payload, name):
+                return agent
+    return AGENTS[hook_name]
 
 
 def moment_of(event: str) -> Moment:

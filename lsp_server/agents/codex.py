@@ -1,6 +1,6 @@
 """Codex."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload, SharedServer
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".codex", "CODEX_HOME")
@@ -34,5 +34,6 @@ AGENT = Agent(
     folder_keys="workdir",
     is_sender=_is_sender,
     opaque_shells="write_stdin",
+    shared_server=SharedServer("app-server-daemon", "--no-daemon", "codex app-server daemon stop"),
     polling_tools="write_stdin",
 )

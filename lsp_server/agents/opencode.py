@@ -8,7 +8,7 @@ _FOLDER = AgentFolder(".config", "XDG_CONFIG_HOME")
 AGENT = Agent(
     name="opencode",
     replies=DecisionForm(),
-    events={"start": "SessionStart"},
+    events={"start": "SessionStart", "turn": "UserPromptSubmit"},
     tools={
         "read_file": "read lsp",
         "search_files": "grep",

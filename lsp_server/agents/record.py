@@ -31,6 +31,14 @@ class ConfigPath(NamedTuple):
     shared: str  # from the project's root
 
 
+class SharedServer(NamedTuple):
+    """A server through which all of an agent's terminals work. Its hooks get the first terminal's variables."""
+
+    mark: str  # what it adds to its hooks' PATH
+    flag: str  # makes the agent do without it
+    stop_command: str
+
+
 def _never(payload: Payload, hook_name: str) -> bool:
     return False
 
@@ -47,7 +55,7 @@ class Agent(NamedTuple):
     servers_file: ConfigPath | None  # where its MCP servers are listed
     protected_names: str  # of files and folders that set its permissions; a last `*` matches any ending
 
-    # The keys of a tool's input. A key too many is the safe mistake, so each counts for every agent.
+    # The keys of a tool's input. Agents borrow each other's tools, so each key counts for all, an agent's own first.
     path_keys: str = ""
     patch_keys: str = ""
     folder_keys: str = ""
@@ -60,6 +68,7 @@ class Agent(NamedTuple):
     posix_on_windows: str = ""  # tools whose command is for one even there
     polling_tools: str = ""  # tools that only wait for output, if they are given no command
     tools_of_events: Mapping[str, str] = {}  # events that name no tool, and keep its input at the top
+    shared_server: SharedServer | None = None
     acp_titles: Mapping[str, str] = {}  # our names for tools that the Agent Client Protocol has no kind for
 
     def catalogue_name(self, tool: str) -> str | None:

@@ -6,8 +6,8 @@ from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, styled, warn
 from lsp_server.protocol import messages, views
-from lsp_server.workspace import approvals
-from lsp_server.workspace.approvals import Asker
+from lsp_server.workspace import approvals, exceptions
+from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -38,28 +38,43 @@ def list_approvals(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.json:
         print_json(views.pending(workspace))
         return YES
-    blocks = [
-        "\n  ".join([styled(approval.id, "bold"), *messages.prompt_texts(approval)])
-        for approval in workspace.state().pending
-    ]
+    blocks = []
+    for approval in workspace.pending():
+        lines = [styled(approval.id, "bold") + messages.place(workspace, approval.workspace, " in ")]
+        lines += messages.prompt_texts(approval)
+        if any(choice["only"] for choice in messages.choices(approval)):
+            lines.append(f"For only this agent: agent-modes approve {approval.id} --only")
+        blocks.append("\n  ".join(lines))
     print("\n\n".join(blocks) or "No request is waiting.")
     return YES
 
 
 @in_workspace
 def approve(workspace: Workspace, arguments: Namespace) -> int:
-    return _answer(workspace, arguments, approve=True, remember=arguments.remember)
+    return _answer(workspace, arguments, approve=True, remember=arguments.remember, only=arguments.only)
 
 
 @in_workspace
 def reject(workspace: Workspace, arguments: Namespace) -> int:
-    return _answer(workspace, arguments, approve=False, remember=False)
+    return _answer(workspace, arguments, approve=False)
 
 
-def _answer(workspace: Workspace, arguments: Namespace, *, approve: bool, remember: bool) -> int:
+@in_workspace
+def allow(workspace: Workspace, arguments: Namespace) -> int:
+    result = views.exception(exceptions.allow_once(workspace, arguments.id))
+    if arguments.json:
+        print_json(result)
+    else:
+        print(result["message"])
+    return YES
+
+
+def _answer(
+    workspace: Workspace, arguments: Namespace, *, approve: bool, remember: bool = False, only: bool = False
+) -> int:
     id = arguments.id or approvals.only_pending([workspace]).id
     approval = approvals.find(workspace, id)
-    outcome = approvals.answer(workspace, id, approve=approve, remember=remember)
+    outcome = approvals.answer(workspace, id, approve=approve, remember=remember, only=only)
     if arguments.json:
         print_json({"outcome": outcome})
     else:

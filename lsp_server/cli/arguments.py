@@ -8,6 +8,7 @@ import lsp_server
 from lsp_server.agents import AGENTS
 from lsp_server.cli.environment import default_session
 from lsp_server.model.environment import FOLDER_FLAGS, LOG_LEVELS
+from lsp_server.protocol import times
 
 
 class _ShowVersion(Action):
@@ -19,7 +20,9 @@ class _ShowVersion(Action):
 
 
 def parse(words: Sequence[str]) -> Namespace:
-    return parser().parse_args(words)
+    arguments = parser().parse_args(words)
+    arguments.named_session, arguments.session = arguments.session, arguments.session or default_session()
+    return arguments
 
 
 def parser() -> ArgumentParser:
@@ -31,9 +34,7 @@ def parser() -> ArgumentParser:
 
     shared = ArgumentParser(add_help=False)
     shared.add_argument("--workspace", metavar="DIR", default=".", help="a folder of the workspace")
-    shared.add_argument(
-        "--session", metavar="NAME", type=_name, default=default_session(), help="which session"
-    )
+    shared.add_argument("--session", metavar="NAME", type=_name, help="which session")
     shared.add_argument("--json", action="store_true", help="print the result as JSON")
     shared.add_argument("--log-level", choices=LOG_LEVELS, help="default: warning, or info with a log file")
     shared.add_argument("--log-file", metavar="FILE", help="write the log there, and not to stderr")
@@ -51,7 +52,19 @@ def parser() -> ArgumentParser:
     each = command("list", "modes:list_modes", "list the modes")
     each.add_argument("--all", action="store_true", help="add those that are unlisted or unavailable")
 
-    command("switch", "modes:switch", "change the mode").add_argument("mode", metavar="MODE")
+    each = command("switch", "modes:switch", "change the mode")
+    each.add_argument("mode", metavar="MODE")
+    either = each.add_mutually_exclusive_group()
+    either.add_argument("--agent", metavar="ID", type=_name, help="for this agent alone")
+    either.add_argument(
+        "--all", action="store_true", help="also for agents and worktrees that have their own"
+    )
+
+    command("agents", "roster:list_agents", "list the agents at work, each with its mode")
+    command("sessions", "roster:list_sessions", "list the sessions")
+    each = command("exec", "roster:execute", "start an agent in a mode of its own")
+    each.add_argument("--mode", metavar="MODE", required=True)
+    each.add_argument("command", metavar="-- COMMAND", nargs="+")
 
     for each in (
         command("tools", "modes:tools", "list the tools that an agent may use"),
@@ -78,6 +91,11 @@ def parser() -> ArgumentParser:
     ):
         each.add_argument("id", metavar="ID", nargs="?", help="not needed if only one is waiting")
     approve.add_argument("--remember", action="store_true", help="allow the same call until the mode changes")
+    approve.add_argument(
+        "--only", action="store_true", help="grant a switch to the agent that asked, and no other"
+    )
+    each = command("allow", "approvals:allow", "let a denied call pass once")
+    each.add_argument("id", metavar="ID", nargs="?", help="from the denial or the log; default: the latest")
 
     each = command("check", "check:check", "find mistakes in modes files")
     each.add_argument("files", metavar="FILE", nargs="*", help="default: the files in use; - for stdin")
@@ -136,7 +154,8 @@ def parser() -> ArgumentParser:
     each.add_argument("keys", metavar="KEYS", nargs="?", type=_chord, help="such as alt+p; `none` removes it")
     each.add_argument("--editor", choices=("vscode", "helix"), help="print the lines for this editor alone")
 
-    command("watch", "watch:watch", "show the mode live, and answer requests with one key")
+    each = command("watch", "watch:watch", "show the mode live, and answer requests with one key")
+    each.add_argument("--all", action="store_true", help="take the requests of every workspace")
 
     for each in (
         install := command("install", "install:install", "add agent-modes to a program's configuration"),
@@ -151,8 +170,14 @@ def parser() -> ArgumentParser:
     _run_commands(partial(command, under=runs.add_subparsers(metavar="COMMAND", required=True)))
 
     command("doctor", "doctor:doctor", "check each link from the files to the agents")
-    each = command("log", "history:log", "show switches, approvals and denials")
+    each = command("log", "history:log", "show what agents did and were denied, and each switch")
     each.add_argument("--follow", action="store_true", help="keep printing")
+    each.add_argument(
+        "--agent", metavar="ID", type=_name, help="only this agent's events; a name such as codex works too"
+    )
+    each.add_argument(
+        "--since", metavar="TIME", type=_moment, default=0, help="such as 10m, 2h or 2026-01-31"
+    )
 
     for each in (
         hook := command("hook", "agents:hook", "decide the tool call on stdin; agents run this"),
@@ -218,6 +243,13 @@ def _seconds(text: str) -> float:
     if not text.replace(".", "", 1).isdecimal():
         raise ArgumentTypeError("expected a number of seconds")
     return float(text)
+
+
+def _moment(text: str) -> float:
+    try:
+        return times.moment(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def _chord(text: str) -> str:

@@ -23,6 +23,7 @@ from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
 from lsp_server.system import saving
 from lsp_server.system.folders import Folders
+from lsp_server.system.listing import project_files
 from lsp_server.system.paths import first_existing
 from lsp_server.workspace.roots import find_root
 from lsp_server.workspace.rules import places_in
@@ -53,9 +54,22 @@ def check(arguments: Namespace) -> int:
 
 def _files_in_use(folder: str) -> dict[str, bool]:
     """Each file that bears on the workspace, and whether it is the project's."""
-    project = first_existing(find_root(folder), PROJECT_FILES)
-    paths = [project, _global_file(), *Folders.from_environment().settings_files]
-    return {_shown(path): path == project for path in paths if os.path.lexists(path)}
+    root = find_root(folder)
+    projects = [first_existing(each, PROJECT_FILES) for each in (root, *_nested_folders(root))]
+    paths = [*projects, _global_file(), *Folders.from_environment().settings_files]
+    return {_shown(path): path in projects for path in paths if os.path.lexists(path)}
+
+
+def _nested_folders(root: str) -> list[str]:
+    """Return the folders under `root` that have a project modes file which Git does not ignore."""
+    try:
+        listing = project_files(root, [f":(glob)*/**/{name}" for name in PROJECT_FILES])
+    except OSError:
+        warn("Finding nested modes files needs Git.")
+        return []
+    if listing.is_partial:
+        warn("The search for nested modes files was cut short. Name any that it missed.")
+    return [os.path.normpath(os.path.join(root, os.path.dirname(path))) for path in listing.paths]
 
 
 def _global_file() -> str:

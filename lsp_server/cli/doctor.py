@@ -118,7 +118,7 @@ def _agent(target: InstallTarget, state_folder: str) -> Finding | None:
 def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
     session = workspace.session(name)
     yield Finding("ok", f"The mode is {session.mode.title}.")
-    yield from (Finding("note", notice["text"]) for notice in messages.notices(session))
+    yield from (Finding("note", notice["text"]) for notice in messages.notices(workspace, session))
     if seen := session.agent_seen:
         yield Finding(
             "ok",

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from lsp_server.model.environment import FOLDER_FLAGS, SESSION
+from lsp_server.model.environment import DEFAULT_SESSION, FOLDER_FLAGS, SESSION
 
 
 def default_session() -> str:
-    return os.environ.get(SESSION) or "default"
+    return os.environ.get(SESSION) or DEFAULT_SESSION
 
 
 def use_folders(flags: Mapping[str, str | None]) -> None:

@@ -10,22 +10,26 @@ from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json
 from lsp_server.model.events import Event
 from lsp_server.model.words import one_line
-from lsp_server.protocol import views
+from lsp_server.protocol import messages, views
+from lsp_server.workspace.history import EventFilter
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 
 @in_workspace
 def log(workspace: Workspace, arguments: Namespace) -> int:
+    wanted = EventFilter(arguments.agent, arguments.named_session, arguments.since)
     if arguments.json and not arguments.follow:
-        print_json({"events": [views.event(workspace, event) for event in workspace.events_after(0)]})
+        events = wanted.selected(workspace, workspace.events_after(0))
+        print_json({"events": [views.event(workspace, event) for event in events]})
         return YES
     latest = 0
     with suppress(KeyboardInterrupt):
         while True:
-            for event in workspace.events_after(latest):
+            if events := workspace.events_after(latest):
+                latest = events[-1].id
+            for event in wanted.selected(workspace, events):
                 print(_line(workspace, event, as_json=arguments.json), flush=True)
-                latest = event.id
             if not arguments.follow:
                 break
             time.sleep(POLL_SECONDS)
@@ -38,4 +42,5 @@ def _line(workspace: Workspace, event: Event, *, as_json: bool) -> str:
     if as_json:
         return json.dumps(view)
     when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(event.at))
-    return f"{when}  {one_line(event.session)}  {view['text']}"
+    where = one_line(event.session) + messages.place(workspace, event.workspace, " in ")
+    return f"{event.id:>4}  {when}  {where}  {view['text']}"

@@ -11,32 +11,32 @@ from lsp_server.model.sessions import Session
 from lsp_server.model.words import counted, one_line, without_controls
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import messages, views
-from lsp_server.workspace import decisions
+from lsp_server.workspace import decisions, own_modes
 from lsp_server.workspace.workspace import Workspace
 
 
-def describe(session: Session) -> list[str]:
+def describe(workspace: Workspace, session: Session) -> list[str]:
     return [
         f"Mode: {styled(session.mode.title, 'bold')}",
         f"An agent may: {'; '.join(abilities(session.deciders)) or 'use no tool group'}.",
-        *(styled(notice["text"], "yellow") for notice in messages.notices(session)),
+        *(styled(notice["text"], "yellow") for notice in messages.notices(workspace, session)),
     ]
 
 
 @reading_workspace
 def status(workspace: Workspace, arguments: Namespace) -> int:
-    session, waiting = workspace.session(arguments.session), len(workspace.state().pending)
+    session, waiting = workspace.session(arguments.session), len(workspace.pending())
     if arguments.json:
         print_json(views.session(workspace, session))
     elif arguments.short:
-        line = session.mode.slug + messages.flags(session).removesuffix(f" [{messages.NO_AGENT}]")
+        line = session.mode.slug + messages.flags(workspace, session).removesuffix(f" [{messages.NO_AGENT}]")
         if workspace.problems():
             line += " [error]"
         if waiting:
             line += f" [{waiting} waiting]"
         print(line)
     else:
-        print(*describe(session), sep="\n")
+        print(*describe(workspace, session), sep="\n")
         if waiting:
             print(f"{counted(waiting, 'request')} waiting: see `agent-modes approvals`.")
     return YES
@@ -44,11 +44,16 @@ def status(workspace: Workspace, arguments: Namespace) -> int:
 
 @in_workspace
 def switch(workspace: Workspace, arguments: Namespace) -> int:
-    session = workspace.switch(arguments.session, arguments.mode)
+    if arguments.agent:
+        workspace, session = own_modes.switch_agent(workspace, arguments.agent, arguments.mode)
+    elif arguments.all:
+        session = own_modes.switch_all(workspace, arguments.session, arguments.mode)
+    else:
+        session = workspace.switch(arguments.session, arguments.mode)
     if arguments.json:
         print_json(views.session(workspace, session))
     else:
-        print(*describe(session), sep="\n")
+        print(*describe(workspace, session), sep="\n")
     return YES
 
 

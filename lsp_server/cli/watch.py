@@ -12,10 +12,12 @@ from lsp_server.cli.keys import single_keys
 from lsp_server.cli.modes import describe
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
+from lsp_server.model.approvals import Approval
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted
 from lsp_server.protocol import messages
 from lsp_server.protocol.notifications import notification_for
+from lsp_server.protocol.results import AnswerChoice
 from lsp_server.workspace import approvals
 from lsp_server.workspace.changes import ApprovalEnded, Change, Watcher
 from lsp_server.workspace.process import POLL_SECONDS
@@ -28,7 +30,10 @@ _REACTION_SECONDS = 3.0  # for which a key may still be meant for a request that
 
 @in_workspace
 def watch(workspace: Workspace, arguments: Namespace) -> int:
-    screen, watcher = _Screen(workspace, arguments.session), Watcher(workspace)
+    screen, watcher = (
+        _Screen(workspace, arguments.session, arguments.all),
+        Watcher(workspace, everywhere=arguments.all),
+    )
     with single_keys() as read, suppress(KeyboardInterrupt):
         while True:
             changes = watcher.poll(wait_for_saves=True)
@@ -51,23 +56,29 @@ def _print_notifications(workspace: Workspace, changes: list[Change]) -> None:
 
 
 class _Screen:
-    def __init__(self, workspace: Workspace, session: str) -> None:
+    def __init__(self, workspace: Workspace, session: str, everywhere: bool) -> None:
         self.workspace = workspace
+        self.everywhere = everywhere
         self.session = session
         self.text = ""
         self.news = ""
-        self.asked: str | None = None  # the request on show, which is the only one that a key can answer
+        self.shown: Approval | None = None  # the request on show, which is the only one that a key can answer
         self.answered: str | None = None
         self.missed: str | None = None
         self.withdrawn_at = self.replaced_at = -math.inf
+
+    @property
+    def asked(self) -> str | None:
+        return self.shown.id if self.shown else None
 
     def show(self, changes: list[Change]) -> None:
         workspace = self.workspace
         for change in changes:
             if isinstance(change, ApprovalEnded):
-                self.news = messages.ending(approvals.find(workspace, change.id), change.outcome)
-        session, pending = workspace.session(self.session), workspace.state().pending
-        before, self.asked = self.asked, pending[0].id if pending else None
+                ended = self.shown if change.id == self.asked else approvals.find(workspace, change.id)
+                self.news = messages.ending(ended, change.outcome)
+        session, pending = workspace.session(self.session), workspace.pending(everywhere=self.everywhere)
+        before, self.shown = self.asked, pending[0] if pending else None
         self.missed = session.missed_request
         now = time.monotonic()
         if before not in (self.asked, None) and (self.asked or before != self.answered):
@@ -75,7 +86,11 @@ class _Screen:
         if self.asked not in (before, None) and now < self.withdrawn_at + _REACTION_SECONDS:
             self.replaced_at = now
 
-        lines = [*describe(session), *(styled(problem, "red") for problem in workspace.problems()), ""]
+        lines = [
+            *describe(workspace, session),
+            *(styled(problem, "red") for problem in workspace.problems()),
+            "",
+        ]
         keys = ["q: quit"]
         if self.missed:
             keys.insert(0, f"m: switch to {self.missed}")
@@ -83,8 +98,15 @@ class _Screen:
             title, *details = messages.prompt_texts(pending[0])
             if len(pending) > 1:
                 details.append(f"({counted(len(pending) - 1, 'more request')} after this one)")
-            lines += [styled(title, "cyan"), *details, ""]
-            keys = ["y: approve", "n: reject", *keys]
+            lines += [
+                styled(title, "cyan") + messages.place(workspace, pending[0].workspace, " In "),
+                *details,
+                "",
+            ]
+            keys = [
+                *(f"{_key_of(each)}: {each['title'].lower()}" for each in messages.choices(pending[0])),
+                *keys,
+            ]
         elif self.news:
             lines += [styled(self.news, "dim"), ""]
         if self.text != (text := "\n".join([*lines, styled("   ".join(keys), "bold")])):
@@ -95,11 +117,22 @@ class _Screen:
     def press(self, key: str) -> None:
         was_read = time.monotonic() > self.replaced_at + _READING_SECONDS
         try:
-            if self.asked and (key == "n" or (key == "y" and was_read)):
-                self.answered = self.asked
-                approvals.answer(self.workspace, self.asked, approve=key == "y")
+            if self.shown and (choice := _choice(self.shown, key)) and (was_read or not choice["approve"]):
+                self.answered = self.shown.id
+                home = self.workspace.open_root(self.shown.workspace)
+                approvals.answer(home, self.shown.id, approve=choice["approve"], only=choice["only"])
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)
         except Refusal as refusal:
             self.news = str(refusal)
             self.show([])
+
+
+def _key_of(choice: AnswerChoice) -> str:
+    if not choice["approve"]:
+        return "n"
+    return "o" if choice["only"] else "y"
+
+
+def _choice(approval: Approval, key: str) -> AnswerChoice | None:
+    return next((choice for choice in messages.choices(approval) if _key_of(choice) == key), None)

@@ -1,5 +1,7 @@
 """What to tell an agent about one event."""
 
+import json
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,16 +9,22 @@ from lsp_server.agents.replies import Reply
 from lsp_server.hooks.calls import call_of
 from lsp_server.hooks.payloads import HookEvent
 from lsp_server.hooks.servers import own_tool
+from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation
 from lsp_server.model.tools import SERVER_NAME
-from lsp_server.policy.calls import Call, Decision
-from lsp_server.workspace import conversations, decisions
+from lsp_server.model.words import quoted
+from lsp_server.policy.calls import Call
+from lsp_server.workspace import calls, conversations
+from lsp_server.workspace.calls import Asker
+from lsp_server.workspace.conversations import Visit
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
 _BRIEFING_BYTES = 8_000  # agents take about 10,000
-_WAY_OUT = f"To ask the user for another mode, call the switch_mode tool of the MCP server {SERVER_NAME}."
+_ON_OUR_SERVER = f"of the MCP server {SERVER_NAME}"
+# An agent may word these anew when it makes the same call again.
+_COMMENT_KEYS = ("description", "explanation", "instruction", "justification")
 
 
 class Answering(NamedTuple):
@@ -26,9 +34,16 @@ class Answering(NamedTuple):
 
     def reply(self, host: Host) -> Reply:
         event = self.event
-        workspace, conversation = conversations.register(
-            host, event.conversation, event.folder, self.session, event.agent.name
+        server = event.agent.shared_server
+        if server and server.mark in os.environ.get("PATH", "") and self.session != DEFAULT_SESSION:
+            why = f"The agent's shared server has the session of whichever terminal started it, {quoted(self.session)}"
+            raise Refusal(
+                "unknown-agent", f"{why}. The user must run `{server.stop_command}`, and start again."
+            )
+        visit = Visit(
+            event.conversation, event.agent.name, self.session, event.folder, event.cwd, event.prompt
         )
+        workspace, conversation = conversations.register(host, visit)
         if event.moment == "tool":
             return self._decide(workspace, conversation)
         return self._brief(workspace, conversation)
@@ -38,8 +53,10 @@ class Answering(NamedTuple):
         from lsp_server.workspace import instructions  # a tool call has no use for it
 
         event = self.event
-        text = instructions.briefing(workspace, workspace.session(conversation.session), _BRIEFING_BYTES)
-        is_new = conversations.note_briefing(workspace, event.conversation, conversation, text)
+        text = instructions.briefing(
+            workspace, workspace.session(conversation.session_in_force), _BRIEFING_BYTES
+        )
+        is_new = conversations.note_briefing(workspace, conversation, text)
         if not (is_new or event.moment == "start"):
             text = ""
         return event.agent.replies.context(event.name, text)
@@ -51,32 +68,52 @@ class Answering(NamedTuple):
             return agent.replies.no_opinion()
         if workspace.process.found_damage:
             return agent.replies.denial(" ".join(workspace.problems()))
-        session = workspace.session(conversation.session)
+        session = workspace.session(conversation.session_in_force)
         call = call_of(event, workspace, session)
         if call is None:
             return agent.replies.no_opinion()
 
-        decision = decisions.check(workspace, session, call)
-        if decision.mandatory and agent.asks_reliably and workspace.catalog.settings.approvals == "agent":
-            return agent.replies.question(decision.reason)
-        if decision.mandatory:
-            decision = self._ask_user(workspace, session.name, call)
-        elif decision.decision == "deny":
-            decisions.log_denial(workspace, session.name, agent.name, call, decision)
+        asker = _asker(event, call)
+        decision, denial = calls.rule_on(workspace, session, call, asker)
         if decision.decision == "deny":
-            return agent.replies.denial(f"{decision.reason} {_WAY_OUT}")
+            return agent.replies.denial(f"{decision.reason} {_way_out(workspace, call, denial)}")
+        is_agents_to_ask = agent.asks_reliably and workspace.catalog.settings.approvals == "agent"
+        if decision.mandatory and not is_agents_to_ask:
+            return self._ask_user(workspace, session.name, call, asker)
+        calls.log_outcome(workspace, session.name, call, decision, asker)
+        if decision.mandatory:
+            return agent.replies.question(decision.reason)
         return agent.replies.no_opinion()
 
-    def _ask_user(self, workspace: Workspace, session: str, call: Call) -> Decision:
+    def _ask_user(self, workspace: Workspace, session: str, call: Call, asker: Asker) -> Reply:
         import asyncio  # slow to import, and few calls wait
 
         from lsp_server.workspace import waiting
-        from lsp_server.workspace.approvals import Asker
 
         if workspace.process.is_read_only:
             message = "It needs the user's approval, but the state folder is locked or read-only."
             raise Refusal("store-unavailable", message)
-        event = self.event
-        asker = Asker(event.agent.name, event.call_id and f"{event.conversation} {event.call_id}")
         self.extend_deadline(workspace.catalog.settings.timeout_seconds)
-        return asyncio.run(waiting.request_tool(workspace, session, call, asker)).decision
+        decision, _ = asyncio.run(waiting.request_tool(workspace, session, call, asker))
+        if decision.decision == "deny":
+            return self.event.agent.replies.denial(f"{decision.reason} {_way_out(workspace, call, None)}")
+        return self.event.agent.replies.no_opinion()
+
+
+def _asker(event: HookEvent, call: Call) -> Asker:
+    detail = ""
+    if call.command is None:  # a command says all that it does, but a path says nothing of an edit's text
+        held = {key: value for key, value in event.input.items() if key not in _COMMENT_KEYS}
+        detail = json.dumps([event.tool, held], sort_keys=True)
+    call_id = event.call_id and f"{event.conversation} {event.call_id}"
+    return Asker(event.agent.name, call_id, conversation=event.conversation, detail=detail)
+
+
+def _way_out(workspace: Workspace, call: Call, denial: int | None) -> str:
+    another_mode = f"To ask the user for another mode, call the switch_mode tool {_ON_OUR_SERVER}."
+    if denial is None:
+        return another_mode
+    arguments = f'id "{denial}"'
+    if not workspace.catalog.settings.stores_text:
+        arguments += f" and call {json.dumps(calls.in_full(call), ensure_ascii=False)}"
+    return f"This is denial {denial}. To ask for this one call, call request_exception with {arguments}. {another_mode}"

@@ -32,7 +32,9 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     tool = tool or event.tool
     name = settings.tool_named(tool)
     if name == "execute_command":
-        folder = os.path.join(event.cwd, text(event.input, *FOLDER_KEYS) or "")
+        folder = os.path.join(
+            event.cwd, text(event.input, *event.agent.folder_keys.split(), *FOLDER_KEYS) or ""
+        )
         return Call(tool, command=_command(event), folder=folder)
     if name == "access_mcp_resource":
         return Call(tool, server=text(event.input, "server", "serverName", "server_name"))

@@ -22,6 +22,7 @@ class HookEvent(NamedTuple):
     tool: str
     input: Payload
     call_id: str | None
+    prompt: str | None
     payload: Payload  # all that was sent
 
 
@@ -41,6 +42,7 @@ def event_of(agent: Agent, payload: Payload) -> HookEvent:
         tool=tool,
         input=input,
         call_id=text(payload, "tool_use_id"),
+        prompt=text(payload, "prompt") if moment == "turn" else None,
         payload=payload,
     )
 

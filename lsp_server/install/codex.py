@@ -7,6 +7,8 @@ from lsp_server.install.toml_config import TomlConfig, toml_file
 from lsp_server.model.tools import SERVER_NAME
 
 _SERVER = ("mcp_servers", SERVER_NAME)
+_DAEMON = "daemon_auto_start"
+_WHY_NO_DAEMON = "# agent-modes: or else all terminals share one session"
 # Codex starts an MCP server with almost no environment, unless it is told what to pass on.
 _PASSED_ON = ["AGENT_MODES_HOME", "AGENT_MODES_SESSION", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
 
@@ -20,6 +22,8 @@ def setup(target: InstallTarget) -> Setup:
         defaults |= {"required": True, "startup_timeout_sec": 60}
 
     def add(config: TomlConfig) -> None:
+        if _DAEMON not in (config.get(("features",)) or {}):
+            config.add_marked("features", _DAEMON, False, _WHY_NO_DAEMON)
         present = config.get(_SERVER) or {}
         needed = {
             **entries.server_command(target.command("mcp")),
@@ -29,6 +33,7 @@ def setup(target: InstallTarget) -> Setup:
 
     def remove(config: TomlConfig) -> None:
         config.remove(_SERVER)
+        config.remove_marked("features", _DAEMON, _WHY_NO_DAEMON)
 
     files = [
         entries.hooks_file(target.hooks_file, hooks, grouped=True),

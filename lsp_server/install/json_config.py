@@ -1,4 +1,4 @@
-"""JsonEditing someone's JSON configuration, which may hold comments. Only the members named are touched."""
+"""Editing someone's JSON configuration, which may hold comments. Only the members named are touched."""
 
 import json
 import re

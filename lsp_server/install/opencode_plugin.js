@@ -5,6 +5,9 @@ const { command, isShared, timeout } = "SETTINGS";
 
 export const AgentModes = async ({ directory }) => {
   let servers = [];
+  // A subagent has a session of its own, and must work under its parent's mode.
+  const parents = new Map();
+  const conversationOf = (id) => (parents.has(id) ? conversationOf(parents.get(id)) : id);
 
   const hook = (payload) =>
     new Promise((resolve, reject) => {
@@ -23,14 +26,25 @@ export const AgentModes = async ({ directory }) => {
     config: async (config) => {
       servers = Object.keys(config.mcp ?? {});
     },
+    event: async ({ event }) => {
+      const session = event.type.startsWith("session.") && event.properties.info;
+      if (session?.parentID) {
+        parents.set(session.id, session.parentID);
+      }
+    },
+    "chat.message": async ({ sessionID }, { parts }) => {
+      const prompt = parts.find((part) => part.type === "text")?.text;
+      await hook({ hook_event_name: "UserPromptSubmit", session_id: conversationOf(sessionID), prompt }).catch(() => {});
+    },
     "tool.execute.before": async (input, output) => {
-      const reply = await hook({ input, output });
+      const reply = await hook({ input: { ...input, sessionID: conversationOf(input.sessionID) }, output });
       if (reply.decision === "deny") {
         throw new Error(reply.reason);
       }
     },
     "experimental.chat.system.transform": async (input, output) => {
-      const reply = await hook({ hook_event_name: "SessionStart", session_id: input.sessionID }).catch(() => ({}));
+      const session_id = conversationOf(input.sessionID);
+      const reply = await hook({ hook_event_name: "SessionStart", session_id }).catch(() => ({}));
       if (reply.hookSpecificOutput) {
         output.system.push(reply.hookSpecificOutput.additionalContext);
       }

@@ -1,4 +1,4 @@
-"""TomlEditing someone's TOML configuration, one statement at a time.
+"""Editing someone's TOML configuration, one statement at a time.
 
 tomlkit alone would not do: it reorders a list of tables that other tables interrupt, and removes the
 comments above the next table along with the one before it.
@@ -86,6 +86,36 @@ class TomlConfig:
         else:  # there is none, or it is written inline or with dotted keys
             self.remove(key)
             self.add_table(f"[{'.'.join(key)}]", present | changed)
+
+    def add_marked(self, section: str, name: str, value: object, mark: str) -> None:
+        """Add a key to a top-level table, however that is written, on a line that ends in the comment `mark`."""
+        top = self.tables[0]
+        table = next((each for each in self.tables if each.header.key == (section,)), None)
+        statement = top.statement(section)
+        if table or not statement:
+            self.put(table or self.add_table(f"[{section}]", {}), name, value, mark)
+        elif _is_inline_table(statement, section):
+            with statement.editing() as keys:
+                keys[section][name] = value
+            line = statement.text.rstrip("\r\n")
+            statement.text = f"{line} {mark}{statement.text.removeprefix(line)}"
+        else:
+            top.body.insert(
+                top.body.index(statement), self._line(f"{section}.{name} = {_inline(value)}", mark)
+            )
+
+    def remove_marked(self, section: str, name: str, mark: str) -> None:
+        """Undo `add_marked`. A key whose mark is gone is the user's."""
+        for table in list(self.tables):
+            for statement in [each for each in table.body if each.key and each.text.rstrip().endswith(mark)]:
+                if table.header.key == () and _is_inline_table(statement, section):
+                    statement.text = statement.text.replace(f" {mark}", "")
+                    with statement.editing() as keys:
+                        keys[section].pop(name, None)
+                elif table.header.key + statement.key == (section, name):
+                    table.body.remove(statement)
+                    if table.header.key and not any(each.key for each in table.body):
+                        self.remove_table(table)
 
     def put(self, table: Table, name: str, value: object, comment: str = "") -> None:
         if statement := table.statement(name):
@@ -176,6 +206,10 @@ def _statement(source: str) -> Statement:
         [(name, inner)] = inner.items()
         names.append(name)
     return Statement(source, tuple(names))
+
+
+def _is_inline_table(statement: Statement, name: str) -> bool:
+    return re.match(rf"""\s*["']?{re.escape(name)}["']?\s*=\s*\{{""", statement.text) is not None
 
 
 def _inline(value: object) -> str:

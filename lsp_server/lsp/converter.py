@@ -11,6 +11,8 @@ from lsprotocol import converters, types
 
 from lsp_server.protocol.structuring import camel_case
 
+_LARGEST = 2**31 - 1
+
 
 def create_converter() -> Converter:
     converter = converters.get_converter()
@@ -23,6 +25,8 @@ def create_converter() -> Converter:
     _give_defaults(converter, types.TextDocumentItem, languageId="")
     _give_defaults(converter, types.WorkspaceFoldersChangeEvent, added=[], removed=[])
     _give_defaults(converter, types.InitializeParams, rootUri=None, rootPath=None, workspaceFolders=None)
+    # It refuses the huge numbers by which some clients mean "to the end".
+    converter.register_structure_hook(types.Position, _position)
     # It takes a `range` of null for a range.
     change = types.TextDocumentContentChangePartial | types.TextDocumentContentChangeWholeDocument
     converter.register_structure_hook(change, partial(_content_change, converter))
@@ -33,6 +37,10 @@ def _text(value: object, _: type) -> str:
     if not isinstance(value, str):
         raise ValueError("expected a string")
     return value
+
+
+def _position(data: dict[str, Any], _: type) -> types.Position:
+    return types.Position(min(int(data["line"]), _LARGEST), min(int(data["character"]), _LARGEST))
 
 
 def _content_change(converter: Converter, data: dict[str, object], _: type) -> object:

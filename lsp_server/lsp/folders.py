@@ -1,6 +1,7 @@
 """The folders that the editor has open, and the workspace that each belongs to."""
 
 import os
+from collections import deque
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
@@ -10,11 +11,14 @@ from pygls.uris import from_fs_path, to_fs_path
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
-from lsp_server.system.paths import below, is_within, native, uri_of
+from lsp_server.system.checkouts import upward
+from lsp_server.system.paths import is_within, native, uri_of
 from lsp_server.workspace import approvals
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.roots import find_root
+from lsp_server.workspace.roots import find_root, is_root
 from lsp_server.workspace.workspace import Workspace
+
+_VISITED_KEPT = 8
 
 
 def path_of(uri: str) -> str | None:
@@ -56,6 +60,7 @@ class OpenFolders:
         self._host = host
         self._default = default
         self._paths: list[str] = []
+        self._visited: deque[str] = deque(maxlen=_VISITED_KEPT)  # roots of descendants that the client shows
         self._foreign: list[str] = []  # URIs that name no folder here, of which the user has yet to hear
 
     @property
@@ -82,9 +87,14 @@ class OpenFolders:
         if uri is None:
             return self._host.workspace(self.paths[0])
         path = path_of(uri)
-        if path is None or not self._is_open(os.path.realpath(path)):
-            raise Refusal("unknown-workspace", f"{quoted(uri)} is not one of the editor's workspace folders.")
-        return self._host.workspace(path)
+        if workspace := path and self._open_workspace(path):
+            return workspace
+        raise Refusal("unknown-workspace", f"{quoted(uri)} is not one of the editor's workspace folders.")
+
+    def visit(self, workspace: Workspace) -> None:
+        """Follow a workspace from now on, since the client shows its mode."""
+        if workspace not in self.workspaces():
+            self._visited.append(workspace.root)
 
     def as_argument(self, workspace: Workspace) -> list[str]:
         """Return the last argument of a command for `workspace`. The first workspace needs none."""
@@ -97,19 +107,33 @@ class OpenFolders:
                 return workspace
         return self.named(None)
 
-    def holding(self, uri: str) -> Workspace:
-        return self._host.workspace(self.folder_holding(uri))
+    def holding(self, uri: str, default: str | None = None) -> Workspace:
+        """Return the workspace that holds a document. For one outside the editor's, return that of `default`."""
+        folder = next(filter(os.path.isdir, upward(os.path.dirname(path_of(uri) or ""))), None)
+        return (self._open_workspace(folder) if folder else None) or self.named(default)
 
-    def root_holding(self, uri: str) -> str:
-        return find_root(self.folder_holding(uri))
-
-    def folder_holding(self, uri: str) -> str:
-        """Return the open folder that holds a document, or else the first."""
-        holders = [folder for folder in self.paths if below(path_of(uri) or "", folder)]
-        return max(holders, key=len, default=self.paths[0])
+    def around(self, workspace: Workspace) -> Workspace:
+        """Return the outermost of the editor's workspaces that `workspace` descends from."""
+        opened = [each for each in self._opened() if workspace.descends_from(each.root)]
+        return min(opened, key=lambda each: len(each.lineage), default=workspace)
 
     def workspaces(self) -> list[Workspace]:
-        return list(dict.fromkeys(self._host.workspace(path) for path in self.paths if os.path.isdir(path)))
+        """Return the workspaces of the editor's folders, and the descendants of those that it has shown."""
+        visited = filter(None, map(self._open_workspace, self._visited))
+        return list(dict.fromkeys([*self._opened(), *visited]))
 
-    def _is_open(self, path: str) -> bool:
-        return any(is_within(path, find_root(folder)) for folder in self.paths)
+    def _opened(self) -> list[Workspace]:
+        return [self._host.workspace(path) for path in self.paths if os.path.isdir(path)]
+
+    def _open_workspace(self, folder: str) -> Workspace | None:
+        """Return a folder's workspace, if that is one of the editor's or descends from one."""
+        if not os.path.isdir(folder):
+            return None
+        real = os.path.realpath(folder)
+        for opened in self._opened():
+            if is_within(real, opened.root):
+                # A folder with no repository and no modes file has no root of its own to give a subfolder.
+                found = self._host.workspace(real)
+                return found if is_root(found.root) or found.descends_from(opened.root) else opened
+        worktree = self._host.workspace(real)
+        return worktree if any(worktree.descends_from(opened.root) for opened in self._opened()) else None

@@ -62,7 +62,7 @@ class ModesProtocol(LanguageServerProtocol):
                 self._receive_response(message)
             elif not isinstance(message.get("method"), str) or message.get("jsonrpc") != self.VERSION:
                 raise JsonRpcInvalidRequest('A message needs "jsonrpc": "2.0" and a method.')
-            elif id is not None:
+            elif id is not None and message["method"] != types.EXIT:
                 self._receive_request(id, message)
             elif self._is_notification(message["method"]):  # pygls would run a request's handler too
                 self._receive_notification(message)

@@ -49,7 +49,7 @@ class ModesServer(LanguageServer):
         self.checks = Worker()
         self.authoring = Worker()  # so that diagnostics never queue behind an outline
         self.shown_approvals: dict[str, Approval] = {}  # the pending ones that the client has been told of
-        self.send_changes: Callable[[], None] = lambda: None  # until the client is ready for them
+        self.send_changes: Callable[[], None] = lambda: None  # `features/notifications.py` sets this
 
     def feature(self, feature_name: str, options: Any | None = None) -> Callable[[F], F]:
         register = super().feature(feature_name, options)
@@ -61,7 +61,12 @@ class ModesServer(LanguageServer):
 
     def scope_of(self, params: Params) -> tuple[Workspace, str]:
         """Return the workspace that a request applies to, and the name of its session."""
-        return self.folders.named(params.workspace), params.session or self.session
+        if params.document:
+            workspace = self.folders.holding(params.document, params.workspace)
+            self.folders.visit(workspace)
+        else:
+            workspace = self.folders.named(params.workspace)
+        return workspace, params.session or self.session
 
     def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(kind, inert(text)))

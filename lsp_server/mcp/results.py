@@ -4,11 +4,17 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic can nest only this one
 
+from lsp_server.model.approvals import Outcome
 from lsp_server.protocol.results import RunView, SwitchResultView
 
 
 class SwitchReply(SwitchResultView):
     instructions: NotRequired[str]  # those of the new mode
+
+
+class ExceptionReply(TypedDict):
+    outcome: Outcome
+    message: str
 
 
 class CurrentMode(TypedDict):

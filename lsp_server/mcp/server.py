@@ -13,7 +13,15 @@ from pydantic import Field
 
 from lsp_server import __version__
 from lsp_server.mcp import tasks
-from lsp_server.mcp.results import AppliedPaths, CurrentMode, ModeOffer, ModeOffers, SwitchReply, TaskReply
+from lsp_server.mcp.results import (
+    AppliedPaths,
+    CurrentMode,
+    ExceptionReply,
+    ModeOffer,
+    ModeOffers,
+    SwitchReply,
+    TaskReply,
+)
 from lsp_server.model.grants import abilities
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation
@@ -21,8 +29,8 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import views
 from lsp_server.protocol.results import DecisionView
-from lsp_server.workspace import conversations, decisions, instructions, waiting
-from lsp_server.workspace.approvals import Asker
+from lsp_server.workspace import approvals, conversations, decisions, instructions, waiting
+from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
@@ -63,25 +71,20 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
     ) -> SwitchReply:
         """Ask the user for another mode, and wait for the answer. Only `approved` changes the mode."""
         with calling(context, "switch_mode", mode=mode, reason=reason) as (workspace, caller):
-            progress = asyncio.create_task(_report_waiting(context))  # it starts only if there is a wait
-            try:
-                result = await waiting.request_switch(
-                    workspace, caller.session, mode, reason, Asker(caller.agent)
-                )
-            finally:
-                progress.cancel()
+            asker = Asker(caller.agent, conversation=caller.id)
+            with _reporting_progress(context):
+                result = await waiting.request_switch(workspace, caller.session_in_force, mode, reason, asker)
             reply = SwitchReply(outcome=result.outcome, mode=result.mode, message=result.message)
             if result.outcome == "approved":
-                reply["instructions"] = instructions.instructions(
-                    workspace, workspace.session(caller.session)
-                ).text
+                session = approvals.session_of(workspace, caller.session_in_force, asker)
+                reply["instructions"] = instructions.instructions(workspace, session).text
             return reply
 
     @server.tool(annotations=_READS)
     async def current_mode(context: Context[Any, Any]) -> CurrentMode:
         """The current mode, with its role, instructions and limits."""
         with calling(context, "current_mode") as (workspace, caller):
-            session = workspace.session(caller.session)
+            session = workspace.session(caller.session_in_force)
             text = instructions.instructions(workspace, session).text
             return {"mode": session.mode.slug, "name": session.mode.name, "instructions": text}
 
@@ -89,7 +92,7 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
     async def list_modes(context: Context[Any, Any]) -> ModeOffers:
         """The modes that switch_mode can ask for, and what each allows."""
         with calling(context, "list_modes") as (workspace, caller):
-            session = workspace.session(caller.session)
+            session = workspace.session(caller.session_in_force)
             modes: list[ModeOffer] = [
                 {
                     "slug": each.slug,
@@ -114,7 +117,23 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         """Whether the current mode allows a tool call, without making it."""
         with calling(context, "check_tool", tool=tool) as (workspace, caller):
             call = Call(tool, paths, command or None, server or None)
-            return views.decision(decisions.check(workspace, workspace.session(caller.session), call))
+            return views.decision(
+                decisions.check(workspace, workspace.session(caller.session_in_force), call)
+            )
+
+    @server.tool(annotations=_ASKS)
+    async def request_exception(
+        context: Context[Any, Any],
+        id: Annotated[str | int, Field(description="The id that the denial gave.")],
+        reason: Annotated[str, Field(description="One sentence that tells the user why.")] = "",
+        call: Annotated[str, Field(description="Only if the denial gave one.")] = "",
+    ) -> ExceptionReply:
+        """Ask the user to allow one denied call, and wait. If `approved`, make exactly that call again."""
+        with calling(context, "request_exception", id=id, reason=reason) as (workspace, caller):
+            asker = Asker(caller.agent, conversation=caller.id)
+            with _reporting_progress(context):
+                outcome = await waiting.request_exception(workspace, str(id), reason, asker, call)
+            return {"outcome": outcome, "message": approvals.exception_message(outcome)}
 
     async def task_v2(
         context: Context[Any, Any],
@@ -140,6 +159,15 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
             server.tool()(task_v2)
             server.tool()(apply_agent_diff)
     return server
+
+
+@contextmanager
+def _reporting_progress(context: Context[Any, Any]) -> Iterator[None]:
+    progress = asyncio.create_task(_report_waiting(context))  # it starts only if there is a wait
+    try:
+        yield
+    finally:
+        progress.cancel()
 
 
 async def _report_waiting(context: Context[Any, Any]) -> None:

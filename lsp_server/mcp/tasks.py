@@ -9,18 +9,18 @@ from lsp_server.policy.calls import Call
 from lsp_server.protocol import views
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.workspace import waiting
-from lsp_server.workspace.approvals import Asker
+from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.workspace import Workspace
 
 
 async def start(workspace: Workspace, caller: Conversation, prompt: str, mode: str | None) -> TaskReply:
-    if (mode or workspace.session(caller.session).chosen) == "triage":
+    if (mode or workspace.session(caller.session_in_force).chosen) == "triage":
         raise Refusal(
             "run-failed", "A run in triage could do nothing itself. Name its mode, such as background."
         )
     await _permit(workspace, caller, Call("task_v2", target_mode=mode))
     [run] = await lifecycle.start(
-        workspace, lifecycle.Task(prompt, mode=mode or workspace.session(caller.session).chosen)
+        workspace, lifecycle.Task(prompt, mode=mode or workspace.session(caller.session_in_force).chosen)
     )
     return cast(TaskReply, views.run(workspace, run))
 
@@ -44,8 +44,10 @@ async def apply(workspace: Workspace, caller: Conversation, id: str) -> AppliedP
 
 
 async def _permit(workspace: Workspace, caller: Conversation, call: Call) -> None:
-    if workspace.session(caller.session).run:
+    if workspace.session(caller.session_in_force).run:
         raise Refusal("mode-breach", "A background run may not start or apply other runs.")
-    decision, _ = await waiting.request_tool(workspace, caller.session, call, Asker(caller.agent))
+    decision, _ = await waiting.request_tool(
+        workspace, caller.session_in_force, call, Asker(caller.agent, conversation=caller.id)
+    )
     if decision.decision != "allow":
         raise Refusal("mode-breach", decision.reason)

@@ -24,3 +24,6 @@ class Approval(NamedTuple):
     request_key: str | None = None  # requests that share one join
     outcome: Outcome | None = None
     expires_at_uptime: float | None = None  # the deadline again, on a clock that nobody can set back
+    conversation: str | None = None  # the asker's
+    others: tuple[str, ...] = ()  # the other agents that are at work in the session
+    denial: int | None = None  # the one that an exception is asked for

@@ -1,6 +1,7 @@
 """The environment variables that we read."""
 
 SESSION = "AGENT_MODES_SESSION"
+DEFAULT_SESSION = "default"
 LOG_LEVEL = "AGENT_MODES_LOG_LEVEL"
 LOG_FILE = "AGENT_MODES_LOG_FILE"
 

@@ -3,11 +3,11 @@
 from typing import Literal, NamedTuple, TypedDict
 
 from lsp_server.model.approvals import Outcome
-from lsp_server.model.rules import Rule
+from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import RunStatus
 
-EventKind = Literal["switch", "request", "outcome", "denial", "widened", "agent", "run"]
-SwitchCause = Literal["user", "agent", "fallback", "restored"]
+EventKind = Literal["switch", "request", "outcome", "denial", "call", "exception", "widened", "agent", "run"]
+SwitchCause = Literal["user", "agent", "fallback", "restored", "inherited"]
 
 
 class EventDetails(TypedDict, total=False):
@@ -21,16 +21,23 @@ class EventDetails(TypedDict, total=False):
     previous: str  # switch
     cause: SwitchCause  # switch
     lost: str | None  # switch: the mode that the session fell back from
-    asker: str | None  # switch, denial
-    tool: str  # denial
-    rule: Rule  # denial
+    asker: str | None  # switch, request, denial, call, exception: the agent's name
+    agent: str | None  # the same, and agent: its conversation's id
+    tool: str  # denial, call
+    paths: list[str]  # denial, call
+    command: str | None  # denial, call
+    server: str | None  # denial, call
+    decision: Verdict  # denial, call
+    rule: Rule  # denial, call
     reason: str  # denial
+    denial: int  # exception
     gains: list[str]  # widened
     is_expected: bool  # widened: the user chose it
 
 
 class Event(NamedTuple):
     id: int
+    workspace: str
     session: str
     at: float
     kind: EventKind

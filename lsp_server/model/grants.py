@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from lsp_server.model import tools
+from lsp_server.model.builtins import ALWAYS_ASKS
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted, series
 
@@ -52,6 +53,18 @@ def gained(before: Sequence[Mode], after: Sequence[Mode]) -> list[str]:
     if not {"read", "command"} & set(groups) and is_gain(_runs_more_readers):
         gains.append("run read-only commands")
     return gains + list(_gained_auto_run(before, after))
+
+
+def is_wider(new: Sequence[Mode], old: Sequence[Mode]) -> bool:
+    """Whether `new` may let an agent do anything that `old` does not, or do it with less asking."""
+    stops_asking = _always_asks(old) and not _always_asks(new)
+    if stops_asking and any(_tools(new, group) for group in ("edit", "command", "browser", "mcp")):
+        return True
+    return new != old and bool(gained(old, new))
+
+
+def _always_asks(modes: Sequence[Mode]) -> bool:
+    return any(mode.slug == ALWAYS_ASKS for mode in modes)
 
 
 def widening(slug: str, gains: Sequence[str]) -> str:

@@ -11,6 +11,8 @@ RefusalCode = Literal[
     "keybinding-conflict",
     "unknown-approval",
     "unknown-workspace",
+    "unknown-agent",
+    "unknown-denial",
     "limit",
     "unknown-run",
     "run-state",

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+Verdict = Literal["allow", "ask", "deny"]
+
 # The rows of the decision table, in order.
 Rule = Literal[
     "limit",
@@ -18,4 +20,5 @@ Rule = Literal[
     "changes-mode",
     "granted",
     "needs-approval",
+    "exception",  # not a row: the user lifted a denial once
 ]

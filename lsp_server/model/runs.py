@@ -38,3 +38,10 @@ class Run(NamedTuple):
     @property
     def session(self) -> str:
         return SESSION_PREFIX + self.id
+
+    @property
+    def notice(self) -> str | None:
+        """What to tell the user, once it has stopped."""
+        if self.status not in ("finished", "failed", "paused"):
+            return None
+        return f"Run {self.name} is {self.status}. {self.cause or ''}".strip()

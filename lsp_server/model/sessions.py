@@ -4,15 +4,46 @@ from typing import NamedTuple
 
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import Run
+from lsp_server.model.words import one_line
+
+# The names of the sessions that we make: for one conversation, and for one `exec`.
+OWN_PREFIX, EXEC_PREFIX = "agent-", "exec-"
+
+
+def is_made_by_us(session: str) -> bool:
+    prefix, dash, token = session.partition("-")
+    return (
+        prefix + dash in (OWN_PREFIX, EXEC_PREFIX)
+        and len(token) == 8
+        and set(token) <= set("0123456789abcdef")
+    )
+
+
+def short_id(conversation: str | None) -> str:
+    """Return the end of a conversation's id. Ids that hold a time all start alike."""
+    return one_line((conversation or "")[-8:])
 
 
 class Conversation(NamedTuple):
     """One chat with one agent."""
 
+    id: str | None  # the agent's own. Without one, a conversation is not stored
     workspace: str
-    session: str
+    session: str  # the one that the agent was started in
     agent: str
     briefed: str | None = None  # a digest of what its model was last told
+    own_session: str | None = None  # set while the user has given it a mode of its own
+    folder: str = ""  # where it last worked
+    title: str | None = None  # the start of its first prompt
+    last_seen: float = 0
+
+    @property
+    def session_in_force(self) -> str:
+        return self.own_session or self.session
+
+    @property
+    def label(self) -> str:
+        return f"{self.agent} {short_id(self.id)}"
 
 
 class Sighting(NamedTuple):
@@ -30,6 +61,8 @@ class Session(NamedTuple):
     agent_seen: Sighting | None = None
     run: Run | None = None  # the background run whose session this is
     widened: tuple[str, ...] = ()  # what its mode's definition has come to grant since the user picked it
+    inherited_from: str | None = None  # the root of the parent whose session it follows
+    picked_in: str | None = None  # the root of the ancestor in which that session's mode was chosen
 
     @property
     def mode(self) -> Mode:

@@ -19,7 +19,7 @@ DEFAULTS: SettingsTable = {
     "notify_command": [],
     "read_only_commands": [],
     "read_only_mcp_servers": [],
-    "switch": {"timeout_seconds": 45, "auto_approve": [], "never": []},
+    "switch": {"timeout_seconds": 45, "auto_approve": [], "approve_narrower": False, "never": []},
     "features": {
         "spec_mode": False,
         "async_task_tool": False,
@@ -41,7 +41,7 @@ DEFAULTS: SettingsTable = {
 CAUTIOUS: SettingsTable = {
     "auto_run_disabled": True,
     "privacy_mode": "no_storage",
-    "switch": {"auto_approve": []},
+    "switch": {"auto_approve": [], "approve_narrower": False},
     "features": dict.fromkeys(DEFAULTS["features"], False),
 }
 
@@ -79,6 +79,7 @@ class Settings(NamedTuple):
     read_only_mcp_servers: frozenset[str]
     timeout_seconds: float
     auto_approve: tuple[str, ...]
+    approve_narrower: bool
     never: tuple[str, ...]
     features: frozenset[str]
     tool_aliases: Mapping[str, str]
@@ -105,6 +106,7 @@ class Settings(NamedTuple):
             read_only_mcp_servers=frozenset(merged["read_only_mcp_servers"]),
             timeout_seconds=merged["switch"]["timeout_seconds"],
             auto_approve=tuple(merged["switch"]["auto_approve"]),
+            approve_narrower=merged["switch"]["approve_narrower"],
             never=tuple(rule for table in tables for rule in table.get("switch", {}).get("never", ())),
             features=frozenset(name for name, on in merged["features"].items() if on),
             tool_aliases={name.lower(): tool for name, tool in merged["tool_aliases"].items()},

@@ -64,7 +64,15 @@ FEATURE_OF = {
 
 # Our own MCP server, and its tools.
 SERVER_NAME = "agent-modes"
-SERVER_TOOLS = ("switch_mode", "current_mode", "list_modes", "check_tool", "task_v2", "apply_agent_diff")
+SERVER_TOOLS = (
+    "switch_mode",
+    "current_mode",
+    "list_modes",
+    "check_tool",
+    "request_exception",
+    "task_v2",
+    "apply_agent_diff",
+)
 
 
 def canonical(name: str) -> str:

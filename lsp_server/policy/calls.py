@@ -1,14 +1,12 @@
 """What goes into a decision, and what comes out."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lsp_server.model.modes import Mode
-from lsp_server.model.rules import Rule
+from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
 from lsp_server.policy.shell import GitState
-
-Verdict = Literal["allow", "ask", "deny"]
 
 
 class Call(NamedTuple):
@@ -48,6 +46,10 @@ class Context(NamedTuple):
     own_paths: tuple[str, ...]  # the files and folders that hold modes, settings and state
     traces: str  # the one folder among those that is meant for agents
     locate: Callable[[str], Location | None]
+    # A real path as a mode's pattern sees it, or None if it is outside the project.
+    in_project: Callable[[str, Mode], str | None]
+    # The root of the project or worktree that a path is in, if any.
+    root_holding: Callable[[str], str | None]
     matches: Callable[[str, str], bool]  # pattern, text; may raise MatchTimeout
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from lsp_server.model import builtins, limits, tools
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
-from lsp_server.model.rules import Rule
+from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.words import quoted
 from lsp_server.policy import shell
-from lsp_server.policy.calls import Call, Context, Decision, MatchTimeout, Verdict, relative
+from lsp_server.policy.calls import Call, Context, Decision, MatchTimeout, relative
 from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
 
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
@@ -74,7 +74,18 @@ def decide_ordinary(mode: Mode, tool: str, context: Context) -> Decision:
 
 
 def strictest(decisions: Sequence[Decision]) -> Decision:
-    return max(decisions, key=lambda each: (_STRICTNESS[each.decision], each.mandatory))
+    """Return the strictest. Among denials, that is one for which no exception can be made."""
+    return max(decisions, key=lambda each: (_STRICTNESS[each.decision], each.mandatory, is_final(each)))
+
+
+def is_final(decision: Decision) -> bool:
+    """Whether this is a denial that neither another mode nor an exception lifts."""
+    return decision.decision == "deny" and decision.rule in (
+        "limit",
+        "feature-off",
+        "self-approval",
+        "changes-mode",
+    )
 
 
 def _first(case: _Case, rules: Sequence[Callable[[_Case], Decision | None]]) -> Decision | None:
@@ -147,7 +158,7 @@ def _file_restricted(case: _Case) -> Decision | None:
     written = shell.write_targets(case.script) if case.script else []
     for path, known in [*(shell.Target(path, known=True) for path in case.edited), *written]:
         location = case.context.locate(path) if known else None
-        inside = location and relative(location.real, case.context.workspace)
+        inside = location and case.context.in_project(location.real, case.mode)
         try:
             if inside and case.context.matches(pattern, inside):
                 continue
@@ -187,8 +198,10 @@ def _server_restricted(case: _Case) -> Decision | None:
 
 
 def _protected(case: _Case) -> Decision | None:
-    named = [*case.edited, *(shell.named_paths(case.script) if case.script else ())]
-    removed = shell.removed_paths(case.script) if case.script else case.edited * (case.tool == "delete_file")
+    if case.script:
+        named, removed = shell.named_paths(case.script), shell.removed_paths(case.script)
+    else:
+        named, removed = list(case.edited), list(case.edited) if case.tool == "delete_file" else []
     found = [path for path in named if is_protected(path, case.context)]
     found += [path for path in removed if holds_protected(path, case.context)]
     if found:
@@ -238,7 +251,9 @@ def _needs_approval(case: _Case) -> Decision:
 
 def _stays_inside(case: _Case) -> bool:
     locations = [case.context.locate(path) for path in case.edited]
-    return bool(locations) and all(each and relative(each.real, case.context.workspace) for each in locations)
+    return bool(locations) and all(
+        each and case.context.in_project(each.real, case.mode) for each in locations
+    )
 
 
 def _edits_freely(mode: Mode) -> bool:

@@ -22,7 +22,7 @@ _STAND_IN = re.compile(r"agent-modes\.(bat|cmd|com|exe|jse?|msc|vb[es]|ws[fh])/"
 def is_protected(path: str, context: Context) -> bool:
     """Whether `path` leads to such a file, by its own name or through a symlink. It may hold wildcards."""
     location = context.locate(path)
-    return location is not None and any(_sets_permissions(form.lower(), context) for form in location)
+    return location is not None and any(_sets_permissions(form, context) for form in location)
 
 
 def holds_protected(path: str, context: Context) -> bool:
@@ -57,6 +57,7 @@ def _reaches(discard: shell.Discard, path: str, context: Context) -> bool:
 
 
 def _sets_permissions(path: str, context: Context) -> bool:
+    root, path = context.root_holding(path) or context.home, path.lower()
     if relative(path, context.traces.lower()):
         return False
     workspace = context.workspace.lower()
@@ -68,8 +69,8 @@ def _sets_permissions(path: str, context: Context) -> bool:
             return True
     if inside and _STAND_IN.fullmatch(inside):
         return True
-    below = inside if inside is not None else relative(path, context.home.lower())
-    parts = (below or "").split("/")
+    # Names count from the root, so a worktree that an agent keeps in its own folder is an ordinary one.
+    parts = (relative(path, root.lower()) or "").split("/")
     return any(map(_is_protected_name, parts)) or any(starmap(_is_protected_pair, pairwise(parts)))
 
 

@@ -2,16 +2,23 @@
 
 import time
 
+from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
+from lsp_server.model.denials import Denial
 from lsp_server.model.events import Event, EventDetails
 from lsp_server.model.grants import widening
-from lsp_server.model.runs import Run
-from lsp_server.model.sessions import Session
-from lsp_server.model.words import quoted
-from lsp_server.protocol.results import Notice, PromptLine
+from lsp_server.model.sessions import Session, short_id
+from lsp_server.model.words import one_line, quoted, series
+from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
+from lsp_server.system.paths import below
+from lsp_server.workspace import roster
+from lsp_server.workspace.roster import ListedAgent
+from lsp_server.workspace.workspace import Workspace
 
 NO_AGENT = "no agent"
+
+_AGENTS_NAMED = 3
 
 _ENDINGS: dict[Outcome, str] = {
     "approved": "It was approved.",
@@ -22,7 +29,7 @@ _ENDINGS: dict[Outcome, str] = {
 }
 
 
-def notices(session: Session) -> list[Notice]:
+def notices(workspace: Workspace, session: Session) -> list[Notice]:
     """Return what the user should know about a session, besides its mode."""
     mode, found = session.mode, list[Notice]()
 
@@ -39,29 +46,63 @@ def notices(session: Session) -> list[Notice]:
         add("It keeps the built-in's limits until you trust this project's modes.", is_warning=False)
     if missed := session.missed_request:
         add(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
-    if not session.agent_seen:
+    if wider := roster.wider_than(workspace, session):
+        add(_wider_agents(workspace, wider), _wider_flag(wider))
+    if session.inherited_from:
+        add(
+            f"It follows {one_line(session.inherited_from, 500)} until you pick a mode here.",
+            is_warning=False,
+        )
+    if not session.agent_seen and not roster.recent(workspace):
         add("No agent is connected, so nothing enforces this mode.", NO_AGENT, is_warning=False)
     return found
 
 
-def flags(session: Session) -> str:
+def _wider_agents(workspace: Workspace, agents: list[ListedAgent]) -> str:
+    named = [
+        f"{conversation.label} is in {quoted(session.mode.slug)}{place(workspace, conversation.workspace, ' at ')}"
+        for conversation, session in agents[:_AGENTS_NAMED]
+    ]
+    if len(agents) > _AGENTS_NAMED:
+        named.append(f"{len(agents) - _AGENTS_NAMED} more")
+    return f"Not every agent is held to it: {series(named)}."
+
+
+def _wider_flag(agents: list[ListedAgent]) -> str:
+    if len(agents) > 1:
+        return f"{len(agents)} agents in wider modes"
+    return f"{agents[0].conversation.agent} in {agents[0].session.mode.slug}"
+
+
+def place(workspace: Workspace, folder: str, lead: str = "") -> str:
+    """Name a folder as seen from a workspace, after `lead`. The workspace's own root needs no name."""
+    if folder in (workspace.root, ""):
+        return ""
+    return lead + one_line(below(folder, workspace.root) or folder, 200)
+
+
+def flags(workspace: Workspace, session: Session) -> str:
     """Return the notices in brief, to follow a mode's name."""
-    return "".join(f" [{notice['flag']}]" for notice in notices(session) if notice["flag"])
+    return "".join(f" [{notice['flag']}]" for notice in notices(workspace, session) if notice["flag"])
 
 
-def status(session: Session) -> str:
-    return " ".join([f"Mode: {session.mode.title}.", *(notice["text"] for notice in notices(session))])
+def status(workspace: Workspace, session: Session) -> str:
+    return " ".join(
+        [f"Mode: {session.mode.title}.", *(notice["text"] for notice in notices(workspace, session))]
+    )
 
 
 def prompt(approval: Approval) -> list[PromptLine]:
     """Word a request, line by line. The agent's own words come last, so that they cannot pose as ours."""
     terms = f"Answer by {time.strftime('%H:%M:%S', time.localtime(approval.expires_at))}."
     grants = "; ".join(approval.grants) or "nothing"
+    # The reason is ours only for a call that the mode itself asks about.
+    is_ours = approval.kind == "tool" and not approval.denial
+    reason = approval.reason if is_ours else f"Its reason: {approval.reason}"
     if approval.kind == "tool":
-        grants, reason = f"Call: {grants}", approval.reason
+        grants = f"Call: {grants}"
     else:
-        grants, reason = f"Newly granted: {grants}.", f"Its reason: {approval.reason}"
-        terms = f"This applies to every agent in session {quoted(approval.session)}. {terms}"
+        grants, terms = f"Newly granted: {grants}.", f"{_reach(approval)} {terms}"
     lines: list[PromptLine] = [
         {"kind": "title", "text": f"{approval.asker} asks: {approval.title}"},
         {"kind": "grants", "text": grants},
@@ -70,6 +111,31 @@ def prompt(approval: Approval) -> list[PromptLine]:
     if approval.reason:
         lines.append({"kind": "reason", "text": reason})
     return lines
+
+
+def _reach(switch: Approval) -> str:
+    everyone = f"every agent in session {quoted(switch.session)}"
+    if not switch.others:
+        return f"This applies to {everyone}."
+    others = list(switch.others[:_AGENTS_NAMED])
+    if len(switch.others) > _AGENTS_NAMED:
+        others.append(f"{len(switch.others) - _AGENTS_NAMED} more")
+    start = "Unless it is for only this agent, this" if switch.conversation else "This"
+    return f"{start} applies to {everyone}, and so also to {series(others)}."
+
+
+def choices(approval: Approval) -> list[AnswerChoice]:
+    """Return the answers to offer. While others are at work, the narrower yes comes first."""
+    reject = AnswerChoice(title="Reject", approve=False, only=False)
+    if approval.others and approval.conversation:
+        only = AnswerChoice(title="Only this agent", approve=True, only=True)
+        return [only, AnswerChoice(title="Approve for all", approve=True, only=False), reject]
+    return [AnswerChoice(title="Approve", approve=True, only=False), reject]
+
+
+def allowed_once(denial: Denial) -> str:
+    what = denial.summary or f"the call of denial {denial.id}"
+    return f"{denial.asker} may use {what} once, within {limits.EXCEPTION_SECONDS // 60} minutes. Tell it to try again."
 
 
 def prompt_texts(approval: Approval) -> list[str]:
@@ -87,27 +153,25 @@ def too_late(outcome: Outcome) -> str:
     return f"That came too late. {_ENDINGS[outcome]}"
 
 
-def run_notice(run: Run) -> str | None:
-    """Tell the user of a run that has stopped."""
-    if run.status not in ("finished", "failed", "paused"):
-        return None
-    return f"Run {run.name} is {run.status}. {run.cause or ''}".strip()
-
-
 def event_text(event: Event, approval: Approval | None) -> str:
     """Word one line of the history. `approval` is the one that a request opened, if it is still kept."""
     details = event.details
     match event.kind:
         case "agent":
-            return f"{details['name']} connected"
+            return f"{_who(details)} connected"
         case "widened":
             return f"{details['mode']} now grants more: {'; '.join(details['gains'])}"
         case "run":
             return f"run {details['id']} is {details['status']}"
         case "denial":
+            return f"denied {_who(details)} {details['tool']} ({details['rule']}) {details['reason']}".strip()
+        case "call":
+            what = details.get("command") or " ".join(details.get("paths", ())) or details.get("server") or ""
             return (
-                f"denied {details['asker']} {details['tool']} ({details['rule']}) {details['reason']}".strip()
+                f"passed {_who(details)} {details['tool']} ({details['rule']}) {one_line(what, 300)}".strip()
             )
+        case "exception":
+            return f"the user allowed {_who(details)} the call of denial {details['denial']}, once"
         case "switch":
             return f"switched from {details['previous']} to {details['mode']} ({_cause(details)})"
         case "outcome":
@@ -120,11 +184,18 @@ def event_text(event: Event, approval: Approval | None) -> str:
             return f"request {details['id']} from an agent"
 
 
+def _who(details: EventDetails) -> str:
+    name = details.get("asker") or details.get("name") or "an agent"
+    return f"{name} {short_id(details.get('agent'))}".strip()
+
+
 def _cause(switch: EventDetails) -> str:
     match switch["cause"]:
+        case "user" if switch.get("agent"):
+            return f"by the user, for {_who(switch)}"
         case "user":
             return "by the user"
         case "agent":
-            return f"asked for by {switch.get('asker')}"
+            return f"asked for by {_who(switch)}"
         case cause:
             return cause

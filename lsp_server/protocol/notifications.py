@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lsp_server.protocol import views
-from lsp_server.protocol.results import ListChangeView, ResolutionView, SwitchView
+from lsp_server.protocol.results import AgentsChangeView, ListChangeView, ResolutionView, SwitchView
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import changes
 from lsp_server.workspace.changes import Change
@@ -30,6 +30,11 @@ def notification_for(workspace: Workspace, change: Change) -> Notification | Non
             return Notification("modes/didRequestApproval", views.approval(approval))
         case changes.ApprovalEnded(id, outcome):
             return Notification("modes/didResolveApproval", ResolutionView(id=id, outcome=outcome))
+        case changes.AgentsChanged(agents):
+            roster: AgentsChangeView = {"workspace": uri_of(workspace.root), **views.agents(agents)}
+            return Notification("modes/didChangeAgents", roster)
+        case changes.Logged(event):
+            return Notification("modes/didLog", views.event(workspace, event))
         case changes.RunChanged(run):
             return Notification("modes/runs/didUpdate", views.run(workspace, run))
         case changes.ProblemFound():

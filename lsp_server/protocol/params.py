@@ -6,16 +6,18 @@ import attrs
 
 from lsp_server.model.modes import Scope
 from lsp_server.policy.calls import Call
-from lsp_server.workspace.approvals import Asker
+from lsp_server.workspace.calls import Asker
 
 Name = NewType("Name", str)
 Chord = NewType("Chord", str)
+Since = NewType("Since", float)
 Natural = NewType("Natural", int)
 
 
 @attrs.frozen(kw_only=True, slots=False)
 class Params:
     workspace: str | None = None
+    document: str | None = None
     session: Name | None = None
 
 
@@ -79,6 +81,7 @@ class AnswerParams(Params):
     id: str
     approve: bool
     remember: bool | None = None
+    only: bool | None = None
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -136,3 +139,21 @@ class FollowUpParams(RunParams):
 @attrs.frozen(kw_only=True, slots=False)
 class TakeRunParams(RunParams):
     allow_protected: bool | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class SwitchParams(ModeParams):
+    agent: Name | None = None
+    all: bool | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class AllowOnceParams(Params):
+    id: str | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class LogParams(Params):
+    agent: Name | None = None
+    since: Since | None = None
+    limit: Natural | None = None

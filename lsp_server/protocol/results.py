@@ -5,9 +5,8 @@ from typing import Any, Literal, TypedDict
 from lsp_server.model.approvals import ApprovalKind, Outcome
 from lsp_server.model.events import EventKind, SwitchCause
 from lsp_server.model.modes import Source
-from lsp_server.model.rules import Rule
+from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import LineKind, RunStatus
-from lsp_server.policy.calls import Verdict
 
 
 class ModeView(TypedDict):
@@ -75,6 +74,7 @@ class SessionView(TypedDict):
     missedRequest: str | None
     traceFile: str | None
     agentSeen: SightingView | None
+    inheritedFrom: str | None
     notices: list[Notice]
 
 
@@ -122,6 +122,12 @@ class PromptLine(TypedDict):
     text: str
 
 
+class AnswerChoice(TypedDict):
+    title: str
+    approve: bool
+    only: bool
+
+
 class ApprovalView(TypedDict):
     id: str
     kind: ApprovalKind
@@ -132,7 +138,9 @@ class ApprovalView(TypedDict):
     reason: str
     grants: list[str]
     expiresAt: str
+    agent: str | None
     prompt: list[PromptLine]
+    choices: list[AnswerChoice]
 
 
 class ApprovalsView(TypedDict):
@@ -156,10 +164,48 @@ FilesView = TypedDict("FilesView", {"project": str, "global": str, "settings": s
 
 
 class EventView(TypedDict):
+    id: str
     at: str
+    workspace: str
     session: str
     kind: EventKind
     text: str
+    agent: str | None
+    agentName: str | None
+    tool: str | None
+    paths: list[str]
+    command: str | None
+    decision: Verdict | None
+    rule: Rule | None
+
+
+class EventsView(TypedDict):
+    events: list[EventView]
+
+
+class AgentView(TypedDict):
+    id: str
+    name: str
+    workspace: str
+    session: str
+    mode: str
+    folder: str
+    title: str | None
+    lastSeen: str
+
+
+class AgentsView(TypedDict):
+    agents: list[AgentView]
+
+
+class AgentsChangeView(AgentsView):
+    workspace: str
+
+
+class ExceptionView(TypedDict):
+    id: str
+    expiresAt: str
+    message: str
 
 
 class ModelView(TypedDict):

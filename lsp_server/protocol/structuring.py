@@ -11,7 +11,8 @@ from cattrs.gen import make_dict_structure_fn, override
 from lsp_server.diagnostics.spelling import nearest
 from lsp_server.model import keybindings
 from lsp_server.model.words import quoted
-from lsp_server.protocol.params import Chord, Name, Natural, Params
+from lsp_server.protocol import times
+from lsp_server.protocol.params import Chord, Name, Natural, Params, Since
 from lsp_server.syntax.tree import well_formed
 
 P = TypeVar("P", bound=Params)
@@ -86,6 +87,7 @@ _converter.register_structure_hook(str, _text)
 _converter.register_structure_hook(bool, _exactly(bool, "true or false"))
 _converter.register_structure_hook(Name, _exactly(str, "a string", _name))
 _converter.register_structure_hook(Chord, _exactly(str, "a string", keybindings.normalise))
+_converter.register_structure_hook(Since, _exactly(str, "a string", times.moment))
 _converter.register_structure_hook(Natural, _exactly(int, "a whole number", _natural))
 _converter.register_structure_hook_func(
     lambda kind: kind == list[str], _exactly(list, "a list of strings", lambda items: list(map(_text, items)))

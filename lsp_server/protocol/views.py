@@ -1,26 +1,24 @@
 """From our values to the protocol's results."""
 
-import time
 from collections.abc import Sequence
 
 from lsp_server.model import routing
 from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import PROTECTED
+from lsp_server.model.denials import Denial
 from lsp_server.model.events import Event
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import Run
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Decision
 from lsp_server.protocol import messages, results
+from lsp_server.protocol.times import timestamp
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import approvals, decisions, instructions
+from lsp_server.workspace import approvals, decisions, instructions, roster
 from lsp_server.workspace.approvals import SwitchResult
 from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.workspace import Workspace
-
-
-def timestamp(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
 
 
 def mode(catalog: Catalog, mode: Mode) -> results.ModeView:
@@ -74,12 +72,13 @@ def session(workspace: Workspace, session: Session) -> results.SessionView:
         "missedRequest": session.missed_request,
         "traceFile": instructions.trace_file(workspace, session),
         "agentSeen": {"name": seen.name, "at": timestamp(seen.at)} if seen else None,
-        "notices": messages.notices(session),
+        "inheritedFrom": session.inherited_from and uri_of(session.inherited_from),
+        "notices": messages.notices(workspace, session),
     }
 
 
 def sessions(workspace: Workspace) -> results.SessionsView:
-    return {"sessions": [session(workspace, each) for each in workspace.state().all_sessions()]}
+    return {"sessions": [session(workspace, each) for each in roster.sessions_in_use(workspace)]}
 
 
 def switch_result(result: SwitchResult) -> results.SwitchResultView:
@@ -127,12 +126,14 @@ def approval(approval: Approval) -> results.ApprovalView:
         "reason": approval.reason,
         "grants": list(approval.grants),
         "expiresAt": timestamp(approval.expires_at),
+        "agent": approval.conversation,
         "prompt": messages.prompt(approval),
+        "choices": messages.choices(approval),
     }
 
 
 def pending(workspace: Workspace) -> results.ApprovalsView:
-    return {"approvals": [approval(each) for each in workspace.state().pending]}
+    return {"approvals": [approval(each) for each in workspace.pending()]}
 
 
 def files(workspace: Workspace) -> results.FilesView:
@@ -144,12 +145,48 @@ def files(workspace: Workspace) -> results.FilesView:
 
 
 def event(workspace: Workspace, event: Event) -> results.EventView:
-    opened = approvals.find(workspace, event.details["id"]) if event.kind == "request" else None
+    details = event.details
+    opened = approvals.find(workspace, details["id"]) if event.kind == "request" else None
     return {
+        "id": str(event.id),
         "at": timestamp(event.at),
+        "workspace": uri_of(event.workspace),
         "session": event.session,
         "kind": event.kind,
         "text": messages.event_text(event, opened),
+        "agent": details.get("agent"),
+        "agentName": details.get("asker") or details.get("name"),
+        "tool": details.get("tool"),
+        "paths": details.get("paths", []),
+        "command": details.get("command"),
+        "decision": "deny" if event.kind == "denial" else details.get("decision"),
+        "rule": details.get("rule"),
+    }
+
+
+def agents(agents: Sequence[ListedAgent]) -> results.AgentsView:
+    return {
+        "agents": [
+            {
+                "id": conversation.id or "",
+                "name": conversation.agent,
+                "workspace": uri_of(conversation.workspace),
+                "session": session.name,
+                "mode": session.mode.slug,
+                "folder": conversation.folder,
+                "title": conversation.title,
+                "lastSeen": timestamp(conversation.last_seen),
+            }
+            for conversation, session in agents
+        ]
+    }
+
+
+def exception(denial: Denial) -> results.ExceptionView:
+    return {
+        "id": str(denial.id),
+        "expiresAt": timestamp(denial.expires_at),
+        "message": messages.allowed_once(denial),
     }
 
 
@@ -169,7 +206,7 @@ def run(workspace: Workspace, run: Run) -> results.RunView:
         "worktree": run.worktree,
         "pullRequest": run.pull_request,
         "createdAt": timestamp(run.created_at),
-        "notice": messages.run_notice(run),
+        "notice": run.notice,
     }
 
 

@@ -191,7 +191,7 @@ async def _create(workspace: Workspace, task: Task, model: str | None, commit: s
         os.makedirs(folder, exist_ok=True)
         git_folder = await Checkout(worktree).ask("rev-parse", "--absolute-git-dir")
         with workspace.changing():
-            workspace.switch(run.session, run.mode)
+            workspace.begin_session(run.session, run.mode)
             return workspace.save_run(run._replace(git_folder=git_folder))
     except BaseException:
         await _discard(workspace, run)

@@ -11,6 +11,7 @@ from typing import IO, Any
 from acp import RequestError
 
 from lsp_server.model import routing
+from lsp_server.model.environment import SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run, RunStatus
 from lsp_server.model.words import one_line
@@ -20,7 +21,7 @@ from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import Failure, kept_process
 from lsp_server.store import runs
 from lsp_server.workspace import instructions, waiting
-from lsp_server.workspace.approvals import Asker
+from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
@@ -37,7 +38,7 @@ class _Paused(Exception):
 
 class Supervisor:
     def __init__(self, workspace: Workspace, id: str, log: IO[bytes]) -> None:
-        self.workspace = workspace
+        self._workspace = workspace
         self.id = id
         self.log = log
         self.in_turn = False  # outside one, updates only replay the history
@@ -47,8 +48,15 @@ class Supervisor:
         self.history = ""  # for an agent that has lost its own
 
     @property
+    def workspace(self) -> Workspace:
+        """The run's workspace, which moves if the project is renamed."""
+        if (root := self.run.workspace) != self._workspace.root:
+            self._workspace = self._workspace.open_root(root)
+        return self._workspace
+
+    @property
     def run(self) -> Run:
-        if (run := runs.get(self.workspace.database, self.id)) is None:
+        if (run := runs.get(self._workspace.database, self.id)) is None:
             raise Failure("The run's record is gone.")
         return run
 
@@ -93,7 +101,7 @@ class Supervisor:
     async def work(self) -> None:
         run, settings = self.run, self.workspace.catalog.settings
         entry = settings.agents[lifecycle.agent_named(settings, run.agent)]
-        environment = os.environ | {"AGENT_MODES_SESSION": run.session, "PWD": run.folder}
+        environment = os.environ | {SESSION: run.session, "PWD": run.folder}
         if (variable := entry.endpoint_env) and (url := routing.route(settings).url):
             environment[variable] = url
         elif variable and settings.endpoints:

@@ -12,9 +12,15 @@ _KEPT = 1_000  # ended approvals, so that a late answer can be told how one ende
 _COLUMNS = ", ".join(Approval._fields)
 
 
-def get(database: Database, workspace: str, id: str) -> Approval | None:
-    row = database.row(f"SELECT {_COLUMNS} FROM approvals WHERE workspace = ? AND id = ?", workspace, id)
+def get(database: Database, id: str) -> Approval | None:
+    row = database.row(f"SELECT {_COLUMNS} FROM approvals WHERE id = ?", id)
     return _approval(row) if row else None
+
+
+def roots_with_pending(database: Database) -> set[str]:
+    return {
+        as_path(root) for (root,) in database.rows("SELECT workspace FROM approvals WHERE outcome IS NULL")
+    }
 
 
 def pending(database: Database, workspace: str) -> list[Approval]:
@@ -57,5 +63,7 @@ def waiting(database: Database, workspace: str) -> dict[str, set[str]]:
 
 def _approval(row: Any) -> Approval:
     stored = Approval(*row)
-    grants = json.loads(row[Approval._fields.index("grants")])
-    return stored._replace(workspace=as_path(stored.workspace), grants=tuple(grants))
+    lists = {name: tuple(json.loads(getattr(stored, name))) for name in ("grants", "others")}
+    return stored._replace(
+        workspace=as_path(stored.workspace), grants=lists["grants"], others=lists["others"]
+    )

@@ -28,9 +28,13 @@ def put(database: Database, kind: ChoiceKind, workspace: str, slug: str, value: 
 
 def revoke(database: Database, kind: ChoiceKind, workspace: str) -> None:
     """Nulls are written, rather than rows deleted, so that `revision` moves."""
-    query = "SELECT slug FROM choices WHERE kind = ? AND workspace = ?"
-    for (slug,) in database.rows(query, kind, workspace):
+    for slug in slugs(database, kind, workspace):
         put(database, kind, workspace, slug, None)
+
+
+def slugs(database: Database, kind: ChoiceKind, workspace: str) -> list[str]:
+    query = "SELECT slug FROM choices WHERE kind = ? AND workspace = ? ORDER BY id"
+    return [slug for (slug,) in database.rows(query, kind, workspace)]
 
 
 def revision(database: Database) -> int:

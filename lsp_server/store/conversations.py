@@ -1,17 +1,40 @@
 """What hooks have seen of agents: conversations, the latest call, and calls to our MCP server."""
 
+from typing import Any
+
 from lsp_server.model.sessions import Conversation, Sighting
 from lsp_server.store.database import Database, as_path
 
+_COLUMNS = ", ".join(Conversation._fields)
+
 
 def get(database: Database, id: str) -> Conversation | None:
-    row = database.row("SELECT workspace, session, agent, briefed FROM conversations WHERE id = ?", id)
-    return Conversation(as_path(row[0]), *row[1:]) if row else None
+    row = database.row(f"SELECT {_COLUMNS} FROM conversations WHERE id = ?", id)
+    return _conversation(row) if row else None
 
 
-def put(database: Database, id: str, conversation: Conversation) -> None:
-    """No conversation is ever dropped, since that would free it from its workspace."""
-    database.rows("REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)", id, *conversation)
+def seen_since(database: Database, workspace: str, time: float) -> list[Conversation]:
+    query = f"SELECT {_COLUMNS} FROM conversations WHERE workspace = ? AND last_seen >= ?"
+    return [_conversation(row) for row in database.rows(query, workspace, time)]
+
+
+def put(database: Database, conversation: Conversation) -> None:
+    """Store a conversation. None is ever dropped, since that would free it from its workspace."""
+    marks = ", ".join("?" * len(conversation))
+    database.rows(f"REPLACE INTO conversations ({_COLUMNS}) VALUES ({marks})", *conversation)
+
+
+def note_briefing(database: Database, id: str, digest: str) -> None:
+    database.rows("UPDATE conversations SET briefed = ? WHERE id = ?", digest, id)
+
+
+def leave_own_session(database: Database, session: str) -> None:
+    database.rows("UPDATE conversations SET own_session = NULL WHERE own_session = ?", session)
+
+
+def _conversation(row: Any) -> Conversation:
+    stored = Conversation(*row)
+    return stored._replace(workspace=as_path(stored.workspace), folder=as_path(stored.folder))
 
 
 def sighting(database: Database, workspace: str, session: str) -> Sighting | None:
@@ -26,16 +49,18 @@ def put_sighting(database: Database, workspace: str, session: str, sighting: Sig
 
 
 def announce_call(database: Database, call: str, caller: Conversation, expires_at: float) -> None:
-    database.rows("INSERT INTO announced VALUES (?, ?, ?, ?, ?)", call, *caller[:3], expires_at)
+    values = call, caller.workspace, caller.session, caller.agent, expires_at, caller.id
+    database.rows("INSERT INTO announced VALUES (?, ?, ?, ?, ?, ?)", *values)
 
 
 def claim_call(database: Database, call: str, likely: Conversation, now: float) -> Conversation | None:
     """Return who made a call, and forget it. Among equal calls, one from where `likely` works comes first."""
     database.rows("DELETE FROM announced WHERE expires_at < ?", now)
     order = "workspace = ? DESC, session = ? DESC, rowid DESC"
-    query = f"SELECT rowid, workspace, session, agent FROM announced WHERE call = ? ORDER BY {order}"
+    query = f"SELECT rowid, workspace, session, agent, conversation FROM announced WHERE call = ? ORDER BY {order}"
     row = database.row(query, call, likely.workspace, likely.session)
     if row is None:
         return None
-    database.rows("DELETE FROM announced WHERE rowid = ?", row[0])
-    return Conversation(as_path(row[1]), *row[2:])
+    rowid, workspace, session, agent, id = row
+    database.rows("DELETE FROM announced WHERE rowid = ?", rowid)
+    return (get(database, id) if id else None) or Conversation(None, as_path(workspace), session, agent)

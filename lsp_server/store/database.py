@@ -34,6 +34,7 @@ class Database:
         self._busy_seconds = busy_seconds
         self._must_purge = False
         self._openings = 0
+        self._data_version: int | None = None
         self._identity: int | None = None
         self._opened: sqlite3.Connection | None = None
         self._open()
@@ -98,6 +99,9 @@ class Database:
         ):
             self.close()  # another process has found damage, or the user has deleted the file
         [version] = self.row("PRAGMA data_version")
+        if version != self._data_version:  # another process has written, and it may be a newer one
+            self._refuse_newer(self.row("PRAGMA user_version")[0])
+            self._data_version = version
         return self._openings, version, self.writes
 
     def _open(self) -> sqlite3.Connection:
@@ -188,14 +192,18 @@ class Database:
 
     def _bring_up_to_date(self, connection: sqlite3.Connection) -> None:
         version = _version(connection)
-        if version > len(STEPS):
-            raise StoreUnavailable(
-                f"{self.path} was written by a newer agent-modes (format {version}): upgrade this one."
-            )
+        self._refuse_newer(version)
         if version <= 0:
             raise _Damaged("it is empty")
         if version < len(STEPS):
             _migrate(connection)
+
+    def _refuse_newer(self, version: int) -> None:
+        if version > len(STEPS):
+            advice = "upgrade this one, or restart it if you have"
+            raise StoreUnavailable(
+                f"{self.path} was written by a newer agent-modes (format {version}): {advice}."
+            )
 
     def _set_aside(self) -> None:
         self.found_damage = True

@@ -28,6 +28,7 @@ class FileReading(NamedTuple):
     settings: dict[str, Any] | None = None  # a settings file's values in force
     last_good: dict[str, Any] | None = None  # its values when it last had any, and no mistake
     certainty: Certainty = "sure"
+    serial: str = ""  # new at each parse. The same broken text can stand for other last good values
 
 
 class StoredMode(NamedTuple):
@@ -38,26 +39,24 @@ class StoredMode(NamedTuple):
 
 def readings(database: Database, path: str) -> list[FileReading]:
     """Each checker's reading of a file, the newest first."""
-    columns = "checker, stamp, digest, problem, settings, last_good, certainty"
-    rows = database.rows(f"SELECT {columns} FROM files WHERE path = ? ORDER BY rowid DESC", path)
+    columns = "checker, stamp, digest, problem, settings, last_good, certainty, serial"
+    rows = database.rows(f"SELECT {columns} FROM readings WHERE path = ? ORDER BY rowid DESC", path)
     return [
-        FileReading(
-            path, checker, stamp, digest, problem, json.loads(settings), json.loads(last_good), certainty
-        )
-        for checker, stamp, digest, problem, settings, last_good, certainty in rows
+        FileReading(path, checker, stamp, digest, problem, json.loads(settings), json.loads(last_good), *rest)
+        for checker, stamp, digest, problem, settings, last_good, *rest in rows
     ]
 
 
 def put(database: Database, reading: FileReading) -> None:
-    path, checker, stamp, digest, problem, settings, last_good, certainty = reading
-    values = (path, checker, stamp, digest, problem, json.dumps(settings), json.dumps(last_good), certainty)
-    database.rows("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    path, checker, stamp, digest, problem, settings, last_good, *rest = reading
+    values = (path, checker, stamp, digest, problem, json.dumps(settings), json.dumps(last_good), *rest)
+    database.rows("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
     for old in readings(database, path)[_READINGS_KEPT:]:
         forget(database, old)
 
 
 def forget(database: Database, reading: FileReading) -> None:
-    database.rows("DELETE FROM files WHERE path = ? AND checker = ?", reading.path, reading.checker)
+    database.rows("DELETE FROM readings WHERE path = ? AND checker = ?", reading.path, reading.checker)
     put_entries(database, reading, ())
 
 
@@ -67,9 +66,12 @@ def entry(database: Database, reading: FileReading, slug: str) -> StoredMode | N
     return _entry(*row) if row else None
 
 
-def entries(database: Database, reading: FileReading) -> list[StoredMode]:
-    query = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ? ORDER BY position"
-    return [_entry(*row) for row in database.rows(query, reading.path, reading.checker)]
+def entries(database: Database, reading: FileReading, limit: int = -1) -> list[StoredMode]:
+    where = "path = ? AND checker = ? ORDER BY position LIMIT ?"
+    rows = database.rows(
+        f"SELECT slug, definition, problem FROM entries WHERE {where}", reading.path, reading.checker, limit
+    )
+    return [_entry(*row) for row in rows]
 
 
 def put_entries(database: Database, reading: FileReading, entries: Iterable[StoredMode]) -> None:

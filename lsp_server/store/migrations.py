@@ -58,17 +58,16 @@ STEPS = (
     """,
     """
     -- Each build of the checker keeps its own reading of a file, so none takes over another's verdicts.
-    ALTER TABLE files RENAME TO old_files;
-    CREATE TABLE files (
+    CREATE TABLE readings (
         path TEXT NOT NULL, checker TEXT NOT NULL, stamp TEXT NOT NULL, digest TEXT NOT NULL, problem TEXT,
-        settings TEXT NOT NULL, last_good TEXT NOT NULL, certainty TEXT NOT NULL,
+        settings TEXT NOT NULL, last_good TEXT NOT NULL, certainty TEXT NOT NULL, serial TEXT NOT NULL,
         PRIMARY KEY (path, checker)
     );
-    INSERT INTO files
+    INSERT INTO readings
         SELECT path, '', stamp, substr(digest, instr(digest, ' ') + 1), problem, coalesce(settings, 'null'),
-            CASE WHEN settings LIKE '{"cautious"%' THEN 'null' ELSE coalesce(settings, 'null') END, 'sure'
-        FROM old_files;
-    DROP TABLE old_files;
+            CASE WHEN settings LIKE '{"cautious"%' THEN 'null' ELSE coalesce(settings, 'null') END, 'sure', ''
+        FROM files;
+    DROP TABLE files;
     ALTER TABLE entries RENAME TO old_entries;
     CREATE TABLE entries (
         path TEXT NOT NULL, checker TEXT NOT NULL, slug TEXT NOT NULL, position INTEGER NOT NULL,
@@ -77,10 +76,37 @@ STEPS = (
     );
     INSERT INTO entries SELECT path, '', slug, position, definition, problem FROM old_entries;
     DROP TABLE old_entries;
-    -- A digest of the files and choices that a workspace's sessions were last brought in step with.
-    CREATE TABLE workspaces (root TEXT PRIMARY KEY, inputs TEXT NOT NULL);
+    -- `inputs` is a digest of all that the sessions were last brought in step with. `switches` only counts.
+    CREATE TABLE workspaces (
+        root TEXT PRIMARY KEY, inputs TEXT NOT NULL, parent TEXT, identity TEXT, switches INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX children ON workspaces (parent);
     ALTER TABLE sessions ADD COLUMN widened_from TEXT;
+    ALTER TABLE sessions ADD COLUMN picked_at REAL;
+    UPDATE sessions SET picked_at = 0 WHERE slug != 'agent' OR EXISTS (
+        SELECT * FROM events WHERE kind = 'switch' AND events.workspace = sessions.workspace AND session = name
+    );
     -- The deadline again, on a clock that nobody can set.
     ALTER TABLE approvals ADD COLUMN expires_at_uptime REAL;
+    ALTER TABLE approvals ADD COLUMN conversation TEXT;
+    ALTER TABLE approvals ADD COLUMN others TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE approvals ADD COLUMN denial INTEGER;
+    ALTER TABLE conversations ADD COLUMN own_session TEXT;
+    ALTER TABLE conversations ADD COLUMN folder TEXT NOT NULL DEFAULT '';
+    ALTER TABLE conversations ADD COLUMN title TEXT;
+    ALTER TABLE conversations ADD COLUMN last_seen REAL NOT NULL DEFAULT 0;
+    CREATE INDEX recent ON conversations (workspace, last_seen);
+    ALTER TABLE announced ADD COLUMN conversation TEXT;
+    -- `id` is that of the denial's event.
+    CREATE TABLE denials (
+        id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, session TEXT NOT NULL, conversation TEXT,
+        asker TEXT NOT NULL, key TEXT NOT NULL, basis TEXT NOT NULL, witness TEXT NOT NULL, rule TEXT NOT NULL,
+        summary TEXT NOT NULL, shown TEXT NOT NULL, state TEXT NOT NULL, expires_at REAL NOT NULL,
+        expires_at_uptime REAL NOT NULL, used_by TEXT
+    );
+    CREATE INDEX excepted ON denials (key) WHERE state != 'denied';
+    -- A process of format 1 that is still running reads `files` before any answer. Its error then says what to do.
+    -- While this view stands, no table can be renamed.
+    CREATE VIEW files AS SELECT * FROM "files. A newer agent-modes has upgraded the store, so restart this program";
     """,
 )

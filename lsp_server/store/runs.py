@@ -18,7 +18,8 @@ def all_in(database: Database, workspace: str, *, only_supervised: bool = False)
 
 def put(database: Database, run: Run) -> None:
     query = """INSERT INTO runs VALUES (?, ?, ?, ?)
-        ON CONFLICT (id) DO UPDATE SET is_supervised = excluded.is_supervised, data = excluded.data"""
+        ON CONFLICT (id)
+        DO UPDATE SET workspace = excluded.workspace, is_supervised = excluded.is_supervised, data = excluded.data"""
     database.rows(query, run.id, run.workspace, run.supervisor is not None, json.dumps(run._asdict()))
 
 

@@ -15,9 +15,12 @@ class StoredSession(NamedTuple):
     fallen: bool = False
     missed: str | None = None
     widened_from: Mode | None = None  # the mode before its definition came to grant more
+    picked_at: float | None = None  # None while nobody has picked its mode, so that it follows its parent
 
 
-_SELECT = "SELECT name, slug, last_mode, fallen, missed, widened_from FROM sessions WHERE workspace = ?"
+_SELECT = (
+    "SELECT name, slug, last_mode, fallen, missed, widened_from, picked_at FROM sessions WHERE workspace = ?"
+)
 
 
 def get(database: Database, workspace: str, name: str) -> StoredSession | None:
@@ -30,19 +33,9 @@ def all_in(database: Database, workspace: str) -> list[StoredSession]:
 
 
 def put(database: Database, workspace: str, record: StoredSession) -> None:
-    name, slug, last_mode, fallen, missed, widened_from = record
-    values = (workspace, name, slug, _freeze(last_mode), fallen, missed, _freeze(widened_from))
-    database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
-
-
-def inputs(database: Database, workspace: str) -> str | None:
-    """The catalog's `inputs` when the sessions were last brought in step with it."""
-    row = database.row("SELECT inputs FROM workspaces WHERE root = ?", workspace)
-    return str(row[0]) if row else None
-
-
-def put_inputs(database: Database, workspace: str, inputs: str) -> None:
-    database.rows("REPLACE INTO workspaces VALUES (?, ?)", workspace, inputs)
+    name, slug, last_mode, fallen, missed, widened_from, picked_at = record
+    values = (workspace, name, slug, _freeze(last_mode), fallen, missed, _freeze(widened_from), picked_at)
+    database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
 
 def delete_all(database: Database) -> None:
@@ -71,8 +64,8 @@ def forget_calls(database: Database, workspace: str, name: str) -> None:
 
 
 def _record(row: Any) -> StoredSession:
-    name, slug, last_mode, fallen, missed, widened_from = row
-    return StoredSession(name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from))
+    name, slug, last_mode, fallen, missed, widened_from, picked_at = row
+    return StoredSession(name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from), picked_at)
 
 
 def _freeze(mode: Mode | None) -> str | None:

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from threading import Timer
 from typing import NamedTuple
 
@@ -18,23 +19,25 @@ class Listing(NamedTuple):
     is_partial: bool
 
 
-def project_files(root: str) -> Listing:
+def project_files(root: str, pathspecs: Sequence[str] = ()) -> Listing:
     """List the files that Git does not ignore. Raises OSError without Git."""
-    if listing := _ask_git(root):
+    if listing := _ask_git(root, pathspecs):
         return listing
     # There is no repository. An empty one elsewhere lets Git read the ignore files all the same.
     with tempfile.TemporaryDirectory() as empty:
         subprocess.run(
             runnable(["git", "init", "--quiet", "--bare", empty]), capture_output=True, check=False
         )
-        return _ask_git(root, f"--git-dir={empty}", f"--work-tree={root}") or Listing([], is_partial=True)
+        return _ask_git(root, pathspecs, f"--git-dir={empty}", f"--work-tree={root}") or Listing(
+            [], is_partial=True
+        )
 
 
-def _ask_git(root: str, *options: str) -> Listing | None:
+def _ask_git(root: str, pathspecs: Sequence[str], *options: str) -> Listing | None:
     """Return what Git lists in time, or None if it refuses."""
     # A repository's own configuration could name a file monitor, which Git would run.
     start = ["git", "-C", root, "-c", "core.fsmonitor=false", *options]
-    command = runnable([*start, "ls-files", "-zco", "--exclude-standard"])
+    command = runnable([*start, "ls-files", "-zco", "--exclude-standard", "--", *pathspecs])
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as git:
         assert git.stdout

@@ -1,11 +1,12 @@
 """Reaching a user who is looking elsewhere."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
 
 
-def notify(command: Sequence[str], title: str) -> None:
+def notify(command: Sequence[str], title: str, *, workspace: str, agent: str = "", id: str = "") -> None:
     """Start the `notify_command` setting without waiting for it. Its failure fails no request."""
     if not command:
         return
@@ -18,7 +19,10 @@ def notify(command: Sequence[str], title: str) -> None:
         command = runnable(command)
         if command[0].lower().endswith((".bat", ".cmd")):  # no quoting keeps cmd.exe from acting on these
             title = re.sub(r'["&|<>^%!()]', " ", title)
-        process = Popen([*command, title], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
+        about = {"AGENT_MODES_AGENT": agent, "AGENT_MODES_WORKSPACE": workspace, "AGENT_MODES_ID": id}
+        process = Popen(
+            [*command, title], env=os.environ | about, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
+        )
     except (OSError, ValueError) as error:
         print(f"agent-modes: notify_command could not be run: {error}", file=sys.stderr)
     else:

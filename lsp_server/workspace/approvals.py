@@ -11,7 +11,8 @@ from lsp_server import store
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, ApprovalKind, Outcome
 from lsp_server.model.builtins import with_ceiling
-from lsp_server.model.grants import gained
+from lsp_server.model.denials import Denial
+from lsp_server.model.grants import gained, is_wider
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.rules import Rule
@@ -21,11 +22,10 @@ from lsp_server.policy.calls import Call, Decision
 from lsp_server.policy.decide import describe
 from lsp_server.system import disk
 from lsp_server.system.notify import notify
-from lsp_server.workspace import decisions, sessions, timeouts
+from lsp_server.workspace import calls, decisions, exceptions, own_modes, roster, sessions, timeouts
+from lsp_server.workspace.calls import SHOWN_AT_MOST, Asker
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
-
-_SHOWN_AT_MOST = 2_000  # characters of a reason or a command
 
 _TOLD_TO_THE_ASKER: dict[Outcome, str] = {
     "approved": "The user approved.",
@@ -35,16 +35,6 @@ _TOLD_TO_THE_ASKER: dict[Outcome, str] = {
     "superseded": "The request was overtaken by a newer one, or by a change of mode.",
     "unchanged": "Nothing needed to change.",
 }
-
-
-class Asker(NamedTuple):
-    name: str | None = None
-    tool_call_id: str | None = None
-    timeout_seconds: float | None = None
-
-    @property
-    def shown(self) -> str:
-        return one_line(self.name or "", 60) or "An agent"
 
 
 class Ticket(NamedTuple):
@@ -70,6 +60,8 @@ class _Question(NamedTuple):
     subject: str
     basis: str
     rule: Rule | None = None
+    others: tuple[str, ...] = ()
+    denial: int | None = None
 
 
 def open_switch(
@@ -82,49 +74,83 @@ def open_switch(
         if ticket := _join(state, key):
             return ticket
         for earlier in state.pending:
-            if (earlier.kind, earlier.session, earlier.asker) == ("switch", name, asker.shown):
+            is_theirs = (earlier.asker, earlier.conversation) == (asker.shown, asker.conversation)
+            if earlier.kind == "switch" and earlier.session == name and is_theirs:
                 timeouts.end(state, earlier, "superseded")
         if slug == session.mode.slug and not session.fell_back_from:
-            return switch_result(workspace, name, "unchanged")
+            return switch_result(workspace, name, asker, "unchanged")
         if obstacle := _obstacle(state, session, slug):
             message = f"Cannot switch to {quoted(slug)}: {obstacle}. {state.catalog.offer(session.chosen)}"
             return SwitchResult("refused", session.mode.slug, message)
         target = state.catalog.require(slug)
-        if target.trusted and state.settings.approves_switch(session.chosen, slug):
-            sessions.enter(state, session, target, "agent", asker.shown)
-            return SwitchResult(
-                "approved", slug, f"The user's settings allow it. The mode is {quoted(slug)}."
+        others = roster.others_at_work(workspace, name, but=asker.conversation)
+        is_narrower = state.settings.approve_narrower and not is_wider(with_ceiling(target), session.deciders)
+        is_listed = target.trusted and state.settings.approves_switch(session.chosen, slug)
+        if is_listed or (is_narrower and not others):
+            sessions.enter(state, session, target, "agent", asker.shown, asker.conversation)
+        elif is_narrower and (
+            conversation := store.conversations.get(state.database, asker.conversation or "")
+        ):
+            own_modes.enter_alone(workspace, conversation, target, "agent")  # nobody asked to stop the others
+        else:
+            question = _about_switch(session, target, reason)._replace(
+                others=tuple(each.label for each in others)
             )
-        question = _about_switch(session, target, reason)
-        ticket = _open(state, name, asker, question, key)
-    notify(state.settings.notify_command, question.title)
-    return ticket
+            return _open(state, name, asker, question, key)
+        return SwitchResult("approved", slug, f"The user's settings allow it. The mode is {quoted(slug)}.")
 
 
-def switch_result(workspace: Workspace, name: str, outcome: Outcome) -> SwitchResult:
-    slug = workspace.session(name).mode.slug
+def switch_result(workspace: Workspace, name: str, asker: Asker, outcome: Outcome) -> SwitchResult:
+    slug = session_of(workspace, name, asker).mode.slug
     return SwitchResult(outcome, slug, f"{_TOLD_TO_THE_ASKER[outcome]} The mode is {quoted(slug)}.")
+
+
+def session_of(workspace: Workspace, name: str, asker: Asker) -> Session:
+    """Return the asker's session. That was `name`, but an answer may since have given it one of its own."""
+    conversation = store.conversations.get(workspace.database, asker.conversation or "")
+    return workspace.session(conversation.session_in_force if conversation else name)
 
 
 def open_tool(workspace: Workspace, name: str, call: Call, asker: Asker) -> Decision | Ticket:
     """Put a tool call to the user. Return a ticket to wait with, or the decision if nobody needs asking."""
-    decision = decisions.check(workspace, workspace.session(name), call)
-    if decision.decision == "deny":
-        decisions.log_denial(workspace, name, asker.shown, call, decision)
-    if decision.decision != "ask":
-        return decision
+    workspace.session(name)
     with workspace.changing() as state:
         session = workspace.session(name)
-        decision = decisions.check(workspace, session, call)  # again, now that nothing can change
+        decision = calls.rule_on(workspace, session, call, asker).decision
+        if decision.decision == "allow":
+            calls.log_outcome(workspace, name, call, decision, asker)
         if decision.decision != "ask":
             return decision
         question = _about_call(workspace, session, call, decision)
         key = _request_key(asker, name, question.subject)
-        if ticket := _join(state, key):
-            return ticket
-        ticket = _open(state, name, asker, question, key)
-    notify(state.settings.notify_command, question.title)
-    return ticket
+        return _join(state, key) or _open(state, name, asker, question, key)
+
+
+def open_exception(
+    workspace: Workspace, id: str, reason: str | None, asker: Asker, shown: str = ""
+) -> Ticket:
+    """Ask the user to let a denied call pass once. If its text was not stored, the asker gives that as `shown`."""
+    denial = exceptions.find(workspace, id)
+    if denial.workspace != workspace.root or (
+        asker.conversation and asker.conversation != denial.conversation
+    ):
+        raise Refusal("unknown-denial", f"Denial {denial.id} is another agent's.")
+    if not denial.shown and disk.digest(shown.encode()) != denial.witness:
+        raise Refusal(
+            "unknown-denial", "The call's text is not stored. Give it as `call`, exactly as the denial did."
+        )
+    with workspace.changing() as state:
+        exceptions.require_current(state, denial)
+        asker = asker._replace(name=denial.asker, conversation=denial.conversation)
+        question = _about_denial(denial, denial.shown or shown, reason)
+        key = f"exception {denial.id}"
+        return _join(state, key) or _open(state, denial.session, asker, question, key)
+
+
+def exception_message(outcome: Outcome) -> str:
+    if outcome == "approved":
+        return "The user approved. Make exactly the same call again now. It passes once."
+    return f"{_TOLD_TO_THE_ASKER[outcome]} The call stays denied."
 
 
 def tool_result(workspace: Workspace, name: str, call: Call, ticket: Ticket, outcome: Outcome) -> Decision:
@@ -145,12 +171,19 @@ def tool_result(workspace: Workspace, name: str, call: Call, ticket: Ticket, out
     )
 
 
-def answer(workspace: Workspace, id: str, *, approve: bool, remember: bool = False) -> Outcome:
-    """Give the user's answer. Return how the approval really ended, which for a late answer is something else."""
+def answer(
+    workspace: Workspace, id: str, *, approve: bool, remember: bool = False, only: bool = False
+) -> Outcome:
+    """Give the user's answer. Return how the approval really ended, which for a late answer is something else.
+
+    With `only`, a switch is for the asker alone.
+    """
+    found = find(workspace, id)
+    if found is None:
+        raise Refusal("unknown-approval", f"There is no approval {quoted(id)} in this workspace.")
+    workspace = workspace.relative_at(found.workspace) or workspace
     with workspace.changing() as state:
-        approval = find(workspace, id)
-        if approval is None:
-            raise Refusal("unknown-approval", f"There is no approval {quoted(id)} in this workspace.")
+        approval = find(workspace, id) or found
         if approval.outcome:
             return approval.outcome
         if not approve:
@@ -158,11 +191,24 @@ def answer(workspace: Workspace, id: str, *, approve: bool, remember: bool = Fal
             return "rejected"
         timeouts.end(state, approval, "approved")
         if approval.kind == "switch":
-            target = state.catalog.require(approval.subject)
-            sessions.enter(state, workspace.session(approval.session), target, "agent", approval.asker)
+            _make_switch(workspace, approval, only=only)
+        elif approval.denial:
+            exceptions.grant(state, exceptions.find(workspace, str(approval.denial)))
         elif remember:
             store.sessions.remember(state.database, state.root, approval.session, approval.subject)
         return "approved"
+
+
+def _make_switch(workspace: Workspace, approval: Approval, *, only: bool) -> None:
+    state, session = workspace.state(), workspace.session(approval.session)
+    target = state.catalog.require(approval.subject)
+    if not only:
+        sessions.enter(state, session, target, "agent", approval.asker, approval.conversation)
+    elif conversation := store.conversations.get(state.database, approval.conversation or ""):
+        own_modes.enter_alone(workspace, conversation, target, "agent")
+    else:
+        why = "That request did not come from an agent's conversation, so it cannot be granted to one alone."
+        raise Refusal("unknown-agent", why)
 
 
 def outcome_of(workspace: Workspace, ticket: Ticket) -> Outcome | None:
@@ -177,16 +223,18 @@ def withdraw(workspace: Workspace, ticket: Ticket) -> None:
     """Stop waiting. An approval is cancelled once nobody waits for it."""
     with workspace.changing():
         store.approvals.remove_waiter(workspace.database, ticket.waiter)
-        workspace.state()
+        workspace.state()  # catches up with that
 
 
 def find(workspace: Workspace, id: str) -> Approval | None:
-    return store.approvals.get(workspace.database, workspace.root, id)
+    """Find an approval here or in a descendant."""
+    approval = store.approvals.get(workspace.database, id)
+    return approval if approval and workspace.relative_at(approval.workspace) else None
 
 
 def only_pending(workspaces: Sequence[Workspace]) -> Approval:
     """Return the approval that an answer without an id is meant for."""
-    pending = [approval for workspace in workspaces for approval in workspace.state().pending]
+    pending = list({each.id: each for workspace in workspaces for each in workspace.pending()}.values())
     if not pending:
         raise Refusal("unknown-approval", "No request is waiting.")
     if len(pending) > 1:
@@ -211,7 +259,7 @@ def _about_switch(session: Session, target: Mode, reason: str | None) -> _Questi
     return _Question(
         kind="switch",
         title=f"Switch to {target.title}?",
-        reason=one_line(reason or "", _SHOWN_AT_MOST),
+        reason=one_line(reason or "", SHOWN_AT_MOST),
         grants=tuple(gained(session.deciders, with_ceiling(target))),
         subject=target.slug,
         basis=timeouts.switch_basis(target),
@@ -223,19 +271,24 @@ def _about_call(workspace: Workspace, session: Session, call: Call, decision: De
         kind="tool",
         title=f"Allow {describe(call)}?",
         reason=decision.reason,
-        grants=(_in_full(call),),
+        grants=(calls.in_full(call),),
         subject=decisions.call_key(workspace, session, call),
         basis=timeouts.tool_basis(session),
         rule=decision.rule,
     )
 
 
-def _in_full(call: Call) -> str:
-    """Spell out a call, since a title is cut short. If this is too, it says by how much."""
-    parts = (call.tool, call.server, call.target_mode, call.command, *call.paths)
-    text = " ".join(filter(None, parts)).replace("\n", " ⏎ ")
-    shown, unseen = one_line(text, _SHOWN_AT_MOST), len(text) - _SHOWN_AT_MOST
-    return f"{shown} ({unseen:,} more characters)" if unseen > 0 else shown
+def _about_denial(denial: Denial, shown: str, reason: str | None) -> _Question:
+    return _Question(
+        kind="tool",
+        title=f"Allow {denial.summary or one_line(shown, 120)} once, though the mode denies it?",
+        reason=one_line(reason or "", SHOWN_AT_MOST),
+        grants=(shown,),
+        subject=denial.key,
+        basis=denial.basis,
+        rule=denial.rule,
+        denial=denial.id,
+    )
 
 
 def _request_key(asker: Asker, *params: str | None) -> str | None:
@@ -268,12 +321,18 @@ def _open(state: State, session: str, asker: Asker, question: _Question, key: st
         subject=question.subject,
         basis=question.basis,
         rule=question.rule,
+        others=question.others,
+        denial=question.denial,
+        conversation=asker.conversation,
         request_key=key,
         expires_at=deadline.at,
         expires_at_uptime=deadline.at_uptime,
     )
     store.approvals.add(state.database, approval)
-    state.log(session, "request", id=approval.id)
+    state.log(session, "request", id=approval.id, asker=asker.shown, agent=asker.conversation)
+    notify(
+        state.settings.notify_command, approval.title, workspace=state.root, agent=asker.shown, id=approval.id
+    )
     return _ticket(state, approval.id)
 
 

@@ -1,5 +1,6 @@
 """The modes of a workspace, as the files, the settings and the user's choices make them."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -20,16 +21,20 @@ _NAMED_AT_MOST = 30
 class Catalog:
     """Modes are fetched when asked for, so one decision costs the same however many there are."""
 
-    def __init__(self, database: Database, root: str, sources: Sources) -> None:
+    def __init__(self, database: Database, sources: Sources) -> None:
         self._database = database
-        self._root = root
+        self._lineage = sources.lineage
+        self._root = sources.lineage[0].path
         self._files = sources.modes_files
         self._found: dict[str, Mode] = {}
         self.settings = sources.settings
         self.certainty = sources.certainty
-        contents = [(reading.path, reading.digest, reading.certainty) for reading in sources.readings]
+        shared = self._lineage, choices.revision(database)
         # Differs whenever any mode could.
-        self.inputs = disk.digest(ascii((contents, choices.revision(database))).encode())
+        self.version = shared, [reading.serial for reading in sources.readings]
+        # The same as a digest, and equal in every build, so that two builds do not undo each other's catching up.
+        contents = [(each.path, each.digest, each.certainty, each.settings) for each in sources.readings]
+        self.inputs = disk.digest(ascii((shared, contents)).encode())
 
     def get(self, slug: str) -> Mode | None:
         if slug not in self._found and (mode := next(self.definitions(slug), None)):
@@ -57,11 +62,18 @@ class Catalog:
     def all(self) -> list[Mode]:
         """Project modes, then global ones, then built-ins."""
         declared: dict[str, Mode] = {}
-        for source, file in self._files.items():
+        for source, file in self._files:
             for entry in files.entries(self._database, file):
                 declared.setdefault(entry.slug, _declared(entry, source, file.path))
         declared |= {slug: self._builtin(slug) for slug in builtins.BUILTINS if slug not in declared}
         return [self.effective(mode) for mode in declared.values()]
+
+    def first(self, count: int) -> list[Mode]:
+        """Return the first so many modes of each file, and then the built-ins."""
+        slugs = [
+            entry.slug for _, file in self._files for entry in files.entries(self._database, file, count)
+        ]
+        return [mode for slug in dict.fromkeys([*slugs, *builtins.BUILTINS]) if (mode := self.get(slug))]
 
     @property
     def listed(self) -> list[Mode]:
@@ -72,7 +84,7 @@ class Catalog:
 
     def definitions(self, slug: str) -> Iterator[Mode]:
         """Each definition of `slug` as it is declared, the one in force first."""
-        for source, file in self._files.items():
+        for source, file in self._files:
             if entry := files.entry(self._database, file, slug):
                 yield _declared(entry, source, file.path)
         if slug in builtins.BUILTINS:
@@ -101,7 +113,7 @@ class Catalog:
     def effective(self, mode: Mode) -> Mode:
         trusted = mode.source != "project" or self.is_trusted(mode)
         auto_run, full = trusted and mode.auto_run, trusted and mode.full_auto_run
-        if choice := choices.get(self._database, "auto-run", self._root, mode.slug):
+        if choice := self._choice("auto-run", mode):
             holds = not _exceeds(mode.with_auto_run(False, False), choice["granted"])
             # A lapsed choice can no longer turn anything on, but what it turned off stays off.
             auto_run = choice["autoRun"] and (holds or auto_run)
@@ -116,8 +128,25 @@ class Catalog:
         return any(mode.source == "global" for mode in self.definitions(slug))
 
     def is_trusted(self, mode: Mode) -> bool:
-        granted = choices.get(self._database, "trust", self._root, mode.slug)
-        return granted is not None and not _exceeds(mode, granted)
+        granted = self._choice("trust", mode)
+        return bool(granted) and not _exceeds(mode, granted)
+
+    def is_own(self, mode: Mode) -> bool:
+        """Whether a mode is from this workspace's own project file."""
+        return mode.source == "project" and os.path.dirname(mode.path or "") == self._root
+
+    def _choice(self, kind: choices.ChoiceKind, mode: Mode) -> Any:
+        """Return the user's choice here, or else above. A nested project's modes are new to its parent."""
+        for root in self._lineage:
+            if (choice := choices.get(self._database, kind, root.path, mode.slug)) is not None:
+                return choice
+            # A mode without a path is one that is being edited here.
+            is_defined_here = os.path.dirname(mode.path or "") == root.path or (
+                kind == "trust" and not mode.path
+            )
+            if is_defined_here and not root.is_worktree:
+                break
+        return None
 
 
 def granted_by(mode: Mode) -> dict[str, Any]:

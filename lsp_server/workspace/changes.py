@@ -19,8 +19,10 @@ from lsp_server.model.runs import Run
 from lsp_server.model.sessions import Session
 from lsp_server.store.database import FILE_NAME
 from lsp_server.system import disk
+from lsp_server.workspace import history, roster
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.process import POLL_SECONDS, Process
+from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
@@ -55,41 +57,79 @@ class RunChanged(NamedTuple):
     run: Run
 
 
+class AgentsChanged(NamedTuple):
+    agents: list[ListedAgent]
+
+
+class Logged(NamedTuple):
+    event: Event
+
+
 class ProblemFound(NamedTuple):
     problem: str
 
 
-Change = Switched | AgentConnected | ListChanged | ApprovalOpened | ApprovalEnded | RunChanged | ProblemFound
+Change = (
+    Switched
+    | AgentConnected
+    | AgentsChanged
+    | ListChanged
+    | ApprovalOpened
+    | ApprovalEnded
+    | RunChanged
+    | Logged
+    | ProblemFound
+)
 
 
 class Watcher:
-    """Reports what changes from now on. The first poll also reports the approvals and problems that there are."""
+    """Reports what changes from now on. The first poll also reports the approvals and problems that there are.
 
-    def __init__(self, workspace: Workspace) -> None:
+    Requests, agents and the log include those of descendants or, with `everywhere`, requests and the log of all.
+    """
+
+    def __init__(self, workspace: Workspace, *, everywhere: bool = False) -> None:
         self.workspace = workspace
+        self._everywhere = everywhere
         self._event = store.events.latest(workspace.database)
-        state = workspace.state()
-        opened_since = {
-            event.details["id"] for event in workspace.events_after(self._event) if event.kind == "request"
-        }
+        self._pending = workspace.pending(everywhere=everywhere)
+        opened_since = {event.details["id"] for event in self._events() if event.kind == "request"}
+        self._unreported = [each for each in self._pending if each.id not in opened_since]
         self._state: State | None = None
-        self._catalog = state.catalog
-        self._listing = _listing(state.catalog)
-        self._already_pending = [each for each in state.pending if each.id not in opened_since]
+        self._catalog = workspace.catalog
+        self._listing = _listing(self._catalog)
+        self._agents = _standing(roster.recent(workspace))
         self._problems: list[str] = []
         self._skipped = 0
 
     def poll(self, *, wait_for_saves: bool = False) -> list[Change]:
         """Return what has changed. Editors empty or move a file as they save it, which can be waited out."""
+        if any(approval.workspace != self.workspace.root for approval in self._pending):
+            self.workspace.pending(everywhere=self._everywhere)  # records a lapse in another workspace
         if self._state and self.workspace.is_unchanged_since(self._state):
             return []
         if wait_for_saves and self._skipped < _POLLS_SKIPPED_AT_MOST and self.workspace.is_being_written():
             self._skipped += 1
             return []
         state = self.workspace.state()
-        changes = [*self._of_files(state), *map(ApprovalOpened, self._already_pending), *self._of_events()]
-        self._state, self._already_pending, self._skipped = state, [], 0
+        changes = [
+            *self._of_files(state),
+            *map(ApprovalOpened, self._unreported),
+            *self._of_events(),
+            *self._of_agents(),
+        ]
+        self._pending = self.workspace.pending(everywhere=self._everywhere)
+        self._state, self._unreported, self._skipped = state, [], 0
         return changes
+
+    def _events(self) -> list[Event]:
+        return self.workspace.events_after(self._event, everywhere=self._everywhere)
+
+    def _of_agents(self) -> Iterator[Change]:
+        agents = roster.recent(self.workspace)
+        before, self._agents = self._agents, _standing(agents)
+        if self._agents != before:
+            yield AgentsChanged(agents)
 
     def _of_files(self, state: State) -> Iterator[Change]:
         if state.catalog is not self._catalog:
@@ -103,8 +143,10 @@ class Watcher:
         # A new store counts from the start.
         self._event = min(self._event, store.events.latest(self.workspace.database))
         told: set[ProblemFound] = set()  # many sessions can have the same one
-        for event in self.workspace.events_after(self._event):
+        for event in self._events():
             self._event = event.id
+            if history.is_news(self.workspace, event):
+                yield Logged(event)
             change = _change_for(self.workspace.state(), event)
             if isinstance(change, ProblemFound):
                 if change in told:
@@ -122,14 +164,24 @@ def _listing(catalog: Catalog) -> list[object]:
     ]
 
 
+def _standing(agents: list[ListedAgent]) -> dict[str | None, object]:
+    """Return all that a client is told of each agent, but when it was last seen."""
+    return {
+        conversation.id: (conversation._replace(last_seen=0, briefed=None), session.deciders)
+        for conversation, session in agents
+    }
+
+
 def _change_for(state: State, event: Event) -> Change | None:
     details = event.details
+    if event.workspace != state.root and event.kind not in ("request", "outcome"):
+        return None
     match event.kind:
         case "switch" if session := _session_after(state, event):
             return Switched(session, details["previous"], details["cause"])
         case "agent" if session := state.session(event.session):
             return AgentConnected(session)
-        case "request" if approval := store.approvals.get(state.database, state.root, details["id"]):
+        case "request" if approval := store.approvals.get(state.database, details["id"]):
             return ApprovalOpened(approval)
         case "outcome":
             return ApprovalEnded(details["id"], details["outcome"])

@@ -1,31 +1,30 @@
 """Deciding tool calls in a workspace."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache, partial
-from itertools import islice
 from typing import NamedTuple
 
 from lsp_server.model import tools
-from lsp_server.model.builtins import with_ceiling
-from lsp_server.model.grants import restriction
+from lsp_server.model.builtins import PROTECTED, with_ceiling
+from lsp_server.model.grants import is_wider, restriction
 from lsp_server.model.modes import Mode
+from lsp_server.model.rules import Verdict
 from lsp_server.model.sessions import Session
-from lsp_server.model.words import one_line, quoted
+from lsp_server.model.words import quoted
 from lsp_server.policy import protected
-from lsp_server.policy.calls import Call, Context, Decision, Verdict
-from lsp_server.policy.decide import decide_ordinary, decide_under, describe, strictest
+from lsp_server.policy.calls import Call, Context, Decision
+from lsp_server.policy.decide import decide_ordinary, decide_under, describe, is_final, strictest
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
 from lsp_server.system import disk, uncommitted
 from lsp_server.system.paths import locate, with_slashes
+from lsp_server.workspace.bases import Bases
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.timeouts import tool_basis
 from lsp_server.workspace.workspace import Workspace
 
-# Denials that no other mode would lift.
-_EVERYWHERE = ("limit", "feature-off", "self-approval", "changes-mode")
-_ALTERNATIVES_TRIED = 20
+_ALTERNATIVES_TRIED = 10  # from each modes file
 
 
 class AvailableTool(NamedTuple):
@@ -53,18 +52,10 @@ def check(workspace: Workspace, session: Session, call: Call) -> Decision:
         remembered = sessions.remembered(workspace.database, workspace.root, session.name)
         if remembered and call_key(workspace, session, call) in remembered:
             return Decision("allow", "granted", f"The user has allowed {describe(call)}.", decision.mode)
-    if decision.decision == "deny" and decision.rule not in _EVERYWHERE:
+    if decision.decision == "deny" and not is_final(decision):
         notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
         return decision._replace(reason=" ".join(filter(None, notes)))
     return decision
-
-
-def log_denial(workspace: Workspace, session: str, asker: str, call: Call, decision: Decision) -> None:
-    with workspace.changing() as state:
-        reason = decision.reason if state.settings.stores_text else ""
-        state.log(
-            session, "denial", asker=asker, tool=one_line(call.tool, 60), rule=decision.rule, reason=reason
-        )
 
 
 def available_tools(workspace: Workspace, session: Session) -> list[AvailableTool]:
@@ -99,6 +90,7 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
     named = (os.path.join(workspace.root, name) for name in protected.NAMES)
     linked = tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
+    bases = Bases(workspace.lineage, session)
     return Context(
         settings=state.catalog.settings,
         workspace=with_slashes(_base(workspace, session)),
@@ -106,6 +98,8 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
         traces=with_slashes(folders.traces),
         locate=cache(partial(locate, os.path.join(_base(workspace, session), folder))),
+        in_project=bases.in_project,
+        root_holding=bases.root_holding,
         matches=workspace.process.matcher.matches,
         find_mode=state.catalog.get,
         uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),
@@ -121,25 +115,25 @@ def _with_targets(paths: tuple[str, ...], stamps: tuple[str, ...]) -> tuple[str,
 def _ceiling_note(session: Session) -> str | None:
     if session.fell_back_from:
         return f"The session's mode {quoted(session.fell_back_from)} is gone, and its limits still hold."
-    if len(session.deciders) > 1:
+    if not session.mode.trusted and session.mode.slug in PROTECTED:
         return "The built-in's limits hold until the user trusts the project's modes."
     return None
 
 
 def _alternative(catalog: Catalog, session: Session, call: Call, context: Context) -> str:
-    for mode in islice(_candidates(catalog), _ALTERNATIVES_TRIED):
-        if mode.slug == session.chosen or catalog.settings.forbids_switch(session.chosen, mode.slug):
+    """Name the narrowest mode that would allow a call."""
+    narrowest: tuple[Mode, ...] = ()
+    for mode in catalog.first(_ALTERNATIVES_TRIED):
+        if not mode.listed or mode.unavailable or mode.slug == session.chosen:
             continue
-        decision = decide_under(with_ceiling(mode), call, context)
-        if decision.decision != "deny":
-            return f"Mode {quoted(mode.slug)} would allow it."
+        deciders = with_ceiling(mode)
+        if catalog.settings.forbids_switch(session.chosen, mode.slug) or (
+            narrowest and is_wider(deciders, narrowest)
+        ):
+            continue
+        decision = decide_under(deciders, call, context)
         if decision.rule == "regex-timeout":
             break
-    return ""
-
-
-def _candidates(catalog: Catalog) -> Iterator[Mode]:
-    """Yield the modes to try. `agent` nearly always serves, so it comes first, which spares loading the rest."""
-    if (agent := catalog.get("agent")) and not agent.unavailable:
-        yield agent
-    yield from catalog.listed
+        if decision.decision != "deny" and (not narrowest or is_wider(narrowest, deciders)):
+            narrowest = deciders
+    return f"Mode {quoted(narrowest[0].slug)} would allow it." if narrowest else ""

@@ -1,4 +1,9 @@
-"""The mode that a session is really in, given the one that was chosen."""
+"""The mode that a session is really in, given the one that was chosen.
+
+The store keeps the chosen slug, and that mode's last definition. While the slug is usable, that mode is in force.
+Otherwise the session has *fallen back*: it is in Agent, with the last definition as a ceiling, until the mode
+returns or another is picked.
+"""
 
 from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.grants import gained
@@ -32,6 +37,8 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
 
 def to_store(stored: StoredSession, session: Session, catalog: Catalog) -> StoredSession:
     """Return `stored` as it should be kept. A mode that is still there refreshes its last definition."""
+    if session.inherited_from and stored.slug != session.chosen:  # so that nothing widens if the parent goes
+        stored = stored._replace(slug=session.chosen, last_mode=None)
     if stored.slug == DEFAULT_MODE and catalog.certainty == "sure":
         stored = stored._replace(slug=session.chosen, last_mode=None)
     if session.fell_back_from:

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
+from lsp_server import store
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.store.database import BUSY_SECONDS, StoreUnavailable
+from lsp_server.system.checkouts import upward
+from lsp_server.system.paths import native
 from lsp_server.workspace.process import Process
-from lsp_server.workspace.roots import find_root
+from lsp_server.workspace.roots import find_root, lineage_of
 from lsp_server.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -24,13 +27,22 @@ class Host(Process):
 
     def workspace(self, folder: str) -> Workspace:
         """Return the workspace that `folder` belongs to."""
-        return self.workspace_at(find_root(folder) if os.path.isdir(folder) else folder)
+        if not os.path.isdir(folder):
+            return self.workspace_at(folder)
+        root = find_root(folder)
+        # A folder in which a mode was picked stays a workspace, even once its modes file has gone.
+        for each in upward(os.path.realpath(native(folder))):
+            if each == root or store.workspaces.has_picked_session(self.database, each):
+                return self.workspace_at(each)
+        return self.workspace_at(root)
 
     def workspace_at(self, root: str) -> Workspace:
         if not os.path.isdir(root):
             raise Refusal("unknown-workspace", f"{quoted(root)} is not a folder.")
+        lineage = lineage_of(root, self.folders.home)
         if root not in self._workspaces:
-            self._workspaces[root] = Workspace(self, root)
+            self._workspaces[root] = Workspace(self, lineage, self.workspace_at)
+        self._workspaces[root].lineage = lineage
         return self._workspaces[root]
 
     def __enter__(self) -> "Host":

@@ -7,7 +7,6 @@ from lsp_server.model.words import quoted
 from lsp_server.store import choices
 from lsp_server.workspace import timeouts
 from lsp_server.workspace.catalog import granted_by
-from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -15,16 +14,12 @@ def trust(workspace: Workspace, *, trusted: bool) -> None:
     """Trust what each project mode grants now, and nothing that it comes to grant later."""
     with workspace.changing() as state:
         choices.revoke(workspace.database, "trust", workspace.root)
-        if trusted:
-            _trust_each(state)
+        for mode in state.catalog.all:
+            if mode.source == "project" and not mode.unavailable:
+                declared = next(state.catalog.definitions(mode.slug))
+                # False also overrides the trust that a worktree has from its main checkout.
+                choices.put(state.database, "trust", state.root, mode.slug, trusted and granted_by(declared))
         workspace.accept_choice()
-
-
-def _trust_each(state: State) -> None:
-    for mode in state.catalog.all:
-        if mode.source == "project" and not mode.unavailable:
-            declared = next(state.catalog.definitions(mode.slug))
-            choices.put(state.database, "trust", state.root, mode.slug, granted_by(declared))
 
 
 def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_auto_run: bool | None) -> Mode:

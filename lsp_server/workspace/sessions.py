@@ -6,72 +6,101 @@ from lsp_server.model.events import SwitchCause
 from lsp_server.model.grants import widening
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.sessions import Session
+from lsp_server.model.runs import SESSION_PREFIX
+from lsp_server.model.sessions import Session, is_made_by_us
 from lsp_server.store.sessions import StoredSession
 from lsp_server.system.notify import notify
 from lsp_server.workspace import timeouts
-from lsp_server.workspace.fallback import DEFAULT_MODE, UNKNOWN_MODE, gains_since, resolve, to_store
+from lsp_server.workspace.fallback import DEFAULT_MODE, gains_since, to_store
 from lsp_server.workspace.state import State
 
 
 def begin(state: State, name: str) -> Session:
-    """Start a session in the default mode or, if the store was lost, in the fallback."""
-    stored = StoredSession(name, UNKNOWN_MODE if state.database.was_lost else DEFAULT_MODE, last_mode=None)
-    session = resolve(stored, state.catalog)
-    store.sessions.put(state.database, state.root, to_store(stored, session, state.catalog))
-    return session
+    """Start a session in the default mode, or in its parent's."""
+    return _put(state, state.new_session(name))
+
+
+def begin_in(state: State, name: str, mode: Mode) -> Session:
+    """Start a session in a given mode. That is no switch, so it is not logged as one."""
+    store.workspaces.count_switch(state.database, state.root)
+    return _put(state, StoredSession(name, mode.slug, last_mode=None, picked_at=state.process.clock()))
 
 
 def enter(
-    state: State, session: Session, mode: Mode, cause: SwitchCause, asker: str | None = None
+    state: State,
+    session: Session,
+    mode: Mode,
+    cause: SwitchCause,
+    asker: str | None = None,
+    agent: str | None = None,
 ) -> Session:
+    """Switch a session. `asker` and `agent` are the name and the conversation of whom it is for."""
+    begin_in(state, session.name, mode)
     entered = Session(session.name, with_ceiling(mode), agent_seen=session.agent_seen)
-    stored = StoredSession(session.name, mode.slug, last_mode=None)
-    store.sessions.put(state.database, state.root, to_store(stored, entered, state.catalog))
-    _announce_if_moved(state, session, entered, cause, asker)
+    _announce_if_moved(state, session, entered, cause, asker, agent)
     return entered
+
+
+def follow_parent(state: State, session: Session) -> None:
+    """Drop the mode that was picked in a worktree or nested workspace."""
+    store.workspaces.count_switch(state.database, state.root)
+    _announce_if_moved(state, session, begin(state, session.name), "user")
 
 
 def end(state: State, session: Session) -> None:
     if session.run and session.run.status != "archived":  # it would come back in the default mode
         raise Refusal("run-state", "That session belongs to a run. Archive the run instead.")
-    _end_approvals(state, session.name)
+    end_approvals(state, session.name)
     store.sessions.delete(state.database, state.root, session.name)
-    # Whoever still uses the name finds a new session, so tell them which mode that is in.
-    fresh = resolve(StoredSession(session.name, DEFAULT_MODE, last_mode=None), state.catalog)
-    _announce_if_moved(state, session, fresh, "user")
+    store.conversations.leave_own_session(state.database, session.name)
+    store.workspaces.count_switch(state.database, state.root)
+    if not (session.name.startswith(SESSION_PREFIX) or is_made_by_us(session.name)):
+        # Whoever still uses the name finds a new session, so tell them which mode that is in.
+        _announce_if_moved(state, session, state.in_force(state.new_session(session.name)), "user")
+
+
+def end_approvals(state: State, name: str) -> None:
+    """Drop what was asked or allowed under a session's mode. It does not carry over to the next."""
+    store.sessions.forget_calls(state.database, state.root, name)
+    for approval in store.approvals.pending(state.database, state.root):
+        if approval.session == name:
+            timeouts.end(state, approval, "superseded")
 
 
 def are_behind(state: State) -> bool:
-    """Whether the modes have changed since the sessions last followed them."""
-    return store.sessions.inputs(state.database, state.root) != state.catalog.inputs
+    """Whether the modes, or a parent's sessions, have changed since these sessions last followed them."""
+    return store.workspaces.inputs(state.database, state.root) != state.inputs
 
 
-def follow_catalog(state: State, *, is_expected: bool) -> None:
-    """Bring each session in step with changed modes, and tell the user of gains that they did not choose."""
-    store.sessions.put_inputs(state.database, state.root, state.catalog.inputs)
+def follow(state: State, *, is_expected: bool) -> None:
+    """Bring each session in step, and tell the user of gains that they did not choose."""
+    parent = state.parent.root if state.parent else None
+    store.workspaces.put(state.database, state.root, state.inputs, parent, state.identity)
     news = {
         _follow(state, stored, is_expected=is_expected)
         for stored in store.sessions.all_in(state.database, state.root)
     }
     if not state.process.is_read_only:
         for text in filter(None, news):
-            notify(state.settings.notify_command, text)
+            notify(state.settings.notify_command, text, workspace=state.root)
+
+
+def _put(state: State, stored: StoredSession) -> Session:
+    session = state.in_force(stored)
+    store.sessions.put(state.database, state.root, to_store(stored, session, state.catalog))
+    return session
 
 
 def _follow(state: State, stored: StoredSession, *, is_expected: bool) -> str | None:
     """Update one session. Return what to tell the user, if it has gained."""
-    session = resolve(stored, state.catalog)
+    session = state.in_force(stored)
     current, news = to_store(stored, session, state.catalog), None
     if current == stored:
         return None
-    if session.fell_back_from and not stored.fallen:
-        _announce(state, session, stored.slug, "fallback")
-    elif stored.fallen and not session.fell_back_from:
-        _announce(state, session, "agent", "restored")
-    elif stored.last_mode and stored.slug == DEFAULT_MODE and stored.last_mode.slug != session.chosen:
-        _announce(state, session, stored.last_mode.slug, "restored")
-    if not session.fell_back_from and (gains := gains_since(stored.last_mode, session.mode)):
+    if move := _move(stored, session):
+        _announce(state, session, *move)
+    is_own_mode = not (session.fell_back_from or session.inherited_from)  # a parent tells of its own gains
+    if is_own_mode and (gains := gains_since(stored.last_mode, session.mode)):
         state.log(stored.name, "widened", mode=session.mode.slug, gains=gains, is_expected=is_expected)
         if not is_expected:
             current = current._replace(widened_from=current.widened_from or stored.last_mode)
@@ -80,26 +109,44 @@ def _follow(state: State, stored: StoredSession, *, is_expected: bool) -> str | 
     return news
 
 
+def _move(stored: StoredSession, session: Session) -> tuple[str, SwitchCause] | None:
+    """If a session has changed its mode with no switch, return the slug that it was in, and the cause."""
+    previous = stored.last_mode.slug if stored.last_mode else stored.slug
+    if stored.fallen:
+        previous = "agent"
+    if session.fell_back_from and not stored.fallen:
+        return stored.slug, "fallback"
+    if session.inherited_from and stored.slug not in (session.chosen, DEFAULT_MODE):
+        return previous, "inherited"
+    if not session.fell_back_from and (stored.fallen or previous != session.mode.slug):
+        return previous, "restored"
+    return None
+
+
 def _announce_if_moved(
-    state: State, before: Session, after: Session, cause: SwitchCause, asker: str | None = None
+    state: State,
+    before: Session,
+    after: Session,
+    cause: SwitchCause,
+    asker: str | None = None,
+    agent: str | None = None,
 ) -> None:
     if (before.mode.slug, before.fell_back_from) != (after.mode.slug, after.fell_back_from):
-        _announce(state, after, before.mode.slug, cause, asker)
-    elif before.missed_request:  # clients must hear that it is settled
+        _announce(state, after, before.mode.slug, cause, asker, agent)
+    elif before.missed_request or before.inherited_from != after.inherited_from:  # clients show these too
         state.log(after.name, "switch", mode=after.mode.slug, previous=after.mode.slug, cause=cause)
 
 
 def _announce(
-    state: State, session: Session, previous: str, cause: SwitchCause, asker: str | None = None
+    state: State,
+    session: Session,
+    previous: str,
+    cause: SwitchCause,
+    asker: str | None = None,
+    agent: str | None = None,
 ) -> None:
-    _end_approvals(state, session.name)
+    end_approvals(state, session.name)
     slug, lost = session.mode.slug, session.fell_back_from
-    state.log(session.name, "switch", mode=slug, previous=previous, cause=cause, lost=lost, asker=asker)
-
-
-def _end_approvals(state: State, name: str) -> None:
-    """Drop what was asked or allowed under a session's mode. It does not carry over to the next."""
-    store.sessions.forget_calls(state.database, state.root, name)
-    for approval in store.approvals.pending(state.database, state.root):
-        if approval.session == name:
-            timeouts.end(state, approval, "superseded")
+    state.log(
+        session.name, "switch", mode=slug, previous=previous, cause=cause, lost=lost, asker=asker, agent=agent
+    )

@@ -13,6 +13,7 @@ from lsp_server.store.database import Database
 from lsp_server.store.files import Certainty, FileReading
 from lsp_server.system import build, disk
 from lsp_server.system.folders import Folders
+from lsp_server.workspace.roots import Lineage
 
 _SAVE_SECONDS = 0.25  # for which an editor may leave a file empty or missing, as it saves
 _RETRY_SECONDS = 0.01
@@ -21,12 +22,48 @@ _RETRY_SECONDS = 0.01
 class Sources(NamedTuple):
     """One reading of all the files that bear on a workspace."""
 
+    lineage: Lineage
     settings: Settings
-    modes_files: dict[Scope, FileReading]  # those that exist, highest precedence first
-    readings: tuple[FileReading, ...]  # those, and the settings files
-    problems: tuple[str, ...]
-    certainty: Certainty  # the least of any file's
+    settings_files: tuple[FileReading, ...]
+    project_files: dict[str, FileReading]  # by root, the nearest first
+    global_file: FileReading | None
+    missing_file: str | None  # one that the settings name, and that does not exist
     stamps: dict[str, str]  # of every path that was looked at
+
+    @property
+    def modes_files(self) -> list[tuple[Scope, FileReading]]:
+        """Highest precedence first."""
+        found: list[tuple[Scope, FileReading]] = [("project", each) for each in self.project_files.values()]
+        if self.global_file:
+            found.append(("global", self.global_file))
+        return found
+
+    @property
+    def readings(self) -> list[FileReading]:
+        return [*self.settings_files, *(reading for _, reading in self.modes_files)]
+
+    @property
+    def certainty(self) -> Certainty:
+        """The least of any file's. A missing file may be a typo for one that restricts the default mode."""
+        certainties = {reading.certainty for reading in self.readings}
+        if "doubtful" in certainties or self.missing_file:
+            return "doubtful"
+        return "provisional" if "provisional" in certainties else "sure"
+
+    @property
+    def problems(self) -> list[str]:
+        problems = [reading.problem for reading in self.readings if reading.problem]
+        if self.missing_file:
+            problems.append(
+                f"The setting global_modes_file names {one_line(self.missing_file, 500)}, which does not exist. "
+                "Until it does, a new session can only read."
+            )
+        return problems
+
+    def of_parent(self) -> "Sources":
+        own = self.lineage[0].path
+        above = {root: reading for root, reading in self.project_files.items() if root != own}
+        return self._replace(lineage=self.lineage[1:], project_files=above)
 
     def is_current(self) -> bool:
         return all(disk.is_unchanged(path, stamp) for path, stamp in self.stamps.items())
@@ -34,13 +71,11 @@ class Sources(NamedTuple):
     def is_stored(self, database: Database) -> bool:
         """Whether the store still has these readings, and no other process has since stored a newer one."""
         stored = (_own(files.readings(database, path)) for path in self.stamps)
-        return {each.path: each.digest for each in stored if each} == {
-            each.path: each.digest for each in self.readings
-        }
+        return {each.serial for each in stored if each} == {each.serial for each in self.readings}
 
 
-def read_sources(database: Database, folders: Folders, root: str) -> Sources:
-    """Parses the files that have changed, so it must not be called in a transaction."""
+def read_sources(database: Database, folders: Folders, lineage: Lineage) -> Sources:
+    """Read the files. Those that have changed are parsed, so do not call this in a transaction."""
     stamps: dict[str, str] = {}
 
     def first(scope: Scope | None, *paths: str) -> FileReading | None:
@@ -54,33 +89,18 @@ def read_sources(database: Database, folders: Folders, root: str) -> Sources:
     settings_files = [reading for path in folders.settings_files if (reading := first(None, path))]
     settings = Settings.from_tables(*(reading.settings or {} for reading in settings_files))
     global_paths = global_candidates(folders, settings)
-    modes_files: dict[Scope, FileReading] = {}
-    if project := first("project", *(os.path.join(root, name) for name in PROJECT_FILES)):
-        modes_files["project"] = project
-    if own := first("global", *global_paths):
-        modes_files["global"] = own
-
-    readings = (*settings_files, *modes_files.values())
-    problems = [reading.problem for reading in readings if reading.problem]
-    certainties = {reading.certainty for reading in readings}
-    if settings.global_modes_file and not own:  # it may be a typo for a file that restricts the default mode
-        certainties.add("doubtful")
-        problems.append(
-            f"The setting global_modes_file names {one_line(global_paths[0], 500)}, which does not exist. "
-            "Until it does, a new session can only read."
-        )
-    return Sources(settings, modes_files, readings, tuple(problems), _least(certainties), stamps)
+    project_files = {}
+    for root in lineage:
+        if reading := first("project", *(os.path.join(root.path, name) for name in PROJECT_FILES)):
+            project_files[root.path] = reading
+    global_file = first("global", *global_paths)
+    missing = global_paths[0] if settings.global_modes_file and not global_file else None
+    return Sources(lineage, settings, tuple(settings_files), project_files, global_file, missing, stamps)
 
 
 def global_candidates(folders: Folders, settings: Settings) -> list[str]:
     names = [settings.global_modes_file] if settings.global_modes_file else GLOBAL_FILES
     return [os.path.join(folders.config, os.path.expanduser(name.replace("\0", "?"))) for name in names]
-
-
-def _least(certainties: set[Certainty]) -> Certainty:
-    if "doubtful" in certainties:
-        return "doubtful"
-    return "provisional" if "provisional" in certainties else "sure"
 
 
 def _own(readings: list[FileReading]) -> FileReading | None:
@@ -123,7 +143,7 @@ def _read(
 
     from lsp_server.workspace import last_good  # brings in the parsers
 
-    reading = FileReading(path, build.fingerprint(), stamp, digest)
+    reading = FileReading(path, build.fingerprint(), stamp, digest, serial=os.urandom(8).hex())
     if scope is None:
         return last_good.load_settings(reading, content, previous), None
     return last_good.load_modes(database, reading, content, scope, previous)

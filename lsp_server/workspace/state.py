@@ -5,11 +5,15 @@ from typing import Unpack
 
 from lsp_server import store
 from lsp_server.model.approvals import Approval
+from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.events import EventDetails, EventKind
+from lsp_server.model.modes import Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
-from lsp_server.model.sessions import Session
+from lsp_server.model.sessions import Session, is_made_by_us
+from lsp_server.store.sessions import StoredSession
+from lsp_server.system import checkouts, disk
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.fallback import resolve
+from lsp_server.workspace.fallback import DEFAULT_MODE, UNKNOWN_MODE, resolve
 from lsp_server.workspace.process import Process
 from lsp_server.workspace.sources import Sources
 
@@ -17,24 +21,37 @@ from lsp_server.workspace.sources import Sources
 class State:
     """One reading of the files and the store. After any change to either, a new one is made."""
 
-    def __init__(
-        self, process: Process, root: str, revision: object, sources: Sources, catalog: Catalog
-    ) -> None:
+    def __init__(self, process: Process, revision: object, sources: Sources, earlier: "State | None") -> None:
         self.process = process
         self.database = process.database
-        self.root = root
+        self.root = sources.lineage[0].path
         self.revision = revision  # the store's
         self.sources = sources
-        self.catalog = catalog
-        self.settings = catalog.settings
-        self.pending: list[Approval] = store.approvals.pending(self.database, root)
-        self.supervised_runs: list[Run] = store.runs.all_in(self.database, root, only_supervised=True)
+        self.settings = sources.settings
+        self.catalog: Catalog = Catalog(self.database, sources)
+        if earlier and earlier.catalog.version == self.catalog.version:
+            self.catalog = earlier.catalog  # with the modes that it has fetched
+        self.parent: State | None = None
+        if len(sources.lineage) > 1:
+            self.parent = State(process, revision, sources.of_parent(), earlier and earlier.parent)
+        self.pending: list[Approval] = store.approvals.pending(self.database, self.root)
+        self.supervised_runs: list[Run] = store.runs.all_in(self.database, self.root, only_supervised=True)
         self._sessions: dict[str, Session] = {}
 
     @cached_property
     def waiters(self) -> dict[str, set[str]]:
         """For each pending approval, the presences of the processes that wait for it."""
         return store.approvals.waiting(self.database, self.root)
+
+    @cached_property
+    def identity(self) -> str | None:
+        return checkouts.identity(self.root)
+
+    @property
+    def inputs(self) -> str:
+        """A digest of all that the sessions' modes depend on, besides what was picked here."""
+        switches = [store.workspaces.switches(self.database, root.path) for root in self.sources.lineage[1:]]
+        return disk.digest(ascii((self.catalog.inputs, switches, self.identity)).encode())
 
     def session(self, name: str) -> Session | None:
         """Return a session, if it exists. Each is read when it is first asked for."""
@@ -43,17 +60,41 @@ class State:
             if stored is None:
                 return None
             seen = store.conversations.sighting(self.database, self.root, name)
-            self._sessions[name] = resolve(stored, self.catalog)._replace(
-                agent_seen=seen, run=self._run_of(name)
-            )
+            self._sessions[name] = self.in_force(stored)._replace(agent_seen=seen, run=self._run_of(name))
         return self._sessions[name]
 
-    def all_sessions(self) -> list[Session]:
-        names = (stored.name for stored in store.sessions.all_in(self.database, self.root))
-        return [session for name in names if (session := self.session(name))]
+    def new_session(self, name: str) -> StoredSession:
+        """Return a session as it begins. If it might have had limits that are lost, it can only read."""
+        is_lost = self.database.was_lost or is_made_by_us(name)
+        return StoredSession(name, UNKNOWN_MODE if is_lost else DEFAULT_MODE, last_mode=None)
 
-    def log(self, session: str, kind: EventKind, **details: Unpack[EventDetails]) -> None:
-        store.events.add(self.database, self.root, session, self.process.clock(), kind, details)
+    def in_force(self, stored: StoredSession) -> Session:
+        """Return what a stored session comes to. Until its mode is picked here, it follows the parent's."""
+        parent = self.parent
+        if parent is None or stored.picked_at is not None:
+            return resolve(stored, self.catalog)
+        followed = parent.session(stored.name) or parent.in_force(parent.new_session(stored.name))
+        return Session(
+            stored.name,
+            (*followed.deciders, *self._own_limits(followed)),
+            fell_back_from=followed.fell_back_from,
+            missed_request=stored.missed,
+            widened=followed.widened,
+            inherited_from=parent.root,
+            picked_in=followed.picked_in or parent.root,
+        )
+
+    def log(self, session: str, kind: EventKind, **details: Unpack[EventDetails]) -> int:
+        """Add an event to the history, and return its id."""
+        return store.events.add(self.database, self.root, session, self.process.clock(), kind, details)
+
+    def _own_limits(self, followed: Session) -> tuple[Mode, ...]:
+        """A nested project that restricts a built-in means that to hold, whoever picked the mode."""
+        slug = followed.mode.slug
+        own = self.catalog.get(slug) if slug in BUILTINS and not self.sources.lineage[0].is_worktree else None
+        if own is None or not self.catalog.is_own(own):
+            return ()
+        return (BUILTINS["chat"],) if own.unavailable else with_ceiling(own)
 
     def _run_of(self, name: str) -> Run | None:
         if not name.startswith(SESSION_PREFIX):

@@ -1,6 +1,7 @@
-"""The SWITCH_MODE timeout, and the other ways in which an approval ends without an answer.
+"""The SWITCH_MODE timeout, and ending an approval.
 
 No timer runs. An approval has a deadline, and whichever process first sees it passed rejects the request.
+The default is in `model/settings.py`, and the longest wait in `model/limits.py`.
 """
 
 import json
@@ -34,7 +35,7 @@ def deadline(state: State, seconds: float | None) -> Deadline:
 
 def lapse_of(state: State, approval: Approval) -> Outcome | None:
     """Return how a pending approval has ended without an answer, if it has."""
-    if _has_expired(state, approval):
+    if has_passed(state, approval.expires_at, approval.expires_at_uptime):
         return "timeout"
     if not any(map(state.process.presence.is_alive, state.waiters.get(approval.id, ()))):
         return "cancelled"
@@ -46,7 +47,14 @@ def lapse_of(state: State, approval: Approval) -> Outcome | None:
 def end(state: State, approval: Approval, outcome: Outcome) -> None:
     """Give a pending approval its one outcome."""
     store.approvals.end(state.database, approval.id, outcome, keep_text=state.settings.stores_text)
-    state.log(approval.session, "outcome", id=approval.id, outcome=outcome)
+    state.log(
+        approval.session,
+        "outcome",
+        id=approval.id,
+        outcome=outcome,
+        asker=approval.asker,
+        agent=approval.conversation,
+    )
     if approval.kind == "switch" and outcome == "timeout":
         store.sessions.note_missed(state.database, state.root, approval.session, approval.subject)
 
@@ -61,15 +69,17 @@ def tool_basis(session: Session) -> str:
     return _digest([mode.with_auto_run(False, False) for mode in session.deciders])
 
 
-def _has_expired(state: State, approval: Approval) -> bool:
-    if state.process.clock() >= approval.expires_at:
-        return True
-    return approval.expires_at_uptime is not None and state.process.uptime() >= approval.expires_at_uptime
+def has_passed(state: State, at: float, at_uptime: float | None) -> bool:
+    """Whether a deadline has passed on either clock."""
+    return state.process.clock() >= at or (at_uptime is not None and state.process.uptime() >= at_uptime)
 
 
 def _is_outdated(state: State, approval: Approval) -> bool:
     session = state.session(approval.session)
     if session is None:
+        return True
+    asker = store.conversations.get(state.database, approval.conversation or "")
+    if asker and asker.session_in_force != approval.session:
         return True
     if approval.kind == "tool":
         return approval.basis != tool_basis(session)

@@ -1,4 +1,4 @@
-"""Asking the user, and waiting for the outcome. Every front end asks through these two functions."""
+"""Asking the user, and waiting for the outcome. Every front end asks through these functions."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from lsp_server.model.approvals import Outcome
 from lsp_server.policy.calls import Call, Decision
-from lsp_server.workspace import approvals
-from lsp_server.workspace.approvals import Asker, SwitchResult, Ticket
+from lsp_server.workspace import approvals, calls
+from lsp_server.workspace.approvals import SwitchResult, Ticket
+from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
@@ -30,7 +31,7 @@ async def request_switch(
     opened = approvals.open_switch(workspace, session, slug, reason, asker)
     if not isinstance(opened, Ticket):
         return opened
-    return approvals.switch_result(workspace, session, await _outcome(workspace, opened, on_asked))
+    return approvals.switch_result(workspace, session, asker, await _outcome(workspace, opened, on_asked))
 
 
 async def request_tool(
@@ -40,7 +41,15 @@ async def request_tool(
     if not isinstance(opened, Ticket):
         return ToolResult(opened, None)
     outcome = await _outcome(workspace, opened, on_asked)
-    return ToolResult(approvals.tool_result(workspace, session, call, opened, outcome), outcome)
+    decision = approvals.tool_result(workspace, session, call, opened, outcome)
+    calls.log_outcome(workspace, session, call, decision, asker)
+    return ToolResult(decision, outcome)
+
+
+async def request_exception(
+    workspace: Workspace, id: str, reason: str | None, asker: Asker, shown: str
+) -> Outcome:
+    return await _outcome(workspace, approvals.open_exception(workspace, id, reason, asker, shown), None)
 
 
 async def _outcome(workspace: Workspace, ticket: Ticket, on_asked: OnAsked | None) -> Outcome:

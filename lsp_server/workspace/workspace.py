@@ -1,28 +1,35 @@
 """One workspace: its modes and its sessions, always as the disk and the store have them now."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from lsp_server import store
+from lsp_server.model.approvals import Approval
 from lsp_server.model.events import Event
 from lsp_server.model.modes import PROJECT_FILES, Scope
+from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
 from lsp_server.model.sessions import Session
-from lsp_server.model.words import one_line
+from lsp_server.model.words import one_line, quoted
 from lsp_server.system import disk
+from lsp_server.system.notify import notify
 from lsp_server.system.paths import first_existing
-from lsp_server.workspace import sessions, timeouts
+from lsp_server.workspace import moves, sessions, timeouts
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.process import Process
+from lsp_server.workspace.roots import Lineage
 from lsp_server.workspace.sources import Sources, global_candidates, read_sources
 from lsp_server.workspace.state import State
 
 
 class Workspace:
-    def __init__(self, process: Process, root: str) -> None:
+    def __init__(self, process: Process, lineage: Lineage, open_root: Callable[[str], "Workspace"]) -> None:
         self.process = process
-        self.root = root
+        self.root = lineage[0].path
+        self.lineage = lineage
         self.database = process.database
+        self.open_root = open_root  # gives the same process's workspace at another root
         self._state: State | None = None
         self._pinned: Sources | None = None  # in a transaction, where no file may be parsed
 
@@ -36,15 +43,16 @@ class Workspace:
         if state and self.is_unchanged_since(state):
             return state
         state = self._read()
-        if _has_lapses(state) or sessions.are_behind(state):
+        if _has_lapses(state) or _is_behind(state):
             with self._writing():
-                _catch_up(self._read())
+                self._catch_up()
                 state = self._read()
         return state
 
     def is_unchanged_since(self, state: State) -> bool:
-        is_same = state.revision == self.database.revision() and state.sources.is_current()
-        return is_same and not _has_lapses(state)
+        if state.revision != self.database.revision() or state.sources.lineage != self.lineage:
+            return False
+        return state.sources.is_current() and not _has_lapses(state)
 
     @contextmanager
     def changing(self) -> Iterator[State]:
@@ -55,13 +63,15 @@ class Workspace:
 
     def accept_choice(self) -> State:
         """Return the state after a choice of the user's. What that grants is logged, but is no news to them."""
-        _catch_up(self._read(), is_expected=True)
+        self._catch_up(is_expected=True)
         return self._read()
 
     def session(self, name: str) -> Session:
         """Return a session, which begins if it is new."""
         if session := self.state().session(name):
             return session
+        if not os.path.isdir(self.root):  # its sessions may have moved with it
+            raise Refusal("unknown-workspace", f"{quoted(self.root)} is no longer a folder.")
         with self.changing() as state:
             return state.session(name) or sessions.begin(state, name)
 
@@ -80,8 +90,34 @@ class Workspace:
             _save_run(state, run)
         return run
 
-    def events_after(self, id: int) -> list[Event]:
-        return store.events.after(self.database, self.root, id)
+    def begin_session(self, name: str, slug: str) -> Session:
+        with self.changing() as state:
+            return sessions.begin_in(state, name, state.catalog.require(slug))
+
+    def descends_from(self, root: str) -> bool:
+        """Whether `root` is this workspace's, or an ancestor's."""
+        return any(each.path == root for each in self.lineage)
+
+    def relative_at(self, root: str) -> "Workspace | None":
+        """Return the workspace at `root`, if that is this one, or a worktree or nested workspace of it."""
+        if root == self.root:
+            return self
+        other = self.open_root(root) if os.path.isdir(root) else None
+        return other if other and other.descends_from(self.root) else None
+
+    def pending(self, *, everywhere: bool = False) -> list[Approval]:
+        """Return the approvals that wait here and in descendants, or else in any workspace."""
+        found = list(self.state().pending)
+        for root in sorted(store.approvals.roots_with_pending(self.database) - {self.root}):
+            other = self.open_root(root) if everywhere and os.path.isdir(root) else self.relative_at(root)
+            if other:
+                found += other.state().pending
+        return found
+
+    def events_after(self, id: int, *, everywhere: bool = False) -> list[Event]:
+        """Return what has happened here and in descendants, or else in any workspace."""
+        roots = store.workspaces.family(self.database, None if everywhere else self.root)
+        return store.events.after(self.database, roots, id)
 
     def file_for(self, scope: Scope) -> str:
         """Return the modes file that is read, or that would be if it existed."""
@@ -96,7 +132,7 @@ class Workspace:
 
     def problems(self) -> list[str]:
         """Return what the user should be told about broken files."""
-        problems = list(self.state().sources.problems)
+        problems = self.state().sources.problems
         if self.database.was_lost:
             damaged = one_line(self.database.damaged_copy, 500)
             problems.append(
@@ -127,7 +163,7 @@ class Workspace:
                 return
 
     def _sources(self) -> Sources:
-        return self._pinned or read_sources(self.database, self.process.folders, self.root)
+        return self._pinned or read_sources(self.database, self.process.folders, self.lineage)
 
     def _read(self) -> State:
         revision = self.database.revision()
@@ -135,30 +171,38 @@ class Workspace:
             # These began in the default mode, when they should have fallen back.
             store.sessions.delete_all(self.database)
             self.database.is_replacement = False
-        sources = self._sources()
-        catalog = Catalog(self.database, self.root, sources)
-        if self._state and self._state.catalog.inputs == catalog.inputs:
-            catalog = self._state.catalog
-        self._state = State(self.process, self.root, revision, sources, catalog)
+        self._state = State(self.process, revision, self._sources(), self._state)
         return self._state
+
+    def _catch_up(self, *, is_expected: bool = False) -> None:
+        """Record what time and the files have changed. Whichever process sees it first does this."""
+        for ancestor in reversed(_with_ancestors(self._read())):
+            moves.adopt(ancestor)
+        state = self._read()
+        for run in _orphans(state):
+            _save_run(
+                state,
+                run._replace(status="failed", cause="Its supervisor ended unexpectedly.", supervisor=None),
+            )
+        for approval in state.pending:
+            if outcome := timeouts.lapse_of(state, approval):
+                timeouts.end(state, approval, outcome)
+        for ancestor in reversed(_with_ancestors(state)):
+            if sessions.are_behind(ancestor):
+                sessions.follow(ancestor, is_expected=is_expected)
+
+
+def _with_ancestors(state: State) -> list[State]:
+    return [state, *_with_ancestors(state.parent)] if state.parent else [state]
+
+
+def _is_behind(state: State) -> bool:
+    return any(map(sessions.are_behind, _with_ancestors(state)))
 
 
 def _has_lapses(state: State) -> bool:
     """Whether a deadline has passed, or a process gone, that the store does not yet know of."""
     return any(timeouts.lapse_of(state, approval) for approval in state.pending) or bool(_orphans(state))
-
-
-def _catch_up(state: State, *, is_expected: bool = False) -> None:
-    """Record what time and the files have changed. Whichever process sees it first does this."""
-    for run in _orphans(state):
-        _save_run(
-            state, run._replace(status="failed", cause="Its supervisor ended unexpectedly.", supervisor=None)
-        )
-    for approval in state.pending:
-        if outcome := timeouts.lapse_of(state, approval):
-            timeouts.end(state, approval, outcome)
-    if sessions.are_behind(state):
-        sessions.follow_catalog(state, is_expected=is_expected)
 
 
 def _orphans(state: State) -> list[Run]:
@@ -170,3 +214,7 @@ def _save_run(state: State, run: Run) -> None:
     store.runs.put(state.database, run)
     if before is None or before.status != run.status:
         state.log(run.session, "run", id=run.id, status=run.status)
+        if run.notice and not state.process.is_read_only:
+            notify(
+                state.settings.notify_command, run.notice, workspace=state.root, agent=run.agent, id=run.id
+            )

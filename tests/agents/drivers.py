@@ -16,8 +16,8 @@ URL = f"http://127.0.0.1:{PORTS[0]}"
 class Agent:
     name: str
 
-    def __init__(self, site):
-        self.site, self.folder = site, site.base / f"model-{self.name}"
+    def __init__(self, site, label=""):
+        self.site, self.folder = site, site.base / f"model-{self.name}{label}"
         self.program = installed(f"agents/node_modules/.bin/{self.name}")
         tools = [os.path.dirname(from_system(name)) for name in ("node", "ip")]
         # Neither our program nor AGENT_MODES_HOME is here, so the agent has only what `install` gave it.
@@ -32,20 +32,22 @@ class Agent:
         self.site.write(self.folder / "script.json", json.dumps(steps))
         self.site.write(self.folder / "requests.jsonl", "")
 
-    def start(self, *steps):
+    def start(self, *steps, flags=(), **options):
         self.script(*steps)
         self.log = self.folder / "output"
         output = self.site.enter_context(self.log.open("w"))
-        command = self.isolated(*self.arguments)
-        return start(self.site, command, env=self.environment, stdout=output, stderr=subprocess.STDOUT)
+        command = self.isolated(*self.arguments, *flags)
+        return start(
+            self.site, command, env=self.environment, stdout=output, stderr=subprocess.STDOUT, **options
+        )
 
     def finish(self, process):
         """Returns all that the model was told."""
         assert process.wait(PATIENCE * 4) == 0, self.log.read_text()
         return json.dumps(self.requests()[-1])
 
-    def run(self, *steps):
-        return self.finish(self.start(*steps))
+    def run(self, *steps, **options):
+        return self.finish(self.start(*steps, **options))
 
     def requests(self):
         lines = (self.folder / "requests.jsonl").read_text().splitlines()
@@ -69,6 +71,7 @@ otel = {{ exporter = "none", metrics_exporter = "none" }}
 features = {{ plugins = false, apps = false }}
 model_providers.scripted = {{ name = "Scripted", base_url = "{URL}/v1", wire_api = "responses" }}
 projects."{self.site.root}".trust_level = "trusted"
+notice.model_migrations = {{ "gpt-5.5" = "gpt-6-sol" }}
 """,
         )
 
@@ -102,6 +105,7 @@ class Gemini(Agent):
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
             "general": {"enableAutoUpdate": False},
+            "experimental": {"worktrees": True},
         }
         self.site.write(self.site.home / ".gemini/settings.json", json.dumps(settings, indent=2))
         self.site.write(

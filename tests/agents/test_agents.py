@@ -32,7 +32,10 @@ def test_ordinary_work_in_agent_meets_no_prompt(site, agent):
         agent.read("src/app.py"), agent.write("src/new.py", "new"), agent.shell("echo ran > out.txt")
     )
     assert "original_text" in told and contents(site, "src/new.py", "out.txt") == ["new", "ran"]
-    assert [event["kind"] for event in site.json("log")["events"]] == ["agent"]
+    calls = site.json("log", "--agent", agent.name)["events"][1:]
+    assert calls[-1]["command"] == "echo ran > out.txt" and calls[-2]["paths"] == ["src/new.py"]
+    assert [each["title"] for each in site.json("agents")["agents"]] == ["Go"]
+    assert [event["kind"] for event in site.json("log")["events"]] == ["agent", *["call"] * len(calls)]
     assert site.json("status")["agentSeen"]["name"] == agent.name
     unmapped = [name for name in agent.advertised() if not AGENTS[agent.name].catalogue_name(name)]
     assert [name for name in unmapped if not name.endswith(SERVER_TOOLS)] == []

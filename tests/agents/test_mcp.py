@@ -28,6 +28,7 @@ async def test_tools(site):
             "current_mode",
             "list_modes",
             "check_tool",
+            "request_exception",
         ]
         assert "You plan" in (await result(client, "current_mode"))["instructions"]
         assert "yolo-mode" not in [each["slug"] for each in (await result(client, "list_modes"))["modes"]]

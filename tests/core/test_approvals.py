@@ -5,7 +5,7 @@ import pytest
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import approvals, preferences
-from lsp_server.workspace.approvals import Asker
+from lsp_server.workspace.calls import Asker
 from tests.support.site import mode
 
 MAKE = Call("execute_command", command="make")

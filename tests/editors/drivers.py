@@ -69,6 +69,9 @@ class Neovim:
     def answer(self, approve):
         self.press(":ModeApprove<CR>" if approve else ":ModeReject<CR>")
 
+    def answer_for_one(self):
+        self.press(":ModeApproveOnly<CR>")
+
     def refactor(self, title):
         has_title = f"function(item) return item.action.title:find('{title}', 1, true) end"
         self.press(
@@ -106,7 +109,9 @@ class Helix:
         entries = [
             row
             for row in rows[:-2]
-            if re.search(r"Ruff: |Mode: |Reject: |Approve: |Override the |Switch to .*[^?] *$", row)
+            if re.search(
+                r"Ruff: |Mode: |Reject: |Approve.*: |Only this agent: |Override the |Switch to .*[^?] *$", row
+            )
         ]
         index = next(at for at, row in enumerate(entries) if title in row)
         self.terminal.press(*["Down"] * index, "Enter")
@@ -139,6 +144,9 @@ class Helix:
 
     def answer(self, approve):
         self.choose("Approve: " if approve else "Reject: ")
+
+    def answer_for_one(self):
+        self.choose("Only this agent: ")
 
     def refactor(self, title):
         self.choose(title)
@@ -229,6 +237,9 @@ class VSCode:
         self.page.locator(".notification-toast").get_by_role(
             "link", name="Approve" if approve else "Reject"
         ).click()
+
+    def answer_for_one(self):
+        self.page.locator(".notification-toast").get_by_role("link", name="Only this agent").click()
 
     def refactor(self, title, keys="Control+Shift+R"):
         entry = self.page.locator(".action-widget .monaco-list-row", has_text=title)

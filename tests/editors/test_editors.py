@@ -6,7 +6,10 @@ import time
 
 import pytest
 
+from lsp_server.workspace import approvals
+from lsp_server.workspace.calls import Asker
 from tests.editors.drivers import Helix, Neovim, VSCode
+from tests.support.chats import Chat
 from tests.support.site import COMMAND, PROJECT, commit_all, eventually, mode, outcome
 from tests.support.tools import Terminal, installed
 
@@ -273,3 +276,29 @@ def test_neovim_set_up_from_the_docs(site):
     terminal.expect("Proceed?")
     terminal.press("y", "Enter")
     terminal.expect("Agent [no agent]")
+
+
+@pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
+def test_mode_of_the_active_files_workspace_and_a_switch_for_one_agent(site, driver):
+    nested = site.write("part/.roomodes", "customModes: []").parent
+    site.write("part/inner.py", "print(1)\n")
+    site.run("switch", "plan", "--workspace", nested)
+    for id in ("planner", "coder"):
+        Chat(site, id, nested).prompt("Go")
+    editor = driver(site, "inner.py" if driver is VSCode else "part/inner.py")
+    shows(editor.mode, "Plan")
+    asker = Asker("codex", timeout_seconds=600, conversation="coder")
+    approvals.open_switch(site.open(nested), "default", "agent", None, asker)
+    shows(editor.prompt, "planner")
+    editor.answer_for_one()
+    shows(editor.mode, "codex in agent")
+    shows(editor.mode, "Plan")
+
+
+def test_watch_all_answers_for_another_workspace(site):
+    terminal = Terminal(site, COMMAND, "watch", "--all")
+    terminal.expect("Mode: Agent")
+    asker = site.spawn("request-switch", "plan", "--json", "--workspace", site.home)
+    terminal.expect("Switch to Plan")
+    terminal.press("y")
+    assert outcome(asker) == "approved" and slug(site) == "agent"

@@ -15,7 +15,8 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import approvals, decisions, preferences
-from lsp_server.workspace.approvals import Asker, Ticket
+from lsp_server.workspace.approvals import Ticket
+from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from tests.support.site import Site, edit, mode, modes_text
 

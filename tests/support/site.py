@@ -68,6 +68,12 @@ def git(folder, *arguments):
     ).stdout
 
 
+def worktree(main, path):
+    """Add a linked worktree to a checkout that has a commit."""
+    git(main, "worktree", "add", "--quiet", "--detach", main / path)
+    return (main / path).resolve()
+
+
 def commit_all(folder):
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
         git(folder, *arguments)
@@ -134,10 +140,10 @@ class Site(ExitStack):
 
     # In this process, on a clock that moves only when a test moves `now`.
 
-    def open(self):
+    def open(self, folder=None):
         """As another process would see the workspace."""
         folders = Folders(*map(str, (self.state, self.state, self.system, self.home)))
-        return self.enter_context(Host(folders, lambda: self.now)).workspace(str(self.root))
+        return self.enter_context(Host(folders, lambda: self.now)).workspace(str(folder or self.root))
 
     @cached_property
     def workspace(self):

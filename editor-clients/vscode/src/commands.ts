@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { deleteMode, newMode, openModes } from "./editing";
-import { describe } from "./prompts";
+import { commandOf, describe } from "./prompts";
 import type { Mode } from "./protocol";
 import { followRun, startRun } from "./runs";
 import { requireWorkspaceTrust, type Server } from "./server";
@@ -15,8 +15,9 @@ type Command = (server: Server, ...args: string[]) => Promise<unknown>;
 export const COMMANDS: Record<string, Command> = {
   switch: switchMode,
   answer: pickAnswer,
-  approve: (server, id) => answer(server, id, true),
-  reject: (server, id) => answer(server, id, false),
+  approve: (server, id) => answer(server, id, "approve"),
+  approveOnly: (server, id) => answer(server, id, "approveOnly"),
+  reject: (server, id) => answer(server, id, "reject"),
   newMode,
   deleteMode,
   startRun,
@@ -71,12 +72,12 @@ async function pickMode(server: Server): Promise<string | undefined> {
   return (await vscode.window.showQuickPick<(typeof items)[number]>(items, options))?.slug;
 }
 
-async function answer(server: Server, id: string | undefined, approve: boolean): Promise<void> {
+async function answer(server: Server, id: string | undefined, command: string): Promise<void> {
   if (!id) {
     return pickAnswer(server);
   }
   // The server's own commands tell the user if an answer comes too late.
-  await vscode.commands.executeCommand(approve ? "modes.approve" : "modes.reject", id);
+  await vscode.commands.executeCommand(`modes.${command}`, id);
 }
 
 /** For the keyboard, and for a request that is too long for its notification. */
@@ -87,9 +88,11 @@ async function pickAnswer(server: Server): Promise<void> {
   }
   const [title = "", ...lines] = describe(approval);
   const options = { modal: true, detail: lines.join("\n") };
-  const choice = await vscode.window.showWarningMessage(title, options, "Reject", "Approve");
+  // Reject comes first, because Enter takes the first.
+  const choices = [...approval.choices].sort((a, b) => Number(a.approve) - Number(b.approve));
+  const choice = await vscode.window.showWarningMessage(title, options, ...choices);
   if (choice) {
-    await answer(server, approval.id, choice === "Approve");
+    await answer(server, approval.id, commandOf(choice));
   }
 }
 

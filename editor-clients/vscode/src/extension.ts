@@ -50,7 +50,7 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     }
   }
 
-  let folder = server.folder;
+  let document = server.document;
   subscriptions.push(
     status,
     new vscode.Disposable(() => vscode.Disposable.from(...actions.values()).dispose()),
@@ -58,8 +58,8 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     server.onDidUpdateRun(announce),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     vscode.window.onDidChangeActiveTextEditor(() => {
-      if (folder !== server.folder) {
-        folder = server.folder;
+      if (document !== server.document) {
+        document = server.document;
         void refresh();
       }
     }),

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import type { Approval, PromptLine } from "./protocol";
+import type { AnswerChoice, Approval, PromptLine } from "./protocol";
 import type { Server } from "./server";
 import { shortened, withoutLinks } from "./text";
 
 type Limits = Partial<Record<PromptLine["kind"], number>>;
 
 // VS Code cuts a notification at 1,000 characters.
-const SHOWN: Limits = { grants: 400, reason: 200 };
+const SHOWN: Limits = { grants: 300, reason: 150 };
 
 /** A progress notification is the one kind that takes no focus and can be withdrawn. */
 export class Prompts {
@@ -29,11 +29,12 @@ export class Prompts {
   }
 
   private show(approval: Approval): void {
-    const link = (label: string, command: string) =>
-      `[${label}](command:agentModes.${command}?${encodeURIComponent(JSON.stringify([approval.id]))})`;
-    const details = withoutLinks(describe(approval, SHOWN).join(" "));
+    const id = encodeURIComponent(JSON.stringify([approval.id]));
+    const links = approval.choices.map(
+      (choice) => `[${choice.title}](command:agentModes.${commandOf(choice)}?${id})`,
+    );
     // Our links come first: an open bracket in the agent's text would swallow any that followed.
-    const title = `${link("Approve", "approve")} · ${link("Reject", "reject")} · ${details}`;
+    const title = [...links, withoutLinks(describe(approval, SHOWN).join(" "))].join(" · ");
     const ended = new Promise<void>((withdraw) => this.shown.set(approval.id, withdraw));
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     vscode.window.withProgress(options, (_, token) => {
@@ -41,6 +42,14 @@ export class Prompts {
       return ended;
     });
   }
+}
+
+/** The name of the command that gives an answer, after `agentModes.` or the server's `modes.`. */
+export function commandOf({ approve, only }: AnswerChoice): string {
+  if (!approve) {
+    return "reject";
+  }
+  return only ? "approveOnly" : "approve";
 }
 
 /** The server's lines for a request. With `limits`, the long ones are cut. */

@@ -32,6 +32,16 @@ export class Server {
   private readonly output = vscode.window.createOutputChannel("Agent Modes");
   private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
   private lastFolder: vscode.WorkspaceFolder | undefined;
+  private lastDocument: string | undefined;
+
+  /** The file of the active editor, or of the one that was active last. */
+  get document(): string | undefined {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    if (uri?.scheme === "file") {
+      this.lastDocument = uri.toString();
+    }
+    return this.lastDocument;
+  }
 
   /** The folder of the active editor, or the one that was active last. */
   get folder(): vscode.WorkspaceFolder | undefined {
@@ -63,7 +73,7 @@ export class Server {
     if (!client) {
       throw new Error("The agent-modes server is not running.");
     }
-    const scoped = { workspace: this.folder?.uri.toString(), ...params };
+    const scoped = { workspace: this.folder?.uri.toString(), document: this.document, ...params };
     return token ? client.sendRequest(method, scoped, token) : client.sendRequest(method, scoped);
   }
 
@@ -112,7 +122,12 @@ export class Server {
       }
       this.changes.fire();
     });
-    for (const method of ["modes/didSwitch", "modes/didSeeAgent", "modes/didChangeList"]) {
+    for (const method of [
+      "modes/didSwitch",
+      "modes/didSeeAgent",
+      "modes/didChangeAgents",
+      "modes/didChangeList",
+    ]) {
       client.onNotification(method, () => this.changes.fire());
     }
     client.onNotification("modes/runs/didUpdate", (run: Run) => this.runUpdates.fire(run));

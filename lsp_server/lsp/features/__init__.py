@@ -2,6 +2,7 @@
 
 from lsp_server.lsp.features import (
     actions,
+    agents,
     approvals,
     commands,
     completion,
@@ -20,6 +21,7 @@ _FEATURES = (
     documents,
     notifications,
     modes,
+    agents,
     approvals,
     mode_files,
     runs,

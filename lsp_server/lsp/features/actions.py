@@ -65,7 +65,7 @@ async def _fixes(
     found: list[types.CodeAction] = []
     if _is_wanted(fixes.QUICK_FIX, context):
         await server.checks.run(buffer, buffer.findings)
-        folder = uri_of(server.folders.folder_holding(buffer.uri))
+        folder = uri_of(server.folders.holding(buffer.uri).root)
         found += fixes.quick_fixes(buffer, diagnostics.problems_of(server, buffer), params.range, folder)
     # Fixing all is costly, so it is offered only by name, or beside fixes that the user has asked to see.
     is_worth_it = context.only or (found and _is_asked_for(context))
@@ -85,10 +85,12 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
     session = workspace.session(server.session)
     # The first action changes nothing, so a stray Enter is harmless.
     if with_switches:
-        yield action(f"Mode: {session.mode.title}{messages.flags(session)}", commands.STATUS)
-    for approval in workspace.state().pending:
-        yield action(f"Reject: {approval.title} ({approval.asker})", commands.REJECT, approval.id)
-        yield action(f"Approve: {approval.title} ({approval.asker})", commands.APPROVE, approval.id)
+        yield action(f"Mode: {session.mode.title}{messages.flags(workspace, session)}", commands.STATUS)
+    for approval in server.folders.around(workspace).pending():
+        for choice in sorted(messages.choices(approval), key=lambda choice: choice["approve"]):
+            title = f"{choice['title']}: {approval.title} ({approval.asker})"
+            run = types.Command(title=title, command=commands.answering(choice), arguments=[approval.id])
+            yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
     if with_switches:
         missed = workspace.catalog.get(session.missed_request or "")
         if missed:

@@ -34,6 +34,10 @@ def register(server: ModesServer) -> None:
         folders = server.folders
         workspace = folders.named(params.workspace) if params.workspace else folders.with_approval(params.id)
         outcome = approvals.answer(
-            workspace, params.id, approve=params.approve, remember=bool(params.remember)
+            workspace,
+            params.id,
+            approve=params.approve,
+            remember=bool(params.remember),
+            only=bool(params.only),
         )
         return {"outcome": outcome}

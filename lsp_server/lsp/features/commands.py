@@ -10,11 +10,13 @@ from pygls.exceptions import JsonRpcInvalidParams
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import messages, views
-from lsp_server.protocol.results import ModesView, OutcomeView, SessionView
-from lsp_server.workspace import approvals, preferences
+from lsp_server.protocol.results import AnswerChoice, ExceptionView, ModesView, OutcomeView, SessionView
+from lsp_server.workspace import approvals, exceptions, preferences
 
 SWITCH = "modes.switch"
 APPROVE = "modes.approve"
+APPROVE_ONLY = "modes.approveOnly"
+ALLOW_ONCE = "modes.allowOnce"
 REJECT = "modes.reject"
 STATUS = "modes.status"
 TRUST = "modes.trust"
@@ -38,6 +40,20 @@ def register(server: ModesServer) -> None:
         with _showing_refusals(server):
             return _answer(server, id, folder, approve=True)
 
+    @server.command(APPROVE_ONLY)
+    def approve_only(*arguments: Any) -> OutcomeView:
+        id, folder = _texts(arguments, at_most=2)
+        with _showing_refusals(server):
+            return _answer(server, id, folder, approve=True, only=True)
+
+    @server.command(ALLOW_ONCE)
+    def allow_once(*arguments: Any) -> ExceptionView:
+        id, folder = _texts(arguments, at_most=2)
+        with _showing_refusals(server):
+            result = views.exception(exceptions.allow_once(server.folders.named(folder), id))
+            server.tell(result["message"])
+            return result
+
     @server.command(REJECT)
     def reject(*arguments: Any) -> OutcomeView:
         id, folder = _texts(arguments, at_most=2)
@@ -50,7 +66,7 @@ def register(server: ModesServer) -> None:
         with _showing_refusals(server):
             workspace = server.folders.named(folder)
             session = workspace.session(server.session)
-            server.tell(messages.status(session))
+            server.tell(messages.status(workspace, session))
             return views.session(workspace, session)
 
     @server.command(TRUST)
@@ -62,12 +78,21 @@ def register(server: ModesServer) -> None:
             return views.modes(workspace.catalog)
 
 
-def _answer(server: ModesServer, id: str | None, folder: str | None, *, approve: bool) -> OutcomeView:
+def answering(choice: AnswerChoice) -> str:
+    """Return the command that gives an answer."""
+    if not choice["approve"]:
+        return REJECT
+    return APPROVE_ONLY if choice["only"] else APPROVE
+
+
+def _answer(
+    server: ModesServer, id: str | None, folder: str | None, *, approve: bool, only: bool = False
+) -> OutcomeView:
     folders = server.folders
     if not id:
         id = approvals.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
     workspace = folders.named(folder) if folder else folders.with_approval(id)
-    outcome = approvals.answer(workspace, id, approve=approve)
+    outcome = approvals.answer(workspace, id, approve=approve, only=only)
     if outcome != ("approved" if approve else "rejected"):
         server.tell(messages.too_late(outcome), types.MessageType.Warning)
     return {"outcome": outcome}

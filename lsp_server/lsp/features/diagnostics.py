@@ -52,9 +52,10 @@ def refresh_rules_paths(server: ModesServer, buffer: Buffer) -> bool:
     """List the rules beside a project file, so that no keystroke need. Return whether they have changed."""
     before, buffer.shared.rules_paths = buffer.shared.rules_paths, None
     if buffer.kind == "project":
-        root = server.folders.root_holding(buffer.uri)
-        if buffer.is_at(first_existing(root, PROJECT_FILES)):
-            buffer.shared.rules_paths = rules.places_in(root)
+        with suppress(Refusal):
+            root = server.folders.holding(buffer.uri).root
+            if buffer.is_at(first_existing(root, PROJECT_FILES)):
+                buffer.shared.rules_paths = rules.places_in(root)
     return buffer.shared.rules_paths != before
 
 
@@ -115,7 +116,10 @@ def _publish_if_latest(server: ModesServer, buffer: Buffer) -> None:
 def _prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
     if not server.shown_approvals or server.client.knows_modes or server.client.shows_prompts:
         return []
-    root = server.folders.root_holding(buffer.uri)
+    try:
+        project = server.folders.around(server.folders.holding(buffer.uri))
+    except Refusal:
+        return []
     return [
         types.Diagnostic(
             range=_EVERYWHERE,
@@ -125,5 +129,5 @@ def _prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
             source=_SOURCE,
         )
         for approval in server.shown_approvals.values()
-        if approval.workspace == root
+        if project.relative_at(approval.workspace)
     ]

@@ -1,18 +1,20 @@
 """The requests about modes and sessions, and about what a mode allows."""
 
+from pygls.exceptions import JsonRpcInvalidParams
+
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import results, views
 from lsp_server.protocol.params import (
     AnyModeParams,
     CheckToolParams,
     ListParams,
-    ModeParams,
     Params,
     SetAutoRunParams,
     SetKeybindingParams,
+    SwitchParams,
     TrustParams,
 )
-from lsp_server.workspace import decisions, preferences
+from lsp_server.workspace import decisions, own_modes, preferences
 
 
 def register(server: ModesServer) -> None:
@@ -27,8 +29,14 @@ def register(server: ModesServer) -> None:
         return views.session(workspace, workspace.session(name))
 
     @server.feature("modes/switch")
-    def switch(params: ModeParams) -> results.SessionView:
+    def switch(params: SwitchParams) -> results.SessionView:
         workspace, name = server.scope_of(params)
+        if params.agent and params.all:
+            raise JsonRpcInvalidParams("Give either agent or all.")
+        if params.agent:
+            return views.session(*own_modes.switch_agent(workspace, params.agent, params.mode))
+        if params.all:
+            return views.session(workspace, own_modes.switch_all(workspace, name, params.mode))
         return views.session(workspace, workspace.switch(name, params.mode))
 
     @server.feature("modes/sessions")

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import threading
+from collections import deque
 from contextlib import suppress
 
 from lsprotocol import types
@@ -19,6 +20,7 @@ from lsp_server.workspace.changes import (
     ApprovalOpened,
     Change,
     ListChanged,
+    Logged,
     ProblemFound,
     Watcher,
     moments_to_poll,
@@ -28,6 +30,7 @@ from lsp_server.workspace.workspace import Workspace
 logger = logging.getLogger(__name__)
 
 _POLLS_FOR_EACH_SEARCH = 3  # for each folder's workspace and its rules, which seldom move
+_DELIVERIES_KEPT = 1_000
 _WARN_AFTER_SECONDS = 0.3  # by when the editor has opened a broken file, if it is going to
 
 
@@ -46,6 +49,7 @@ class _Follower:
         self._server = server
         self._standard_client = StandardClient(server)
         self._watchers: dict[Workspace, Watcher] = {}
+        self._delivered: deque[object] = deque(maxlen=_DELIVERIES_KEPT)
         self._has_started = False
         self._ticks = 0
         self._is_due = threading.Event()
@@ -82,7 +86,8 @@ class _Follower:
                     self._server.tell(recovery, types.MessageType.Warning)
             for workspace, watcher in self._watchers.items():
                 for change in watcher.poll(wait_for_saves=wait_for_saves):
-                    self._deliver(workspace, change)
+                    if not self._is_repeat(change):
+                        self._deliver(workspace, change)
             self._failure = ""
         except Exception as error:
             if self._failure != str(error):  # say it once, not at every poll
@@ -98,7 +103,7 @@ class _Follower:
         for gone in self._watchers.keys() - workspaces:
             del self._watchers[gone]
             for approval in list(server.shown_approvals.values()):
-                if approval.workspace == gone.root:
+                if not any(each.relative_at(approval.workspace) for each in workspaces):
                     self._deliver(gone, ApprovalEnded(approval.id, "cancelled"))
         for workspace in workspaces:
             if workspace not in self._watchers:
@@ -112,6 +117,22 @@ class _Follower:
         for buffer in self._server.buffers:
             if diagnostics.refresh_rules_paths(self._server, buffer):
                 diagnostics.publish_soon(self._server, buffer)
+
+    def _is_repeat(self, change: Change) -> bool:
+        """Whether the client has heard this already, from the watcher of a parent or of a child."""
+        match change:
+            case ApprovalOpened(approval):
+                return approval.id in self._server.shown_approvals or approval.id in self._delivered
+            case ApprovalEnded(id):
+                key: object = id
+            case Logged(event):
+                key = event.id, event.at
+            case _:
+                return False
+        if key in self._delivered:
+            return True
+        self._delivered.append(key)
+        return False
 
     def _deliver(self, workspace: Workspace, change: Change) -> None:
         server = self._server

@@ -14,8 +14,6 @@ from lsp_server.workspace import approvals
 from lsp_server.workspace.changes import ApprovalEnded, ApprovalOpened, Change, RunChanged, Switched
 from lsp_server.workspace.workspace import Workspace
 
-_APPROVE, _REJECT = "Approve", "Reject"
-
 PromptReply = Future[types.MessageActionItem | None]
 
 
@@ -28,9 +26,9 @@ class StandardClient:
         server = self._server
         match change:
             case Switched(session) if session.name == server.session:
-                server.tell(messages.status(session))
-            case RunChanged(run) if notice := messages.run_notice(run):
-                server.tell(notice)
+                server.tell(messages.status(workspace, session))
+            case RunChanged(run) if run.notice:
+                server.tell(run.notice)
             case ApprovalOpened(approval) if not approval.outcome:
                 self._ask(workspace, approval)
             case ApprovalEnded(id, outcome) if id in server.shown_approvals:
@@ -43,21 +41,25 @@ class StandardClient:
             server.tell(f"{lines[0]} Answer with a code action.", types.MessageType.Warning)
             return
         # Reject comes first, because some editors take a stray Enter for the first choice.
-        actions = [types.MessageActionItem(_REJECT), types.MessageActionItem(_APPROVE)]
+        choices = sorted(messages.choices(approval), key=lambda choice: choice["approve"])
+        actions = [types.MessageActionItem(choice["title"]) for choice in choices]
         params = types.ShowMessageRequestParams(types.MessageType.Warning, inert(" ".join(lines)), actions)
         reply = server.protocol.send_request(
             types.WINDOW_SHOW_MESSAGE_REQUEST, params, msg_id=_request_id(approval)
         )
         self._prompts[approval.id] = reply
-        reply.add_done_callback(partial(self._answered, workspace, approval.id))
+        reply.add_done_callback(partial(self._answered, workspace, approval))
 
-    def _answered(self, workspace: Workspace, id: str, reply: PromptReply) -> None:
+    def _answered(self, workspace: Workspace, approval: Approval, reply: PromptReply) -> None:
         if reply.cancelled() or reply.exception():
             return  # the user was never asked, and may still answer elsewhere
-        choice = reply.result()
-        approve = choice is not None and choice.title == _APPROVE
+        picked = reply.result()
+        offered = {
+            choice["title"]: (choice["approve"], choice["only"]) for choice in messages.choices(approval)
+        }
+        approve, only = offered.get(picked.title if picked else "", (False, False))
         try:
-            outcome = approvals.answer(workspace, id, approve=approve)
+            outcome = approvals.answer(workspace, approval.id, approve=approve, only=only)
         except Refusal as refusal:
             self._server.tell(str(refusal), types.MessageType.Error)
         else:

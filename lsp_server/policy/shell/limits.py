@@ -9,12 +9,12 @@ from lsp_server.policy.shell.script import Script, Step
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
     {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
-    | {"doctor", "-h", "--help", "--version"}
+    | {"agents", "sessions", "doctor", "-h", "--help", "--version"}
 )
 _STATE_CHANGE = (
     r"(?i:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
     r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall|hook|mcp|run"
-    r"|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
+    r"|exec|allow|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
 )
 
 # Their arguments are text, and are never run.

@@ -53,15 +53,14 @@ local function has_taken_a_place(approval)
   return approval.shown_at < server.withdrawn_at + REACTION_MS and vim.uv.now() < approval.shown_at + REACTION_MS
 end
 
-local function answer(id, approve)
-  local pending = server.approvals
+--- `name` is that of the server's command, which tells the user if an answer comes too late.
+local function answer(id, name)
+  local pending, approve = server.approvals, name ~= 'modes.reject'
   if approve and not id and #pending == 1 and has_taken_a_place(pending[1]) then
     return vim.notify('That is a new request. Read it, then approve again.', vim.log.levels.WARN)
   end
   if id or #pending == 1 then
-    -- The server's own commands tell the user if an answer comes too late.
-    local command = { command = approve and 'modes.approve' or 'modes.reject', arguments = { id or pending[1].id } }
-    return server.request('workspace/executeCommand', command)
+    return server.request('workspace/executeCommand', { command = name, arguments = { id or pending[1].id } })
   end
   if #pending == 0 then
     return vim.notify('No request is waiting.')
@@ -72,17 +71,21 @@ local function answer(id, approve)
   local options = { prompt = approve and 'Approve which?' or 'Reject which?', format_item = describe }
   vim.ui.select(vim.list_slice(pending), options, function(approval)
     if approval then
-      answer(approval.id, approve)
+      answer(approval.id, name)
     end
   end)
 end
 
 function M.approve(id)
-  answer(id, true)
+  answer(id, 'modes.approve')
+end
+
+function M.approve_only(id)
+  answer(id, 'modes.approveOnly')
 end
 
 function M.reject(id)
-  answer(id, false)
+  answer(id, 'modes.reject')
 end
 
 return M

@@ -10,6 +10,7 @@ local M = {
 }
 
 local client, folder
+local document -- the URI of the file that was entered last
 local waiting = {} -- requests made while the server was starting
 
 local function changed()
@@ -42,6 +43,9 @@ function M.request(method, params, on_result)
     table.insert(waiting, { method, params, on_result })
     return M.start()
   end
+  if vim.startswith(method, 'modes/') then
+    params = vim.tbl_extend('keep', params or {}, { document = document })
+  end
   client:request(method, params, function(failure, result)
     if failure then
       vim.notify(failure.message, vim.log.levels.ERROR)
@@ -63,6 +67,17 @@ local function reload()
     M.modes = result.modes
   end)
   refresh()
+end
+
+--- The mode shown is that of the workspace which holds the current file.
+function M.follow_file()
+  local name = vim.api.nvim_buf_get_name(0)
+  if vim.bo.buftype == '' and name ~= '' and vim.uri_from_fname(name) ~= document then
+    document = vim.uri_from_fname(name)
+    if client then
+      reload()
+    end
+  end
 end
 
 function M.started(started)
@@ -102,6 +117,10 @@ local function mention(text, level)
   vim.notify(fits and text or vim.fn.matchstr(text, '^.*\\%<' .. room .. 'v') .. '…', level)
 end
 
+local function is_shown(session)
+  return M.session and session.session == M.session.session and session.workspace == M.session.workspace
+end
+
 M.handlers = {
   ['window/showMessage'] = function(_, params)
     table.insert(M.messages, params.message)
@@ -109,7 +128,7 @@ M.handlers = {
   end,
   ['modes/didSwitch'] = function(_, params)
     local session = without_nulls(params)
-    if session.cause ~= 'user' and M.session and session.session == M.session.session then
+    if session.cause ~= 'user' and is_shown(session) then
       mention('Mode: ' .. require('agent-modes.words').summary(session))
     end
     refresh()
@@ -121,6 +140,8 @@ M.handlers = {
     end
   end,
   ['modes/didSeeAgent'] = refresh,
+  ['modes/didChangeAgents'] = refresh,
+  ['modes/didLog'] = function() end,
   ['modes/didChangeList'] = reload,
   ['modes/didRequestApproval'] = function(_, approval)
     approval.shown_at = vim.uv.now()

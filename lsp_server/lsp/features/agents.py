@@ -1,0 +1,29 @@
+"""The requests about agents at work, and about what they did."""
+
+from lsp_server.lsp.server import ModesServer
+from lsp_server.protocol import results, views
+from lsp_server.protocol.params import AllowOnceParams, LogParams, Params
+from lsp_server.workspace import exceptions, roster
+from lsp_server.workspace.history import EventFilter
+
+
+def register(server: ModesServer) -> None:
+    @server.feature("modes/agents")
+    def agents(params: Params) -> results.AgentsView:
+        workspace, _ = server.scope_of(params)
+        return views.agents(roster.recent(workspace))
+
+    @server.feature("modes/allowOnce")
+    def allow_once(params: AllowOnceParams) -> results.ExceptionView:
+        workspace, _ = server.scope_of(params)
+        return views.exception(exceptions.allow_once(workspace, params.id))
+
+    @server.feature("modes/log")
+    def log(params: LogParams) -> results.EventsView:
+        workspace, _ = server.scope_of(params)
+        workspace.state()  # records any deadline that has passed
+        wanted = EventFilter(params.agent, params.session, params.since or 0)
+        events = wanted.selected(workspace, workspace.events_after(0))
+        if params.limit is not None:
+            events = events[max(len(events) - params.limit, 0) :]
+        return {"events": [views.event(workspace, event) for event in events]}

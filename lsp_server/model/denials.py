@@ -1,0 +1,25 @@
+"""A call that was denied. The user can make an exception for it, which lets exactly that call pass once."""
+
+from typing import Literal, NamedTuple
+
+from lsp_server.model.rules import Rule
+
+DenialState = Literal["denied", "allowed", "used"]
+
+
+class Denial(NamedTuple):
+    id: int  # of its event
+    workspace: str
+    session: str
+    conversation: str | None
+    asker: str
+    key: str  # a digest of the agent, the call and the mode
+    basis: str  # a digest of the mode alone
+    witness: str  # a digest of the call in full, by which an agent can prove what that was
+    rule: Rule
+    summary: str  # the call in a few words; empty if no text may be stored
+    shown: str  # the call in full; likewise
+    state: DenialState = "denied"
+    expires_at: float = 0
+    expires_at_uptime: float = 0
+    used_by: str | None = None  # the agent's id for the call that used the exception

@@ -1,0 +1,39 @@
+"""Denied calls, and the exceptions that the user has made for them."""
+
+from typing import Any
+
+from lsp_server.model.denials import Denial
+from lsp_server.store.database import Database, as_path
+
+_KEPT = 1_000
+_COLUMNS = ", ".join(Denial._fields)
+
+
+def put(database: Database, denial: Denial) -> None:
+    database.rows(f"REPLACE INTO denials ({_COLUMNS}) VALUES ({', '.join('?' * len(denial))})", *denial)
+    database.rows(
+        "DELETE FROM denials WHERE id <= (SELECT id FROM denials ORDER BY id DESC LIMIT 1 OFFSET ?)", _KEPT
+    )
+
+
+def get(database: Database, id: int) -> Denial | None:
+    row = database.row(f"SELECT {_COLUMNS} FROM denials WHERE id = ?", id)
+    return _denial(row) if row else None
+
+
+def latest(database: Database, workspace: str) -> Denial | None:
+    row = database.row(
+        f"SELECT {_COLUMNS} FROM denials WHERE workspace = ? ORDER BY id DESC LIMIT 1", workspace
+    )
+    return _denial(row) if row else None
+
+
+def excepted(database: Database, key: str) -> list[Denial]:
+    """Return the denials of one call for which an exception was made."""
+    query = f"SELECT {_COLUMNS} FROM denials WHERE key = ? AND state != 'denied' ORDER BY id"
+    return [_denial(row) for row in database.rows(query, key)]
+
+
+def _denial(row: Any) -> Denial:
+    denial = Denial(*row)
+    return denial._replace(workspace=as_path(denial.workspace))

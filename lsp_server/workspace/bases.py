@@ -1,0 +1,59 @@
+"""Which root a path is judged from, when a project has worktrees and nested workspaces."""
+
+import os
+from functools import cache
+
+from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session
+from lsp_server.system import checkouts
+from lsp_server.system.paths import below, is_within, with_slashes
+from lsp_server.workspace.roots import Lineage
+
+
+class Bases:
+    """The roots for one session's decision."""
+
+    def __init__(self, lineage: Lineage, session: Session) -> None:
+        self._roots = [root.path for root in lineage]
+        self._session = session
+        self._checkout_holding = cache(checkouts.checkout_holding)
+
+    def in_project(self, path: str, mode: Mode) -> str | None:
+        """Return a real path as a mode's pattern sees it: from the root of the checkout that holds it."""
+        if run := self._session.run:  # it may touch only its own copy
+            return below(path, run.folder)
+        here = self._roots[0]
+        anchor = self._session.picked_in or here
+        if mode.source == "project" and mode.path:
+            anchor = os.path.dirname(mode.path)
+        if not (self._session.inherited_from or is_within(path, here) or self._worktree_of(here, path)):
+            return None  # a mode that was picked here does not reach into the parent
+        return below(path, self._base(path, anchor))
+
+    def root_holding(self, path: str) -> str | None:
+        """Return the worktree, or else the nearest of our roots, that holds a path."""
+        if (run := self._session.run) and is_within(path, run.folder):
+            return with_slashes(run.folder)
+        nearest = next((root for root in self._roots if is_within(path, root)), None)
+        checkout = self._checkout_holding(os.path.normpath(path))
+        is_nearer = checkout and not (nearest and is_within(nearest, checkout))
+        if checkout and is_nearer and checkouts.common_folder(checkout):
+            return with_slashes(checkout)
+        return nearest and with_slashes(nearest)
+
+    def _base(self, path: str, anchor: str) -> str:
+        if worktree := self._worktree_of(anchor, path):
+            return worktree
+        # A repository that is nested in the project counts from its own root, for the agents that start in it.
+        own = self._checkout_holding(self._roots[0])
+        if own and is_within(path, own) and not is_within(anchor, own):
+            return own
+        return anchor
+
+    def _worktree_of(self, root: str, path: str) -> str | None:
+        """If `path` is in a linked worktree of `root`'s checkout, return the folder that stands for `root` there."""
+        worktree = self._checkout_holding(os.path.dirname(os.path.normpath(path)))
+        main = worktree and checkouts.main_checkout(worktree)
+        if not (worktree and main) or main != self._checkout_holding(root):
+            return None
+        return os.path.normpath(os.path.join(worktree, os.path.relpath(root, main)))

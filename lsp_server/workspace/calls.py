@@ -1,0 +1,122 @@
+"""A call that an agent is really making: it is decided, an exception may let it pass, and it is logged."""
+
+from typing import NamedTuple
+
+from lsp_server import store
+from lsp_server.model import tools
+from lsp_server.model.denials import Denial
+from lsp_server.model.events import EventDetails
+from lsp_server.model.sessions import Session
+from lsp_server.model.words import one_line
+from lsp_server.policy.calls import Call, Decision
+from lsp_server.policy.decide import describe, is_final
+from lsp_server.system import disk
+from lsp_server.workspace import decisions, timeouts
+from lsp_server.workspace.state import State
+from lsp_server.workspace.workspace import Workspace
+
+SHOWN_AT_MOST = 2_000  # characters of a reason or a command
+_PATHS_LOGGED = 50
+
+
+class Asker(NamedTuple):
+    """Who makes a call or a request."""
+
+    name: str | None = None
+    tool_call_id: str | None = None
+    timeout_seconds: float | None = None
+    conversation: str | None = None
+    detail: str = ""  # what the call holds beyond its tool, paths and command, such as an edit's text
+
+    @property
+    def shown(self) -> str:
+        return one_line(self.name or "", 60) or "An agent"
+
+
+class Ruling(NamedTuple):
+    decision: Decision
+    denial: int | None = None  # its id, if the user can make an exception
+
+
+def rule_on(workspace: Workspace, session: Session, call: Call, asker: Asker) -> Ruling:
+    """Decide a call. A denial is logged, unless an exception lifts it, which uses that up."""
+    decision = decisions.check(workspace, session, call)
+    if decision.decision != "deny" or workspace.process.is_read_only:
+        return Ruling(decision)
+    with workspace.changing() as state:
+        if is_final(decision):
+            state.log(session.name, "denial", **_details(state, call, decision, asker))
+            return Ruling(decision)
+        key = _key(workspace, session, call, asker)
+        if lifted := _exception(state, key, asker, call, decision):
+            return Ruling(lifted)
+        id = state.log(session.name, "denial", **_details(state, call, decision, asker))
+        keeps_text = state.settings.stores_text
+        denial = Denial(
+            id=id,
+            workspace=state.root,
+            session=session.name,
+            conversation=asker.conversation,
+            asker=asker.shown,
+            key=key,
+            basis=timeouts.tool_basis(session),
+            witness=disk.digest(in_full(call).encode()),
+            rule=decision.rule,
+            summary=describe(call) if keeps_text else "",
+            shown=in_full(call) if keeps_text else "",
+        )
+        store.denials.put(state.database, denial)
+    return Ruling(decision, id)
+
+
+def log_outcome(workspace: Workspace, session: str, call: Call, decision: Decision, asker: Asker) -> None:
+    """Log how a call has fared that the mode did not deny. Reads and housekeeping are left out."""
+    group = tools.GROUP_OF.get(workspace.catalog.settings.tool_named(call.tool))
+    is_denied = decision.decision == "deny"
+    if workspace.process.is_read_only or (group in ("read", "modes") and decision.rule == "granted"):
+        return
+    with workspace.changing() as state:
+        state.log(session, "denial" if is_denied else "call", **_details(state, call, decision, asker))
+
+
+def in_full(call: Call) -> str:
+    """Spell out a call, since a title is cut short. If this is too, it says by how much."""
+    parts = (call.tool, call.server, call.target_mode, call.command, *call.paths)
+    text = " ".join(filter(None, parts)).replace("\n", " ⏎ ")
+    shown, unseen = one_line(text, SHOWN_AT_MOST), len(text) - SHOWN_AT_MOST
+    return f"{shown} ({unseen:,} more characters)" if unseen > 0 else shown
+
+
+def _exception(state: State, key: str, asker: Asker, call: Call, denied: Decision) -> Decision | None:
+    for denial in store.denials.excepted(state.database, key):
+        if timeouts.has_passed(state, denial.expires_at, denial.expires_at_uptime):
+            continue
+        # Two of our hooks may see the one call.
+        is_same_call = asker.tool_call_id is not None and denial.used_by == asker.tool_call_id
+        if denial.state == "allowed" or is_same_call:
+            store.denials.put(state.database, denial._replace(state="used", used_by=asker.tool_call_id))
+            return Decision("allow", "exception", f"The user has allowed {describe(call)} once.", denied.mode)
+    return None
+
+
+def _key(workspace: Workspace, session: Session, call: Call, asker: Asker) -> str:
+    who = workspace.root, session.name, asker.conversation or asker.shown
+    return disk.digest(ascii((who, decisions.call_key(workspace, session, call), asker.detail)).encode())
+
+
+def _details(state: State, call: Call, decision: Decision, asker: Asker) -> EventDetails:
+    details = EventDetails(
+        asker=asker.shown,
+        agent=asker.conversation,
+        tool=one_line(call.tool, 60),
+        decision=decision.decision,
+        rule=decision.rule,
+        reason="",
+    )
+    if state.settings.stores_text:
+        details["paths"] = [path[:SHOWN_AT_MOST] for path in call.paths[:_PATHS_LOGGED]]
+        details["command"] = call.command and call.command[:SHOWN_AT_MOST]
+        details["server"] = call.server and one_line(call.server, 60)
+        if decision.decision == "deny":
+            details["reason"] = decision.reason
+    return details

@@ -1,0 +1,42 @@
+"""One agent's conversation, as its hook sees it."""
+
+import itertools
+import json
+import re
+
+from tests.support.payloads import ENVELOPES, verdict
+
+_CALL_IDS = itertools.count()
+
+
+class Chat:
+    def __init__(self, site, id="one", folder=None, agent="codex", **variables):
+        self.site, self.id, self.folder, self.agent = site, id, folder or site.root, agent
+        self.environment = site.environment | variables
+        self.said = ""
+
+    def send(self, **fields):
+        sent = {**ENVELOPES[self.agent], "session_id": self.id, "cwd": str(self.folder), **fields}
+        self.said = self.site.run(
+            "hook", self.agent, input=json.dumps(sent), env=self.environment, cwd=self.site.home
+        ).stdout
+        return self.said
+
+    def prompt(self, text):
+        return self.send(hook_event_name="UserPromptSubmit", prompt=text)
+
+    def call(self, tool, input, **more):
+        fields = {"tool_name": tool, "tool_input": input, "tool_use_id": str(next(_CALL_IDS)), **more}
+        return verdict(self.send(**fields), self.agent)
+
+    def write(self, path, text="x", **more):
+        if self.agent == "codex":
+            return self.call("apply_patch", {"command": f"*** Add File: {path}\n+{text}"}, **more)
+        return self.call("Write", {"file_path": str(path), "content": text}, **more)
+
+    def shell(self, command):
+        return self.call("Bash", {"command": command})
+
+    @property
+    def denial(self):
+        return re.search(r"This is denial (\d+)", self.said)[1]
