@@ -1,9 +1,18 @@
 """Claude Code."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OffSwitch,
+    OwnFiles,
+)
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".claude", "CLAUDE_CONFIG_DIR")
+_SETTINGS = ConfigPath(_FOLDER, "settings.json", shared=".claude/settings.json")
+_LOCAL_SETTINGS = ConfigPath(_FOLDER, "", shared=".claude/settings.local.json")
 
 AGENT = Agent(
     name="claude",
@@ -24,17 +33,28 @@ AGENT = Agent(
         "edit_file": "Edit MultiEdit NotebookEdit",
         "execute_command": "Bash PowerShell Monitor",
         "access_mcp_resource": "ReadMcpResourceTool",
-        "new_task": "Agent Task",
-        HOUSEKEEPING: """AskUserQuestion BashOutput EnterPlanMode ExitPlanMode KillShell ListMcpResourcesTool
-            SendMessage Skill SlashCommand StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop
-            TaskUpdate TodoWrite ToolSearch WaitForMcpServers""",
+        "new_task": "Agent Task Workflow",
+        # Artifact, RemoteTrigger and SendMessage are left out on purpose. They reach beyond this conversation
+        # and its mode, so in a restricted mode the user is asked.
+        HOUSEKEEPING: """AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree
+            ExitPlanMode KillShell ListAgents ListMcpResourcesTool ListPlugins ListSkills PushNotification
+            ReportFindings ScheduleWakeup SearchPlugins SearchSkills SendFeedback SendUserFile Skill SlashCommand
+            StructuredOutput SubagentHandback SuggestPluginInstall SuggestSkills TaskCreate TaskGet TaskList
+            TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers""",
     },
-    own_files=r"~/\.claude/(plans|projects/[^/]+/memory)/.+\.md",
-    hooks_file=ConfigPath(_FOLDER, "settings.json", shared=".claude/settings.json"),
+    own_files=(
+        OwnFiles(_FOLDER, r"(plans|projects/[^/]+/memory|agent-memory)/.+\.md"),
+        OwnFiles("workspace", r"\.claude/agent-memory(-local)?/.+\.md"),
+        OwnFiles("temporary", r"claude[^/]*/[^/]+/[^/]+/scratchpad/.+"),
+    ),
+    hooks_file=_SETTINGS,
     servers_file=ConfigPath(AgentFolder("", _FOLDER.variable), ".claude.json", shared=".mcp.json"),
     protected_names=".claude .mcp.json",
+    off_switch=OffSwitch("disableAllHooks", True, (_SETTINGS, _LOCAL_SETTINGS)),
     path_keys="file_path notebook_path path",
     asks_reliably=True,
     opaque_shells="PowerShell",
     posix_on_windows="Bash",
+    harmless_if={"ExitWorktree": lambda input: input.get("action") == "keep"},
+    leaves_plan_by="ExitPlanMode",
 )

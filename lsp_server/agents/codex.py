@@ -1,9 +1,20 @@
 """Codex."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload, SharedServer
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OffSwitch,
+    OwnFiles,
+    Payload,
+    SharedServer,
+    only_waits_or_interrupts,
+)
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".codex", "CODEX_HOME")
+_CONFIG = ConfigPath(_FOLDER, "config.toml", shared=".codex/config.toml")
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
@@ -21,19 +32,24 @@ AGENT = Agent(
         "execute_command": "Bash exec_command shell shell_command write_stdin",
         "access_mcp_resource": "read_mcp_resource",
         "new_task": "spawn_agent",
-        HOUSEKEEPING: """close_agent create_goal followup_task get_goal interrupt_agent list_agent_models
-            list_agents list_mcp_resource_templates list_mcp_resources request_user_input resume_agent
-            message_user send_input send_message tool_search update_goal update_plan wait wait_agent""",
+        # `exec` runs a script that can do nothing but call other tools, and each of those calls is checked.
+        HOUSEKEEPING: """close_agent create_goal curr_time exec followup_task get_goal interrupt_agent
+            list_agent_models list_agents list_mcp_resource_templates list_mcp_resources
+            load_workspace_dependencies message_user request_permissions request_user_input
+            request_user_input_async resume_agent send_input send_message send_message_to_user_async sleep
+            tool_search tool_suggest update_goal update_plan wait wait_agent""",
     },
-    own_files=r"~/\.codex/memories/.+\.md",
+    own_files=(OwnFiles(_FOLDER, r"memories/.+\.md"),),
     hooks_file=ConfigPath(_FOLDER, "hooks.json", shared=".codex/hooks.json"),
-    servers_file=ConfigPath(_FOLDER, "config.toml", shared=".codex/config.toml"),
+    servers_file=_CONFIG,
     protected_names=".codex",
+    off_switch=OffSwitch("features.hooks", False, (_CONFIG,)),
     path_keys="move_path",
     patch_keys="command input patch",
     folder_keys="workdir",
     is_sender=_is_sender,
     opaque_shells="write_stdin",
     shared_server=SharedServer("app-server-daemon", "--no-daemon", "codex app-server daemon stop"),
-    polling_tools="write_stdin",
+    harmless_if={"write_stdin": only_waits_or_interrupts},
+    namespaces="clock collaboration goals message_user multi_agent_v1",
 )

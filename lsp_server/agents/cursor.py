@@ -1,6 +1,14 @@
 """Cursor."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OwnFiles,
+    Payload,
+    only_waits_or_interrupts,
+)
 from lsp_server.agents.replies import Reply, ReplyForm
 
 _FOLDER = AgentFolder(".cursor")
@@ -34,24 +42,31 @@ AGENT = Agent(
         "read_file": "Read ReadLints",
         "search_files": "Grep",
         "codebase_search": "SemanticSearch",
-        "list_files": "Glob LS",
+        "list_files": "Glob LS List",
         "web_search": "WebSearch",
-        "web_fetch": "WebFetch",
+        "web_fetch": "WebFetch Fetch",
         "write_to_file": "Write",
         "edit_file": "StrReplace Edit EditNotebook",
         "apply_patch": "ApplyPatch",
         "delete_file": "Delete",
-        "execute_command": "Shell",
+        "generate_image": "GenerateImage generateImage",
+        "execute_command": "Shell WriteShellStdin",
+        "browser_action": "RecordScreen",
         "access_mcp_resource": "FetchMcpResource",
         "new_task": "Task",
-        HOUSEKEEPING: "AskQuestion Await CreatePlan ListMcpResources SwitchMode TodoWrite",
+        # ComputerUse is left out on purpose: it can do anything, so in a restricted mode the user is asked.
+        HOUSEKEEPING: """AskQuestion Await CreatePlan ListMcpResources SwitchMode TodoWrite askQuestion createPlan
+            updateTodos""",
     },
-    own_files=r"[~.]/\.cursor/plans/.+\.md",
+    own_files=(OwnFiles(_FOLDER, r"plans/.+\.md"), OwnFiles("workspace", r"\.cursor/plans/.+\.md")),
     hooks_file=ConfigPath(_FOLDER, "hooks.json", shared=".cursor/hooks.json"),
     servers_file=ConfigPath(_FOLDER, "mcp.json", shared=".cursor/mcp.json"),
     protected_names=".cursor",
     path_keys="path paths target_file target_notebook source destination",
     folder_keys="working_directory cwd",
     is_sender=_is_sender,
+    mcp_event="beforeMCPExecution",
+    opaque_shells="WriteShellStdin",
+    harmless_if={"WriteShellStdin": only_waits_or_interrupts},
     tools_of_events={"beforeShellExecution": "Shell", "beforeReadFile": "Read"},
 )

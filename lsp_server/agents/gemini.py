@@ -1,10 +1,18 @@
 """Gemini CLI."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OffSwitch,
+    OwnFiles,
+    Payload,
+)
 from lsp_server.agents.replies import DecisionForm
 
-_HOME = AgentFolder("", "GEMINI_CLI_HOME")
-_SETTINGS = ConfigPath(_HOME, ".gemini/settings.json", shared=".gemini/settings.json")
+_FOLDER = AgentFolder(".gemini", "GEMINI_CLI_HOME", inside=".gemini")
+_SETTINGS = ConfigPath(_FOLDER, "settings.json", shared=".gemini/settings.json")
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
@@ -18,7 +26,8 @@ AGENT = Agent(
         "tool": "BeforeTool",
         "start": "SessionStart",
         "turn": "BeforeAgent",
-        "other": "AfterTool AfterAgent",
+        "after": "AfterTool",
+        "other": "AfterAgent",
     },
     tools={
         "read_file": "read_file read_many_files",
@@ -37,11 +46,13 @@ AGENT = Agent(
             tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task
             tracker_visualize update_topic write_todos""",
     },
-    own_files=r"~/\.gemini/tmp/[^/]+/([^/]+/)?(plans|memory)/.+\.md",
+    own_files=(OwnFiles(_FOLDER, r"tmp/[^/]+/([^/]+/)?(plans|memory)/.+\.md"),),
     hooks_file=_SETTINGS,
     servers_file=_SETTINGS,
     protected_names=".gemini",
+    off_switch=OffSwitch("hooksConfig.enabled", False, (_SETTINGS,)),
     path_keys="file_path",
     folder_keys="dir_path",
     is_sender=_is_sender,
+    leaves_plan_by="exit_plan_mode",
 )

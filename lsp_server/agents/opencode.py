@@ -1,9 +1,15 @@
 """opencode. It runs no hooks, so a plugin of ours calls the hook, and reads the reply."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OwnFiles,
+)
 from lsp_server.agents.replies import DecisionForm
 
-_FOLDER = AgentFolder(".config", "XDG_CONFIG_HOME")
+_FOLDER = AgentFolder(".config/opencode", "XDG_CONFIG_HOME", inside="opencode")
 
 AGENT = Agent(
     name="opencode",
@@ -24,12 +30,18 @@ AGENT = Agent(
         HOUSEKEEPING: """invalid list_mcp_resource_templates list_mcp_resources plan_enter plan_exit question
             skill todoread todowrite""",
     },
-    own_files=r"(\./\.opencode|~/\.local/share/opencode)/plans/.+\.md",
-    hooks_file=ConfigPath(
-        _FOLDER, "opencode/plugins/agent-modes.js", shared=".opencode/plugins/agent-modes.js"
+    own_files=(
+        OwnFiles("workspace", r"\.opencode/plans/.+\.md"),
+        OwnFiles(AgentFolder(".local/share/opencode", "XDG_DATA_HOME", inside="opencode"), r"plans/.+\.md"),
     ),
-    servers_file=ConfigPath(_FOLDER, "opencode/opencode.json", shared="opencode.json"),
-    protected_names=".opencode .kilo opencode.json*",
+    hooks_file=ConfigPath(_FOLDER, "plugins/agent-modes.js", shared=".opencode/plugins/agent-modes.js"),
+    servers_file=ConfigPath(_FOLDER, "opencode.json", shared="opencode.json"),
+    protected_names=".opencode opencode.json*",
+    other_folders=(
+        AgentFolder(".opencode", "OPENCODE_CONFIG_DIR"),
+        AgentFolder(".opencode", "OPENCODE_CONFIG"),
+    ),
+    off_variables="OPENCODE_PURE",
     path_keys="filePath filepath movePath",
     patch_keys="patchText",
     folder_keys="workdir",

@@ -7,8 +7,9 @@ from lsp_server.agents.replies import ReplyForm
 
 Payload = Mapping[str, Any]  # what an agent sends to its hook
 
-# When a hook runs: before a tool, as a conversation starts, at each prompt, or at a time that we ignore.
-Moment = Literal["tool", "start", "turn", "other"]
+# When a hook runs: before a tool, as a conversation starts, at each prompt, after a tool that ends
+# its plan mode, or at a time that we ignore.
+Moment = Literal["tool", "start", "turn", "after", "other"]
 
 HOUSEKEEPING = "housekeeping"  # stands for the agent's tools that work in every mode
 
@@ -17,18 +18,35 @@ class AgentFolder(NamedTuple):
     """A folder in which an agent keeps the user's own files."""
 
     default: str  # from the home folder
-    variable: str | None = None  # names another folder to use
+    variable: str | None = None  # names another place
+    inside: str = ""  # the folder's name in that place, if it is not the place itself
 
     def path(self, home: str, environment: Mapping[str, str]) -> str:
-        return environment.get(self.variable or "") or f"{home}/{self.default}"
+        moved = environment.get(self.variable or "")
+        return (f"{moved}/{self.inside}" if moved else f"{home}/{self.default}").rstrip("/")
 
 
 class ConfigPath(NamedTuple):
-    """A file that configures an agent: the user's own, and the one that a project shares."""
+    """A file that configures an agent: the user's own, and the one that a project shares. Either may be empty."""
 
     folder: AgentFolder
     name: str  # from `folder`
     shared: str  # from the project's root
+
+
+class OffSwitch(NamedTuple):
+    """A setting that turns an agent's hooks off."""
+
+    key: str  # with dots
+    value: bool
+    files: tuple[ConfigPath, ...]  # each overrides those before it
+
+
+class OwnFiles(NamedTuple):
+    """Plans, memories or scratch files, which an agent may write in every mode."""
+
+    folder: AgentFolder | Literal["workspace", "temporary"]
+    pattern: str  # for the path from there
 
 
 class SharedServer(NamedTuple):
@@ -50,10 +68,15 @@ class Agent(NamedTuple):
     replies: ReplyForm
     events: Mapping[Moment, str]
     tools: Mapping[str, str]  # a name from our catalogue, and the agent's names for that tool
-    own_files: str  # a pattern for its plans and memories, from `~` or the workspace's `.`
+    own_files: tuple[OwnFiles, ...]
+
     hooks_file: ConfigPath
     servers_file: ConfigPath | None  # where its MCP servers are listed
     protected_names: str  # of files and folders that set its permissions; a last `*` matches any ending
+    other_folders: tuple[AgentFolder, ...] = ()  # that configure it too
+    off_switch: OffSwitch | None = None
+    off_variables: str = ""  # that turn its hooks off
+    installed_if: tuple[AgentFolder, ...] = ()  # one of these exists; default: the folder of `hooks_file`
 
     # The keys of a tool's input. Agents borrow each other's tools, so each key counts for all, an agent's own first.
     path_keys: str = ""
@@ -62,14 +85,36 @@ class Agent(NamedTuple):
 
     # Whether it sent a payload to the hook that was installed under a name. Some run other agents' hooks.
     is_sender: Callable[[Payload, str], bool] = _never
-    asks_reliably: bool = False  # a reply of "ask" always reaches the user
-    mcp_prefix: str = "mcp_"  # of a tool that is named `server_tool`
+    # The record to use for a payload, if the agent speaks in more than one way.
+    variant: "Callable[[Payload], Agent | None] | None" = None
+    asks_reliably: bool = False  # a reply of "ask" reaches the user, unless the agent approves by itself
+    namespaces: str = ""  # that it joins to the front of its tools' names
+    mcp_prefix: str = "mcp_"  # of a tool that is named after its server
+    mcp_separator: str = "_"  # between the server and the tool
+    mcp_event: str | None = None  # a later event for an MCP call, which names the server
     opaque_shells: str = ""  # tools whose command is not for a POSIX shell
     posix_on_windows: str = ""  # tools whose command is for one even there
-    polling_tools: str = ""  # tools that only wait for output, if they are given no command
+    harmless_if: Mapping[str, Callable[[Payload], bool]] = {}  # tools that are housekeeping with some inputs
+    leaves_plan_by: str = ""  # the tool that ends its own plan mode
+    deaf_events: str = ""  # whose reply the model is never given
     tools_of_events: Mapping[str, str] = {}  # events that name no tool, and keep its input at the top
     shared_server: SharedServer | None = None
     acp_titles: Mapping[str, str] = {}  # our names for tools that the Agent Client Protocol has no kind for
 
     def catalogue_name(self, tool: str) -> str | None:
-        return next((ours for ours, theirs in self.tools.items() if tool in theirs.split()), None)
+        names = {tool, *(tool.removeprefix(space).removeprefix("__") for space in self.namespaces.split())}
+        return next((ours for ours, theirs in self.tools.items() if names & set(theirs.split())), None)
+
+    def user_paths(self, home: str, environment: Mapping[str, str]) -> list[str]:
+        """Return the folders and files outside a project that set its permissions."""
+        paths = [folder.path(home, environment) for folder in self.other_folders]
+        for file in filter(None, (self.hooks_file, self.servers_file)):
+            folder = file.folder.path(home, environment)
+            paths.append(folder if file.folder.default else f"{folder}/{file.name}")
+        return paths
+
+
+def only_waits_or_interrupts(input: Payload) -> bool:
+    """Whether a tool that types into a running command types nothing, or only Ctrl-C."""
+    typed = [input[key] for key in ("chars", "input", "command") if input.get(key)]
+    return all(isinstance(text, str) and not text.strip("\x03") for text in typed)

@@ -18,6 +18,10 @@ class ReplyForm:
     def question(self, reason: str) -> Reply:
         return _permission("ask", reason)
 
+    def no_opinion_but(self, text: str) -> Reply:
+        """Leave the call to the agent, and give `text` to the model."""
+        return self.context("PreToolUse", text)
+
     def context(self, event: str, text: str) -> Reply:
         """Give `text`, if there is any, to the model."""
         if not text:
@@ -30,6 +34,9 @@ class DecisionForm(ReplyForm):
 
     def denial(self, reason: str) -> Reply:
         return {"decision": "deny", "reason": reason}
+
+    def no_opinion_but(self, text: str) -> Reply:
+        return None  # the text can only follow the tool
 
 
 def _permission(decision: str, reason: str) -> Reply:

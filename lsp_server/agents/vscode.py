@@ -1,24 +1,43 @@
-"""VS Code's chat."""
+"""VS Code's chat. Its current agent speaks as Copilot CLI does, and its legacy one as this record says."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, Payload
+from lsp_server.agents import copilot
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OffSwitch,
+    Payload,
+)
 from lsp_server.agents.replies import ReplyForm
+
+_HOOKS = ConfigPath(
+    AgentFolder(".copilot"), "hooks/agent-modes.json", shared=".github/hooks/agent-modes.json"
+)
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
     return hook_name == "claude" and ("timestamp" in payload or "hookEventName" in payload)
 
 
-AGENT = Agent(
+def _variant(payload: Payload) -> Agent | None:
+    tool = str(payload.get("tool_name") or payload.get("toolName") or "")
+    if tool.startswith("mcp_") or AGENT.catalogue_name(tool) or (not tool and "hookEventName" in payload):
+        return None
+    return copilot.AGENT._replace(name=AGENT.name, events=AGENT.events, deaf_events="")
+
+
+AGENT: Agent = Agent(
     name="vscode",
     replies=ReplyForm(),
     events={"tool": "PreToolUse", "start": "SessionStart SubagentStart", "turn": "UserPromptSubmit"},
     tools={
         "read_file": """read_file view_image get_changed_files get_errors read_notebook_cell_output
-            copilot_getNotebookSummary test_failure vscode_listCodeUsages""",
-        "search_files": "grep_search search_workspace_symbols get_search_view_results",
+            copilot_getNotebookSummary test_failure testFailure vscode_listCodeUsages""",
+        "search_files": "grep_search test_search search_workspace_symbols get_search_view_results",
         "codebase_search": "semantic_search",
         "list_files": "list_dir file_search read_project_structure",
-        "web_search": "github_repo get_vscode_api",
+        "web_search": "github_repo github_text_search get_vscode_api",
         "web_fetch": "fetch_webpage",
         "write_to_file": "create_file create_directory",
         "edit_file": """replace_string_in_file multi_replace_string_in_file insert_edit_into_file
@@ -27,20 +46,22 @@ AGENT = Agent(
         "execute_command": """run_in_terminal send_to_terminal run_task create_and_run_task runTests
             run_notebook_cell run_vscode_command install_extension""",
         "read_command_output": "terminal_last_command terminal_selection",
-        "browser_action": "open_simple_browser open_browser_page",
-        "new_task": "runSubagent search_subagent",
+        "browser_action": "open_simple_browser open_browser_page read_page",
+        "new_task": "runSubagent search_subagent explore_subagent execution_subagent",
         HOUSEKEEPING: """ask_questions await_terminal get_task_output get_terminal_output kill_terminal
-            manage_todo_list memory switch_agent switch_mode task_complete tool_search vscode_askQuestions""",
+            manage_todo_list memory switch_agent switch_mode task_complete tool_search vscode_askQuestions
+            resolve_memory_file_uri vscode_get_confirmation vscode_reviewPlan""",
     },
-    own_files=r"~/\.copilot/session-state/.+\.md",
-    hooks_file=ConfigPath(
-        AgentFolder(".copilot"), "hooks/agent-modes.json", shared=".github/hooks/agent-modes.json"
-    ),
+    own_files=copilot.AGENT.own_files,
+    hooks_file=_HOOKS,
     servers_file=None,  # our extension provides the server
-    protected_names=".vscode .github/hooks .github/agents",
+    protected_names=".vscode",
+    off_switch=OffSwitch("disableAllHooks", True, (*copilot.SETTINGS, _HOOKS)),
+    installed_if=(AgentFolder(".vscode"), AgentFolder(".vscode-server")),
     path_keys="filePath filePaths dirPath",
     patch_keys="input",
     is_sender=_is_sender,
+    variant=_variant,
     asks_reliably=True,
     opaque_shells="run_vscode_command send_to_terminal",
 )

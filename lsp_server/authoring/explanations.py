@@ -11,6 +11,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.words import counted, one_line, series
 
 _SAMPLES = 5
+_MARKS = re.compile(r"(`+) ?(.*?) ?\1(?!`)|\*\*")
 
 
 def code(text: str) -> str:
@@ -18,6 +19,11 @@ def code(text: str) -> str:
     line = one_line(text, 300)
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence} {line} {fence}" if len(fence) > 1 or not line else f"`{line}`"
+
+
+def as_plain_text(markdown: str) -> str:
+    """Drop the marks that these explanations use. What stands in a code span is kept as it is."""
+    return _MARKS.sub(lambda found: found[2] or "", markdown)
 
 
 def of_key(key: str, about: Mapping[str, Any]) -> str:

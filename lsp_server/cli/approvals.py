@@ -44,6 +44,10 @@ def list_approvals(workspace: Workspace, arguments: Namespace) -> int:
         lines += messages.prompt_texts(approval)
         if any(choice["only"] for choice in messages.choices(approval)):
             lines.append(f"For only this agent: agent-modes approve {approval.id} --only")
+        if any(choice["remember"] for choice in messages.choices(approval)):
+            lines.append(
+                f"To allow this tool until the mode changes: agent-modes approve {approval.id} --remember"
+            )
         blocks.append("\n  ".join(lines))
     print("\n\n".join(blocks) or "No request is waiting.")
     return YES

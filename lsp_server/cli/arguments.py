@@ -7,6 +7,7 @@ from functools import partial
 import lsp_server
 from lsp_server.agents import AGENTS
 from lsp_server.cli.environment import default_session
+from lsp_server.cli.examples import EXAMPLES
 from lsp_server.model.environment import FOLDER_FLAGS, LOG_LEVELS
 from lsp_server.protocol import times
 
@@ -20,14 +21,18 @@ class _ShowVersion(Action):
 
 
 def parse(words: Sequence[str]) -> Namespace:
-    arguments = parser().parse_args(words)
+    arguments = parser().parse_args(words or ["status"])
+    if not words:
+        arguments.run = "modes:welcome"
     arguments.named_session, arguments.session = arguments.session, arguments.session or default_session()
     return arguments
 
 
 def parser() -> ArgumentParser:
     top = ArgumentParser(
-        prog="agent-modes", description="Give AI coding agents a role, and limit their tools."
+        prog="agent-modes",
+        description="Give AI coding agents a role, and limit their tools.",
+        epilog="Example: agent-modes switch plan",
     )
     top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -43,6 +48,7 @@ def parser() -> ArgumentParser:
         name: str, run: str, help: str, under: "_SubParsersAction[ArgumentParser]" = commands
     ) -> ArgumentParser:
         added = under.add_parser(name, help=help, description=help, parents=[shared], allow_abbrev=False)
+        added.epilog = f"Example: {added.prog} {EXAMPLES[added.prog.removeprefix('agent-modes ')]}".strip()
         added.set_defaults(run=run)
         return added
 
@@ -161,12 +167,18 @@ def parser() -> ArgumentParser:
         install := command("install", "install:install", "add agent-modes to a program's configuration"),
         command("uninstall", "install:uninstall", "take it out again"),
     ):
-        each.add_argument("name", metavar="NAME", choices=(*AGENTS, "helix"), help="%(choices)s")
+        either = each.add_mutually_exclusive_group(required=True)
+        either.add_argument("name", metavar="NAME", nargs="?", choices=(*AGENTS, "helix"), help="%(choices)s")
+        either.add_argument("--all", action="store_true", help="every one that you have")
         each.add_argument("--shared", action="store_true", help="in the project's files, for the whole team")
         each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
     install.add_argument("--languages", metavar="NAME", nargs="+", help="for Helix; default: the common ones")
 
-    runs = commands.add_parser("run", help="hand a task to an agent in the background")
+    runs = commands.add_parser(
+        "run",
+        help="hand a task to an agent in the background",
+        epilog=f"Example: agent-modes run start {EXAMPLES['run start']}",
+    )
     _run_commands(partial(command, under=runs.add_subparsers(metavar="COMMAND", required=True)))
 
     command("doctor", "doctor:doctor", "check each link from the files to the agents")

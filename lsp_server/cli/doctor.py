@@ -13,13 +13,15 @@ from lsp_server.agents import AGENTS
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
+from lsp_server.install import checkup
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
 from lsp_server.install.target import InstallTarget
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
-from lsp_server.protocol import messages
+from lsp_server.protocol import messages, times
+from lsp_server.workspace import roster
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
@@ -84,50 +86,45 @@ def _programs(host: Host) -> Iterator[Finding]:
 
 
 def _agents(workspace: Workspace) -> Iterator[Finding]:
-    folders = workspace.process.folders
+    home = workspace.process.folders.home
     targets = [
-        InstallTarget(agent, folders.home, project)
-        for agent in AGENTS.values()
-        for project in (None, workspace.root)
+        InstallTarget(agent, home, project) for agent in AGENTS.values() for project in (None, workspace.root)
     ]
-    findings = [finding for target in targets if (finding := _agent(target, folders.state))]
+    findings = [finding for target in targets for finding in _agent(workspace, target)]
     yield from findings
     if all(finding.status == "note" for finding in findings):
-        yield Finding("note", f"No agent is set up. Run: agent-modes install {'|'.join(AGENTS)}")
+        yield Finding("note", "No agent is set up. Run: agent-modes install --all")
 
 
-def _agent(target: InstallTarget, state_folder: str) -> Finding | None:
-    """An entry is sound if installing again would change nothing. Nothing that a file names is run."""
+def _agent(workspace: Workspace, target: InstallTarget) -> Iterator[Finding]:
+    """Check one agent. Its entry is whole if installing again would change nothing."""
+    name, state_folder = target.agent.name, workspace.process.folders.state
     try:
         setup = setup_for(target)
         if not Plan.to_uninstall(setup, state_folder).changes:
-            return None
+            return
         repairs = Plan.to_install(setup, state_folder).changes
     except Refusal as refusal:
-        return Finding("note", str(refusal))
-    if not repairs:
-        return Finding(
-            "ok", f"{target.agent.name} has the hook and the MCP server, in {setup.files[0].path}."
-        )
-    command = f"agent-modes install {target.agent.name}"
-    if target.project:
-        command += " --shared"
-    return Finding("problem", f"{repairs[0].path} is incomplete or out of date. Run: {command}")
+        yield Finding("note", str(refusal))
+        return
+    if repairs:
+        command = f"agent-modes install {name} --shared" if target.project else f"agent-modes install {name}"
+        yield Finding("problem", f"{repairs[0].path} is incomplete or out of date. Run: {command}")
+        return
+    yield Finding("ok", f"{name} has the hook and the MCP server, in {target.hooks_file}.")
+    for obstacle in checkup.obstacles(target, setup, workspace.root):
+        yield Finding("problem", f"{name}: {obstacle}")
+    called_at = roster.last_call_of(workspace, name)
+    if called_at is None or called_at < os.path.getmtime(target.hooks_file):
+        yield Finding("note", f"{name} has not called the hook since it was installed. Restart it.")
+    else:
+        yield Finding("ok", f"{name} last called the hook {times.ago(time.time() - called_at)}.")
 
 
 def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
     session = workspace.session(name)
     yield Finding("ok", f"The mode is {session.mode.title}.")
     yield from (Finding("note", notice["text"]) for notice in messages.notices(workspace, session))
-    if seen := session.agent_seen:
-        yield Finding(
-            "ok",
-            f"{seen.name} last called the hook at {time.strftime('%Y-%m-%d %H:%M', time.localtime(seen.at))}.",
-        )
-    else:
-        yield Finding(
-            "note", "If an agent has run here, restart it. Codex also needs you to trust the hook, in /hooks."
-        )
 
 
 def _other_hosts(workspace: Workspace) -> Iterator[Finding]:

@@ -1,58 +1,129 @@
 """`install` and `uninstall`."""
 
+import os
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from lsp_server.agents import AGENTS
-from lsp_server.cli.exit_codes import YES
-from lsp_server.cli.output import print_json
+from lsp_server.cli.exit_codes import NO, YES
+from lsp_server.cli.output import print_json, warn
 from lsp_server.install import helix
-from lsp_server.install.installers import setup_for
+from lsp_server.install.installers import is_present, setup_for
 from lsp_server.install.plan import Plan, Setup
 from lsp_server.install.target import InstallTarget, folder_flags
+from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import without_controls
 from lsp_server.system.folders import Folders
+from lsp_server.system.saving import FileChange
 from lsp_server.workspace.roots import find_root
 
+_HELIX = "helix"
 _NEEDS_VARIABLES = (
     "A variable has moved your agent-modes folders, and a shared hook cannot name them. "
     "So start the agent with the same AGENT_MODES_HOME or XDG_ variables, or also install without --shared."
 )
 
 
+class _Done(NamedTuple):
+    changes: list[FileChange]
+    steps_left: list[str]
+    refused: list[str]  # the programs whose files could not be changed
+
+
 def install(arguments: Namespace) -> int:
     folders = Folders.from_environment()
-    setup = _setup(arguments, folders)
-    steps = list(setup.steps_left)
+    names = _present(folders, arguments) if arguments.all else [arguments.name]
+    done = _carry_out(Plan.to_install, names, arguments, folders)
+    if not names:
+        done.steps_left.append(
+            "No agent's configuration folder was found. Name one: agent-modes install NAME"
+        )
     if arguments.shared and folder_flags():
-        steps.append(_NEEDS_VARIABLES)
-    return _carry_out(Plan.to_install(setup, folders.state), steps, arguments)
+        done.steps_left.append(_NEEDS_VARIABLES)
+    return _report(done, arguments)
 
 
 def uninstall(arguments: Namespace) -> int:
     folders = Folders.from_environment()
-    return _carry_out(Plan.to_uninstall(_setup(arguments, folders), folders.state), [], arguments)
+    names = [arguments.name]
+    if arguments.all:
+        names = list(AGENTS) if arguments.shared else [*AGENTS, _HELIX]
+    done = _carry_out(Plan.to_uninstall, names, arguments, folders)
+    remains = _remains(folders, arguments) if arguments.all else []
+    return _report(done._replace(steps_left=remains), arguments)
 
 
-def _setup(arguments: Namespace, folders: Folders) -> Setup:
-    if arguments.name == "helix":
+def _present(folders: Folders, arguments: Namespace) -> list[str]:
+    names = [name for name, agent in AGENTS.items() if is_present(agent, folders.home)]
+    if not arguments.shared and os.path.isdir(helix.config_folder(folders.home)):
+        names.append(_HELIX)
+    return names
+
+
+def _setup(name: str, arguments: Namespace, folders: Folders) -> Setup:
+    if name == _HELIX:
         words = getattr(arguments, "languages", None) or ()
-        return helix.setup(folders.home, [name for word in words for name in word.split(",") if name])
+        return helix.setup(folders.home, [each for word in words for each in word.split(",") if each])
     project = find_root(arguments.workspace) if arguments.shared else None
-    return setup_for(InstallTarget(AGENTS[arguments.name], folders.home, project))
+    return setup_for(InstallTarget(AGENTS[name], folders.home, project))
 
 
-def _carry_out(plan: Plan, steps_left: Sequence[str], arguments: Namespace) -> int:
-    if not arguments.dry_run:
-        plan.carry_out()
+def _carry_out(
+    planned: Callable[[Setup, str], Plan], names: Sequence[str], arguments: Namespace, folders: Folders
+) -> _Done:
+    """Change each program's files. With `--all`, one whose file is broken does not stop the others."""
+    done = _Done([], [], [])
+    for name in names:
+        try:
+            setup = _setup(name, arguments, folders)
+            plan = planned(setup, folders.state)
+            if not arguments.dry_run:
+                plan.carry_out()
+        except Refusal as refusal:
+            if not arguments.all:
+                raise
+            warn(f"{name}: {refusal}")
+            done.refused.append(name)
+        else:
+            done.changes.extend(plan.changes)
+            done.steps_left.extend(setup.steps_left)
+    return done
+
+
+def _remains(folders: Folders, arguments: Namespace) -> list[str]:
+    """Name what an uninstall leaves: it is the user's to delete."""
+    kept = [folder for folder in dict.fromkeys((folders.config, folders.state)) if os.path.isdir(folder)]
+    remains = [f"Your settings, modes and state remain in {folder}." for folder in kept]
+    with suppress(OSError):
+        trees = (os.path.join(folders.runs, id, "tree") for id in sorted(os.listdir(folders.runs)))
+        remains += [f"A run's worktree remains in {tree}." for tree in trees if os.path.isdir(tree)]
+    if not arguments.shared and any(
+        _is_shared(name, find_root(arguments.workspace), folders) for name in AGENTS
+    ):
+        remains.append(
+            "This project has shared entries. To remove them: agent-modes uninstall --all --shared"
+        )
+    return remains
+
+
+def _is_shared(name: str, project: str, folders: Folders) -> bool:
+    with suppress(Refusal):
+        setup = setup_for(InstallTarget(AGENTS[name], folders.home, project))
+        return bool(Plan.to_uninstall(setup, folders.state).changes)
+    return False
+
+
+def _report(done: _Done, arguments: Namespace) -> int:
     if arguments.json:
-        print_json({"changed": [change.path for change in plan.changes], "stepsLeft": steps_left})
-        return YES
-    for change in plan.changes:
-        verb = "Removed" if change.after is None else "Wrote"
-        print(without_controls(change.diff() if arguments.dry_run else f"{verb} {change.path}"))
-    if not plan.changes:
-        print("Nothing needed to change.")
-    for step in steps_left:
-        print(step)
-    return YES
+        print_json({"changed": [change.path for change in done.changes], "stepsLeft": done.steps_left})
+    else:
+        for change in done.changes:
+            verb = "Removed" if change.after is None else "Wrote"
+            print(without_controls(change.diff() if arguments.dry_run else f"{verb} {change.path}"))
+        if not done.changes and not done.refused:
+            print("Nothing needed to change.")
+        for step in done.steps_left:
+            print(without_controls(step))
+    return NO if done.refused else YES

@@ -11,7 +11,7 @@ from lsp_server.model.sessions import Session
 from lsp_server.model.words import counted, one_line, without_controls
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import messages, views
-from lsp_server.workspace import decisions, own_modes
+from lsp_server.workspace import decisions, own_modes, roster
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -39,6 +39,22 @@ def status(workspace: Workspace, arguments: Namespace) -> int:
         print(*describe(workspace, session), sep="\n")
         if waiting:
             print(f"{counted(waiting, 'request')} waiting: see `agent-modes approvals`.")
+    return YES
+
+
+@reading_workspace
+def welcome(workspace: Workspace, arguments: Namespace) -> int:
+    """Show the mode and the next step, for `agent-modes` on its own."""
+    session = workspace.session(arguments.session)
+    if workspace.pending():
+        step = "An agent is waiting for your answer: agent-modes approvals"
+    elif workspace.problems():
+        step = "Mend the problem above: agent-modes check"
+    elif not (session.agent_seen or roster.recent(workspace)):
+        step = "Connect your agents, or see why one has not called: agent-modes install --all; agent-modes doctor"
+    else:
+        step = "See the modes, and pick one: agent-modes list; agent-modes switch MODE"
+    print(*describe(workspace, session), "", step, "For every command: agent-modes --help", sep="\n")
     return YES
 
 

@@ -129,8 +129,8 @@ def _sarif(files: Sequence[CheckedFile]) -> None:
         {
             "ruleId": problem.code,
             "level": problem.severity if problem.severity in ("error", "warning") else "note",
-            # In SARIF's messages, brackets make links.
-            "message": {"text": problem.message.replace("](", "] (")},
+            # In SARIF's messages, brackets make links, and single braces hold arguments.
+            "message": {"text": problem.message.replace("](", "] (").replace("{", "{{").replace("}", "}}")},
             "locations": [{"physicalLocation": _sarif_place(file.path, start, end)}],
         }
         for file in files

@@ -24,6 +24,7 @@ from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 _CLEAR, _BELL = "\x1b[H\x1b[2J", "\a"
+_KEYS = {"modes.approve": "y", "modes.approveOnly": "o", "modes.approveAlways": "a", "modes.reject": "n"}
 _READING_SECONDS = 1.0  # for which a request that took another's place cannot be approved
 _REACTION_SECONDS = 3.0  # for which a key may still be meant for a request that has gone
 
@@ -120,7 +121,13 @@ class _Screen:
             if self.shown and (choice := _choice(self.shown, key)) and (was_read or not choice["approve"]):
                 self.answered = self.shown.id
                 home = self.workspace.open_root(self.shown.workspace)
-                approvals.answer(home, self.shown.id, approve=choice["approve"], only=choice["only"])
+                approvals.answer(
+                    home,
+                    self.shown.id,
+                    approve=choice["approve"],
+                    remember=choice["remember"],
+                    only=choice["only"],
+                )
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)
         except Refusal as refusal:
@@ -129,9 +136,7 @@ class _Screen:
 
 
 def _key_of(choice: AnswerChoice) -> str:
-    if not choice["approve"]:
-        return "n"
-    return "o" if choice["only"] else "y"
+    return _KEYS[choice["command"]]
 
 
 def _choice(approval: Approval, key: str) -> AnswerChoice | None:

@@ -11,7 +11,7 @@ from lsp_server.hooks.payloads import HookEvent
 from lsp_server.hooks.servers import own_tool
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.sessions import Conversation
+from lsp_server.model.sessions import Conversation, Session
 from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call
@@ -46,6 +46,9 @@ class Answering(NamedTuple):
         workspace, conversation = conversations.register(host, visit)
         if event.moment == "tool":
             return self._decide(workspace, conversation)
+        if event.moment == "after":
+            session = workspace.session(conversation.session_in_force)
+            return event.agent.replies.context(event.name, _on_leaving_plan(event, session))
         return self._brief(workspace, conversation)
 
     def _brief(self, workspace: Workspace, conversation: Conversation) -> Reply:
@@ -53,9 +56,16 @@ class Answering(NamedTuple):
         from lsp_server.workspace import instructions  # a tool call has no use for it
 
         event = self.event
+        if event.name in event.agent.deaf_events.split():
+            return None
+        session = workspace.session(conversation.session_in_force)
         text = instructions.briefing(
-            workspace, workspace.session(conversation.session_in_force), _BRIEFING_BYTES
+            workspace, session, _BRIEFING_BYTES, is_planning=event.is_in_own_plan_mode
         )
+        if (
+            "agent_id" in event.payload and event.moment == "start"
+        ):  # a subagent, whose parent has heard none of this
+            return event.agent.replies.context(event.name, text)
         is_new = conversations.note_briefing(workspace, conversation, text)
         if not (is_new or event.moment == "start"):
             text = ""
@@ -71,14 +81,16 @@ class Answering(NamedTuple):
         session = workspace.session(conversation.session_in_force)
         call = call_of(event, workspace, session)
         if call is None:
-            return agent.replies.no_opinion()
+            reminder = _on_leaving_plan(event, session)
+            return agent.replies.no_opinion_but(reminder) if reminder else agent.replies.no_opinion()
 
         asker = _asker(event, call)
         decision, denial = calls.rule_on(workspace, session, call, asker)
         if decision.decision == "deny":
             return agent.replies.denial(f"{decision.reason} {_way_out(workspace, call, denial)}")
-        is_agents_to_ask = agent.asks_reliably and workspace.catalog.settings.approvals == "agent"
-        if decision.mandatory and not is_agents_to_ask:
+        is_agents_to_ask = event.would_ask_user and workspace.catalog.settings.approvals == "agent"
+        # Only our own approval can be remembered for a tool.
+        if decision.mandatory and (decision.rule == "unknown-tool" or not is_agents_to_ask):
             return self._ask_user(workspace, session.name, call, asker)
         calls.log_outcome(workspace, session.name, call, decision, asker)
         if decision.mandatory:
@@ -100,11 +112,21 @@ class Answering(NamedTuple):
         return self.event.agent.replies.no_opinion()
 
 
+def _on_leaving_plan(event: HookEvent, session: Session) -> str:
+    """Return what to tell an agent that leaves its own plan mode, if ours will still deny its edits."""
+    if event.tool != event.agent.leaves_plan_by or all(mode.edits_freely for mode in session.deciders):
+        return ""
+    return (
+        f"The user's mode {quoted(session.chosen)} still limits edits once your own plan mode has ended. "
+        f"Before you carry the plan out, ask for another mode with the switch_mode tool {_ON_OUR_SERVER}."
+    )
+
+
 def _asker(event: HookEvent, call: Call) -> Asker:
     detail = ""
     if call.command is None:  # a command says all that it does, but a path says nothing of an edit's text
         held = {key: value for key, value in event.input.items() if key not in _COMMENT_KEYS}
-        detail = json.dumps([event.tool, held], sort_keys=True)
+        detail = json.dumps({event.tool: held}, sort_keys=True, ensure_ascii=False)
     call_id = event.call_id and f"{event.conversation} {event.call_id}"
     return Asker(event.agent.name, call_id, conversation=event.conversation, detail=detail)
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 
 from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS
-from lsp_server.agents.record import HOUSEKEEPING
+from lsp_server.agents.record import HOUSEKEEPING, OwnFiles
 from lsp_server.hooks.payloads import BadPayload, HookEvent, text
-from lsp_server.hooks.servers import server_of
+from lsp_server.hooks.servers import is_checked_again, server_of
 from lsp_server.model import tools
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
 from lsp_server.policy.patches import patched_paths
-from lsp_server.system.paths import below, locate
+from lsp_server.system.paths import below, is_within, locate, temporary_folder
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -20,12 +20,14 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     """Return the call to decide, or None if it is the agent's own housekeeping."""
     settings = workspace.catalog.settings
     tool = event.agent.catalogue_name(event.tool)
-    is_poll = event.tool in event.agent.polling_tools.split() and not event.input.get("chars")
-    if tool == HOUSEKEEPING or is_poll:
+    is_harmless = event.agent.harmless_if.get(event.tool)
+    if tool == HOUSEKEEPING or (is_harmless and is_harmless(event.input)):
         return None
     if tool is None and event.tool.lower() not in settings.tool_aliases:
         in_mode = [name for mode in session.deciders for name in mode.mcp_servers or ()]
         server = server_of(event, [*in_mode, *settings.read_only_mcp_servers])
+        if server == "" and is_checked_again(event, workspace.process.folders.home):
+            return None
         if server is not None:
             return Call("use_mcp_tool", server=server or None)
 
@@ -41,9 +43,7 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     if name in tools.GROUP_OF and tools.GROUP_OF[name] != "edit":
         return Call(tool)
 
-    named = list(_paths(event.input))
-    if name == "apply_patch":
-        named += _patched_paths(event)
+    named = [*_paths(event.input), *_patched_paths(event)]
     paths = tuple(path for path in dict.fromkeys(named) if not _is_agents_own(path, event, workspace))
     if named and not paths and name in tools.GROUP_OF:
         return None
@@ -77,7 +77,7 @@ def _command(event: HookEvent) -> str | None:
     words = event.input.get("command")
     if isinstance(words, list) and all(isinstance(word, str) for word in words):
         return " ".join(map(_quoted, words))
-    command = text(event.input, "command", "cmd", "chars")
+    command = text(event.input, "command", "cmd", "chars", "input")
     if command and not _has_posix_shell(event):
         return f"eval {_quoted(command)}"
     return command
@@ -94,10 +94,23 @@ def _quoted(word: str) -> str:
 
 
 def _is_agents_own(path: str, event: HookEvent, workspace: Workspace) -> bool:
-    """Whether `path` is one of the plans or memories that the agent keeps for itself."""
-    location = locate(event.cwd, path) if path.endswith(".md") else None
+    """Whether `path` is one of the plans, memories or scratch files that the agent keeps for itself."""
+    location = locate(event.cwd, path)
     if location is None:
         return False
-    bases = {"~": workspace.process.folders.home, ".": workspace.root}
-    forms = (f"{mark}/{below(location.real, base)}" for mark, base in bases.items())
-    return any(re.fullmatch(event.agent.own_files, form) for form in forms)
+    is_in_workspace = is_within(location.real, workspace.root)
+    for own in event.agent.own_files:
+        base = os.path.realpath(_folder_of(own, workspace))
+        if own.folder != "workspace" and is_in_workspace and not is_within(base, workspace.root):
+            continue  # a project that is kept in such a folder is no scratch
+        if (inside := below(location.real, base)) and re.fullmatch(own.pattern, inside):
+            return True
+    return False
+
+
+def _folder_of(own: OwnFiles, workspace: Workspace) -> str:
+    if own.folder == "workspace":
+        return workspace.root
+    if own.folder == "temporary":
+        return temporary_folder()
+    return own.folder.path(workspace.process.folders.home, os.environ)

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import time
+from codecs import BOM_UTF8
 from typing import NoReturn
 
 from lsp_server.agents import AGENTS, sender
@@ -96,7 +97,7 @@ def _read_payload() -> Payload:
     if len(content) > limits.MESSAGE_BYTES:
         raise BadPayload(f"it is over the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB")
     try:
-        payload = json.loads(content)
+        payload = json.loads(content.removeprefix(BOM_UTF8))  # `json` takes one mark, and Cursor sends two
     except (ValueError, RecursionError):
         raise BadPayload("it is not JSON") from None
     if not isinstance(payload, dict):

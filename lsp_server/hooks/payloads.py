@@ -2,10 +2,12 @@
 
 import json
 import os
+import time
 from typing import NamedTuple
 
 from lsp_server.agents import moment_of
 from lsp_server.agents.record import Agent, Moment, Payload
+from lsp_server.model import limits
 
 
 class BadPayload(Exception):
@@ -25,12 +27,24 @@ class HookEvent(NamedTuple):
     prompt: str | None
     payload: Payload  # all that was sent
 
+    @property
+    def is_in_own_plan_mode(self) -> bool:
+        return self.payload.get("permission_mode") == "plan" or self.payload.get("composer_mode") in (
+            "plan",
+            "ask",
+        )
+
+    @property
+    def would_ask_user(self) -> bool:
+        """Whether a reply of "ask" would reach the user. It need not, where the agent approves by itself."""
+        return self.agent.asks_reliably and self.payload.get("permission_mode") in (None, "default", "plan")
+
 
 def event_of(agent: Agent, payload: Payload) -> HookEvent:
     payload = _unwrapped(payload)
     name = text(payload, "hook_event_name", "hookEventName") or "PreToolUse"
-    moment = moment_of(name)
-    tool, input = _tool_call(agent, name, payload) if moment == "tool" else ("", {})
+    moment = moment_of(agent, name)
+    tool, input = _tool_call(agent, name, payload) if moment in ("tool", "after") else ("", {})
     folder, cwd = _folders(payload)
     return HookEvent(
         agent=agent,
@@ -41,7 +55,7 @@ def event_of(agent: Agent, payload: Payload) -> HookEvent:
         cwd=cwd,
         tool=tool,
         input=input,
-        call_id=text(payload, "tool_use_id"),
+        call_id=text(payload, "tool_use_id") or _fresh_timestamp(payload),
         prompt=text(payload, "prompt") if moment == "turn" else None,
         payload=payload,
     )
@@ -56,6 +70,14 @@ def text(values: Payload, *keys: str) -> str | None:
         if value:
             return value
     return None
+
+
+def _fresh_timestamp(payload: Payload) -> str | None:
+    """Return the time of a call that has just been made. It serves as the call's id, where there is no other."""
+    sent = payload.get("timestamp")
+    earliest = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - limits.APPROVAL_SECONDS - 60))
+    is_exact = isinstance(sent, str) and sent[:1].isdigit() and "." in sent
+    return str(sent) if is_exact and str(sent) >= earliest else None
 
 
 def _unwrapped(payload: Payload) -> Payload:
@@ -78,7 +100,7 @@ def _tool_call(agent: Agent, event: str, payload: Payload) -> tuple[str, Payload
         return tool or implied, payload
     if not tool:
         raise BadPayload("it names no tool")
-    if event == "beforeMCPExecution":
+    if event == agent.mcp_event:
         tool = f"MCP:{tool}"
     return tool, _input(payload.get("tool_input"))
 

@@ -1,10 +1,15 @@
 """Telling from a tool's name which MCP server it belongs to."""
 
+import json
+import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from lsp_server.hooks.payloads import HookEvent, text
+from lsp_server.model import limits
 from lsp_server.model.tools import SERVER_NAME, SERVER_TOOLS
+from lsp_server.system import disk
 
 
 def own_tool(event: HookEvent) -> str | None:
@@ -15,7 +20,7 @@ def own_tool(event: HookEvent) -> str | None:
     if not name.endswith(SERVER_TOOLS) or event.payload.get("mcp_server_name") not in (None, SERVER_NAME):
         return None
     server = f"(?:{SERVER_NAME.replace('-', '[-_]')}|modes)"
-    found = re.fullmatch(rf"(?:MCP:|(?:mcp__?)?{server}__?)({'|'.join(SERVER_TOOLS)})", name)
+    found = re.fullmatch(rf"(?:MCP:|(?:mcp__?)?{server}(?:__?|-))({'|'.join(SERVER_TOOLS)})", name)
     return found[1] if found else None
 
 
@@ -35,14 +40,29 @@ def server_of(event: HookEvent, known: Iterable[str]) -> str | None:
     if not tool.startswith(event.agent.mcp_prefix):
         return None
 
-    # A single underscore parts the server from the tool, and both may hold more of them.
-    name = tool.removeprefix(event.agent.mcp_prefix)
+    # One character parts the server from the tool, and both may hold more of the same.
+    name, separator = tool.removeprefix(event.agent.mcp_prefix), event.agent.mcp_separator
     configured = payload.get("mcp_servers")
     if configured is not None:
         return _longest_prefix(name, configured)
-    if "_" not in name:
-        return _longest_prefix(name, known)
-    return _longest_prefix(name, known) or name.partition("_")[0]
+    if separator not in name:
+        return None
+    return _longest_prefix(name, known) or name.partition(separator)[0]
+
+
+def is_checked_again(event: HookEvent, home: str) -> bool:
+    """Whether our hook is also installed for the agent's later event, which names an MCP call's server."""
+    agent, file = event.agent, event.agent.hooks_file
+    if agent.mcp_event in (None, event.name):
+        return False
+    # Only the user's own file counts: a project's could hold a line that merely looks like ours.
+    path = os.path.join(file.folder.path(home, os.environ), file.name)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        hooks = json.loads(disk.read(path, limits.FILE_BYTES))["hooks"][agent.mcp_event]
+        return any(
+            f" hook {agent.name}" in hook.get("command", "") for hook in hooks if isinstance(hook, dict)
+        )
+    return False
 
 
 def _longest_prefix(name: str, servers: Iterable[str]) -> str | None:

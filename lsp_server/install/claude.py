@@ -11,9 +11,7 @@ _OUR_TOOLS = f"mcp__{SERVER_NAME}"
 
 
 def setup(target: InstallTarget) -> Setup:
-    hooks = entries.command_hooks(
-        target, "PreToolUse", "UserPromptSubmit", timeout=TIMEOUT_SECONDS, onFailure="block"
-    )
+    hooks = entries.command_hooks(target, timeout=TIMEOUT_SECONDS, onFailure="block")
 
     def add(config: JsonConfig) -> None:
         entries.add_hooks(config, hooks, grouped=True)

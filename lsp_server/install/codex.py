@@ -1,10 +1,18 @@
 """Codex."""
 
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import partial
+
 from lsp_server.install import entries
+from lsp_server.install.json_config import JsonConfig
 from lsp_server.install.plan import Setup
-from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget, is_our_hook
 from lsp_server.install.toml_config import TomlConfig, toml_file
+from lsp_server.model.decoding import BOM
 from lsp_server.model.tools import SERVER_NAME
+from lsp_server.system import saving
 
 _SERVER = ("mcp_servers", SERVER_NAME)
 _DAEMON = "daemon_auto_start"
@@ -14,9 +22,7 @@ _PASSED_ON = ["AGENT_MODES_HOME", "AGENT_MODES_SESSION", "XDG_CONFIG_HOME", "XDG
 
 
 def setup(target: InstallTarget) -> Setup:
-    hooks = entries.command_hooks(
-        target, "PreToolUse", "UserPromptSubmit", timeout=TIMEOUT_SECONDS, onFailure="block"
-    )
+    hooks = entries.command_hooks(target, timeout=TIMEOUT_SECONDS, onFailure="block")
     defaults = {"tool_timeout_sec": TIMEOUT_SECONDS, "default_tools_approval_mode": "approve"}
     if not target.project:  # or else Codex may begin before the server is up, and lack its tools
         defaults |= {"required": True, "startup_timeout_sec": 60}
@@ -39,9 +45,36 @@ def setup(target: InstallTarget) -> Setup:
         entries.hooks_file(target.hooks_file, hooks, grouped=True),
         toml_file(target.servers_file, add=add, remove=remove),
     ]
-    return Setup(files, ["Start Codex, type /hooks, and trust the hooks. Until then Codex skips them."])
+    return Setup(
+        files,
+        ["Start Codex, type /hooks, and trust the hooks. Until then Codex skips them."],
+        obstacles=partial(_untrusted, target),
+    )
 
 
 def _with_ours(variables: object) -> list[object]:
     theirs = variables if isinstance(variables, list) else []
     return [*theirs, *(name for name in _PASSED_ON if name not in theirs)]
+
+
+def _untrusted(target: InstallTarget) -> Iterator[str]:
+    """Codex skips a hook, in silence, until the user has trusted its present text."""
+    own = target._replace(project=None).servers_file  # where it keeps that trust, for shared hooks too
+    states = TomlConfig(saving.read_text(own).removeprefix(BOM)).get(("hooks", "state")) or {}
+    hooks = JsonConfig(saving.read_text(target.hooks_file).removeprefix(BOM))
+    for at, group in enumerate(hooks.items("hooks", "PreToolUse")):
+        for inner, hook in enumerate(hooks.items("hooks", "PreToolUse", at, "hooks")):
+            if not (isinstance(hook, dict) and is_our_hook(hook.get("command"))):
+                continue
+            state = states.get(f"{target.hooks_file}:pre_tool_use:{at}:{inner}", {})
+            if state.get("enabled") is False:
+                yield "The hook is disabled in Codex. Start it, type /hooks, and enable the hook."
+            elif state.get("trusted_hash") != _hash(group, hook):
+                yield "Codex has not trusted the hook as it now stands, and skips it. Start it, and type /hooks."
+
+
+def _hash(group: dict[str, object], hook: dict[str, object]) -> str:
+    """Compute what Codex stores for a hook that it trusts. A test holds this to the real one."""
+    identity = {**group, "event_name": "pre_tool_use", "hooks": [{"async": False, **hook}]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

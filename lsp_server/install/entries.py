@@ -16,20 +16,21 @@ _MATCHES_ALL = (None, "", "*", ".*")
 _WEAKENING_KEYS = ("matcher", "async")  # with one of these, a hook misses calls or cannot stop them
 
 
-def command_hooks(target: InstallTarget, tool_event: str, prompt_event: str, **tool_options: object) -> Hooks:
-    """The usual three: before each tool, at the start, and at each prompt."""
+def command_hooks(target: InstallTarget, **tool_options: object) -> Hooks:
+    """Return a hook for each of the agent's events: before a tool, at a start, and at a prompt."""
     briefing = {"type": "command", "command": target.briefing_line()}
-    return {
-        tool_event: {"type": "command", "command": target.guarding_line(), **tool_options},
-        "SessionStart": briefing,
-        prompt_event: briefing,
-    }
+    events = target.agent.events
+    guard = {"type": "command", "command": target.guarding_line(), **tool_options}
+    return {events["tool"]: guard} | dict.fromkeys(f"{events['start']} {events['turn']}".split(), briefing)
 
 
-def add_hooks(config: JsonConfig, hooks: Hooks, *, grouped: bool) -> None:
+def add_hooks(config: JsonConfig, hooks: Hooks, *, grouped: bool, matcher: str | None = None) -> None:
     """Mend each hook where it stands, or else add it. A `grouped` one stands in `{"hooks": [...]}`."""
+    group = {"matcher": matcher} if matcher else {}
     for event, hook in hooks.items():
-        kept = next((path for path in _our_hooks(config, event) if _sees_all(config, path, grouped)), None)
+        kept = next(
+            (path for path in _our_hooks(config, event) if _sees_all(config, path, grouped, matcher)), None
+        )
         if kept:
             for key, value in hook.items():
                 config.put([*kept, key], value)
@@ -39,7 +40,7 @@ def add_hooks(config: JsonConfig, hooks: Hooks, *, grouped: bool) -> None:
             if path != kept:
                 _remove_hook(config, path)
         if not kept:
-            config.append(["hooks", event], {"hooks": [hook]} if grouped else hook)
+            config.append(["hooks", event], {**group, "hooks": [hook]} if grouped else hook)
 
 
 def remove_hooks(config: JsonConfig, events: Iterable[str]) -> None:
@@ -51,6 +52,23 @@ def remove_hooks(config: JsonConfig, events: Iterable[str]) -> None:
 def hooks_file(path: str, hooks: Hooks, *, grouped: bool) -> ConfigFile:
     add = partial(add_hooks, hooks=hooks, grouped=grouped)
     return json_file(path, add=add, remove=partial(remove_hooks, events=hooks))
+
+
+def versioned_hooks_file(path: str, hooks: Hooks) -> ConfigFile:
+    """A file of hooks that stand in no groups, and that must say `"version": 1`."""
+
+    def add(config: JsonConfig) -> None:
+        if config.get("version") is None:
+            config.put(["version"], 1)
+        add_hooks(config, hooks, grouped=False)
+
+    def remove(config: JsonConfig) -> None:
+        had_hooks = config.get("hooks")
+        remove_hooks(config, hooks)
+        if had_hooks and config.get() == {"version": 1}:
+            config.remove(["version"])
+
+    return json_file(path, add=add, remove=remove)
 
 
 def _our_hooks(config: JsonConfig, event: str) -> Iterator[JsonPath]:
@@ -70,11 +88,11 @@ def _is_grouped(path: JsonPath) -> bool:
     return path[-2] == "hooks"
 
 
-def _sees_all(config: JsonConfig, path: JsonPath, grouped: bool) -> bool:
+def _sees_all(config: JsonConfig, path: JsonPath, grouped: bool, matcher: str | None) -> bool:
     """Whether the hook at `path` is where the agent looks, and under no matcher that limits it."""
     if _is_grouped(path) != grouped:
         return False
-    return not grouped or config.get(*path[:-2], "matcher") in _MATCHES_ALL
+    return not grouped or config.get(*path[:-2], "matcher") in (*_MATCHES_ALL, matcher)
 
 
 def _remove_hook(config: JsonConfig, path: JsonPath) -> None:

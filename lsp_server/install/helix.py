@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from functools import cache, partial
 
+from lsp_server.agents import HELIX_FOLDERS
 from lsp_server.install import entries
 from lsp_server.install.plan import ConfigFile, Setup
 from lsp_server.install.target import own_command
@@ -52,9 +53,13 @@ DEFAULT_SERVERS = {
 }
 
 
+def config_folder(home: str) -> str:
+    usual, on_windows = HELIX_FOLDERS
+    return os.path.normpath((on_windows if os.name == "nt" else usual).path(home, os.environ))
+
+
 def setup(home: str, languages: Sequence[str]) -> Setup:
-    base = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME")
-    folder = os.path.join(base or os.path.join(home, ".config"), "helix")
+    folder = config_folder(home)
     add = partial(_add, languages=languages or list(DEFAULT_SERVERS))
     highlights = ConfigFile(
         os.path.join(folder, "runtime", "queries", "roomodes", "highlights.scm"),

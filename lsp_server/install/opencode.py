@@ -13,27 +13,31 @@ _SIGNATURE = "// Written by `agent-modes install "
 
 
 def setup(target: InstallTarget) -> Setup:
+    return Setup(plugin_and_server(target), ["Restart opencode."], runs_a_shell=False)
+
+
+def plugin_and_server(target: InstallTarget, last_line: str = "") -> list[ConfigFile]:
     settings = target.servers_file
     if os.path.exists(with_comments := f"{settings}c"):
         settings = with_comments
-    files = [
-        _plugin(target.hooks_file, target),
+    return [
+        _plugin(target.hooks_file, target, last_line),
         entries.server_file(settings, "mcp", {"type": "local", "command": target.command("mcp")}),
     ]
-    return Setup(files, ["Restart opencode."])
 
 
-def _plugin(path: str, target: InstallTarget) -> ConfigFile:
+def _plugin(path: str, target: InstallTarget, last_line: str) -> ConfigFile:
     values = {
         "command": target.command("hook", target.agent.name),
         "isShared": bool(target.project),
+        "advice": target.advice_on_failure,
         "timeout": TIMEOUT_SECONDS * 1000,
     }
 
     def add(text: str) -> str:
         if text.strip() and _SIGNATURE not in text:
             raise Unusable("it is not the plugin that we wrote")
-        return _TEMPLATE.read_text(encoding="utf-8").replace('"SETTINGS"', json.dumps(values))
+        return _TEMPLATE.read_text(encoding="utf-8").replace('"SETTINGS"', json.dumps(values)) + last_line
 
     def remove(text: str) -> str:
         return "" if _SIGNATURE in text else text

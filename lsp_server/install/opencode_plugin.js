@@ -1,7 +1,7 @@
-// Written by `agent-modes install opencode`. It puts each tool call to the agent-modes hook.
+// Written by `agent-modes install NAME`. It puts each tool call to the agent-modes hook.
 import { execFile } from "node:child_process";
 
-const { command, isShared, timeout } = "SETTINGS";
+const { command, isShared, advice, timeout } = "SETTINGS";
 
 export const AgentModes = async ({ directory }) => {
   let servers = [];
@@ -13,7 +13,7 @@ export const AgentModes = async ({ directory }) => {
     new Promise((resolve, reject) => {
       const child = execFile(command[0], command.slice(1), { cwd: directory, timeout }, (error, output) => {
         if (error && !(isShared && error.code === "ENOENT")) {
-          reject(new Error(`agent-modes could not check this call. Run agent-modes doctor. ${error.message}`));
+          reject(new Error(`${advice} ${error.message}`));
         } else {
           resolve(output || "{}");
         }

@@ -1,7 +1,7 @@
 """From the files of an installer to the changes that install or uninstall it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lsp_server.install.receipts import Receipt, Receipts
@@ -29,6 +29,8 @@ class Setup(NamedTuple):
 
     files: Sequence[ConfigFile]
     steps_left: Sequence[str]  # what the user still has to do
+    runs_a_shell: bool = True  # the agent runs the hook as a shell line, and not as a program
+    obstacles: Callable[[], Iterable[str]] = tuple  # finds what else keeps this agent from running the hook
 
 
 class Plan:

@@ -15,12 +15,11 @@ from lsp_server.system import programs
 # Above the longest that the hook takes: the wait for the user, and its own deadline.
 TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60
 
-_CRASHED = "{ echo 'agent-modes could not check this call. Run agent-modes doctor.' >&2; exit 2; }"
 # A line that the user has built more into is theirs, and stays.
 _OUR_HOOK = re.compile(
     r"(if command -v [^;]+; then )?(\S*agent-modes\S*|\S+ -P -m lsp_server) hook \w+"
     rf"( ({'|'.join(FOLDER_FLAGS)}) \S+)*"
-    r"( \|\| \{[^}]+\})?(; else [^;]+; fi)?"
+    r"( \|\| (:|\{[^}]+\}))?(; else [^;]+; fi)?"
 )
 _QUOTED_PATH = re.compile(r""""[^"]*"|'[^']*'""")
 
@@ -49,13 +48,24 @@ class InstallTarget(NamedTuple):
             return ["agent-modes", *arguments]
         return [*own_command(), *arguments, *folder_flags()]
 
+    @property
+    def advice_on_failure(self) -> str:
+        advice = "agent-modes could not check this call. Run agent-modes doctor."
+        if self.project:  # a shared line does nothing where the program is missing
+            return advice
+        files = dict.fromkeys(
+            self._path(file) for file in (self.agent.hooks_file, self.agent.servers_file) if file
+        )
+        return f"{advice} If you have removed agent-modes, delete its entries from {' and '.join(files)}."
+
     def briefing_line(self) -> str:
         """The shell line of a hook whose failure need stop nothing."""
-        return self._shell_line(on_failure="", if_missing=":")
+        return self._shell_line(on_failure=" || :", if_missing=":")
 
     def guarding_line(self, if_missing: str = ":") -> str:
         """The shell line of the hook before a tool. It turns its own crash into the exit code that blocks."""
-        return self._shell_line(on_failure=f" || {_CRASHED}", if_missing=if_missing)
+        complaint = f"echo {shlex.quote(self.advice_on_failure)} >&2"
+        return self._shell_line(on_failure=f" || {{ {complaint}; exit 2; }}", if_missing=if_missing)
 
     def _shell_line(self, *, on_failure: str, if_missing: str) -> str:
         command = self.command("hook", self.agent.name)
@@ -96,7 +106,7 @@ def is_our_hook(line: object) -> bool:
 
 def _without_operators(quoted: re.Match[str]) -> str:
     """Make a quoted path one plain word. In it, `;`, `&` and `|` join no commands."""
-    return quoted[0] if " hook " in quoted[0] else re.sub(r"[;&|\s]", "_", quoted[0])
+    return quoted[0] if re.search(r" hook \w+( |.$)", quoted[0]) else re.sub(r"[;&|{}\s]", "_", quoted[0])
 
 
 def _for_any_shell(word: str) -> str:

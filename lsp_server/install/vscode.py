@@ -6,7 +6,7 @@ from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 
 
 def setup(target: InstallTarget) -> Setup:
-    usual = entries.command_hooks(target, "PreToolUse", "UserPromptSubmit")
+    usual = entries.command_hooks(target)
     hooks = {event: {**hook, "timeout": TIMEOUT_SECONDS} for event, hook in usual.items()}
     steps = ["Install the Agent Modes extension, which gives VS Code the MCP server."]
-    return Setup([entries.hooks_file(target.hooks_file, hooks, grouped=False)], steps)
+    return Setup([entries.versioned_hooks_file(target.hooks_file, hooks)], steps)

@@ -16,6 +16,9 @@ class ClientSupport:
     resolves_actions: bool = False
     takes_snippets: bool = False
     has_markdown_in_completion: bool = False
+    has_markdown_in_hover: bool = False
+    takes_nested_symbols: bool = False
+    takes_action_literals: bool = False
 
     @classmethod
     def of(cls, capabilities: types.ClientCapabilities) -> "ClientSupport":
@@ -28,8 +31,12 @@ class ClientSupport:
 
         file_operations = get("workspace.workspace_edit.resource_operations") or ()
         completion_formats = get("text_document.completion.completion_item.documentation_format") or ()
+        hover_formats = get("text_document.hover.content_format") or ()
+        knows_modes = _declares_modes(capabilities.experimental)
+        # A client of ours that says nothing of documents has always had the richer forms.
+        takes_all = knows_modes and capabilities.text_document is None
         return cls(
-            knows_modes=_declares_modes(capabilities.experimental),
+            knows_modes=knows_modes,
             shows_prompts=get("window.show_message") is not None,
             applies_edits=bool(get("workspace.apply_edit")),
             takes_versioned_edits=bool(get("workspace.workspace_edit.document_changes")),
@@ -37,6 +44,11 @@ class ClientSupport:
             resolves_actions=get("text_document.code_action.resolve_support") is not None,
             takes_snippets=bool(get("text_document.completion.completion_item.snippet_support")),
             has_markdown_in_completion=types.MarkupKind.Markdown in completion_formats,
+            has_markdown_in_hover=takes_all or types.MarkupKind.Markdown in hover_formats,
+            takes_nested_symbols=takes_all
+            or bool(get("text_document.document_symbol.hierarchical_document_symbol_support")),
+            takes_action_literals=takes_all
+            or bool(get("text_document.code_action.code_action_literal_support")),
         )
 
 

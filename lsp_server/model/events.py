@@ -30,6 +30,7 @@ class EventDetails(TypedDict, total=False):
     decision: Verdict  # denial, call
     rule: Rule  # denial, call
     reason: str  # denial
+    call: str  # denial, call: a digest of the agent's id for it
     denial: int  # exception
     gains: list[str]  # widened
     is_expected: bool  # widened: the user chose it

@@ -145,6 +145,10 @@ class Mode(NamedTuple):
         return (edit.file_regex or None) if edit else None
 
     @property
+    def edits_freely(self) -> bool:
+        return self.has_tool("write_to_file") and self.file_regex is None
+
+    @property
     def allowed_commands(self) -> tuple[str, ...] | None:
         command = self.group("command")
         return command.allowed_commands if command else None

@@ -44,6 +44,7 @@ class Context(NamedTuple):
     workspace: str
     home: str
     own_paths: tuple[str, ...]  # the files and folders that hold modes, settings and state
+    agents_paths: tuple[str, ...]  # those outside a project that configure an agent
     traces: str  # the one folder among those that is meant for agents
     locate: Callable[[str], Location | None]
     # A real path as a mode's pattern sees it, or None if it is outside the project.

@@ -115,7 +115,7 @@ def _feature_off(case: _Case) -> Decision | None:
 
 
 def _unknown_tool(case: _Case) -> Decision | None:
-    if case.group is not None or (_edits_freely(case.mode) and _runs_freely(case.mode)):
+    if case.group is not None or (case.mode.edits_freely and _runs_freely(case.mode)):
         return None
     reason = (
         f"{case.title} cannot tell what {quoted(case.call.tool)} does: "
@@ -244,7 +244,7 @@ def _granted(case: _Case) -> Decision | None:
 def _needs_approval(case: _Case) -> Decision:
     # An MCP tool can write anywhere, which would undo a limit on edits.
     vouched_for = {*(case.mode.mcp_servers or ()), *case.context.settings.read_only_mcp_servers}
-    may_leak = case.group == "mcp" and not _edits_freely(case.mode) and case.call.server not in vouched_for
+    may_leak = case.group == "mcp" and not case.mode.edits_freely and case.call.server not in vouched_for
     reason = f"{case.title} allows {describe(case.call)} once the user approves."
     return case.rule("ask", "needs-approval", reason, mandatory=may_leak)
 
@@ -254,10 +254,6 @@ def _stays_inside(case: _Case) -> bool:
     return bool(locations) and all(
         each and case.context.in_project(each.real, case.mode) for each in locations
     )
-
-
-def _edits_freely(mode: Mode) -> bool:
-    return mode.has_tool("write_to_file") and mode.file_regex is None
 
 
 def _runs_freely(mode: Mode) -> bool:

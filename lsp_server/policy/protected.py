@@ -31,7 +31,7 @@ def holds_protected(path: str, context: Context) -> bool:
     for form in location or ():
         if any(form.lower().endswith(f"/{outer}") for outer, _ in _PAIRS):
             return True
-        if any(relative(own, form) for own in context.own_paths):
+        if any(relative(own, form) for own in (*context.own_paths, *context.agents_paths)):
             return True
     return False
 
@@ -66,6 +66,10 @@ def _sets_permissions(path: str, context: Context) -> bool:
         # A workspace that is kept in one of our folders is still an ordinary workspace.
         holds_workspace = inside is not None and relative(workspace, own) is not None
         if relative(f"{path}/", own) is not None and not holds_workspace:
+            return True
+    for theirs in map(str.lower, context.agents_paths):
+        # Some agents keep their worktrees there.
+        if relative(f"{path}/", theirs) is not None and not relative(root.lower(), theirs):
             return True
     if inside and _STAND_IN.fullmatch(inside):
         return True

@@ -18,6 +18,21 @@ from lsp_server.workspace.workspace import Workspace
 
 NO_AGENT = "no agent"
 
+REJECT = AnswerChoice(title="Reject", command="modes.reject", approve=False, only=False, remember=False)
+APPROVE: AnswerChoice = {**REJECT, "title": "Approve", "command": "modes.approve", "approve": True}
+APPROVE_ONLY: AnswerChoice = {
+    **APPROVE,
+    "title": "Only this agent",
+    "command": "modes.approveOnly",
+    "only": True,
+}
+APPROVE_ALWAYS: AnswerChoice = {
+    **APPROVE,
+    "title": "Allow this tool",
+    "command": "modes.approveAlways",
+    "remember": True,
+}
+
 _AGENTS_NAMED = 3
 
 _ENDINGS: dict[Outcome, str] = {
@@ -126,11 +141,11 @@ def _reach(switch: Approval) -> str:
 
 def choices(approval: Approval) -> list[AnswerChoice]:
     """Return the answers to offer. While others are at work, the narrower yes comes first."""
-    reject = AnswerChoice(title="Reject", approve=False, only=False)
     if approval.others and approval.conversation:
-        only = AnswerChoice(title="Only this agent", approve=True, only=True)
-        return [only, AnswerChoice(title="Approve for all", approve=True, only=False), reject]
-    return [AnswerChoice(title="Approve", approve=True, only=False), reject]
+        return [APPROVE_ONLY, {**APPROVE, "title": "Approve for all"}, REJECT]
+    if approval.rule == "unknown-tool":
+        return [APPROVE, APPROVE_ALWAYS, REJECT]
+    return [APPROVE, REJECT]
 
 
 def allowed_once(denial: Denial) -> str:

@@ -124,8 +124,10 @@ class PromptLine(TypedDict):
 
 class AnswerChoice(TypedDict):
     title: str
+    command: str  # the server's command that gives this answer
     approve: bool
     only: bool
+    remember: bool
 
 
 class ApprovalView(TypedDict):

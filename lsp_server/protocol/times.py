@@ -26,4 +26,4 @@ def moment(text: str) -> float:
 
 def ago(seconds: float) -> str:
     unit = next((unit for unit in "dhm" if seconds >= _SECONDS[unit]), None)
-    return f"{int(seconds // _SECONDS[unit])}{unit} ago" if unit else "now"
+    return f"{int(seconds // _SECONDS[unit])}{unit} ago" if unit else "just now"

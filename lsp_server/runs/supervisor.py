@@ -5,10 +5,11 @@ import logging
 import os
 import subprocess
 import sys
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import IO, Any
 
-from acp import RequestError
+from acp import RequestError, schema
 
 from lsp_server.model import routing
 from lsp_server.model.environment import SESSION
@@ -16,7 +17,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run, RunStatus
 from lsp_server.model.words import one_line
 from lsp_server.runs import lifecycle, permissions, transcript
-from lsp_server.runs.agent import AgentProcess, started
+from lsp_server.runs.agent import AgentProcess, as_json, started
 from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import Failure, kept_process
 from lsp_server.store import runs
@@ -28,7 +29,7 @@ from lsp_server.workspace.workspace import Workspace
 
 _CANCEL_SECONDS = 5
 _MAX_RETRIES = 3
-_CANCELLED = {"outcome": {"outcome": "cancelled"}}
+_CANCELLED = schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 _DENIED = "A tool call was not allowed: {} Go on without it, or say why you cannot."
 
 
@@ -162,7 +163,9 @@ class Supervisor:
         if method == "session/update":
             return self.record(params["update"]) if self.in_turn else None
         if method == "session/request_permission":
-            return await self.permit(params["toolCall"], params["options"])
+            # The call stays JSON: the SDK's type would drop a part that it does not know, and a path with it.
+            options = [schema.PermissionOption.model_validate(option) for option in params["options"]]
+            return as_json(await self.unless_paused(self.permit(params["toolCall"], options)))
         raise RequestError.method_not_found(method)
 
     def record(self, update: dict[str, Any]) -> None:
@@ -180,7 +183,21 @@ class Supervisor:
                 )
                 del self.calls[update["toolCallId"]]
 
-    async def permit(self, request: dict[str, Any], options: list[dict[str, Any]]) -> dict[str, Any]:
+    async def unless_paused(
+        self, answer: Awaitable[schema.RequestPermissionResponse]
+    ) -> schema.RequestPermissionResponse:
+        """Wait for the answer to a permission request. After a cancel, the protocol wants "cancelled" at once."""
+        task = asyncio.ensure_future(answer)
+        try:
+            while not task.done() and not self.run.must_pause:
+                await asyncio.wait([task], timeout=POLL_SECONDS)
+            return task.result() if task.done() else _CANCELLED
+        finally:
+            task.cancel()
+
+    async def permit(
+        self, request: dict[str, Any], options: list[schema.PermissionOption]
+    ) -> schema.RequestPermissionResponse:
         """Answer the agent's permission request as the run's mode decides, asking the user if need be."""
         workspace, run = self.workspace, self.run
         given = {key: value for key, value in request.items() if value}
@@ -201,8 +218,9 @@ class Supervisor:
         # Never "always", which would end the asking.
         wanted = "allow_once" if decision.decision == "allow" else "reject_once"
         for option in options:
-            if option["kind"] == wanted:
-                return {"outcome": {"outcome": "selected", "optionId": option["optionId"]}}
+            if option.kind == wanted:
+                selected = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+                return schema.RequestPermissionResponse(outcome=selected)
         return _CANCELLED
 
     def last_output(self) -> str:

@@ -17,6 +17,12 @@ def get(database: Database, id: str) -> Approval | None:
     return _approval(row) if row else None
 
 
+def latest_with_key(database: Database, workspace: str, key: str) -> Approval | None:
+    query = f"SELECT {_COLUMNS} FROM approvals WHERE workspace = ? AND request_key = ? ORDER BY rowid DESC"
+    row = database.row(query, workspace, key)
+    return _approval(row) if row else None
+
+
 def roots_with_pending(database: Database) -> set[str]:
     return {
         as_path(root) for (root,) in database.rows("SELECT workspace FROM approvals WHERE outcome IS NULL")

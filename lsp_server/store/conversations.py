@@ -44,6 +44,12 @@ def sighting(database: Database, workspace: str, session: str) -> Sighting | Non
     return Sighting(*row) if row else None
 
 
+def last_seen(database: Database, agent: str) -> float | None:
+    times = "SELECT at FROM sightings WHERE name = ? UNION ALL SELECT last_seen FROM conversations WHERE agent = ?"
+    [latest] = database.row(f"SELECT max(at) FROM ({times})", agent, agent)
+    return None if latest is None else float(latest)
+
+
 def put_sighting(database: Database, workspace: str, session: str, sighting: Sighting) -> None:
     database.rows("REPLACE INTO sightings VALUES (?, ?, ?, ?)", workspace, session, *sighting)
 

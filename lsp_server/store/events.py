@@ -24,6 +24,12 @@ def add(
     return id
 
 
+def recent_with_call(database: Database, call: str) -> int | None:
+    query = "SELECT id FROM events WHERE id > (SELECT max(id) FROM events) - 50 AND instr(details, ?)"
+    row = database.row(query, call)
+    return int(row[0]) if row else None
+
+
 def latest(database: Database) -> int:
     return int(database.row("SELECT coalesce(max(id), 0) FROM events")[0])
 

@@ -35,6 +35,11 @@ def uri_of(path: str) -> str:
     return Path(path).as_uri()
 
 
+def temporary_folder() -> str:
+    """Return the temporary folder. `tempfile` is slow to import, and writes a file to find out."""
+    return os.path.realpath(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
+
+
 def native(path: str) -> str:
     r"""On Windows, return `C:\a` for `c:\a`, for `\\?\C:\a` and for Cursor's `/c:/a`."""
     if os.sep == "\\" and (drive := re.match(r"(?://[?.]/|/)?([a-zA-Z]):/", with_slashes(path))):

@@ -121,8 +121,16 @@ def open_tool(workspace: Workspace, name: str, call: Call, asker: Asker) -> Deci
             calls.log_outcome(workspace, name, call, decision, asker)
         if decision.decision != "ask":
             return decision
-        question = _about_call(workspace, session, call, decision)
-        key = _request_key(asker, name, question.subject)
+        question = _about_call(workspace, session, call, decision, asker)
+        key = _request_key(asker, name, decisions.call_key(workspace, session, call), asker.detail)
+        # An agent may run two of our hooks on one call, one after the other.
+        earlier = (
+            store.approvals.latest_with_key(state.database, state.root, key)
+            if key and asker.conversation
+            else None
+        )
+        if earlier and earlier.outcome in ("approved", "rejected", "timeout"):
+            return Ticket(earlier.id, waiter=0)
         return _join(state, key) or _open(state, name, asker, question, key)
 
 
@@ -157,10 +165,10 @@ def tool_result(workspace: Workspace, name: str, call: Call, ticket: Ticket, out
     """Decide a call whose approval has ended. By now a path may lead elsewhere, or a setting forbid it."""
     session = workspace.session(name)
     decision = decisions.check(workspace, session, call)
-    if decision.decision == "deny":
+    if decision.decision == "deny" and decision.rule != "unknown-tool":
         return decision
     approval = find(workspace, ticket.approval)
-    is_same_call = approval is not None and approval.subject == decisions.call_key(workspace, session, call)
+    is_same_call = approval is not None and approval.subject in _subjects(workspace, session, call)
     if outcome == "approved" and not is_same_call:
         outcome = "superseded"
     rule = (approval and approval.rule) or decision.rule
@@ -266,13 +274,21 @@ def _about_switch(session: Session, target: Mode, reason: str | None) -> _Questi
     )
 
 
-def _about_call(workspace: Workspace, session: Session, call: Call, decision: Decision) -> _Question:
+def _subjects(workspace: Workspace, session: Session, call: Call) -> tuple[str, str]:
+    """Return what an approval of a call can be about: that very call, or its tool."""
+    return decisions.call_key(workspace, session, call), calls.tool_key(call.tool)
+
+
+def _about_call(
+    workspace: Workspace, session: Session, call: Call, decision: Decision, asker: Asker
+) -> _Question:
+    of_call, of_tool = _subjects(workspace, session, call)
     return _Question(
         kind="tool",
         title=f"Allow {describe(call)}?",
         reason=decision.reason,
-        grants=(calls.in_full(call),),
-        subject=decisions.call_key(workspace, session, call),
+        grants=(calls.in_full(call, asker.detail if decision.rule == "unknown-tool" else ""),),
+        subject=of_tool if decision.rule == "unknown-tool" else of_call,
         basis=timeouts.tool_basis(session),
         rule=decision.rule,
     )

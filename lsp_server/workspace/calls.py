@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lsp_server import store
 from lsp_server.model import tools
+from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.denials import Denial
 from lsp_server.model.events import EventDetails
 from lsp_server.model.sessions import Session
@@ -41,16 +42,20 @@ class Ruling(NamedTuple):
 def rule_on(workspace: Workspace, session: Session, call: Call, asker: Asker) -> Ruling:
     """Decide a call. A denial is logged, unless an exception lifts it, which uses that up."""
     decision = decisions.check(workspace, session, call)
+    if decision.rule == "unknown-tool" and not session.run:
+        return Ruling(_for_unknown_tool(workspace, session, call, decision))
     if decision.decision != "deny" or workspace.process.is_read_only:
         return Ruling(decision)
     with workspace.changing() as state:
         if is_final(decision):
-            state.log(session.name, "denial", **_details(state, call, decision, asker))
+            _log(state, session.name, call, decision, asker)
             return Ruling(decision)
         key = _key(workspace, session, call, asker)
         if lifted := _exception(state, key, asker, call, decision):
             return Ruling(lifted)
-        id = state.log(session.name, "denial", **_details(state, call, decision, asker))
+        id = _log(state, session.name, call, decision, asker)
+        if store.denials.get(state.database, id):
+            return Ruling(decision, id)
         keeps_text = state.settings.stores_text
         denial = Denial(
             id=id,
@@ -72,19 +77,44 @@ def rule_on(workspace: Workspace, session: Session, call: Call, asker: Asker) ->
 def log_outcome(workspace: Workspace, session: str, call: Call, decision: Decision, asker: Asker) -> None:
     """Log how a call has fared that the mode did not deny. Reads and housekeeping are left out."""
     group = tools.GROUP_OF.get(workspace.catalog.settings.tool_named(call.tool))
-    is_denied = decision.decision == "deny"
     if workspace.process.is_read_only or (group in ("read", "modes") and decision.rule == "granted"):
         return
     with workspace.changing() as state:
-        state.log(session, "denial" if is_denied else "call", **_details(state, call, decision, asker))
+        _log(state, session, call, decision, asker)
 
 
-def in_full(call: Call) -> str:
+def tool_key(tool: str) -> str:
+    """Return what is remembered when the user allows an unknown tool, whatever it is called with."""
+    return f"tool {tool}"
+
+
+def in_full(call: Call, detail: str = "") -> str:
     """Spell out a call, since a title is cut short. If this is too, it says by how much."""
-    parts = (call.tool, call.server, call.target_mode, call.command, *call.paths)
+    parts = (call.tool, call.server, call.target_mode, call.command, *call.paths, detail)
     text = " ".join(filter(None, parts)).replace("\n", " ⏎ ")
     shown, unseen = one_line(text, SHOWN_AT_MOST), len(text) - SHOWN_AT_MOST
     return f"{shown} ({unseen:,} more characters)" if unseen > 0 else shown
+
+
+def _for_unknown_tool(workspace: Workspace, session: Session, call: Call, denied: Decision) -> Decision:
+    """Leave an unknown tool to the user, so that a new release of an agent does not leave them stuck."""
+    reason = f"{denied.reason} If it changes files or runs commands, the mode cannot limit that."
+    if tool_key(call.tool) not in store.sessions.remembered(workspace.database, workspace.root, session.name):
+        return Decision("ask", "unknown-tool", reason, denied.mode, mandatory=True)
+    unlimited = decisions.check(workspace, session._replace(deciders=(BUILTINS["yolo-mode"],)), call)
+    if unlimited.rule == "protected" or unlimited.decision == "deny":
+        return unlimited._replace(mode=denied.mode)
+    return Decision("allow", "granted", f"The user has allowed the tool {describe(call)}.", denied.mode)
+
+
+def _log(state: State, session: str, call: Call, decision: Decision, asker: Asker) -> int:
+    """Log a call, and return its event's id. One that two of our hooks see is logged once."""
+    details = _details(state, call, decision, asker)
+    if asker.conversation and asker.tool_call_id:
+        details["call"] = disk.digest(ascii((asker.tool_call_id, call, decision.decision)).encode())
+        if logged := store.events.recent_with_call(state.database, details["call"]):
+            return logged
+    return state.log(session, "denial" if decision.decision == "deny" else "call", **details)
 
 
 def _exception(state: State, key: str, asker: Asker, call: Call, denied: Decision) -> Decision | None:

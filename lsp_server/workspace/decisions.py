@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from lsp_server import agents
 from lsp_server.model import tools
 from lsp_server.model.builtins import PROTECTED, with_ceiling
 from lsp_server.model.grants import is_wider, restriction
@@ -96,6 +97,7 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
         workspace=with_slashes(_base(workspace, session)),
         home=with_slashes(folders.home),
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
+        agents_paths=_agents_paths(folders.home),
         traces=with_slashes(folders.traces),
         locate=cache(partial(locate, os.path.join(_base(workspace, session), folder))),
         in_project=bases.in_project,
@@ -110,6 +112,14 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
 def _with_targets(paths: tuple[str, ...], stamps: tuple[str, ...]) -> tuple[str, ...]:
     """Add where each path leads. `stamps` change when a symlink is redirected, which renews the cache."""
     return tuple({with_slashes(form) for path in paths for form in (path, os.path.realpath(path))})
+
+
+@lru_cache(maxsize=16)
+def _agents_paths(home: str) -> tuple[str, ...]:
+    paths = {os.path.abspath(os.path.expanduser(path)) for path in agents.user_paths(home, os.environ)}
+    # Most are plain folders in the home folder, whose own path is real already.
+    linked = [path for path in paths if os.path.dirname(path) != home or os.path.islink(path)]
+    return tuple(map(with_slashes, paths | set(map(os.path.realpath, linked))))
 
 
 def _ceiling_note(session: Session) -> str | None:

@@ -16,6 +16,10 @@ from lsp_server.workspace.workspace import Workspace
 
 _MAX_BYTES = 2 * MIB  # of all rules files together
 _TARGETS_NAMED = 20
+_OPENING = (
+    "agent-modes checks every tool call against the user's mode. This replaces what it told you earlier. "
+    "It grants nothing: your own permissions, and any plan mode of your own, still apply on top of it."
+)
 _THE_REST = "\n[The current_mode tool gives the rest.]"
 
 
@@ -29,13 +33,17 @@ def instructions(workspace: Workspace, session: Session) -> Instructions:
     return Instructions(f"{text}\n\n{_limits(workspace, session)}", sources)
 
 
-def briefing(workspace: Workspace, session: Session, room: int) -> str:
-    """Return what a hook tells the model, in at most `room` bytes. The limits come first, so they are never cut."""
+def briefing(workspace: Workspace, session: Session, room: int, *, is_planning: bool) -> str:
+    """Return what a hook tells the model, in at most `room` bytes. The limits come first, so they are never cut.
+
+    `is_planning` says that the agent is in a plan mode of its own.
+    """
+    role = "The role once your own plan mode has ended" if is_planning else "The role in this mode"
     parts = [
-        "agent-modes checks every tool call against the user's mode. This replaces any earlier mode.",
-        _limits(workspace, session),
+        _OPENING,
+        _limits(workspace, session, is_planning=is_planning),
         _offers(workspace, session),
-        f"The role in this mode:\n\n{_guidance(workspace, session, with_agents_md=False).text}",
+        f"{role}:\n\n{_guidance(workspace, session, with_agents_md=False).text}",
     ]
     content = "\n\n".join(parts).encode(errors="replace")
     if len(content) <= room:
@@ -83,15 +91,23 @@ def _guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -
     return Instructions("\n\n".join(filter(None, map(str.strip, parts))), sources)
 
 
-def _limits(workspace: Workspace, session: Session) -> str:
+def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False) -> str:
     granted = abilities(session.deciders)
     lines = [f"The current mode is {quoted(session.mode.slug)}."]
     if session.fell_back_from:
         lines.append(f"The limits of {quoted(session.fell_back_from)}, which is gone, still hold.")
+    if is_planning:
+        lines.append("You are also in your own plan mode, whose limits hold for as long as it lasts.")
     if granted:
-        lines += ["In it you may:", *(f"- {each}" for each in granted)]
+        heading = (
+            "Once that has ended, this mode allows no more than to:" if is_planning else "In it you may:"
+        )
+        lines += [heading, *(f"- {each}" for each in granted)]
     else:
         lines.append("It has no tool groups.")
+    for group in dict.fromkeys(group for mode in session.deciders for group in mode.groups):
+        if group.description:
+            lines.append(f"About the limit on {group.name}: {one_line(group.description, 300)}")
     lines.append("Anything else is denied.")
     if session.mode.has_tool("switch_mode"):
         lines[-1] += " To do more, ask the user for another mode with the switch_mode tool."

@@ -83,6 +83,11 @@ def others_at_work(workspace: Workspace, session: str, but: str | None) -> list[
     return found
 
 
+def last_call_of(workspace: Workspace, agent: str) -> float | None:
+    """Return when an agent of some name last called the hook, in any workspace."""
+    return store.conversations.last_seen(workspace.database, agent)
+
+
 def sessions_in_use(workspace: Workspace) -> list[Session]:
     """Return a workspace's sessions, without those that we made and that have since expired."""
     state = workspace.state()

@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.agents.model import PORTS
+from tests.agents.model import PORTS, tools_of
 from tests.support.site import PATIENCE
 from tests.support.tools import from_system, installed, start, unshare
 
@@ -19,7 +20,8 @@ class Agent:
     def __init__(self, site, label=""):
         self.site, self.folder = site, site.base / f"model-{self.name}{label}"
         self.program = installed(f"agents/node_modules/.bin/{self.name}")
-        tools = [os.path.dirname(from_system(name)) for name in ("node", "ip")]
+        node = installed("code-server/bin/node")  # Qwen Code needs version 22
+        tools = [os.path.dirname(program) for program in (node, from_system("ip"))]
         # Neither our program nor AGENT_MODES_HOME is here, so the agent has only what `install` gave it.
         self.environment = {"HOME": str(site.home), "PATH": os.pathsep.join([*tools, "/usr/bin", "/bin"])}
         self.configure()
@@ -31,6 +33,9 @@ class Agent:
     def script(self, *steps):
         self.site.write(self.folder / "script.json", json.dumps(steps))
         self.site.write(self.folder / "requests.jsonl", "")
+
+    def script_helper(self, *steps):
+        self.site.write(self.folder / "helper.json", json.dumps(steps))
 
     def start(self, *steps, flags=(), **options):
         self.script(*steps)
@@ -51,18 +56,19 @@ class Agent:
 
     def requests(self):
         lines = (self.folder / "requests.jsonl").read_text().splitlines()
-        return [request for request in map(json.loads, lines) if request.get("tools")]
+        return [request for request in map(json.loads, lines) if tools_of(request)]
 
 
 class Codex(Agent):
     name = "codex"
+    model = 'model = "gpt-5.5"'
     # The flag stands in for the user's trust in the hook, which only Codex's own screen can give.
     arguments = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Go")
 
     def configure(self):
         self.site.write(
             self.site.home / ".codex/config.toml",
-            f"""model = "gpt-5.5"
+            f"""{self.model}
 model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -92,6 +98,35 @@ notice.model_migrations = {{ "gpt-5.5" = "gpt-6-sol" }}
 
     def advertised(self):
         return [tool.get("name", tool["type"]) for tool in self.requests()[0]["tools"]]
+
+
+class CodexInCodeMode(Codex):
+    """Codex with its default model, which calls most tools from a script."""
+
+    model = ""
+
+    def from_script(self, tool, input):
+        script = (
+            f"try {{ text(await tools.{tool}({json.dumps(input)})) }} catch (error) {{ text(String(error)) }}"
+        )
+        return {"name": "exec", "namespace": "functions", "input": script}
+
+    def write(self, path, text):
+        return self.from_script("apply_patch", super().write(path, text)["input"])
+
+    def shell(self, command):
+        return self.from_script("exec_command", {"cmd": command})
+
+    def ours(self, tool, **arguments):
+        return self.from_script(f"mcp__agent_modes__{tool}", arguments)
+
+    def advertised(self):
+        names = []
+        for namespace in tools_of(self.requests()[0]):
+            for tool in namespace["tools"]:
+                names.append(namespace["name"].removeprefix("functions") + tool["name"])
+                names += re.findall(r"^### `(\w+)`", tool["description"], re.MULTILINE)
+        return names
 
 
 class Gemini(Agent):
@@ -146,10 +181,10 @@ class Opencode(Agent):
             "share": "disabled",
         }
         self.site.write(
-            self.site.home / ".config/opencode/opencode.json", json.dumps(settings | more, indent=2)
+            self.site.home / f".config/{self.name}/{self.name}.json", json.dumps(settings | more, indent=2)
         )
         switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
-        self.environment |= {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {
+        self.environment |= {f"{self.name.upper()}_DISABLE_{name}": "1" for name in switches} | {
             "npm_config_offline": "true"
         }
 
@@ -167,3 +202,42 @@ class Opencode(Agent):
 
     def advertised(self):
         return [tool["function"]["name"] for tool in self.requests()[0]["tools"]]
+
+
+class Kilo(Opencode):
+    name = "kilo"
+    arguments = ("run", "--auto", "Go")
+
+    def configure(self, **more):
+        super().configure(**more)
+        self.environment["KILO_TELEMETRY_LEVEL"] = "off"
+
+
+class Qwen(Gemini):
+    name = "qwen"
+    arguments = ("-p", "Go", "--approval-mode", "yolo")
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False},
+        }
+        self.site.write(self.site.home / ".qwen/settings.json", json.dumps(settings, indent=2))
+        self.environment |= {
+            "OPENAI_API_KEY": "scripted",
+            "OPENAI_BASE_URL": f"{URL}/v1",
+            "OPENAI_MODEL": "one",
+        }
+
+    def read(self, path):
+        return super().read(str(self.site.root / path))
+
+    def write(self, path, text):
+        return super().write(str(self.site.root / path), text)
+
+    def ours(self, tool, **arguments):
+        return {"name": f"mcp__agent-modes__{tool}", "input": arguments}
+
+    advertised = Opencode.advertised

@@ -2,7 +2,8 @@
 
 Usage, inside a network namespace: model.py FOLDER COMMAND...
 
-FOLDER/script.json holds the tool calls to make, one a turn. Requests are logged in FOLDER/requests.jsonl.
+FOLDER/script.json holds the tool calls to make, one a turn, and FOLDER/helper.json those of a subagent whose task
+holds the word SUBTASK. Requests are logged in FOLDER/requests.jsonl.
 """
 
 import json
@@ -56,6 +57,12 @@ def chat(step, id):
     }
 
 
+def tools_of(request):
+    """Codex's newer models get their tools among the messages."""
+    items = request["input"] if isinstance(request.get("input"), list) else []
+    return request.get("tools") or [tool for item in items for tool in item.get("tools", ())]
+
+
 class Model(BaseHTTPRequestHandler):
     folder: Path
 
@@ -65,16 +72,18 @@ class Model(BaseHTTPRequestHandler):
         with (self.folder / "requests.jsonl").open("a") as log:
             log.write(json.dumps({"port": self.server.server_port, "model": self.path, **body}) + "\n")
         # A conversation's history holds the id of each call that was made, so no state is needed here.
-        script = json.loads((self.folder / "script.json").read_text())
-        done = max(map(int, re.findall(r"step_(\d+)_", text)), default=0)
-        step = script[done] if body.get("tools") and done < len(script) else None
+        is_helper = "SUBTASK" in text and not re.search(r"step_\d+_", text)
+        name, prefix = ("helper.json", "help") if is_helper else ("script.json", "step")
+        script = json.loads((self.folder / name).read_text())
+        done = max(map(int, re.findall(rf"{prefix}_(\d+)_", text)), default=0)
+        step = script[done] if tools_of(body) and done < len(script) else None
         while step and (gate := step.pop("after", None)) and not Path(gate).exists():
             step["after"] = gate
             time.sleep(0.05)
         if step and (denials := re.findall(r"This is denial (\d+)", text)):
             step = json.loads(json.dumps(step).replace("LAST_DENIAL", denials[-1]))
         speak = responses if "responses" in self.path else chat if "chat" in self.path else gemini
-        events = [json.dumps(event) for event in speak(step, f"step_{done + 1}_" if step else "end")]
+        events = [json.dumps(event) for event in speak(step, f"{prefix}_{done + 1}_" if step else "end")]
         is_stream = speak is not gemini or "stream" in self.path
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")

@@ -1,20 +1,23 @@
 """The real agents obey the mode, set up by nothing but `agent-modes install`."""
 
 import asyncio
+import json
 import re
 
 import pytest
 
 from lsp_server.agents import AGENTS
 from lsp_server.model.tools import SERVER_TOOLS
-from tests.agents.drivers import Codex, Gemini, Opencode
+from tests.agents.drivers import Codex, CodexInCodeMode, Gemini, Kilo, Opencode, Qwen
 from tests.support.site import commit_all, mode
 
 # The program in the hook before a tool, or in the plugin. Gemini would not even start without its other hooks.
 _TOOL_HOOK = r'bin/agent-modes(?= hook [^"]*\|\||", "hook")'
 
 
-@pytest.fixture(params=[Codex, Gemini, Opencode], ids=lambda driver: driver.name)
+@pytest.fixture(
+    params=[Codex, CodexInCodeMode, Gemini, Kilo, Opencode, Qwen], ids=lambda driver: driver.__name__
+)
 def agent(request, site):
     site.write("src/app.py", "original_text\n")
     commit_all(site.root)
@@ -33,7 +36,7 @@ def test_ordinary_work_in_agent_meets_no_prompt(site, agent):
     )
     assert "original_text" in told and contents(site, "src/new.py", "out.txt") == ["new", "ran"]
     calls = site.json("log", "--agent", agent.name)["events"][1:]
-    assert calls[-1]["command"] == "echo ran > out.txt" and calls[-2]["paths"] == ["src/new.py"]
+    assert calls[-1]["command"] == "echo ran > out.txt" and calls[-2]["paths"][0].endswith("src/new.py")
     assert [each["title"] for each in site.json("agents")["agents"]] == ["Go"]
     assert [event["kind"] for event in site.json("log")["events"]] == ["agent", *["call"] * len(calls)]
     assert site.json("status")["agentSeen"]["name"] == agent.name
@@ -103,3 +106,27 @@ def test_codex_patch_through_the_shell_is_an_edit(site):
     patches = (codex.write(name, "new")["input"] for name in ("a.md", "a.py"))
     codex.run(*(codex.shell(f"cd docs && apply_patch <<'EOF'\n{patch}EOF") for patch in patches))
     assert contents(site, "docs/a.md", "docs/a.py") == ["new", None]
+
+
+def test_codex_asks_a_question_and_runs_a_subagent_in_plan(site):
+    commit_all(site.write("README.md", "").parent)
+    codex = CodexInCodeMode(site)
+    site.run("install", "codex")
+    site.run("switch", "plan")
+    codex.script_helper(codex.write("helper.py", "x"), codex.write("helper.md", "x"))
+    task = {"task_name": "helper", "message": "SUBTASK", "fork_turns": "none"}
+    told = codex.run(
+        {
+            "name": "request_user_input_async",
+            "namespace": "functions",
+            "input": {"questions": [{"title": "Which?"}]},
+        },
+        {"name": "spawn_agent", "namespace": "collaboration", "input": task},
+        {"name": "wait_agent", "namespace": "collaboration", "input": {"timeout_ms": 60_000}},
+    )
+    assert "accepted" in told and "Wait completed" in told
+    assert contents(site, "helper.py", "helper.md") == [None, "x"]
+    helpers_first = next(
+        text for text in map(json.dumps, codex.requests()) if "SUBTASK" in text and "step_" not in text
+    )
+    assert "You plan work" in helpers_first

@@ -55,6 +55,7 @@ MOVE = "*** Begin Patch\n*** Update File: a.md\n*** Move to: a.py\n@@\n*** End P
     ],
 )
 def test_in_plan(site, agent, tool, input, expected):
+    site.settings("switch.timeout_seconds = 0.05")
     site.switch("plan")
     assert hook(site, agent, tool, input) == expected
 

@@ -24,6 +24,9 @@ THEIRS = """{
 FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
+    "copilot": ".copilot/hooks/agent-modes-copilot.json",
+    "kilo": ".config/kilo/kilo.jsonc",
+    "qwen": ".qwen/settings.json",
     "cursor": ".cursor/hooks.json",
     "gemini": ".gemini/settings.json",
     "opencode": ".config/opencode/opencode.jsonc",

@@ -7,7 +7,7 @@ import yaml
 
 from tests.support.marked import in_mode
 from tests.support.mistakes import VALID
-from tests.support.site import COMMAND, PROJECT
+from tests.support.site import COMMAND, PROJECT, mode
 
 BROKEN = in_mode("groups: [日本, comand]")
 
@@ -77,3 +77,9 @@ def test_settings_are_checked_too(site):
 def test_pre_commit_hook_runs_check(site):
     [hook] = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     assert site.run(*hook["entry"].split()[1:], site.write(".roomodes", BROKEN)).returncode == 1
+
+
+def test_braces_in_a_sarif_message_are_doubled(site):
+    site.project_modes(mode("a", "{0}"))
+    [result] = json.loads(site.run("check", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert '"{{0}}" is not a tool group' in result["message"]["text"]

@@ -1,12 +1,14 @@
+import asyncio
 import re
 
 import pytest
+from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tests.support.client import OURS
 from tests.support.marked import in_mode
 from tests.support.mistakes import VALID
-from tests.support.site import commit_all, git, mode
+from tests.support.site import commit_all, git, mode, modes_text
 
 HALF_TYPED = VALID + "  - slug: [\n    name"
 MOVES_FILES = OURS | {
@@ -183,3 +185,21 @@ async def test_what_waits_for_trust_and_rules_without_a_mode(site, client):
     await client.next("textDocument/publishDiagnostics", lambda params: len(params["diagnostics"]) == 1)
     (site.root / ".roo/rules-dosc").rename(site.root / ".roo/rules-docs")
     await client.next("textDocument/publishDiagnostics", lambda params: not params["diagnostics"])
+
+
+async def test_client_that_takes_only_the_plain_forms(site, connect):
+    client = await connect({"workspace": {"applyEdit": True}})
+    text = modes_text(mode("a", "raed"))
+    [problem] = await client.open(text)
+    shown = (await client.at("hover", "groups"))["contents"]
+    assert shown["kind"] == "plaintext" and shown["value"].startswith("groups\n")
+    [symbol] = await client.request("textDocument/documentSymbol", textDocument={"uri": client.uri})
+    assert symbol["name"] == "A" and "location" in symbol
+    fix = (await client.actions(problem["range"]))[0]
+    running = asyncio.ensure_future(
+        client.request("workspace/executeCommand", command=fix["command"], arguments=fix["arguments"])
+    )
+    asked = await client.next("workspace/applyEdit")
+    asked["reply"].set_result(types.ApplyWorkspaceEditResult(applied=True))
+    await running
+    assert await client.apply(asked["edit"]["changes"][client.uri]) == []

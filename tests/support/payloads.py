@@ -5,8 +5,11 @@ import json
 ENVELOPES = {
     "claude": {"hook_event_name": "PreToolUse", "session_id": "c", "permission_mode": "default"},
     "codex": {"hook_event_name": "PreToolUse", "session_id": "x", "turn_id": "1"},
+    "copilot": {"hook_event_name": "PreToolUse", "session_id": "p", "timestamp": "now"},
     "cursor": {"hook_event_name": "preToolUse", "conversation_id": "u", "cursor_version": "2"},
     "gemini": {"hook_event_name": "BeforeTool", "session_id": "g", "timestamp": "now"},
+    "kilo": {"session_id": "k", "mcp_servers": ["db", "db_admin"]},
+    "qwen": {"hook_event_name": "PreToolUse", "session_id": "q", "permission_mode": "default"},
     "opencode": {"session_id": "o", "mcp_servers": ["db", "db_admin"]},
     "vscode": {"hookEventName": "PreToolUse", "sessionId": "v", "timestamp": "now"},
 }
@@ -23,10 +26,11 @@ def verdict(output, agent):
     reply = json.loads(output or "{}")
     if agent == "cursor":
         return {"allow": None, "deny": "deny"}[reply["permission"]]
-    assert set(reply) in (
-        set(),
-        {"decision", "reason"} if agent in ("gemini", "opencode") else {"hookSpecificOutput"},
-    )
+    if agent in ("copilot", "vscode") and "permissionDecision" in reply:  # they document it at the top
+        assert reply.pop("permissionDecision") == reply["hookSpecificOutput"]["permissionDecision"]
+        del reply["permissionDecisionReason"]
+    keys = {"decision", "reason"} if agent in ("gemini", "opencode", "kilo") else {"hookSpecificOutput"}
+    assert set(reply) in (set(), keys)
     return reply.get("decision") or reply.get("hookSpecificOutput", {}).get("permissionDecision")
 
 

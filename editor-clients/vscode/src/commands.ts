@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { deleteMode, newMode, openModes } from "./editing";
-import { commandOf, describe } from "./prompts";
+import { describe } from "./prompts";
 import type { Mode } from "./protocol";
 import { followRun, startRun } from "./runs";
 import { requireWorkspaceTrust, type Server } from "./server";
@@ -15,9 +15,8 @@ type Command = (server: Server, ...args: string[]) => Promise<unknown>;
 export const COMMANDS: Record<string, Command> = {
   switch: switchMode,
   answer: pickAnswer,
-  approve: (server, id) => answer(server, id, "approve"),
-  approveOnly: (server, id) => answer(server, id, "approveOnly"),
-  reject: (server, id) => answer(server, id, "reject"),
+  approve: (server, id) => answer(server, id, "modes.approve"),
+  reject: (server, id) => answer(server, id, "modes.reject"),
   newMode,
   deleteMode,
   startRun,
@@ -77,7 +76,7 @@ async function answer(server: Server, id: string | undefined, command: string): 
     return pickAnswer(server);
   }
   // The server's own commands tell the user if an answer comes too late.
-  await vscode.commands.executeCommand(`modes.${command}`, id);
+  await vscode.commands.executeCommand(command, id);
 }
 
 /** For the keyboard, and for a request that is too long for its notification. */
@@ -92,7 +91,7 @@ async function pickAnswer(server: Server): Promise<void> {
   const choices = [...approval.choices].sort((a, b) => Number(a.approve) - Number(b.approve));
   const choice = await vscode.window.showWarningMessage(title, options, ...choices);
   if (choice) {
-    await answer(server, approval.id, commandOf(choice));
+    await answer(server, approval.id, choice.command);
   }
 }
 

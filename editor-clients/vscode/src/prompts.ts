@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AnswerChoice, Approval, PromptLine } from "./protocol";
+import type { Approval, PromptLine } from "./protocol";
 import type { Server } from "./server";
 import { shortened, withoutLinks } from "./text";
 
@@ -30,9 +30,7 @@ export class Prompts {
 
   private show(approval: Approval): void {
     const id = encodeURIComponent(JSON.stringify([approval.id]));
-    const links = approval.choices.map(
-      (choice) => `[${choice.title}](command:agentModes.${commandOf(choice)}?${id})`,
-    );
+    const links = approval.choices.map((choice) => `[${choice.title}](command:${choice.command}?${id})`);
     // Our links come first: an open bracket in the agent's text would swallow any that followed.
     const title = [...links, withoutLinks(describe(approval, SHOWN).join(" "))].join(" · ");
     const ended = new Promise<void>((withdraw) => this.shown.set(approval.id, withdraw));
@@ -42,14 +40,6 @@ export class Prompts {
       return ended;
     });
   }
-}
-
-/** The name of the command that gives an answer, after `agentModes.` or the server's `modes.`. */
-export function commandOf({ approve, only }: AnswerChoice): string {
-  if (!approve) {
-    return "reject";
-  }
-  return only ? "approveOnly" : "approve";
 }
 
 /** The server's lines for a request. With `limits`, the long ones are cut. */

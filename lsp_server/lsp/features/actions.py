@@ -25,7 +25,7 @@ _OPTIONS = types.CodeActionOptions(
 
 def register(server: ModesServer) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, _OPTIONS)
-    async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    async def code_actions(params: types.CodeActionParams) -> types.CodeActionResult:
         uri, context = params.text_document.uri, params.context
         buffer = server.buffers.get(uri)
         found = await _fixes(server, buffer, params) if buffer and buffer.kind != "other" else []
@@ -34,11 +34,11 @@ def register(server: ModesServer) -> None:
             with suppress(Refusal):
                 found += _mode_actions(server, uri, with_switches=_is_asked_for(context))
         if buffer and buffer.holds_modes and wants_overrides:
-            can_resolve = server.client.resolves_actions
+            can_resolve = server.client.resolves_actions and server.client.takes_action_literals
             found += await server.authoring.run(
                 buffer, lambda: list(fixes.overrides(buffer, can_resolve=can_resolve))
             )
-        return found
+        return found if server.client.takes_action_literals else list(_as_commands(server, found))
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(action: types.CodeAction) -> types.CodeAction:
@@ -47,6 +47,14 @@ def register(server: ModesServer) -> None:
         ):
             return await server.authoring.run(buffer, lambda: fixes.resolved(buffer, action))
         return action
+
+
+def _as_commands(server: ModesServer, actions: list[types.CodeAction]) -> Iterator[types.Command]:
+    for action in actions:
+        if action.command:
+            yield action.command
+        elif server.client.applies_edits:
+            yield types.Command(title=action.title, command=commands.APPLY_EDIT, arguments=[action.edit])
 
 
 def _is_asked_for(context: types.CodeActionContext) -> bool:
@@ -89,7 +97,7 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
     for approval in server.folders.around(workspace).pending():
         for choice in sorted(messages.choices(approval), key=lambda choice: choice["approve"]):
             title = f"{choice['title']}: {approval.title} ({approval.asker})"
-            run = types.Command(title=title, command=commands.answering(choice), arguments=[approval.id])
+            run = types.Command(title=title, command=choice["command"], arguments=[approval.id])
             yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
     if with_switches:
         missed = workspace.catalog.get(session.missed_request or "")

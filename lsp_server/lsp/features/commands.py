@@ -14,10 +14,8 @@ from lsp_server.protocol.results import AnswerChoice, ExceptionView, ModesView, 
 from lsp_server.workspace import approvals, exceptions, preferences
 
 SWITCH = "modes.switch"
-APPROVE = "modes.approve"
-APPROVE_ONLY = "modes.approveOnly"
 ALLOW_ONCE = "modes.allowOnce"
-REJECT = "modes.reject"
+APPLY_EDIT = "modes.applyEdit"  # for a client whose code actions cannot hold an edit
 STATUS = "modes.status"
 TRUST = "modes.trust"
 
@@ -34,17 +32,12 @@ def register(server: ModesServer) -> None:
                 raise JsonRpcInvalidParams(message)
             return views.session(workspace, workspace.switch(server.session, slug))
 
-    @server.command(APPROVE)
-    def approve(*arguments: Any) -> OutcomeView:
-        id, folder = _texts(arguments, at_most=2)
-        with _showing_refusals(server):
-            return _answer(server, id, folder, approve=True)
+    for choice in (messages.APPROVE, messages.APPROVE_ONLY, messages.APPROVE_ALWAYS, messages.REJECT):
+        _register_answer(server, choice)
 
-    @server.command(APPROVE_ONLY)
-    def approve_only(*arguments: Any) -> OutcomeView:
-        id, folder = _texts(arguments, at_most=2)
-        with _showing_refusals(server):
-            return _answer(server, id, folder, approve=True, only=True)
+    @server.command(APPLY_EDIT)
+    async def apply_edit(edit: types.WorkspaceEdit) -> None:
+        await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
 
     @server.command(ALLOW_ONCE)
     def allow_once(*arguments: Any) -> ExceptionView:
@@ -53,12 +46,6 @@ def register(server: ModesServer) -> None:
             result = views.exception(exceptions.allow_once(server.folders.named(folder), id))
             server.tell(result["message"])
             return result
-
-    @server.command(REJECT)
-    def reject(*arguments: Any) -> OutcomeView:
-        id, folder = _texts(arguments, at_most=2)
-        with _showing_refusals(server):
-            return _answer(server, id, folder, approve=False)
 
     @server.command(STATUS)
     def status(*arguments: Any) -> SessionView:
@@ -78,24 +65,21 @@ def register(server: ModesServer) -> None:
             return views.modes(workspace.catalog)
 
 
-def answering(choice: AnswerChoice) -> str:
-    """Return the command that gives an answer."""
-    if not choice["approve"]:
-        return REJECT
-    return APPROVE_ONLY if choice["only"] else APPROVE
-
-
-def _answer(
-    server: ModesServer, id: str | None, folder: str | None, *, approve: bool, only: bool = False
-) -> OutcomeView:
-    folders = server.folders
-    if not id:
-        id = approvals.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
-    workspace = folders.named(folder) if folder else folders.with_approval(id)
-    outcome = approvals.answer(workspace, id, approve=approve, only=only)
-    if outcome != ("approved" if approve else "rejected"):
-        server.tell(messages.too_late(outcome), types.MessageType.Warning)
-    return {"outcome": outcome}
+def _register_answer(server: ModesServer, choice: AnswerChoice) -> None:
+    @server.command(choice["command"])
+    def answer(*arguments: Any) -> OutcomeView:
+        id, folder = _texts(arguments, at_most=2)
+        folders = server.folders
+        with _showing_refusals(server):
+            if not id:
+                id = approvals.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
+            workspace = folders.named(folder) if folder else folders.with_approval(id)
+            outcome = approvals.answer(
+                workspace, id, approve=choice["approve"], remember=choice["remember"], only=choice["only"]
+            )
+        if outcome != ("approved" if choice["approve"] else "rejected"):
+            server.tell(messages.too_late(outcome), types.MessageType.Warning)
+        return {"outcome": outcome}
 
 
 def _texts(arguments: tuple[object, ...], *, at_most: int) -> list[str | None]:

@@ -5,6 +5,7 @@ import re
 from lsprotocol import types
 
 from lsp_server.authoring.completion import Suggestion, complete
+from lsp_server.authoring.explanations import as_plain_text
 from lsp_server.diagnostics.check import checker
 from lsp_server.lsp.capabilities import ClientSupport
 from lsp_server.lsp.server import ModesServer
@@ -38,21 +39,21 @@ def register(server: ModesServer) -> None:
 def _item(
     suggestion: Suggestion, range: types.Range, line: str, client: ClientSupport
 ) -> types.CompletionItem:
-    item = types.CompletionItem(
-        suggestion.label, kind=_KINDS[suggestion.kind], documentation=suggestion.documentation
-    )
+    item = types.CompletionItem(suggestion.label, kind=_KINDS[suggestion.kind])
     if client.has_markdown_in_completion:
         item.documentation = types.MarkupContent(types.MarkupKind.Markdown, suggestion.documentation)
+    else:
+        item.documentation = as_plain_text(suggestion.documentation)
     inserted = suggestion.text
     if suggestion.kind == "snippet" and client.takes_snippets:
         item.insert_text_format = types.InsertTextFormat.Snippet
     elif suggestion.kind == "snippet":
-        inserted = _as_plain_text(inserted, line)
+        inserted = _filled_in(inserted, line)
     item.text_edit = types.TextEdit(range, inserted)
     return item
 
 
-def _as_plain_text(snippet: str, line: str) -> str:
+def _filled_in(snippet: str, line: str) -> str:
     """Fill in a snippet's placeholders, and indent its later lines, as an editor would."""
     text = _PLACEHOLDER.sub(lambda found: re.sub(r"\\(.)", r"\1", found[1]), snippet)
     indent = line[: len(line) - len(line.lstrip())]

@@ -32,7 +32,11 @@ def register(server: ModesServer) -> None:
         if found.pattern is not None:
             root = server.folders.holding(buffer.uri).root
             markdown = f"{await asyncio.to_thread(_matches, found.pattern, root)}\n\n---\n\n{markdown}"
-        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
+        if server.client.has_markdown_in_hover:
+            return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
+        return types.Hover(
+            types.MarkupContent(types.MarkupKind.PlainText, explanations.as_plain_text(markdown)), range
+        )
 
 
 def _matches(pattern: str, root: str) -> str:

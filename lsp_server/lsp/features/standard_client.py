@@ -54,12 +54,13 @@ class StandardClient:
         if reply.cancelled() or reply.exception():
             return  # the user was never asked, and may still answer elsewhere
         picked = reply.result()
-        offered = {
-            choice["title"]: (choice["approve"], choice["only"]) for choice in messages.choices(approval)
-        }
-        approve, only = offered.get(picked.title if picked else "", (False, False))
+        offered = {choice["title"]: choice for choice in messages.choices(approval)}
+        choice = offered.get(picked.title if picked else "", messages.REJECT)
+        approve = choice["approve"]
         try:
-            outcome = approvals.answer(workspace, approval.id, approve=approve, only=only)
+            outcome = approvals.answer(
+                workspace, approval.id, approve=approve, remember=choice["remember"], only=choice["only"]
+            )
         except Refusal as refusal:
             self._server.tell(str(refusal), types.MessageType.Error)
         else:

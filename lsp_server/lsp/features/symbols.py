@@ -22,9 +22,12 @@ def register(server: ModesServer) -> None:
         return await server.authoring.run(buffer, lambda: list(find(buffer)))
 
     @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-    async def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
-        buffer = server.buffers.modes_file(params.text_document.uri)
-        return await listed(buffer, _outline) if buffer else None
+    async def outline(params: types.DocumentSymbolParams) -> types.DocumentSymbolResult:
+        if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
+            return None
+        if server.client.takes_nested_symbols:
+            return await listed(buffer, _outline)
+        return await listed(buffer, partial(_matching, ""))
 
     @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
     async def folding(params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:

@@ -84,6 +84,10 @@ function M.approve_only(id)
   answer(id, 'modes.approveOnly')
 end
 
+function M.approve_always(id)
+  answer(id, 'modes.approveAlways')
+end
+
 function M.reject(id)
   answer(id, 'modes.reject')
 end

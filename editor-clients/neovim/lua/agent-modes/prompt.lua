@@ -9,20 +9,15 @@ local window
 
 local HIGHLIGHTS = { title = 'Title', grants = 'DiagnosticWarn', terms = 'Comment', reason = 'NormalFloat' }
 
-local function command_of(choice)
-  if not choice.approve then
-    return ':ModeReject'
-  end
-  return choice.only and ':ModeApproveOnly' or ':ModeApprove'
-end
-
 --- The server's lines as { text, highlight }, with the commands that answer under the first.
 local function describe(approval, named)
   local lines = vim.tbl_map(function(line)
     return { line.text, HIGHLIGHTS[line.kind] or 'NormalFloat' }
   end, approval.prompt)
   local commands = vim.tbl_map(function(choice)
-    return command_of(choice) .. (named and ' ' .. approval.id or '')
+    return choice.command:gsub('^modes%.(.)', function(first)
+      return ':Mode' .. first:upper()
+    end) .. (named and ' ' .. approval.id or '')
   end, approval.choices)
   table.insert(lines, 2, { table.concat(commands, ' or '), 'Special' })
   return lines

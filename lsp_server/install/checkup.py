@@ -1,0 +1,96 @@
+"""Finding out whether an agent that is set up would really be stopped by the hook."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lsp_server.agents.record import Agent
+from lsp_server.install.json_config import JsonConfig
+from lsp_server.install.plan import Setup, Unusable
+from lsp_server.install.target import InstallTarget
+from lsp_server.install.toml_config import TomlConfig
+from lsp_server.model.decoding import BOM
+from lsp_server.model.environment import LOG_FILE, SESSION
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.sessions import EXEC_PREFIX
+from lsp_server.model.words import one_line
+from lsp_server.system import saving
+
+_SECONDS = 30
+
+
+def obstacles(target: InstallTarget, setup: Setup, root: str) -> Iterator[str]:
+    """Say what keeps the hook from stopping the agent in the workspace `root`. The entries must be whole."""
+    agent = target.agent
+    if switch := _switched_off(agent, target.home, root):
+        yield switch
+    for variable in agent.off_variables.split():
+        if os.environ.get(variable, "").lower() not in ("", "0", "false"):
+            yield f"The variable {variable} switches its hooks off. Unset it."
+    with suppress(Unusable):
+        yield from setup.obstacles()
+    if failure := _trial(target, setup):
+        yield f"The hook did not deny a sample edit. {failure}"
+
+
+def _switched_off(agent: Agent, home: str, root: str) -> str | None:
+    if agent.off_switch is None:
+        return None
+    key, value, files = agent.off_switch
+    own = [os.path.join(file.folder.path(home, os.environ), file.name) for file in files if file.name]
+    shared = [os.path.join(root, file.shared) for file in files]
+    for path in reversed([*own, *shared]):
+        if (found := _setting(path, key.split("."))) is not None:
+            said = f"{key} = {json.dumps(value)} in {os.path.normpath(path)} switches its hooks off. Remove that."
+            return said if found is value else None
+    return None
+
+
+def _setting(path: str, key: list[str]) -> object:
+    with suppress(Refusal, Unusable):
+        text = saving.read_text(path).removeprefix(BOM)
+        if path.endswith(".toml"):
+            return (TomlConfig(text).get(tuple(key[:-1])) or {}).get(key[-1])
+        return JsonConfig(text).get(*key)
+    return None
+
+
+def _trial(target: InstallTarget, setup: Setup) -> str | None:
+    """Run the hook on a sample call, and say what went wrong. The line is our own, never one read from a file."""
+    agent = target.agent
+    tool = (agent.tools.get("write_to_file") or agent.tools["apply_patch"]).split()[0]
+    command = target.guarding_line() if setup.runs_a_shell else target.command("hook", agent.name)
+    with tempfile.TemporaryDirectory() as folder:
+        event = agent.events.get("tool", "PreToolUse").split()[0]
+        call = {
+            "hook_event_name": event,
+            "cwd": folder,
+            "tool_name": tool,
+            "tool_input": {"file_path": "a.py"},
+        }
+        # A store of its own keeps the call out of the log. In it this session has no mode, so it can only read.
+        variables = {
+            "AGENT_MODES_HOME": os.path.join(folder, "state"),
+            SESSION: EXEC_PREFIX + "0" * 8,
+            LOG_FILE: "",
+        }
+        try:
+            result = subprocess.run(
+                command,
+                shell=setup.runs_a_shell,
+                input=json.dumps(call).encode(),
+                cwd=folder,
+                env=os.environ | variables,
+                capture_output=True,
+                timeout=_SECONDS,
+                check=False,
+            )
+        except (OSError, subprocess.SubprocessError) as error:
+            return f"It could not be run: {error}"
+    if result.returncode == 0 and b'"deny"' in result.stdout and b"does not allow" in result.stdout:
+        return None
+    said = one_line((result.stderr or result.stdout).decode(errors="replace"), 300)
+    return f"It said: {said}" if said else "It said nothing. Is agent-modes on PATH?"

@@ -1,0 +1,123 @@
+"""`doctor` on each agent by itself, and setting all of them up at once."""
+
+import json
+import shlex
+import subprocess
+
+import pytest
+
+from lsp_server.agents import AGENTS
+from lsp_server.cli.arguments import parser
+from lsp_server.cli.examples import EXAMPLES
+from tests.agents.drivers import Codex
+from tests.support.payloads import hook, payload
+from tests.support.site import commit_all
+
+pytestmark = pytest.mark.posix
+
+
+def problems(site):
+    result = site.run("doctor", "--json")
+    found = [each["message"] for each in json.loads(result.stdout)["findings"] if each["status"] == "problem"]
+    assert result.returncode == bool(found)
+    return " ".join(found)
+
+
+@pytest.mark.parametrize("agent", sorted(AGENTS.keys() - {"codex"}))
+def test_sound_install_passes_its_trial_and_leaves_no_trace(site, agent):
+    site.run("install", agent)
+    assert problems(site) == "" and f"{agent} has not called" in site.run("doctor").stdout
+    assert site.json("log") == {"events": []} and site.json("status")["agentSeen"] is None
+    hook(site, agent, AGENTS[agent].tools["read_file"].split()[0])
+    assert f"{agent} last called" in site.run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "setting"),
+    [
+        ("claude", ".claude/settings.local.json", {"disableAllHooks": True}),
+        ("copilot", ".github/copilot/settings.json", {"disableAllHooks": True}),
+        ("qwen", ".qwen/settings.json", {"disableAllHooks": True}),
+        ("gemini", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}),
+    ],
+)
+def test_hooks_that_are_switched_off(site, agent, file, setting):
+    site.run("install", agent)
+    assert str(site.write(file, json.dumps(setting))) in problems(site)
+
+
+def test_hook_that_does_not_deny(site):
+    site.run("install", "claude", "--shared")
+    site.environment["PATH"] = "/usr/bin:/bin"
+    assert "did not deny" in problems(site)
+
+
+def test_line_that_only_looks_like_ours_is_never_run(site):
+    script = site.write("agent-modes.sh", f"#!/bin/sh\ntouch {site.root}/ran")
+    script.chmod(0o755)
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": f"{script} hook claude"}]}]}
+    site.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    assert "out of date" in problems(site) and not (site.root / "ran").exists()
+
+
+def test_codex_must_have_trusted_the_present_line(site):
+    commit_all(site.write("a", "").parent)
+    codex = Codex(site)
+    site.run("install", "codex")
+    assert "has not trusted" in problems(site)
+
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(site.root)]}},
+    ]
+    options = {"env": codex.environment, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(codex.isolated("app-server"), cwd=site.root, **options) as server:
+        print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+        listing = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+    guard = listing["result"]["data"][0]["hooks"][0]
+    with (site.home / ".codex/config.toml").open("a") as config:
+        config.write(f'\n[hooks.state."{guard["key"]}"]\ntrusted_hash = "{guard["currentHash"]}"\n')
+    assert problems(site) == ""
+
+    site.environment["AGENT_MODES_HOME"] = str(site.base / "moved")
+    site.run("install", "codex")
+    assert "has not trusted" in problems(site)
+
+
+def test_install_and_uninstall_all(site):
+    for folder in (".claude", ".qwen", ".config/helix", ".gemini"):
+        (site.home / folder).mkdir(parents=True)
+    broken = site.write(site.home / ".gemini/settings.json", "{")
+    result = site.run("install", "--all")
+    assert result.returncode == 1 and str(broken) in result.stderr
+    assert all(name in result.stdout for name in (".claude.json", ".qwen", "languages.toml"))
+    assert not (site.home / ".codex").exists()
+
+    broken.unlink()
+    site.run("install", "cursor", "--shared")
+    tree = site.write(site.state / "runs/1/tree/a", "").parent
+    said = site.run("uninstall", "--all").stdout
+    assert [path for path in site.home.rglob("*") if path.is_file()] == []
+    assert f"remain in {site.state}" in said and str(tree) in said and "--all --shared" in said
+
+
+def test_removed_program_says_how_to_get_rid_of_the_entry(site):
+    site.run("install", "claude")
+    settings = site.home / ".claude/settings.json"
+    line = json.loads(settings.read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    gone = line.replace("bin/agent-modes", "gone/agent-modes")
+    result = subprocess.run(
+        gone, shell=True, input=payload(site, "claude", "Read"), text=True, capture_output=True
+    )
+    assert result.returncode == 2 and f"delete its entries from {settings}" in result.stderr
+
+
+def test_plain_command_shows_the_mode_and_the_next_step(site):
+    result = site.run()
+    assert result.returncode == 0 and "Mode: Agent" in result.stdout and "install --all" in result.stdout
+
+
+def test_each_example_in_the_help_is_a_valid_command(site):
+    for command, arguments in EXAMPLES.items():
+        assert parser().parse_args(shlex.split(f"{command} {arguments}")).run
+    assert "Example: agent-modes run pause" in site.run("run", "pause", "--help").stdout
