@@ -9,6 +9,7 @@ from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json
 from lsp_server.model.events import Event
+from lsp_server.model.sessions import short_id
 from lsp_server.model.words import one_line
 from lsp_server.protocol import messages, views
 from lsp_server.workspace.history import EventFilter
@@ -43,4 +44,6 @@ def _line(workspace: Workspace, event: Event, *, as_json: bool) -> str:
         return json.dumps(view)
     when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(event.at))
     where = one_line(event.session) + messages.place(workspace, event.workspace, " in ")
+    if view["agent"]:
+        where += f"  {one_line(short_id(view['agent']))}"
     return f"{event.id:>4}  {when}  {where}  {view['text']}"

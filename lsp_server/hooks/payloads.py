@@ -56,7 +56,7 @@ def event_of(agent: Agent, payload: Payload) -> HookEvent:
         tool=tool,
         input=input,
         call_id=text(payload, "tool_use_id") or _fresh_timestamp(payload),
-        prompt=text(payload, "prompt") if moment == "turn" else None,
+        prompt=_prompt(payload) if moment == "turn" else None,
         payload=payload,
     )
 
@@ -70,6 +70,11 @@ def text(values: Payload, *keys: str) -> str | None:
         if value:
             return value
     return None
+
+
+def _prompt(payload: Payload) -> str:
+    """Return what the user typed, without what hooks have put before it."""
+    return (text(payload, "prompt") or "").rpartition("</hook_context>")[2].strip()
 
 
 def _fresh_timestamp(payload: Payload) -> str | None:

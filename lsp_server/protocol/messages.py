@@ -8,7 +8,7 @@ from lsp_server.model.builtins import PROTECTED
 from lsp_server.model.denials import Denial
 from lsp_server.model.events import Event, EventDetails
 from lsp_server.model.grants import widening
-from lsp_server.model.sessions import Session, short_id
+from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
@@ -200,8 +200,7 @@ def event_text(event: Event, approval: Approval | None) -> str:
 
 
 def _who(details: EventDetails) -> str:
-    name = details.get("asker") or details.get("name") or "an agent"
-    return f"{name} {short_id(details.get('agent'))}".strip()
+    return details.get("asker") or details.get("name") or "an agent"
 
 
 def _cause(switch: EventDetails) -> str:

@@ -81,7 +81,9 @@ async def test_request_approved_in_an_editor_lets_the_write_through(site, agent,
     agent.environment["AGENT_MODES_SESSION"] = "side"
     await client.ask("switch", mode="reader", session="side")
     process = agent.start(
-        agent.ours("switch_mode", mode="agent", reason="To fix it"), agent.write("src/app.py", "changed")
+        agent.ours("switch_mode", mode="agent", reason="To fix it"),
+        agent.read("src/app.py"),
+        agent.write("src/app.py", "changed"),
     )
     approval = await client.next("modes/didRequestApproval", patience=4)
     assert (approval["asker"], approval["reason"], approval["session"]) == (agent.name, "To fix it", "side")

@@ -230,7 +230,7 @@ def test_log_and_privacy(site, privacy, is_kept):
     hook(site, "gemini", "write_file", {"file_path": "secret.py"})
     hook(site, "gemini", "write_file", {"file_path": ".vscode/secret.md"})
     site.run("request-switch", "agent", "--reason", "secret", "--asker", "bot")
-    log = "".join(follower.stdout.readline() for _ in range(7))
+    log = "".join(follower.stdout.readline() for _ in range(8))
     for words in (
         "to plan (by the user)",
         "denied gemini write_to_file (file-restricted)",

@@ -88,10 +88,11 @@ def test_opencodes_subagent_is_the_same_agent(site):
     [agent] = installed(site, Opencode(site))
     task = {
         "name": "task",
-        "input": {"description": "Help", "prompt": "Help step_1_", "subagent_type": "general"},
+        "input": {"description": "Help", "prompt": "SUBTASK", "subagent_type": "general"},
     }
-    agent.run(task, agent.write("by_it.md", "x"))
-    assert len([each for each in site.json("log")["events"] if each["paths"]]) == 2
+    agent.script_helper(agent.write("by_helper.md", "x"), agent.write("by_helper.py", "x"))
+    agent.run(task)
+    assert written(site.root) == ["by_helper.md"]
     assert len(site.json("agents")["agents"]) == 1
 
 

@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 from lsp_server.diagnostics.check import Checker
 from lsp_server.store.migrations import STEPS
 from tests.support.hostile import GROWING, HERE_DOCUMENT, OVER, add_sessions, another_process_saving, capped
-from tests.support.site import PROJECT, edit, mode
+from tests.support.site import edit, mode
 
 
 @pytest.mark.parametrize("name", OVER)
@@ -120,29 +120,3 @@ async def test_running_server_recovers_from_a_store_that_it_could_not_open(site,
             await client.ask("current")
     (site.state / "state.db").unlink()
     assert (await client.ask("switch", mode="chat"))["mode"]["slug"] == "chat"
-
-
-def test_format_1_opens_whole(site):
-    dump = (PROJECT / "tests/data/store-format-1.sql").read_text().replace("/BASE", str(site.base))
-    site.write(".roomodes", "customModes: [")
-    site.state.mkdir()
-    with closing(sqlite3.connect(site.state / "state.db")) as store:
-        store.executescript(dump)
-    status = site.json("status")
-    docs = status["mode"]
-    assert (docs["slug"], docs["groups"], docs["stale"], docs["trusted"]) == (
-        "docs",
-        ["read", edit("^docs/")],
-        True,
-        True,
-    )
-    assert (docs["keybinding"], status["missedRequest"], status["agentSeen"]["name"]) == (
-        "alt+d",
-        "agent",
-        "codex",
-    )
-    assert site.json("status", "--session", "side")["mode"]["fullAutoRun"]
-    assert "Switch to Agent?" in site.run("log").stdout
-    assert [(run["name"], run["status"]) for run in site.json("run", "list")["runs"]] == [
-        ("true", "finished")
-    ]

@@ -5,7 +5,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.support.client import OURS
+from tests.support.client import ACTIONS, OURS
 from tests.support.marked import in_mode
 from tests.support.mistakes import VALID
 from tests.support.site import commit_all, git, mode, modes_text
@@ -146,7 +146,9 @@ async def test_copying_a_builtin(client, text):
 
 
 async def test_in_a_long_file_the_copy_is_made_once_it_is_picked(connect):
-    client = await connect({"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}})
+    client = await connect(
+        {"textDocument": {"codeAction": ACTIONS | {"resolveSupport": {"properties": ["edit"]}}}}
+    )
     assert client.capabilities["codeActionProvider"]["resolveProvider"]
     await client.open(VALID + "# A long comment.\n" * 3_000)
     [action] = [each for each in await client.actions() if "(plan)" in each["title"]]
@@ -156,7 +158,7 @@ async def test_in_a_long_file_the_copy_is_made_once_it_is_picked(connect):
 
 
 async def test_any_other_action_resolves_to_itself(connect):
-    client = await connect({})
+    client = await connect({"textDocument": {"codeAction": ACTIONS}})
     found = await client.open(VALID.replace("- mcp", "- mpc"))
     actions = await client.actions(found[0]["range"])
     assert {each["kind"] for each in actions} == {"quickfix", "source.fixAll", "agentModes"}

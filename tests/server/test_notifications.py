@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from tests.support.client import ACTIONS
 from tests.support.site import mode, modes_text, outcome
 
 
@@ -110,7 +111,7 @@ async def test_standard_prompt_is_withdrawn(site, connect):
 
 
 async def test_client_without_prompts_gets_a_diagnostic_and_actions(site, connect):
-    client = await connect({})
+    client = await connect({"textDocument": {"codeAction": ACTIONS}})
     await client.open("groups: [not, parsed", "app.py", expect_diagnostics=False)
     asker = site.ask("plan")
     [diagnostic] = await client.diagnostics()

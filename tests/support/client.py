@@ -15,6 +15,7 @@ from tests.support.site import COMMAND, PATIENCE
 
 PROTOCOL = bundled.schema("protocol")
 OURS = {"experimental": {"modes": {}}}
+ACTIONS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
 STANDARD = ("textDocument/publishDiagnostics", "window/showMessage")
 
 _converter = converters.get_converter()
