@@ -46,7 +46,7 @@ def test_format_2_opens_whole(site):
     tree = worktree(site.root, site.base / "tree")
     stored(site, 2).close()
     planner, writer = Chat(site, "one"), Chat(site, "two", tree)
-    assert (planner.write("a.md"), writer.write("a.md")) == ("pass", "deny")
+    assert (planner.write("a.md"), writer.write("a.md")) == (None, "deny")
     agents = {(each["title"], each["mode"]) for each in site.json("agents")["agents"]}
     assert agents == {("Write the guide", "plan"), ("Fix the bug", "docs")}
     assert 'and "a.py" does not match' in site.run("log").stdout
