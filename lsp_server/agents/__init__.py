@@ -18,6 +18,7 @@ def _joined(lists: Iterable[str]) -> tuple[str, ...]:
 
 
 PATH_KEYS = _joined(agent.path_keys for agent in AGENTS.values())
+SEARCH_KEYS = _joined(agent.search_keys for agent in AGENTS.values())
 PATCH_KEYS = _joined(agent.patch_keys for agent in AGENTS.values())
 FOLDER_KEYS = _joined(agent.folder_keys for agent in AGENTS.values())
 PROTECTED_NAMES = _joined(agent.protected_names for agent in AGENTS.values())

@@ -52,6 +52,7 @@ AGENT = Agent(
     protected_names=".claude .mcp.json",
     off_switch=OffSwitch("disableAllHooks", True, (_SETTINGS, _LOCAL_SETTINGS)),
     path_keys="file_path notebook_path path",
+    search_keys="glob",
     asks_reliably=True,
     opaque_shells="PowerShell",
     posix_on_windows="Bash",

@@ -63,6 +63,7 @@ AGENT = Agent(
     servers_file=ConfigPath(_FOLDER, "mcp.json", shared=".cursor/mcp.json"),
     protected_names=".cursor",
     path_keys="path paths target_file target_notebook source destination",
+    search_keys="target_directory",
     folder_keys="working_directory cwd",
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",

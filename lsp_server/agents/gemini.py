@@ -52,6 +52,7 @@ AGENT = Agent(
     protected_names=".gemini",
     off_switch=OffSwitch("hooksConfig.enabled", False, (_SETTINGS,)),
     path_keys="file_path",
+    search_keys="absolute_path dir_path include include_pattern",
     folder_keys="dir_path",
     is_sender=_is_sender,
     leaves_plan_by="exit_plan_mode",

@@ -43,6 +43,7 @@ AGENT = Agent(
     ),
     off_variables="OPENCODE_PURE",
     path_keys="filePath filepath movePath",
+    search_keys="include",
     patch_keys="patchText",
     folder_keys="workdir",
     mcp_prefix="",

@@ -35,6 +35,7 @@ AGENT = Agent(
     off_switch=OffSwitch("disableAllHooks", True, (_SETTINGS,)),
     off_variables="QWEN_CODE_SAFE_MODE QWEN_CODE_SIMPLE",
     path_keys="file_path notebook_path",
+    search_keys="glob",
     folder_keys="directory",
     asks_reliably=True,
     harmless_if={"exit_worktree": lambda input: input.get("action") == "keep"},

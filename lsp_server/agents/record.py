@@ -80,6 +80,7 @@ class Agent(NamedTuple):
 
     # The keys of a tool's input. Agents borrow each other's tools, so each key counts for all, an agent's own first.
     path_keys: str = ""
+    search_keys: str = ""  # further ones by which a reading tool picks files
     patch_keys: str = ""
     folder_keys: str = ""
 

@@ -59,6 +59,7 @@ AGENT: Agent = Agent(
     off_switch=OffSwitch("disableAllHooks", True, (*copilot.SETTINGS, _HOOKS)),
     installed_if=(AgentFolder(".vscode"), AgentFolder(".vscode-server")),
     path_keys="filePath filePaths dirPath",
+    search_keys="includePattern",
     patch_keys="input",
     is_sender=_is_sender,
     variant=_variant,

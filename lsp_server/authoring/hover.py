@@ -8,6 +8,7 @@ from lsp_server.authoring.outline import section_at
 from lsp_server.authoring.places import is_key_of_mode, keys_at, place_of
 from lsp_server.authoring.scanner import Token, scan_entry
 from lsp_server.diagnostics.check import Checker
+from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.patterns import compile_error
 from lsp_server.model import limits, tools
 from lsp_server.model.modes import Mode
@@ -18,6 +19,7 @@ class Hover(NamedTuple):
     span: Span
     markdown: str
     pattern: str | None = None  # a `fileRegex`, whose matches the caller may add
+    file_pattern: str | None = None  # the same for an entry of `deny.read` or `deny.edit`
 
 
 def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mode | None]) -> Hover | None:
@@ -44,6 +46,10 @@ def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mod
     place = place_of(token.path) if token.role == "value" else None
     if place in ("group", "group name") and (name := token.value(text)) in schema.groups:
         return Hover(token.span, explanations.of_group(name, schema))
+    if place == "file pattern" and not fault_of("read", pattern := token.value(text)):
+        list_key = str(token.path[-2])
+        markdown = explanations.of_key(list_key, schema.deny_keys[list_key])
+        return Hover(token.span, markdown, file_pattern=pattern.removeprefix("!"))
     if place == "tool" and (name := tools.canonical(token.value(text))) in tools.GROUP_OF:
         return Hover(token.span, explanations.of_tool(name))
     return None

@@ -5,7 +5,7 @@ from typing import Literal
 from lsp_server.authoring.scanner import KeyPath
 from lsp_server.diagnostics.schema import Keys, Schema
 
-Place = Literal["modes", "groups", "group", "group name", "tool"] | None
+Place = Literal["modes", "groups", "group", "group name", "tool", "file pattern"] | None
 
 
 def keys_at(path: KeyPath, schema: Schema) -> Keys:
@@ -17,6 +17,8 @@ def keys_at(path: KeyPath, schema: Schema) -> Keys:
             return schema.mode_keys
         case ("customModes", int(), "groups", int(), 1):
             return schema.option_keys
+        case ("deny",) | ("customModes", int(), "deny"):
+            return schema.deny_keys
     return {}
 
 
@@ -32,6 +34,8 @@ def place_of(path: KeyPath) -> Place:
             return "group name"
         case ("customModes", int(), "enabledTools", int()):
             return "tool"
+        case ("deny", "read" | "edit", int()) | ("customModes", int(), "deny", "read" | "edit", int()):
+            return "file pattern"
     return None
 
 

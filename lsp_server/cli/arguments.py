@@ -82,6 +82,7 @@ def parser() -> ArgumentParser:
     can.add_argument("--path", action="append", default=[], help="from the workspace root; may be repeated")
     can.add_argument("--command", help="the shell command")
     can.add_argument("--server", help="the MCP server")
+    can.add_argument("--mcp-tool", metavar="NAME", help="the tool of that server")
     can.add_argument("--target-mode", metavar="MODE", help="the mode of a new task")
 
     each = command("request-switch", "approvals:request_switch", "ask the user for another mode, and wait")

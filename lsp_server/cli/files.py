@@ -110,9 +110,12 @@ def export(workspace: Workspace, arguments: Namespace) -> int:
 
 def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> int:
     changes, losses = [], []
+    shared = [source.deny for source in packs.shared_deny(workspace)]
     for mode in modes:
         rules = packs.rules_of(workspace, mode)
-        converted = convert(mode, rules.texts.values(), arguments.to, allow_wider=arguments.allow_wider)
+        converted = convert(
+            mode, rules.texts.values(), shared, arguments.to, allow_wider=arguments.allow_wider
+        )
         path = os.path.join(arguments.output or workspace.root, converted.path)
         changes.append(FileChange(path, saving.read_text(path), converted.text))
         losses += [f"{mode.slug}: {arguments.to} {loss}." for loss in converted.losses]

@@ -120,7 +120,12 @@ def instructions(workspace: Workspace, arguments: Namespace) -> int:
 @reading_workspace
 def can(workspace: Workspace, arguments: Namespace) -> int:
     call = Call(
-        arguments.tool, tuple(arguments.path), arguments.command, arguments.server, arguments.target_mode
+        arguments.tool,
+        tuple(arguments.path),
+        arguments.command,
+        arguments.server,
+        arguments.target_mode,
+        mcp_tool=arguments.mcp_tool,
     )
     decision = decisions.check(
         workspace, decisions.in_mode(workspace, arguments.session, arguments.mode), call

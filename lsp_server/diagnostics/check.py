@@ -66,6 +66,12 @@ class Checker:
             problems += repeats
         if len(problems) > limits.PROBLEMS:
             return _failed(text, _too_many_problems(problems[-1].span))
+        deny, found = rules.deny_for_every_mode(document, parsed.root)
+        problems += found
+        if isinstance(parsed.root, Map) and {pair.name for pair in parsed.root.pairs} - {"$schema"} == {
+            "deny"
+        }:
+            return Report(_in_order(problems), [], deny=deny, text=text)
         wrapper = parsed.root and parsed.root.pair("customModes")
         if not (wrapper and isinstance(listed := wrapper.value, List)):
             return _failed(text, rules.missing_wrapper(document, parsed.root))
@@ -87,9 +93,8 @@ class Checker:
                 return _failed(text, _too_many_problems(document.headline(node)))
             entries.append(_outcome(entry, found))
         problems = _in_order(problems)
-        return Report(
-            problems, entries, None, wrapper.key.span, _parts(text, reading, listed, problems), text=text
-        )
+        parts = _parts(text, reading, listed, problems)
+        return Report(problems, entries, None, wrapper.key.span, parts, deny, text=text)
 
 
 @cache

@@ -77,7 +77,7 @@ def rechecked(
         problems=problems,
     )
     shown = without_silenced(text[:], problems) if spliced.has_silencers else problems
-    return Findings(shown, entries, None, before.key, spliced)
+    return Findings(shown, entries, None, before.key, spliced, before.deny)
 
 
 def _alone(

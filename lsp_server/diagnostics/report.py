@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lsp_server.diagnostics.problems import ROO, Problem
+from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode
 from lsp_server.syntax.tree import Span
 
@@ -38,6 +39,7 @@ class Findings:
     failure: Problem | None = None  # why no entry could be read; `entries` then only guesses at slugs
     key: Span | None = None  # of `customModes`, if the entries were read
     parts: Parts | None = field(default=None, compare=False)
+    deny: Deny | None = None  # the lists for every mode, if they can be read
 
     @property
     def modes(self) -> list[Mode]:

@@ -14,6 +14,7 @@ class Schema:
         self.file_keys: Keys = document["properties"]
         self.mode_keys: Keys = definitions["mode"]["properties"]
         self.option_keys: Keys = definitions["groupOptions"]["properties"]
+        self.deny_keys: Keys = definitions["mode"]["properties"]["deny"]["properties"]
         self.required: list[str] = definitions["mode"]["required"]
         names = definitions["groupName"]
         self.groups: dict[str, str] = dict(zip(names["enum"], names["enumDescriptions"], strict=True))

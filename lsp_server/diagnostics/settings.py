@@ -7,16 +7,20 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
+from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.problems import DiagnosticCode, Problem, fix
 from lsp_server.diagnostics.rules.shape import TYPE_NAMES
 from lsp_server.diagnostics.spelling import did_you_mean, nearest
 from lsp_server.model import tools
+from lsp_server.model.deny import UNREADABLE
 from lsp_server.model.words import quoted, series
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.lines import line_span
 from lsp_server.syntax.tree import Span
 
 SettingPath = Sequence[str | int]
+
+_LOST_DENY = {"deny": UNREADABLE.definition()}
 
 
 class SettingsReport(NamedTuple):
@@ -29,14 +33,17 @@ def check_settings(text: str, schema: Mapping[str, Any]) -> SettingsReport:
     try:
         table = _as_json(tomllib.loads(text.removeprefix("\ufeff")))
     except (ValueError, RecursionError) as error:
-        return SettingsReport(text, [_syntax(text, str(error))], {})
-    found = [*_violations(text, table, schema), *_unknown_tools(text, table)]
+        has_deny = re.search(r"^\W*deny\b", re.sub("#.*", "", text), re.MULTILINE)
+        return SettingsReport(text, [_syntax(text, str(error))], dict(_LOST_DENY) if has_deny else {})
+    found = [*_violations(text, table, schema), *_unknown_tools(text, table), *_bad_entries(text, table)]
     for path, _ in found:
         inner = table.get(path[0])
         if isinstance(inner, dict) and len(path) > 1:
             inner.pop(path[1], None)
         else:
             table.pop(path[0], None)
+    if any(nearest(str(path[0]), ["deny", "denied"]) for path, _ in found):
+        table |= _LOST_DENY
     return SettingsReport(text, sorted((problem for _, problem in found), key=lambda each: each.span), table)
 
 
@@ -110,6 +117,14 @@ def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPa
             path = ["tool_aliases", alias]
             summary = f"{quoted(tool)} is not a known tool{did_you_mean(nearest(tool, tools.GROUP_OF))}"
             yield path, Problem("invalid-value", _key_span(text, path), summary)
+
+
+def _bad_entries(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPath, Problem]]:
+    lists = table.get("deny")
+    for key, entries in lists.items() if isinstance(lists, dict) else ():
+        for entry in entries if isinstance(entries, list) else ():
+            if entry and isinstance(entry, str) and (fault := fault_of(key, entry)):
+                yield ["deny", key], Problem("invalid-value", _key_span(text, ["deny", key]), fault)
 
 
 def _key_span(text: str, path: SettingPath) -> Span:

@@ -14,7 +14,8 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation, Session
 from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import quoted
-from lsp_server.policy.calls import Call
+from lsp_server.policy.calls import Call, Decision
+from lsp_server.policy.decide import holds_in_every_mode
 from lsp_server.workspace import calls, conversations
 from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.conversations import Visit
@@ -87,7 +88,7 @@ class Answering(NamedTuple):
         asker = _asker(event, call)
         decision, denial = calls.rule_on(workspace, session, call, asker)
         if decision.decision == "deny":
-            return agent.replies.denial(f"{decision.reason} {_way_out(workspace, call, denial)}")
+            return agent.replies.denial(_with_ways_out(workspace, call, decision, denial))
         is_agents_to_ask = event.would_ask_user and workspace.catalog.settings.approvals == "agent"
         # Only our own approval can be remembered for a tool.
         if decision.mandatory and (decision.rule == "unknown-tool" or not is_agents_to_ask):
@@ -108,7 +109,7 @@ class Answering(NamedTuple):
         self.extend_deadline(workspace.catalog.settings.timeout_seconds)
         decision, _ = asyncio.run(waiting.request_tool(workspace, session, call, asker))
         if decision.decision == "deny":
-            return self.event.agent.replies.denial(f"{decision.reason} {_way_out(workspace, call, None)}")
+            return self.event.agent.replies.denial(_with_ways_out(workspace, call, decision, None))
         return self.event.agent.replies.no_opinion()
 
 
@@ -131,11 +132,15 @@ def _asker(event: HookEvent, call: Call) -> Asker:
     return Asker(event.agent.name, call_id, conversation=event.conversation, detail=detail)
 
 
-def _way_out(workspace: Workspace, call: Call, denial: int | None) -> str:
-    another_mode = f"To ask the user for another mode, call the switch_mode tool {_ON_OUR_SERVER}."
-    if denial is None:
-        return another_mode
-    arguments = f'id "{denial}"'
-    if not workspace.catalog.settings.stores_text:
-        arguments += f" and call {json.dumps(calls.in_full(call), ensure_ascii=False)}"
-    return f"This is denial {denial}. To ask for this one call, call request_exception with {arguments}. {another_mode}"
+def _with_ways_out(workspace: Workspace, call: Call, decision: Decision, denial: int | None) -> str:
+    sentences = [decision.reason]
+    if denial is not None:
+        arguments = f'id "{denial}"'
+        if not workspace.catalog.settings.stores_text:
+            arguments += f" and call {json.dumps(calls.in_full(call), ensure_ascii=False)}"
+        sentences.append(
+            f"This is denial {denial}. To ask for this one call, call request_exception with {arguments}."
+        )
+    if not holds_in_every_mode(decision):
+        sentences.append(f"To ask the user for another mode, call the switch_mode tool {_ON_OUR_SERVER}.")
+    return " ".join(sentences)

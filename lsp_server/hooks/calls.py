@@ -4,15 +4,16 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS
+from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS, SEARCH_KEYS
 from lsp_server.agents.record import HOUSEKEEPING, OwnFiles
 from lsp_server.hooks.payloads import BadPayload, HookEvent, text
-from lsp_server.hooks.servers import is_checked_again, server_of
+from lsp_server.hooks.servers import is_checked_again, server_of, tool_of
 from lsp_server.model import tools
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
 from lsp_server.policy.patches import patched_paths
 from lsp_server.system.paths import below, is_within, locate, temporary_folder
+from lsp_server.workspace import decisions
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -24,12 +25,11 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     if tool == HOUSEKEEPING or (is_harmless and is_harmless(event.input)):
         return None
     if tool is None and event.tool.lower() not in settings.tool_aliases:
-        in_mode = [name for mode in session.deciders for name in mode.mcp_servers or ()]
-        server = server_of(event, [*in_mode, *settings.read_only_mcp_servers])
+        server = server_of(event, decisions.named_servers(workspace, session))
         if server == "" and is_checked_again(event, workspace.process.folders.home):
             return None
         if server is not None:
-            return Call("use_mcp_tool", server=server or None)
+            return Call("use_mcp_tool", server=server or None, mcp_tool=tool_of(event, server))
 
     tool = tool or event.tool
     name = settings.tool_named(tool)
@@ -40,6 +40,8 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
         return Call(tool, command=_command(event), folder=folder)
     if name == "access_mcp_resource":
         return Call(tool, server=text(event.input, "server", "serverName", "server_name"))
+    if tools.GROUP_OF.get(name) == "read":
+        return Call(tool, _read_paths(event), folder=event.cwd)
     if name in tools.GROUP_OF and tools.GROUP_OF[name] != "edit":
         return Call(tool)
 
@@ -48,6 +50,13 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     if named and not paths and name in tools.GROUP_OF:
         return None
     return Call(tool, paths, folder=event.cwd)
+
+
+def _read_paths(event: HookEvent) -> tuple[str, ...]:
+    """Return the files and folders that a tool reads, and the wildcards by which it picks files."""
+    values = (value for key, value in event.input.items() if key in (*PATH_KEYS, *SEARCH_KEYS))
+    listed = (each for value in values for each in (value if isinstance(value, list) else [value]))
+    return tuple(each for each in listed if each and isinstance(each, str) and not each.startswith("!"))
 
 
 def _paths(value: object, key: str = "") -> Iterator[str]:

@@ -50,6 +50,17 @@ def server_of(event: HookEvent, known: Iterable[str]) -> str | None:
     return _longest_prefix(name, known) or name.partition(separator)[0]
 
 
+def tool_of(event: HookEvent, server: str) -> str | None:
+    """Return an MCP tool's own name, without its server's, if that can be told."""
+    if isinstance(context := event.payload.get("mcp_context"), dict):
+        return text(context, "tool_name")
+    if event.tool.startswith("MCP:"):
+        return event.tool.removeprefix("MCP:")
+    if event.tool.startswith("mcp__"):
+        return event.tool.removeprefix("mcp__").partition("__")[2] or None
+    return event.tool.removeprefix(event.agent.mcp_prefix)[len(server) + 1 :] or None
+
+
 def is_checked_again(event: HookEvent, home: str) -> bool:
     """Whether our hook is also installed for the agent's later event, which names an MCP call's server."""
     agent, file = event.agent, event.agent.hooks_file

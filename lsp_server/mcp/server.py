@@ -113,10 +113,11 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         paths: Annotated[tuple[str, ...], Field(description="The files, from the workspace root.")] = (),
         command: Annotated[str, Field(description="The shell command.")] = "",
         server: Annotated[str, Field(description="The MCP server.")] = "",
+        mcp_tool: Annotated[str, Field(description="The tool of that server.")] = "",
     ) -> DecisionView:
         """Whether the current mode allows a tool call, without making it."""
         with calling(context, "check_tool", tool=tool) as (workspace, caller):
-            call = Call(tool, paths, command or None, server or None)
+            call = Call(tool, paths, command or None, server or None, mcp_tool=mcp_tool or None)
             return views.decision(
                 decisions.check(workspace, workspace.session(caller.session_in_force), call)
             )

@@ -1,9 +1,11 @@
 """A mode as another program's own agent file. What that cannot express is left out, unless wider is allowed."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from lsp_server.mode_files.globs import globs
+from lsp_server.model.deny import Deny, DenyKey
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line
@@ -34,19 +36,34 @@ class Converted(NamedTuple):
 
 
 class _Conversion:
-    def __init__(self, mode: Mode, *, allow_wider: bool) -> None:
+    def __init__(self, mode: Mode, shared: Sequence[Deny], *, allow_wider: bool) -> None:
         self.mode = mode
+        self.denies = [mode.deny, *shared]
         self.allow_wider = allow_wider
         self.losses: list[str] = []
 
     def lacks(self, limit: str, withheld: str) -> bool:
         """Record a limit that cannot be expressed. Returns whether to grant the tool all the same."""
         outcome = "is granted without it" if self.allow_wider else "is withheld"
-        self.losses.append(f"cannot express {limit}, so {withheld} {outcome}")
+        if (loss := f"cannot express {limit}, so {withheld} {outcome}") not in self.losses:
+            self.losses.append(loss)
         return self.allow_wider
 
+    def passes_deny(self, withheld: str, *keys: DenyKey) -> bool:
+        """Whether to grant a tool that these lists limit. No target matches files and tools as they do."""
+        used = [
+            f"deny.{key}"
+            for key in keys
+            if any(each.under(key) or each.is_unreadable for each in self.denies)
+        ]
+        return not used or self.lacks(" and ".join(used), withheld)
+
     def reads(self, names: dict[str, str]) -> list[str]:
-        return [theirs for theirs, ours in names.items() if all(map(self.mode.has_tool, ours.split()))]
+        granted = [theirs for theirs, ours in names.items() if all(map(self.mode.has_tool, ours.split()))]
+        of_files = [theirs for theirs in granted if re.search("read_file|search_files", names[theirs])]
+        if of_files and not self.passes_deny("reading files", "read"):
+            return [theirs for theirs in granted if theirs not in of_files]
+        return granted
 
     def edits(self, *, has_paths: bool) -> bool:
         mode = self.mode
@@ -54,7 +71,13 @@ class _Conversion:
             return False
         if not all(map(mode.has_tool, _EDITS)) and not self.lacks("only some edit tools", "editing"):
             return False
+        if not self.passes_deny("editing", "read", "edit"):
+            return False
         return has_paths or not mode.file_regex or self.lacks(f'"{restriction(mode, "edit")}"', "editing")
+
+    @property
+    def limits_writes(self) -> bool:
+        return bool(self.mode.file_regex) or not self.mode.edits
 
     def runs_freely(self) -> bool:
         mode = self.mode
@@ -62,11 +85,14 @@ class _Conversion:
             return False
         if limit := restriction(mode, "command"):
             return self.lacks(f"the limit on commands ({limit})", "the shell")
-        return not mode.file_regex or self.lacks("a limit on the files that commands write", "the shell")
+        if not self.passes_deny("the shell", "read", "edit", "command"):
+            return False
+        return not self.limits_writes or self.lacks("a limit on the files that commands write", "the shell")
 
     def servers(self) -> Iterable[str] | None:
         """None for all of them, which no target can name without naming other tools too."""
-        return self.mode.mcp_servers if self.mode.has_tool("use_mcp_tool") else ()
+        is_granted = self.mode.has_tool("use_mcp_tool") and self.passes_deny("MCP", "mcp")
+        return self.mode.mcp_servers if is_granted else ()
 
     def note_what_is_dropped(self, *, has_all_servers: bool = False) -> None:
         if self.servers() is None and not has_all_servers:
@@ -127,9 +153,10 @@ def _opencode_edits(conversion: _Conversion) -> str | dict[str, str]:
 
 def _opencode_commands(conversion: _Conversion) -> str | dict[str, str]:
     mode = conversion.mode
-    if not mode.has_tool("execute_command"):
+    if not mode.has_tool("execute_command") or not conversion.passes_deny("the shell", "read", "edit"):
         return "deny"
-    if mode.full_auto_run and not mode.file_regex and not restriction(mode, "command"):
+    prefixes = [*mode.denied_commands, *(prefix for deny in conversion.denies for prefix in deny.command)]
+    if mode.full_auto_run and not (conversion.limits_writes or prefixes or restriction(mode, "command")):
         return {}
     rules = {"*": "ask" if mode.allowed_commands is None else "deny"}
     for command in mode.allowed_commands or ():
@@ -139,8 +166,8 @@ def _opencode_commands(conversion: _Conversion) -> str | dict[str, str]:
             not has_wildcard or conversion.lacks(f"the literal {one_line(prefix)}", "that command")
         ):
             rules[f"{prefix} *"] = "ask"
-    denied = [f"*{'*'.join(prefix.split())} *" for prefix in mode.denied_commands if prefix.strip()]
-    if mode.file_regex and not conversion.lacks(
+    denied = [f"*{'*'.join(prefix.split())} *" for prefix in prefixes if prefix.strip()]
+    if conversion.limits_writes and not conversion.lacks(
         "a limit on the files that commands write", "writing by command"
     ):
         denied += _EVIDENT_WRITES
@@ -189,9 +216,12 @@ TARGETS: dict[str, tuple[str, Callable[[_Conversion], dict[str, Any]]]] = {
 }
 
 
-def convert(mode: Mode, rules: Iterable[str], target: str, *, allow_wider: bool) -> Converted:
+def convert(
+    mode: Mode, rules: Iterable[str], shared: Sequence[Deny], target: str, *, allow_wider: bool
+) -> Converted:
+    """`shared` are the `deny` lists that hold in every mode."""
     path, describe = TARGETS[target]
-    conversion = _Conversion(mode, allow_wider=allow_wider)
+    conversion = _Conversion(mode, shared, allow_wider=allow_wider)
     header = {
         "description": one_line(mode.when_to_use or mode.description or mode.name, 1_000),
         **describe(conversion),

@@ -9,6 +9,7 @@ from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import editing, rewriting
 from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
+from lsp_server.model.deny import Deny, DenySource
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted, series
@@ -18,6 +19,7 @@ from lsp_server.system import disk, saving
 from lsp_server.system.locks import exclusively
 from lsp_server.system.paths import below, with_slashes
 from lsp_server.system.saving import FileChange
+from lsp_server.workspace import deny_lists
 from lsp_server.workspace.rules import files_under, in_project
 from lsp_server.workspace.workspace import Workspace
 
@@ -63,7 +65,15 @@ def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]
             entry = entry | {"rulesFiles": files}
         exported.append(entry)
         notices += rules.notices
+        if mode.deny != Deny():
+            notices.append(f"{mode.slug}: Roo Code ignores its deny lists.")
+    for source in shared_deny(workspace):
+        notices.append(f"What {one_line(source.file, 500)} denies in every mode is not part of the pack.")
     return writing.block({"customModes": exported}) + "\n", notices
+
+
+def shared_deny(workspace: Workspace) -> tuple[DenySource, ...]:
+    return deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
@@ -96,6 +106,9 @@ def import_pack(
     if error := next((problem for problem in report.problems if problem.invalidates), None):
         line = report.text.count("\n", 0, error.span.start) + 1
         raise Refusal("invalid-definition", f"Nothing was imported. Line {line}: {error.summary}")
+    if report.deny and report.deny != Deny():
+        why = 'The pack has a "deny" for every mode, which would be lost. Move it into each mode, or to your own file.'
+        raise Refusal("invalid-definition", f"Nothing was imported. {why}")
     with exclusively(workspace.process.folders.saving_lock):
         plan = _plan(workspace, rewriting.entries_as_read(report.text), scope, on_conflict)
         if plan.conflicts and on_conflict == "refuse":

@@ -5,6 +5,7 @@ from functools import partial
 
 from lsp_server.model import tools
 from lsp_server.model.builtins import ALWAYS_ASKS
+from lsp_server.model.deny import DENY_KEYS
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted, series
 
@@ -31,6 +32,7 @@ def restriction(mode: Mode, group: str) -> str | None:
         limits.append(f"never {series(map(quoted, mode.denied_commands), 'or')}")
     if group == "mcp" and mode.mcp_servers is not None:
         limits.append(_only(mode.mcp_servers))
+    limits += [words for key in DENY_KEYS if key == group and (words := mode.deny.in_words(key))]
     return "; ".join(limits) or None
 
 
@@ -92,13 +94,22 @@ def _describe(modes: Sequence[Mode], group: str) -> str:
 def _wider(new: Mode, old: Mode, group: str) -> bool:
     if set(_tools([new], group)) - set(_tools([old], group)):
         return True
-    # A pattern also limits what commands write to.
-    other_files = old.file_regex not in (None, new.file_regex)
-    if group == "edit":
-        return other_files
-    if group == "command":
-        return other_files or _exceeds(new.allowed_commands, old.allowed_commands) or _denies_less(new, old)
-    return group == "mcp" and _exceeds(new.mcp_servers, old.mcp_servers)
+    # What limits files also limits what commands read and write.
+    reads_more = new.deny.is_looser(old.deny, "read")
+    other_files = new.edits and old.file_regex not in (None, new.file_regex)
+    writes_more = other_files or reads_more or new.deny.is_looser(old.deny, "edit")
+    match group:
+        case "read":
+            return reads_more
+        case "edit":
+            return writes_more
+        case "command":
+            return (
+                writes_more or _exceeds(new.allowed_commands, old.allowed_commands) or _denies_less(new, old)
+            )
+        case "mcp":
+            return _exceeds(new.mcp_servers, old.mcp_servers) or new.deny.is_looser(old.deny, "mcp")
+    return False
 
 
 def _runs_more_readers(new: Mode, old: Mode) -> bool:
@@ -111,7 +122,7 @@ def _runs_more_readers(new: Mode, old: Mode) -> bool:
 
 
 def _denies_less(new: Mode, old: Mode) -> bool:
-    return not set(old.denied_commands) <= set(new.denied_commands)
+    return not {*old.denied_commands, *old.deny.command} <= {*new.denied_commands, *new.deny.command}
 
 
 def _exceeds(new: Sequence[str] | None, old: Sequence[str] | None) -> bool:

@@ -14,4 +14,6 @@ EXCEPTION_SECONDS = 600  # for which an allowed call may be made
 MESSAGE_BYTES = 32 * MIB
 COMMAND_CHARACTERS = 4_000_000
 COMMAND_WORDS = 50_000  # counting each operator, and each quoted or expanded part of a word
+PATTERNS = 2_000  # in one `deny` list
+FOLDER_ENTRIES = 100_000  # that are looked at for one folder or wildcard of a command
 PATHS = 10_000  # that one call names

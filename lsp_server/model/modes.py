@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.model import tools
+from lsp_server.model.deny import Deny
 from lsp_server.model.words import one_line
 
 Scope = Literal["project", "global"]
@@ -57,6 +58,7 @@ class Mode(NamedTuple):
     enabled_tools: tuple[str, ...] = ()
     enabled_mcp_servers: tuple[str, ...] = ()
     allowed_mcp_servers: tuple[str, ...] | None = None
+    deny: Deny = Deny()
     icon: str | None = None
     color: str | None = None
     model: str | None = None
@@ -78,6 +80,7 @@ class Mode(NamedTuple):
         """Read an entry that has passed the schema."""
         fields = _fields(definition, _MODE_KEYS)
         fields["groups"] = tuple(map(Group.from_definition, definition["groups"]))
+        fields["deny"] = Deny.from_definition(definition.get("deny"))
         fields["rules_files"] = tuple(
             RulesFile(file["relativePath"], file.get("content", ""))
             for file in definition.get("rulesFiles", ())
@@ -91,6 +94,7 @@ class Mode(NamedTuple):
         """Every key of a modes file's entry, with None for those that are not set."""
         return {key: _thawed(getattr(self, field)) for key, field in _MODE_KEYS.items()} | {
             "groups": [group.definition() for group in self.groups],
+            "deny": self.deny.definition(),
             "rulesFiles": [{"relativePath": path, "content": content} for path, content in self.rules_files],
         }
 
@@ -143,6 +147,10 @@ class Mode(NamedTuple):
         """The limit on edits. An empty pattern matches every path, so it is no limit."""
         edit = self.group("edit")
         return (edit.file_regex or None) if edit else None
+
+    @property
+    def edits(self) -> bool:
+        return any(map(self.has_tool, tools.GROUPS["edit"]))
 
     @property
     def edits_freely(self) -> bool:

@@ -8,8 +8,9 @@ Verdict = Literal["allow", "ask", "deny"]
 Rule = Literal[
     "limit",
     "feature-off",
-    "unknown-tool",
     "self-approval",
+    "denied",
+    "unknown-tool",
     "read-only-command",
     "not-in-mode",
     "file-restricted",

@@ -45,7 +45,7 @@ CAUTIOUS: SettingsTable = {
     "features": dict.fromkeys(DEFAULTS["features"], False),
 }
 
-_LIMITING = ("default_mode", "global_modes_file", "approvals", "auto_run_disabled", "privacy_mode")
+_LIMITING = ("deny", "default_mode", "global_modes_file", "approvals", "auto_run_disabled", "privacy_mode")
 
 
 class AgentSettings(NamedTuple):

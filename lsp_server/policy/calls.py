@@ -1,11 +1,13 @@
 """What goes into a decision, and what comes out."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, NamedTuple
 
+from lsp_server.model.deny import DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
+from lsp_server.model.words import quoted
 from lsp_server.policy.shell import GitState
 
 
@@ -16,6 +18,7 @@ class Call(NamedTuple):
     server: str | None = None
     target_mode: str | None = None
     folder: str = ""  # where relative paths start, if not at the workspace root
+    mcp_tool: str | None = None
 
 
 class Decision(NamedTuple):
@@ -24,6 +27,7 @@ class Decision(NamedTuple):
     reason: str
     mode: str
     mandatory: bool = False
+    denied_by: DenySource | None = None
 
 
 class Location(NamedTuple):
@@ -35,6 +39,18 @@ class Location(NamedTuple):
 
 class MatchTimeout(Exception):
     """A pattern ran past its time limit."""
+
+
+class TooManyFiles(Exception):
+    """A folder or a wildcard stands for more files than one decision should take the time for."""
+
+
+class Disk(NamedTuple):
+    """What is on the disk. The last two may raise TooManyFiles."""
+
+    kind_of: Callable[[str], Literal["file", "folder"] | None]  # of a real path
+    expand: Callable[[str], list[str]]  # a path with wildcards, as a shell would
+    contents: Callable[[str], Iterator[str]]  # a real folder's files, and its empty folders with a `/`
 
 
 class Context(NamedTuple):
@@ -51,10 +67,30 @@ class Context(NamedTuple):
     in_project: Callable[[str, Mode], str | None]
     # The root of the project or worktree that a path is in, if any.
     root_holding: Callable[[str], str | None]
+    # A path as patterns that start from some root see it: once for each checkout that holds it.
+    names_under: Callable[[str | None, str], list[str]]
+    is_temporary: Callable[[str], bool]
+    disk: Disk
+    deny_sources: tuple[DenySource, ...]  # those for every mode, the system's first
+    regex_of: Callable[[str], str | None]  # for a pattern of `deny.read` or `deny.edit`
     matches: Callable[[str, str], bool]  # pattern, text; may raise MatchTimeout
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
+
+
+def describe(call: Call) -> str:
+    """Return the call in a few words, as in `write_to_file on "a.py"`."""
+    tool = call.tool if call.tool.isidentifier() and len(call.tool) < 80 else quoted(call.tool)
+    if call.command:
+        return f"{tool} with {quoted(call.command)}"
+    if call.paths:
+        more = f" and {len(call.paths) - 3} more" if len(call.paths) > 3 else ""
+        return f"{tool} on {', '.join(map(quoted, call.paths[:3]))}{more}"
+    if call.target_mode:
+        return f"{tool} in {quoted(call.target_mode)}"
+    target = "/".join(filter(None, (call.server, call.mcp_tool)))
+    return f"{tool} on {quoted(target)}" if target else tool
 
 
 def relative(path: str, folder: str) -> str | None:

@@ -6,11 +6,12 @@ from fnmatch import fnmatchcase
 from itertools import pairwise, starmap
 
 from lsp_server.agents import PROTECTED_NAMES
+from lsp_server.model.deny import IGNORE_FILES
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, relative
 
-NAMES = (*PROJECT_FILES, *GLOBAL_FILES, ".git", *PROTECTED_NAMES)
+NAMES = (*PROJECT_FILES, *GLOBAL_FILES, *IGNORE_FILES, ".git", *PROTECTED_NAMES)
 
 _PREFIXES = tuple(name.removesuffix("*") for name in NAMES if name.endswith("*"))
 _WHOLE = [name for name in NAMES if "/" not in name and "*" not in name]

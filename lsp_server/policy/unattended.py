@@ -14,10 +14,22 @@ def needs_no_approval(modes: Sequence[Mode], call: Call, prefixes: Sequence[str]
         mode.slug == builtins.ALWAYS_ASKS or mode.stale for mode in modes
     ):
         return False
-    # A pattern that matches any path keeps every edit, and every evident write, inside the worktree.
-    groups = Group("edit", file_regex="."), Group("command", allowed_commands=tuple(prefixes))
-    grant = Mode("", "", groups=groups, auto_run=True, full_auto_run=True)
+    group = tools.GROUP_OF.get(context.settings.tool_named(call.tool))
     here = context.locate(".")
-    starts_inside = here is not None and relative(f"{here.real}/", context.workspace) is not None
-    is_covered = tools.GROUP_OF.get(context.settings.tool_named(call.tool)) in ("edit", "command")
-    return starts_inside and is_covered and decide_under([grant], call, context).decision == "allow"
+    if (
+        group not in ("edit", "command")
+        or here is None
+        or relative(f"{here.real}/", context.workspace) is None
+    ):
+        return False
+    listed = [prefix for mode in modes if mode.trusted for prefix in mode.allowed_commands or ()]
+    # A pattern that matches any path keeps every edit, and every evident write, inside the worktree.
+    groups = (
+        Group("read"),
+        Group("edit", file_regex="."),
+        Group("command", allowed_commands=(*prefixes, *listed)),
+    )
+    grant = Mode("", "", groups=groups, auto_run=True, full_auto_run=True)
+    if group == "command":  # without the other edit tools, `rm` and `mv` are commands like any other
+        grant = grant._replace(enabled_tools=("read_file", "edit_file", "execute_command"))
+    return decide_under([grant], call, context._replace(is_temporary=lambda _: False)).decision == "allow"

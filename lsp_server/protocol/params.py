@@ -54,11 +54,19 @@ class CallParams(Params):
     paths: list[str] | None = None
     command: str | None = None
     server: str | None = None
+    mcp_tool: str | None = None
     target_mode: str | None = None
 
     @property
     def call(self) -> Call:
-        return Call(self.tool, tuple(self.paths or ()), self.command, self.server, self.target_mode)
+        return Call(
+            self.tool,
+            tuple(self.paths or ()),
+            self.command,
+            self.server,
+            self.target_mode,
+            mcp_tool=self.mcp_tool,
+        )
 
 
 @attrs.frozen(kw_only=True, slots=False)

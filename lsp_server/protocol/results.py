@@ -22,6 +22,7 @@ class ModeView(TypedDict):
     enabledTools: list[str]
     enabledMcpServers: list[str]
     allowedMcpServers: list[str] | None
+    deny: dict[str, list[str]] | None
     icon: str | None
     color: str | None
     model: str | None

@@ -37,6 +37,7 @@ def mode(catalog: Catalog, mode: Mode) -> results.ModeView:
         "enabledTools": list(mode.enabled_tools),
         "enabledMcpServers": list(mode.enabled_mcp_servers),
         "allowedMcpServers": None if allowed_servers is None else list(allowed_servers),
+        "deny": mode.deny.definition(),
         "icon": mode.icon,
         "color": mode.color,
         "model": mode.model,

@@ -36,7 +36,8 @@ def call_of(request: Mapping[str, Any], mode: Mode) -> Call:
     if server == SERVER_NAME and any(name in title for name in SERVER_TOOLS):
         return Call("switch_mode")  # each of our own tools does its own asking
     if server:
-        return Call("use_mcp_tool", server=server)
+        name = title.removeprefix(f"{server}_") if title.startswith(f"{server}_") else None
+        return Call("use_mcp_tool", server=server, mcp_tool=name)
     return Call(ACP_TITLES.get(title, f"agent:{title}"))
 
 

@@ -1,9 +1,10 @@
 """What was last read from each modes or settings file, so that an unchanged one is never parsed again."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode
 from lsp_server.store.database import Database
 
@@ -25,10 +26,15 @@ class FileReading(NamedTuple):
     stamp: str  # from `stat`
     digest: str  # of the content
     problem: str | None = None
-    settings: dict[str, Any] | None = None  # a settings file's values in force
+    settings: dict[str, Any] | None = None  # its values in force. For other files than settings, only `deny`
     last_good: dict[str, Any] | None = None  # its values when it last had any, and no mistake
     certainty: Certainty = "sure"
     serial: str = ""  # new at each parse. The same broken text can stand for other last good values
+    regexes: Mapping[str, str | None] = {}  # for its `deny` patterns, so that a hook need not translate them
+
+    @property
+    def deny(self) -> Deny:
+        return Deny.from_definition((self.settings or {}).get("deny"))
 
 
 class StoredMode(NamedTuple):
@@ -39,18 +45,24 @@ class StoredMode(NamedTuple):
 
 def readings(database: Database, path: str) -> list[FileReading]:
     """Each checker's reading of a file, the newest first."""
-    columns = "checker, stamp, digest, problem, settings, last_good, certainty, serial"
+    columns = "checker, stamp, digest, problem, certainty, serial, settings, last_good, regexes"
     rows = database.rows(f"SELECT {columns} FROM readings WHERE path = ? ORDER BY rowid DESC", path)
-    return [
-        FileReading(path, checker, stamp, digest, problem, json.loads(settings), json.loads(last_good), *rest)
-        for checker, stamp, digest, problem, settings, last_good, *rest in rows
-    ]
+    found = []
+    for checker, stamp, digest, problem, certainty, serial, *tables in rows:
+        settings, last_good, regexes = map(json.loads, tables)
+        found.append(
+            FileReading(
+                path, checker, stamp, digest, problem, settings, last_good, certainty, serial, regexes
+            )
+        )
+    return found
 
 
 def put(database: Database, reading: FileReading) -> None:
-    path, checker, stamp, digest, problem, settings, last_good, *rest = reading
-    values = (path, checker, stamp, digest, problem, json.dumps(settings), json.dumps(last_good), *rest)
-    database.rows("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    path, checker, stamp, digest, problem, settings, last_good, certainty, serial, regexes = reading
+    tables = json.dumps(settings), json.dumps(last_good)
+    values = (path, checker, stamp, digest, problem, *tables, certainty, serial, json.dumps(regexes))
+    database.rows("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
     for old in readings(database, path)[_READINGS_KEPT:]:
         forget(database, old)
 

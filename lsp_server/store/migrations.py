@@ -61,11 +61,13 @@ STEPS = (
     CREATE TABLE readings (
         path TEXT NOT NULL, checker TEXT NOT NULL, stamp TEXT NOT NULL, digest TEXT NOT NULL, problem TEXT,
         settings TEXT NOT NULL, last_good TEXT NOT NULL, certainty TEXT NOT NULL, serial TEXT NOT NULL,
+        regexes TEXT NOT NULL,
         PRIMARY KEY (path, checker)
     );
     INSERT INTO readings
         SELECT path, '', stamp, substr(digest, instr(digest, ' ') + 1), problem, coalesce(settings, 'null'),
-            CASE WHEN settings LIKE '{"cautious"%' THEN 'null' ELSE coalesce(settings, 'null') END, 'sure', ''
+            CASE WHEN settings LIKE '{"cautious"%' THEN 'null' ELSE coalesce(settings, 'null') END,
+            'sure', '', '{}'
         FROM files;
     DROP TABLE files;
     ALTER TABLE entries RENAME TO old_entries;

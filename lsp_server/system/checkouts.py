@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from lsp_server.system.paths import temporary_folders
+
 _SUBMODULE = re.compile(r".*[/\\]modules[/\\](?!.*[/\\]worktrees[/\\][^/\\]*$)")
 
 
@@ -20,6 +22,8 @@ def is_checkout(folder: str) -> bool:
     git = os.path.join(folder, ".git")
     if os.path.isfile(git):
         return not _SUBMODULE.match(_first_line(git))
+    if folder in temporary_folders():  # an agent's sandbox leaves an empty `.git` there
+        return os.path.exists(os.path.join(git, "HEAD"))
     return os.path.isdir(git)
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from lsp_server.policy.calls import Location, relative
 
@@ -38,6 +38,20 @@ def uri_of(path: str) -> str:
 def temporary_folder() -> str:
     """Return the temporary folder. `tempfile` is slow to import, and writes a file to find out."""
     return os.path.realpath(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
+
+
+def is_temporary(path: str, kept: Sequence[str]) -> bool:
+    """Whether a real path is in a temporary folder, and clear of each folder in `kept` and of its surroundings."""
+    for folder in temporary_folders():
+        if inside := below(path, folder):
+            entry = os.path.join(folder, inside.partition("/")[0])
+            return not any(is_within(each, entry) or is_within(folder, each) for each in kept)
+    return False
+
+
+@cache
+def temporary_folders() -> tuple[str, str]:
+    return temporary_folder(), os.path.realpath("/tmp")
 
 
 def native(path: str) -> str:

@@ -18,8 +18,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.rules import Rule
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted
-from lsp_server.policy.calls import Call, Decision
-from lsp_server.policy.decide import describe
+from lsp_server.policy.calls import Call, Decision, describe
 from lsp_server.system import disk
 from lsp_server.system.notify import notify
 from lsp_server.workspace import calls, decisions, exceptions, own_modes, roster, sessions, timeouts

@@ -17,6 +17,7 @@ class Bases:
         self._roots = [root.path for root in lineage]
         self._session = session
         self._checkout_holding = cache(checkouts.checkout_holding)
+        self._main_checkout = cache(checkouts.main_checkout)
 
     def in_project(self, path: str, mode: Mode) -> str | None:
         """Return a real path as a mode's pattern sees it: from the root of the checkout that holds it."""
@@ -41,6 +42,16 @@ class Bases:
             return with_slashes(checkout)
         return nearest and with_slashes(nearest)
 
+    def names_under(self, root: str | None, path: str) -> list[str]:
+        """Return a path as seen from a root, or from each of ours. In a worktree, its copy of the root counts."""
+        roots = [os.path.normpath(root)] if root else self._roots
+        if (run := self._session.run) and is_within(path, run.folder):
+            moved = (os.path.join(run.folder, os.path.relpath(each, self._roots[0])) for each in roots)
+            bases = [run.folder, *map(os.path.normpath, moved)]
+        else:
+            bases = [self._worktree_of(each, path) or each for each in roots]
+        return [name for base in dict.fromkeys(bases) if (name := below(path, base)) is not None]
+
     def _base(self, path: str, anchor: str) -> str:
         if worktree := self._worktree_of(anchor, path):
             return worktree
@@ -52,8 +63,8 @@ class Bases:
 
     def _worktree_of(self, root: str, path: str) -> str | None:
         """If `path` is in a linked worktree of `root`'s checkout, return the folder that stands for `root` there."""
-        worktree = self._checkout_holding(os.path.dirname(os.path.normpath(path)))
-        main = worktree and checkouts.main_checkout(worktree)
+        worktree = self._checkout_holding(os.path.normpath(os.path.dirname(path)))
+        main = worktree and self._main_checkout(worktree)
         if not (worktree and main) or main != self._checkout_holding(root):
             return None
         return os.path.normpath(os.path.join(worktree, os.path.relpath(root, main)))

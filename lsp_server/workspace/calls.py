@@ -9,8 +9,8 @@ from lsp_server.model.denials import Denial
 from lsp_server.model.events import EventDetails
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line
-from lsp_server.policy.calls import Call, Decision
-from lsp_server.policy.decide import describe, is_final
+from lsp_server.policy.calls import Call, Decision, describe
+from lsp_server.policy.decide import is_final
 from lsp_server.system import disk
 from lsp_server.workspace import decisions, timeouts
 from lsp_server.workspace.state import State
@@ -90,7 +90,7 @@ def tool_key(tool: str) -> str:
 
 def in_full(call: Call, detail: str = "") -> str:
     """Spell out a call, since a title is cut short. If this is too, it says by how much."""
-    parts = (call.tool, call.server, call.target_mode, call.command, *call.paths, detail)
+    parts = (call.tool, call.server, call.mcp_tool, call.target_mode, call.command, *call.paths, detail)
     text = " ".join(filter(None, parts)).replace("\n", " ⏎ ")
     shown, unseen = one_line(text, SHOWN_AT_MOST), len(text) - SHOWN_AT_MOST
     return f"{shown} ({unseen:,} more characters)" if unseen > 0 else shown

@@ -14,12 +14,13 @@ from lsp_server.model.rules import Verdict
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import quoted
 from lsp_server.policy import protected
-from lsp_server.policy.calls import Call, Context, Decision
-from lsp_server.policy.decide import decide_ordinary, decide_under, describe, is_final, strictest
+from lsp_server.policy.calls import Call, Context, Decision, Disk, describe
+from lsp_server.policy.decide import decide_ordinary, decide_under, holds_in_every_mode, is_final, strictest
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
-from lsp_server.system import disk, uncommitted
-from lsp_server.system.paths import locate, with_slashes
+from lsp_server.system import disk, uncommitted, walking
+from lsp_server.system.paths import is_temporary, locate, with_slashes
+from lsp_server.workspace import deny_lists
 from lsp_server.workspace.bases import Bases
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.timeouts import tool_basis
@@ -53,7 +54,7 @@ def check(workspace: Workspace, session: Session, call: Call) -> Decision:
         remembered = sessions.remembered(workspace.database, workspace.root, session.name)
         if remembered and call_key(workspace, session, call) in remembered:
             return Decision("allow", "granted", f"The user has allowed {describe(call)}.", decision.mode)
-    if decision.decision == "deny" and not is_final(decision):
+    if decision.decision == "deny" and not (is_final(decision) or holds_in_every_mode(decision)):
         notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
         return decision._replace(reason=" ".join(filter(None, notes)))
     return decision
@@ -66,6 +67,19 @@ def available_tools(workspace: Workspace, session: Session) -> list[AvailableToo
         if decision != "deny":
             found.append(AvailableTool(name, group, decision, limits_on(session.deciders, group)))
     return found
+
+
+def named_servers(workspace: Workspace, session: Session) -> list[str]:
+    """Return the MCP servers that the modes and the settings name."""
+    shared = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    denies = [*(source.deny for source in shared), *(mode.deny for mode in session.deciders)]
+    denied = [pattern.removeprefix("!").partition("/")[0] for deny in denies for pattern in deny.mcp]
+    allowed = [name for mode in session.deciders for name in mode.mcp_servers or ()]
+    return [
+        *allowed,
+        *workspace.catalog.settings.read_only_mcp_servers,
+        *(name for name in denied if "*" not in name),
+    ]
 
 
 def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
@@ -92,6 +106,9 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
     named = (os.path.join(workspace.root, name) for name in protected.NAMES)
     linked = tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
     bases = Bases(workspace.lineage, session)
+    start = os.path.join(_base(workspace, session), folder)
+    # No temporary folder holds these, even if they lie in one.
+    kept = [*(root.path for root in workspace.lineage), folders.config, folders.state]
     return Context(
         settings=state.catalog.settings,
         workspace=with_slashes(_base(workspace, session)),
@@ -99,9 +116,14 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
         agents_paths=_agents_paths(folders.home),
         traces=with_slashes(folders.traces),
-        locate=cache(partial(locate, os.path.join(_base(workspace, session), folder))),
+        locate=cache(partial(locate, start)),
         in_project=bases.in_project,
         root_holding=bases.root_holding,
+        names_under=bases.names_under,
+        is_temporary=partial(is_temporary, kept=kept),
+        disk=Disk(walking.kind_of, cache(partial(walking.expand, start)), walking.contents),
+        deny_sources=deny_lists.for_every_mode(state.sources, folders),
+        regex_of=partial(deny_lists.regex_of, state.sources),
         matches=workspace.process.matcher.matches,
         find_mode=state.catalog.get,
         uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from lsp_server.model.decoding import BOM, decode
+from lsp_server.model.deny import DENY_KEYS
 from lsp_server.model.grants import abilities
 from lsp_server.model.limits import MIB
 from lsp_server.model.sessions import Session
@@ -11,7 +12,7 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import one_line, quoted
 from lsp_server.system import disk
 from lsp_server.system.paths import below
-from lsp_server.workspace import rules
+from lsp_server.workspace import deny_lists, rules
 from lsp_server.workspace.workspace import Workspace
 
 _MAX_BYTES = 2 * MIB  # of all rules files together
@@ -20,6 +21,7 @@ _OPENING = (
     "agent-modes checks every tool call against the user's mode. This replaces what it told you earlier. "
     "It grants nothing: your own permissions, and any plan mode of your own, still apply on top of it."
 )
+_DENIED = {"read": "reading and editing", "edit": "editing", "command": "commands", "mcp": "MCP tools"}
 _THE_REST = "\n[The current_mode tool gives the rest.]"
 
 
@@ -108,6 +110,12 @@ def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False
     for group in dict.fromkeys(group for mode in session.deciders for group in mode.groups):
         if group.description:
             lines.append(f"About the limit on {group.name}: {one_line(group.description, 300)}")
+    for source in deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders):
+        lines += [
+            f"In every mode, {_DENIED[key]}: {words}"
+            for key in DENY_KEYS
+            if (words := source.deny.in_words(key))
+        ]
     lines.append("Anything else is denied.")
     if session.mode.has_tool("switch_mode"):
         lines[-1] += " To do more, ask the user for another mode with the switch_mode tool."

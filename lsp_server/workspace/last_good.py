@@ -8,9 +8,11 @@ from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Report, is_blank
 from lsp_server.diagnostics.settings import check_settings
+from lsp_server.diagnostics.wildcards import regex_of
 from lsp_server.model import limits, settings
 from lsp_server.model.builtins import BUILTINS
-from lsp_server.model.decoding import decode
+from lsp_server.model.decoding import BOM, decode
+from lsp_server.model.deny import UNREADABLE, Deny
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.words import counted, one_line
 from lsp_server.store import files
@@ -20,6 +22,7 @@ from lsp_server.syntax.lines import Lines
 
 _FALLS_BACK = "A new session can only read, unless you pick its mode."
 _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)
+_DENY_KEY = re.compile(r"""^\ufeff?deny\s*:|["']deny["']\s*:""", re.MULTILINE)
 _COMMENT_OR_WORD = re.compile(r"#.*|\w+")
 
 
@@ -36,11 +39,15 @@ def load_modes(
         problem: str | None = _unreadable(reading.path, content)
         entries: dict[str, StoredMode] = {}
         hidden_by = problem
+        deny = previous.deny if previous else Deny()
     else:
         report = checker().check_bytes(content, is_project=scope == "project")
         problem = _summary(reading.path, report)
         entries, hidden_by = _entries(reading.path, report, last_good)
-    reading = reading._replace(problem=problem)
+        deny = _deny_in_force(report, previous)
+        if is_blank(report.text) and deny != Deny():
+            problem = _still_in_force(reading.path)
+    reading = _with_deny(reading, deny)._replace(problem=problem)
     was_doubtful = previous is not None and previous.certainty == "doubtful"
     if content == b"" and (was_doubtful or last_good.keys() & BUILTINS.keys()):
         problem = f"{one_line(reading.path, 500)} has become empty, as in half a save. {_FALLS_BACK}"
@@ -54,6 +61,46 @@ def load_modes(
     if is_unknown and not (isinstance(content, bytes) and _holds_no_mode(content)):
         reading = reading._replace(certainty="doubtful", problem=f"{problem} {_FALLS_BACK}")
     return reading, list(entries.values())
+
+
+def load_ignore_file(
+    reading: FileReading, content: bytes | OSError, previous: FileReading | None
+) -> FileReading:
+    if isinstance(content, OSError):
+        problem = _unreadable(reading.path, content)
+    else:
+        decoded = decode(content)
+        lines = (line.strip() for line in decoded.text.removeprefix(BOM).splitlines())
+        patterns = tuple(line for line in lines if line and not line.startswith("#"))
+        if not decoded.is_binary and len(patterns) <= limits.PATTERNS and len(content) <= limits.FILE_BYTES:
+            return _with_deny(reading, Deny(read=patterns))
+        problem = f"{one_line(reading.path, 500)} must be text, with at most {limits.PATTERNS:,} patterns."
+    return _with_deny(reading, previous.deny if previous else UNREADABLE)._replace(problem=problem)
+
+
+def with_regexes(reading: FileReading, entries: list[StoredMode]) -> FileReading:
+    denies = [reading.deny, *(entry.mode.deny for entry in entries if entry.mode)]
+    patterns = {pattern for deny in denies for pattern in (*deny.read, *deny.edit)}
+    return reading._replace(regexes={pattern: regex_of(pattern) for pattern in sorted(patterns)})
+
+
+def _deny_in_force(report: Report, previous: FileReading | None) -> Deny:
+    """Return the file's lists for every mode. Where they cannot be read, the last good ones stay."""
+    if is_blank(report.text):
+        return previous.deny if previous else Deny()
+    if report.deny is not None:
+        return report.deny
+    if (
+        previous
+        and previous.settings is not None
+        and (previous.certainty == "sure" or previous.deny != Deny())
+    ):
+        return previous.deny
+    return UNREADABLE if report.failure is None or _DENY_KEY.search(report.text) else Deny()
+
+
+def _with_deny(reading: FileReading, deny: Deny) -> FileReading:
+    return reading._replace(settings={"deny": deny.definition()})
 
 
 def _last_good(
@@ -133,10 +180,11 @@ def _emptied(reading: FileReading, previous: FileReading | None) -> FileReading:
         reading = reading._replace(certainty="doubtful")
     if not kept:
         return reading
-    problem = (
-        f"{one_line(reading.path, 500)} is empty, so its last limits stay in force. To lift them, delete it."
-    )
-    return reading._replace(problem=problem)
+    return reading._replace(problem=_still_in_force(reading.path))
+
+
+def _still_in_force(path: str) -> str:
+    return f"{one_line(path, 500)} is empty, so its last limits stay in force. To lift them, delete it."
 
 
 def _unreadable(path: str, error: OSError) -> str:

@@ -2,9 +2,10 @@
 
 import os
 import time
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lsp_server.model import limits
+from lsp_server.model.deny import IGNORE_FILES
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES, Scope
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import one_line
@@ -18,6 +19,8 @@ from lsp_server.workspace.roots import Lineage
 _SAVE_SECONDS = 0.25  # for which an editor may leave a file empty or missing, as it saves
 _RETRY_SECONDS = 0.01
 
+_FileKind = Literal[Scope, "settings", "ignore"]  # a scope stands for a modes file
+
 
 class Sources(NamedTuple):
     """One reading of all the files that bear on a workspace."""
@@ -27,6 +30,7 @@ class Sources(NamedTuple):
     settings_files: tuple[FileReading, ...]
     project_files: dict[str, FileReading]  # by root, the nearest first
     global_file: FileReading | None
+    ignore_files: tuple[FileReading, ...]
     missing_file: str | None  # one that the settings name, and that does not exist
     stamps: dict[str, str]  # of every path that was looked at
 
@@ -40,7 +44,7 @@ class Sources(NamedTuple):
 
     @property
     def readings(self) -> list[FileReading]:
-        return [*self.settings_files, *(reading for _, reading in self.modes_files)]
+        return [*self.settings_files, *(reading for _, reading in self.modes_files), *self.ignore_files]
 
     @property
     def certainty(self) -> Certainty:
@@ -63,7 +67,8 @@ class Sources(NamedTuple):
     def of_parent(self) -> "Sources":
         own = self.lineage[0].path
         above = {root: reading for root, reading in self.project_files.items() if root != own}
-        return self._replace(lineage=self.lineage[1:], project_files=above)
+        ignored = tuple(each for each in self.ignore_files if os.path.dirname(each.path) != own)
+        return self._replace(lineage=self.lineage[1:], project_files=above, ignore_files=ignored)
 
     def is_current(self) -> bool:
         return all(disk.is_unchanged(path, stamp) for path, stamp in self.stamps.items())
@@ -78,15 +83,15 @@ def read_sources(database: Database, folders: Folders, lineage: Lineage) -> Sour
     """Read the files. Those that have changed are parsed, so do not call this in a transaction."""
     stamps: dict[str, str] = {}
 
-    def first(scope: Scope | None, *paths: str) -> FileReading | None:
+    def first(kind: _FileKind, *paths: str) -> FileReading | None:
         for path in paths:
-            reading = _refreshed(database, path, scope)
+            reading = _refreshed(database, path, kind)
             stamps[path] = reading.stamp if reading else disk.ABSENT
             if reading:
                 return reading
         return None
 
-    settings_files = [reading for path in folders.settings_files if (reading := first(None, path))]
+    settings_files = [reading for path in folders.settings_files if (reading := first("settings", path))]
     settings = Settings.from_tables(*(reading.settings or {} for reading in settings_files))
     global_paths = global_candidates(folders, settings)
     project_files = {}
@@ -95,7 +100,11 @@ def read_sources(database: Database, folders: Folders, lineage: Lineage) -> Sour
             project_files[root.path] = reading
     global_file = first("global", *global_paths)
     missing = global_paths[0] if settings.global_modes_file and not global_file else None
-    return Sources(lineage, settings, tuple(settings_files), project_files, global_file, missing, stamps)
+    ignore_paths = [os.path.join(root.path, name) for root in lineage for name in IGNORE_FILES]
+    ignore_files = tuple(reading for path in ignore_paths if (reading := first("ignore", path)))
+    return Sources(
+        lineage, settings, tuple(settings_files), project_files, global_file, ignore_files, missing, stamps
+    )
 
 
 def global_candidates(folders: Folders, settings: Settings) -> list[str]:
@@ -107,8 +116,8 @@ def _own(readings: list[FileReading]) -> FileReading | None:
     return next((reading for reading in readings if reading.checker == build.fingerprint()), None)
 
 
-def _refreshed(database: Database, path: str, scope: Scope | None) -> FileReading | None:
-    """The store's reading of a file, made anew if the file has changed. `scope` is None for settings.
+def _refreshed(database: Database, path: str, kind: _FileKind) -> FileReading | None:
+    """The store's reading of a file, made anew if the file has changed.
 
     The file is parsed before the store is locked. If another process stores a reading meanwhile, this
     starts over, so that an older reading never replaces a newer one.
@@ -120,7 +129,7 @@ def _refreshed(database: Database, path: str, scope: Scope | None) -> FileReadin
             return own
         if not known and disk.stamp(path) == disk.ABSENT:
             return None
-        reading, entries = _read(database, path, scope, known)
+        reading, entries = _read(database, path, kind, known)
         if reading and reading == own:
             return own
         with database.writing():
@@ -130,7 +139,7 @@ def _refreshed(database: Database, path: str, scope: Scope | None) -> FileReadin
 
 
 def _read(
-    database: Database, path: str, scope: Scope | None, known: list[FileReading]
+    database: Database, path: str, kind: _FileKind, known: list[FileReading]
 ) -> tuple[FileReading | None, list[files.StoredMode] | None]:
     """A new reading, unless the file is gone, and its entries if those are new."""
     previous = known[0] if known else None
@@ -144,9 +153,14 @@ def _read(
     from lsp_server.workspace import last_good  # brings in the parsers
 
     reading = FileReading(path, build.fingerprint(), stamp, digest, serial=os.urandom(8).hex())
-    if scope is None:
-        return last_good.load_settings(reading, content, previous), None
-    return last_good.load_modes(database, reading, content, scope, previous)
+    entries = None
+    if kind == "settings":
+        reading = last_good.load_settings(reading, content, previous)
+    elif kind == "ignore":
+        reading = last_good.load_ignore_file(reading, content, previous)
+    else:
+        reading, entries = last_good.load_modes(database, reading, content, kind, previous)
+    return last_good.with_regexes(reading, entries or []), entries
 
 
 def _saved_content(path: str, *, had_content: bool) -> tuple[str, bytes | OSError]:

@@ -64,6 +64,16 @@ def test_plan_reads_and_writes_only_markdown(site, agent):
         assert text in told
 
 
+def test_denied_file_never_reaches_the_model(site, agent):
+    site.write(".env", "KEY=hidden_value\n")
+    site.write(".roomodes", "deny:\n  read: [.env*]\n")
+    told = agent.run(
+        agent.read(".env"), agent.shell("cat .env"), agent.shell("cat .e*"), agent.read("src/app.py")
+    )
+    assert told.count("is denied by") >= 3 and "original_text" in told
+    assert "hidden_value" not in json.dumps(agent.requests())
+
+
 def test_request_that_times_out_changes_nothing(site, agent):
     site.settings("[switch]\ntimeout_seconds = 1")
     site.run("switch", "plan")

@@ -40,6 +40,8 @@ def choices(marked):
             "description: ",
         ),
         (START + "    enabledTools: [read_file, ap|", "apply_diff", "read_file", "apply_diff"),
+        (START + "    deny:\n      read: [a]\n      |", "mcp", "read", "      mcp: "),
+        ("deny:\n  co|", "command", "slug", "  command: "),
         (START + "    autoRun: |", "true", "name", "autoRun: true"),
         (START + "    source: p|", "project", "name", "source: project"),
         (START + "  - |", "new mode", "read", "  - slug: ${1"),

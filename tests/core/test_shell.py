@@ -37,6 +37,30 @@ sed -n '10,20{p}' f
 awk '/a|b/ {printf "%s\n", $1}' f
 set -euo pipefail; for pkg in a b; do ls $pkg; done
 agent-modes request-switch agent
+d=src; sed -n 1p "$d/a.py" $d/b.py
+cd a && n=3 && sed -n "${n},$((n + 5))p" f
+git diff "$(git merge-base main HEAD)" --stat
+base=$(git merge-base main HEAD); git log $base..HEAD
+for f in a b; do git show "HEAD:$f"; sed -n 1p $f; done
+for f in src/*.py; do awk '{print $1}' "$f"; done
+ls | head; echo "${PIPESTATUS[0]}"
+[[ -f a && $? -eq 0 && "$x" == y* ]] && cat a
+[ -n "$x" ] && printf '%s\n' "$x"
+case "$x" in a|b) ls ;; (*) cat f; ls ;; esac
+ls | while IFS= read -r line; do echo "$line"; done
+find . -name '*.md' -mtime -1 -exec sed -n 1p {} \;
+rg -n -- '--flag' src
+go env GOPATH && python3.12 --version
+lsof -ti :3000; xxd -l 32 f
+git branch -a --contains HEAD --sort=-committerdate
+git tag --sort=-creatordate -l 'v*'
+git config --show-origin --get core.hooksPath
+git stash show -p
+bash -n script.sh
+gh pr view 1 --json title --jq .title
+gh api repos/a/b/pulls -X GET -f state=open
+gh api graphql -f query='{viewer {login}}'
+git ls-remote --tags origin
 """
 
 WRITES = r"""
@@ -123,6 +147,61 @@ awk '{print | "sh"}' f
 rg x {--pre=./x,y}
 source f
 time -p PATH=. ls
+find . -rm
+find . -exec sort + -o out \;
+git tag --sort=authordate:format:-l x
+git branch --format --list new
+git config a.b --get
+git log --no-such-option
+git log --grep -- --output=f
+git reflog expire --all
+git -C $(git merge-base a b) log push
+date +%s -s tomorrow
+date 0101
+sed 'w out' -e p
+sed -n "$x" f
+sed "s/a/$x/" f
+sort --no-such-option f
+xxd a b
+d=-delete; find . $d
+d='. -delete'; find $d
+false && d=x; find . $d
+d=x | cat; find . $d
+d=x & find . $d
+(d=x); find . $d
+if false; then d=x; fi; find . $d
+d=x; read d; find . $d
+d=x; for i in 1 2; do find . $d; d=-delete; done
+for f in a -delete; do find . $f; done
+for f in *; do find . "$f"; done
+for f in a*; do find . $f; done
+IFS=x; d=.x-delete; find $d
+git diff "$(cat f)"
+git diff "$(git merge-base a b)"--output=f
+git diff "$(git rev-parse --output=f)"
+[[ $x -eq 1 ]]
+[[ -v $x ]]
+[[ -f $(rm f) ]]
+[ "$a" "$b" ]
+[ -f $x ]
+x='a[$(rm f)]'; echo $((x))
+((n > 1))
+case x in x) rm f ;; esac
+case x in $(rm f)) ls ;; esac
+export PATH=.
+GIT_TRACE=1 git status
+go env -w A=b
+yarn --version
+./node --version
+bash -n +n script.sh
+gh pr merge 1
+gh pr view --web
+gh api repos/a/b/issues -f title=x
+gh api -X DELETE repos/a/b
+gh api graphql -f query='mutation {x}'
+gh auth status --show-token
+git ls-remote --upload-pack=x origin
+git ls-remote ext::x
 """
 
 
@@ -210,7 +289,7 @@ def test_denied_command_is_found_however_it_is_wrapped(site, command):
     [("rm -f -r a", "deny"), ("rm -vfr a", "deny"), ("RM.exe -rf a", "deny"), ("rm -f a", "ask")],
 )
 def test_denied_options_count_in_any_order(site, command, decision):
-    site.project_modes(mode("a", ["command", {"deniedCommands": ["rm -rf"]}]))
+    site.project_modes(mode("a", "edit", ["command", {"deniedCommands": ["rm -rf"]}]))
     assert site.decide("execute_command", command=command, mode="a").decision == decision
 
 
@@ -288,6 +367,13 @@ def test_agent_cannot_work_the_users_controls(site, command):
         "cd agent-modes && make",
         "git commit -m 'Explain agent-modes switch and .roomodes'",
         "git add . && rm *.o",
+        "ruff check --exclude .git .",
+        "git add .roomodes && git commit -m .roomodes",
+        "python .claude/skills/a/run.py --fast",
+        ".claude/skills/a/run.sh",
+        "cat .roomodes && make",
+        "cp .claude/skills/a/template.md docs/a.md",
+        "git commit -m \"$(cat <<'E'\nDon't run agent-modes switch on .roomodes\nE\n)\"",
     ],
 )
 def test_commands_that_only_come_close(site, command):
@@ -310,7 +396,22 @@ def test_commands_that_only_come_close(site, command):
         "tool --out=.vscode/a",
         "python -c \"open('.roomodes','w')\"",
         "case x in x) rm .roomodes;; esac",
+        "f=.roomodes; rm $f",
+        "echo .roomodes | xargs rm",
+        "rm $(ls .roo*)",
+        "echo \"open('.roomodes', 'w')\" | python",
+        "cat a > .rooignore",
+        "cp /somewhere/.roomodes .",
+        "cp -l .roomodes a",
+        "python tool.py .roomodes",
+        "cd .claude && make",
+        "git -C .claude apply a.patch",
     ],
 )
 def test_command_that_names_a_protected_path(site, command):
     assert site.verdict("execute_command", command=command, mode="yolo-mode") == "ask! protected"
+
+
+def test_reading_from_a_server_needs_the_web(site):
+    site.settings("[features]\nweb_search = false")
+    assert site.verdict("execute_command", command="gh pr view 1", mode="chat") == "deny not-in-mode"

@@ -48,10 +48,11 @@ INSERT INTO "events" VALUES(6,'/BASE/tree','default',1.79823559588887500757e+09,
 CREATE TABLE readings (
         path TEXT NOT NULL, checker TEXT NOT NULL, stamp TEXT NOT NULL, digest TEXT NOT NULL, problem TEXT,
         settings TEXT NOT NULL, last_good TEXT NOT NULL, certainty TEXT NOT NULL, serial TEXT NOT NULL,
+        regexes TEXT NOT NULL,
         PRIMARY KEY (path, checker)
     );
-INSERT INTO "readings" VALUES('/BASE/project/.roomodes','1690e90a159f1e830fffb35c1c6279cd','2154505 261 1798235594547412569 1798235594547412569','ecedabd715915722baa736263805c4b5',NULL,'null','null','sure','693b049095060291');
-INSERT INTO "readings" VALUES('/BASE/tree/.roomodes','1690e90a159f1e830fffb35c1c6279cd','2154595 261 1798235594643261124 1798235594643261124','ecedabd715915722baa736263805c4b5',NULL,'null','null','sure','68cc9754a3306c01');
+INSERT INTO "readings" VALUES('/BASE/project/.roomodes','1690e90a159f1e830fffb35c1c6279cd','2154505 261 1798235594547412569 1798235594547412569','ecedabd715915722baa736263805c4b5',NULL,'null','null','sure','693b049095060291','{}');
+INSERT INTO "readings" VALUES('/BASE/tree/.roomodes','1690e90a159f1e830fffb35c1c6279cd','2154595 261 1798235594643261124 1798235594643261124','ecedabd715915722baa736263805c4b5',NULL,'null','null','sure','68cc9754a3306c01','{}');
 CREATE TABLE remembered (
         workspace TEXT NOT NULL, session TEXT NOT NULL, call TEXT NOT NULL,
         PRIMARY KEY (workspace, session, call)

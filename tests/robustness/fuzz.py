@@ -53,15 +53,14 @@ def edits(text):
 
 def commands(text):
     script = shell.analyse(text)
-    assert not (shell.only_reads(script, ()) and shell.first_unresolved(script))
-    for read in (
-        shell.write_targets,
-        shell.named_paths,
-        shell.removed_paths,
-        shell.patches,
-        shell.changes_modes,
-    ):
+    assert not (shell.Readers(has_web=True).cover(script) and shell.first_unresolved(script))
+    writes = list(shell.write_targets(script))
+    assert not (shell.Readers().cover(script) and writes)
+    for read in (shell.mentions, shell.patches, shell.changes_modes):
         read(script)
+    list(shell.discards(script))
+    shell.taken_whole(script, "rm", "mv", "cp")
+    shell.first_denied(script, ["git push --force", "rm -rf"])
 
 
 def payloads(text):

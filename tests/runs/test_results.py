@@ -213,6 +213,16 @@ def test_what_a_run_may_do_unasked(site, runs, setting, slug, unasked):
     assert not is_allowed("edit_file", "--path", site.root / "a")
 
 
+def test_run_may_use_a_trusted_modes_allowed_commands_unasked(site, runs):
+    site.project_modes(mode("tester", "read", ["command", {"allowedCommands": ["pytest"]}]))
+    runs.use_fake()
+    session = runs.show(runs.finished("true", "--mode", "tester"))["session"]
+    call = "can", "execute_command", "--command", "pytest | tail", "--session", session
+    assert site.run(*call).returncode == 3
+    site.run("trust", "--yes")
+    assert site.run(*call).returncode == 0
+
+
 async def test_requests(site, runs, client):
     runs.use_fake()
     [run] = (await client.ask("runs/start", prompt="echo new > new"))["runs"]

@@ -49,6 +49,19 @@ async def test_hover_counts_the_files_that_git_does_not_ignore(site, client, pre
     assert "too long" in await hover(client, "(a+)+b")
 
 
+async def test_hover_on_a_deny_pattern_counts_ignored_files_too(site, client):
+    for name in (".env", "api/.env.local", ".gitignore"):
+        site.write(name, ".env*")
+    await client.open(f"deny:\n  read: ['.env*']\n{VALID}")
+    assert "- `.env`\n- `api/.env.local`\n" in await hover(client, ".env*")
+    site.write(".roomodes", "deny: {mcp: [db/drop]}")
+    asked = [
+        await client.ask("checkTool", tool="use_mcp_tool", server="db", mcpTool=tool)
+        for tool in ("drop", "a")
+    ]
+    assert [each["rule"] for each in asked] == ["denied", "granted"]
+
+
 @pytest.mark.parametrize(
     ("text", "label"),
     [

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.rules.deny import deny, deny_for_every_mode
 from lsp_server.diagnostics.rules.deprecated_group import deprecated_group
 from lsp_server.diagnostics.rules.duplicate_group import duplicate_group
 from lsp_server.diagnostics.rules.duplicate_key import duplicate_key
@@ -25,6 +26,7 @@ from lsp_server.diagnostics.rules.unknown_tool import unknown_tool
 FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
     shape,
     unknown_key,
+    deny,
     duplicate_group,
     invalid_regex,
     suspicious_regex,
@@ -38,6 +40,7 @@ FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
 
 __all__ = [
     "FOR_ENTRIES",
+    "deny_for_every_mode",
     "duplicate_key",
     "duplicate_slug",
     "lone_returns",

@@ -6,6 +6,7 @@ from lsp_server.model.decoding import UTF_8, Decoded
 from lsp_server.syntax.tree import Span
 
 _ADVICE = "save it as UTF-8"
+_GARBLED = f"cannot be read for sure, because the file mixes encodings: {_ADVICE}"
 
 
 def with_encoding_problems(report: Report, decoded: Decoded, content: bytes) -> Report:
@@ -31,13 +32,15 @@ def with_encoding_problems(report: Report, decoded: Decoded, content: bytes) -> 
             if error := _garbled_limit(entry):
                 entries[index] = entry._replace(mode=None, error=error)
                 problems.append(error)
+        if not str(report.deny).isascii():
+            report = replace(report, deny=None)
+            problems.append(Problem("encoding", Span(at, at + 1), f'"deny" {_GARBLED}'))
     return replace(report, problems=[*problems, *report.problems], entries=entries)
 
 
 def _garbled_limit(entry: Checked) -> Problem | None:
     """A limit that is read in the wrong encoding could let through what it was meant to stop."""
     mode = entry.mode
-    if mode is None or "".join([mode.file_regex or "", *mode.denied_commands]).isascii():
+    if mode is None or "".join([mode.file_regex or "", *mode.denied_commands, str(mode.deny)]).isascii():
         return None
-    summary = f"A limit of this mode cannot be read for sure, because the file mixes encodings: {_ADVICE}"
-    return Problem("encoding", entry.slug_span, summary)
+    return Problem("encoding", entry.slug_span, f"A limit of this mode {_GARBLED}")

@@ -111,7 +111,7 @@ def _weighed(problem: Problem, entry: Entry, path: Sequence[str | int]) -> Probl
     group = entry.node.at(*path[:2], 0) if keys[0] == "groups" else None
     if schema.mode_keys[keys[0]].get("x-cosmetic") or (group and group.string == "browser"):
         return problem._replace(severity="warning", refused_by=None)
-    about = schema.option_keys[keys[1]] if len(keys) > 1 else schema.mode_keys[keys[0]]
+    about = schema.option_keys[keys[1]] if keys[0] == "groups" and keys[1:] else schema.mode_keys[keys[0]]
     return problem._replace(refused_by=next(iter(about.get("x-hosts", ())), None))
 
 

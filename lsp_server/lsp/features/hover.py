@@ -2,17 +2,23 @@
 
 import asyncio
 from contextlib import closing
+from itertools import islice
 
 from lsprotocol import types
 
 from lsp_server.authoring import explanations
 from lsp_server.authoring.hover import hover
 from lsp_server.diagnostics.check import checker
+from lsp_server.diagnostics.wildcards import regex_of
 from lsp_server.lsp.features.navigation import overridden
 from lsp_server.lsp.server import ModesServer
-from lsp_server.policy.calls import MatchTimeout
-from lsp_server.system.listing import project_files
+from lsp_server.policy.calls import MatchTimeout, TooManyFiles
+from lsp_server.policy.patterns import FilePatterns
+from lsp_server.system import walking
+from lsp_server.system.listing import MAX_FILES, project_files
 from lsp_server.system.matcher import Matcher
+
+_TOO_SLOW = "This pattern takes too long to test against the workspace's files."
 
 
 def register(server: ModesServer) -> None:
@@ -29,9 +35,10 @@ def register(server: ModesServer) -> None:
         if found is None:
             return None
         markdown, range = found.markdown, buffer.range(found.span)
-        if found.pattern is not None:
-            root = server.folders.holding(buffer.uri).root
-            markdown = f"{await asyncio.to_thread(_matches, found.pattern, root)}\n\n---\n\n{markdown}"
+        for pattern, count in ((found.pattern, _matches), (found.file_pattern, _closed_files)):
+            if pattern is not None:
+                root = server.folders.holding(buffer.uri).root
+                markdown = f"{await asyncio.to_thread(count, pattern, root)}\n\n---\n\n{markdown}"
         if server.client.has_markdown_in_hover:
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
         return types.Hover(
@@ -46,6 +53,18 @@ def _matches(pattern: str, root: str) -> str:
         with closing(Matcher()) as matcher:
             return explanations.of_matches(matcher.select(pattern, paths), len(paths), is_partial=is_partial)
     except MatchTimeout:
-        return "This pattern takes too long to test against the workspace's files."
+        return _TOO_SLOW
     except OSError:
         return "Counting the files that match needs Git."
+
+
+def _closed_files(pattern: str, root: str) -> str:
+    """Unlike `_matches`, this counts the files that Git ignores, as it does most secrets."""
+    try:
+        paths = list(islice(walking.contents(root), MAX_FILES))
+        files = [path for path in paths if path and not path.endswith("/") and not path.startswith(".git/")]
+        with closing(Matcher()) as matcher:
+            closed = list(filter(FilePatterns([pattern], regex_of, matcher.matches).closing, files))
+    except (MatchTimeout, TooManyFiles):
+        return _TOO_SLOW
+    return explanations.of_matches(closed, len(files), is_partial=len(paths) == MAX_FILES)

@@ -1,26 +1,35 @@
 """What a POSIX shell command does, as far as its text shows. What cannot be told is never taken as safe."""
 
+from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.discards import Discard, GitState, discards
-from lsp_server.policy.shell.limits import changes_modes, first_denied, first_not_allowed, first_unresolved
+from lsp_server.policy.shell.limits import changes_modes, first_denied, first_unresolved, is_listed
+from lsp_server.policy.shell.mentions import Mention, mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
-from lsp_server.policy.shell.paths import Target, named_paths, removed_paths, write_targets
-from lsp_server.policy.shell.readers import only_reads
-from lsp_server.policy.shell.script import Script, analyse
+from lsp_server.policy.shell.programs.options import Write
+from lsp_server.policy.shell.readers import Readers
+from lsp_server.policy.shell.script import Script, Step, analyse
+from lsp_server.policy.shell.writes import Target, arranger, redirected, write_targets
 
 __all__ = [
     "Discard",
     "GitState",
+    "Mention",
+    "Readers",
     "Script",
+    "Step",
     "Target",
+    "Word",
+    "Write",
     "analyse",
+    "arranger",
     "changes_modes",
     "discards",
     "first_denied",
-    "first_not_allowed",
     "first_unresolved",
-    "named_paths",
-    "only_reads",
+    "is_listed",
+    "mentions",
     "patches",
-    "removed_paths",
+    "redirected",
+    "taken_whole",
     "write_targets",
 ]

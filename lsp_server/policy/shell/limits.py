@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from lsp_server.policy.shell.parser import Word
+from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.programs.git import GitCall
+from lsp_server.policy.shell.programs.spellings import is_among, options_in
 from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.variables import has_harmless_assignments
 
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
@@ -35,51 +38,49 @@ def first_unresolved(script: Script) -> str | None:
     return next((step.text for step in script.steps if not step.resolved), None)
 
 
-def first_not_allowed(script: Script, allowed: Sequence[str] | None) -> str | None:
-    if allowed is None:
-        return None
-    for step in script.steps:
-        assignments, words = step.command.assignments, step.command.words
-        if not step.is_plain(assignments):
-            words = assignments + words  # such a variable can make a program run other code
-        # What follows a subshell is only its redirect, which belongs to the commands inside.
-        runs_nothing = step.wrapper or (not words and step.command.after == ")")
-        if not runs_nothing and not any(starts_with(words, prefix) for prefix in allowed):
-            return step.text
-    return None
+def is_listed(step: Step, allowed: Sequence[str]) -> bool:
+    words = step.command.words
+    if not has_harmless_assignments(step.command):
+        words = step.command.assignments + words  # such a variable can make a program run other code
+    return any(starts_with(words, prefix) for prefix in allowed)
 
 
-def first_denied(script: Script, denied: Sequence[str]) -> str | None:
-    prefixes = [prefix.split() for prefix in denied if prefix.strip()]
-    return next((step.text for step in script.steps if any(_may_be(step, each) for each in prefixes)), None)
+def first_denied(script: Script, denied: Sequence[str]) -> tuple[Step, str] | None:
+    """Return the first step that an entry rules out, and that entry."""
+    entries = [entry for entry in denied if entry.strip()]
+    return next(((step, entry) for step in script.steps for entry in entries if _may_be(step, entry)), None)
 
 
-def _may_be(step: Step, prefix: Sequence[str]) -> bool:
-    """Like `starts_with`, but not put off by a folder, an option in between, or a word that is unknown."""
-    if _bare(step.program) != _bare(prefix[0]):
+def _may_be(step: Step, entry: str) -> bool:
+    """Like `starts_with`, but not put off by a folder, by how options are written, or by an unknown word."""
+    name = _bare(step.program)
+    program, *rest = [name, *entry.split()] if entry.startswith("-") else entry.split()
+    if name != _bare(program) or not _has_operands(step, [word for word in rest if not word.startswith("-")]):
         return False
-    # Short options count in any order or grouping: `rm -rf` is also `rm -f -r`.
-    letters = {letter for word in step.arguments if _is_short_option(word.text) for letter in word.text}
-    wanted = [word for word in prefix[1:] if not (_is_short_option(word) and set(word) <= letters)]
-    after_option = False
+    command = f"git {GitCall.of(step.arguments).subcommand.text}" if name == "git" else name
+    given = options_in(command, (word.text for word in step.arguments))
+    has_options = all(is_among(option, given) for option in options_in(command, rest))
+    return has_options or any(word.could_be_any_option for word in step.arguments)
+
+
+def _has_operands(step: Step, wanted: list[str]) -> bool:
+    """Whether the step's operands begin so. A word after an option may be that option's value."""
+    previous = ""
     for word in step.arguments:
-        if not wanted or not word.literal:
+        is_folder = previous == "-C" and word.is_single
+        if not wanted or not (word.literal or is_folder):
             return True
-        if word.text == wanted[0]:
+        if word.text.removeprefix("+") == wanted[0].removeprefix("+"):
             del wanted[0]
-        elif not (after_option or word.text.startswith("-") or wanted[0].startswith("-")):
+        elif not (previous.startswith("-") or word.text.startswith("-")):
             return False
-        after_option = word.text.startswith("-")
+        previous = word.text
     return not wanted
 
 
 def _bare(program: str) -> str:
     """On macOS `RM` is `rm`, and on Windows so is `rm.exe`."""
     return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-
-
-def _is_short_option(word: str) -> bool:
-    return word[:1] == "-" and word[1:].isalpha()
 
 
 def changes_modes(script: Script) -> str | None:

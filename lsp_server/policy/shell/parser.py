@@ -1,10 +1,11 @@
 """Shell text to a flat list of simple commands, including those inside substitutions."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsp_server.model import limits
+from lsp_server.policy.shell.commands import NO_CHAIN, SUBSHELL_END, Command, Part, Word
+from lsp_server.policy.shell.variables import kind_of_expansion
 
 _MAX_DEPTH = 32
 
@@ -13,13 +14,24 @@ _OPERATOR = re.compile(r"&&|\|\||\|&?|;|&(?!>)|\n")
 _REDIRECT = re.compile(r"[0-9]*(<<<|<<-?|<>|<&|>&|>>|>\||<(?!\()|>(?!\())|(&>>?)")
 _ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
 _QUOTED_ORDINARY = re.compile(r"[^\"\\$`]+")
-_VARIABLE = re.compile(r"\$(?:\w+|[@*#?$!-]|\{#?\w+(?:(?::?[-+]|##?|%%?)[\w./*,:@ -]*)?\})", re.ASCII)
-_ARITHMETIC = re.compile(r"\$\(\([0-9 +*/%-]*\)\)")
+_VARIABLE = re.compile(
+    r"""\$(?: \w+ | [@*#?$!-] | \{ \#?\w+ (?:\[(?:\d+|[@*])\])?
+        (?: (?::?[-+]|[#%/]) (?:[\w./*,:@#%~=\ -]|\$\w)* | (?::\d+){1,2} )? \} )""",
+    re.ASCII | re.VERBOSE,
+)
 _ESCAPED_STRING = re.compile(r"\$'(?:[^'\\]|\\.)*'", re.DOTALL)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_IN_ARITHMETIC = re.compile(r"[0-9 \t+*/%<>=!&|^~?:,;-]+")
+_TWO_OPERANDS = re.compile(r"\w\s+\w")
+_IN_CONDITION = re.compile(r"&&|\|\|?|[()]|[<>](?!\()")
+_BRANCH_END = re.compile(r";;&?|;&")
+_ESAC = re.compile(r"esac(?![^\s;&|()<>])")
 
-_GROUPING = frozenset({"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"})
-_UNSUPPORTED = frozenset({"case", "select", "function", "coproc", "[["})
+_OPENERS = frozenset({"if", "while", "until", "{"})
+_CLOSERS = frozenset({"fi", "done", "}"})
+_GROUPING = _OPENERS | _CLOSERS | {"then", "elif", "else", "do", "!"}
+_UNSUPPORTED = frozenset({"select", "function", "coproc"})
 
 
 class Unparsable(Exception):
@@ -28,28 +40,6 @@ class Unparsable(Exception):
 
 class TooLong(Exception):
     """The text has more parts than one decision should take the time for."""
-
-
-class Word(NamedTuple):
-    text: str  # without its quotes; an expansion stays as it was written
-    dynamic: bool = False  # it holds an expansion, so it could become anything
-    wildcard: bool = False  # it holds an unquoted `*`, `?`, `[` or `{a,b}`
-
-    @property
-    def literal(self) -> bool:
-        return not (self.dynamic or self.wildcard)
-
-
-class Command(NamedTuple):
-    words: tuple[Word, ...]
-    assignments: tuple[Word, ...] = ()
-    reads: tuple[Word, ...] = ()  # redirected from
-    writes: tuple[Word, ...] = ()  # redirected to
-    after: str = ";"  # the operator or keyword before it
-    documents: Sequence[Word] = ()  # the text that it is given as input
-
-
-SUBSHELL_END = Command((), after=")")  # what a subshell did to its folder ends here
 
 
 class _Document(NamedTuple):
@@ -75,17 +65,19 @@ def parse(text: str, budget: Budget) -> list[Command]:
     if "\0" in text:
         raise Unparsable
     commands: list[Command] = []
-    _Parser(text, commands, 0, budget).sequence()
+    _Parser(text, commands, budget, depth=0, chain=0).sequence()
     return commands
 
 
 class _Parser:
-    def __init__(self, text: str, commands: list[Command], depth: int, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, text: str, commands: list[Command], budget: Budget, depth: int, chain: int) -> None:
         self.text = text
         self.at = 0
         self.commands = commands
-        self.depth = depth
+        self.budget = budget
+        self.depth = depth  # in subshells, substitutions and the branches of a `case`
+        self.blocks = 0  # open ones, such as an `if` or a loop
+        self.chain = chain
         self.documents: list[_Document] = []  # those whose text has yet to come
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -98,27 +90,51 @@ class _Parser:
         self.at += len(literal) if found else 0
         return found
 
-    def sequence(self, closer: str | None = None) -> None:
-        """Commands up to `closer`, or to the end."""
+    def skip_blank_lines(self) -> None:
+        while self.take(_BLANK) and self.skip("\n"):
+            self.budget.spend()
+            self.here_documents()
+
+    def descend(self) -> None:
         self.depth += 1
         if self.depth > _MAX_DEPTH:
             raise Unparsable
+
+    # Commands
+
+    def sequence(self, closer: str | None = None) -> None:
+        """Read commands up to `closer`, or to the end. The closer `;;` stands for any end of a branch."""
+        self.descend()
         after = ";"
         while True:
+            earlier = len(self.commands)
             found = self.command(after)
+            if closer == ";;" and (self.take(_BRANCH_END) or _ESAC.match(self.text, self.at)):
+                break
             if operator := self.take(_OPERATOR):
-                if operator[0] == "\n":
-                    self.here_documents()
                 if found or operator[0] != "\n":  # a line may break after `&&` or `|`
                     after = operator[0].replace("\n", ";")
+                    self.end_command(after, is_new=len(self.commands) > earlier)
+                if operator[0] == "\n":
+                    self.here_documents()
             elif self.skip(closer) if closer else self.at == len(self.text):
-                self.depth -= 1
-                return
+                break
             else:
                 raise Unparsable
+        self.depth -= 1
+
+    def end_command(self, operator: str, *, is_new: bool) -> None:
+        if self.depth > 1 or self.blocks:
+            return
+        if is_new and operator in (";", "&&") and self.commands[-1].after in (";", "&&"):
+            self.commands[-1] = self.commands[-1]._replace(is_in_main_shell=True)
+        if operator == "&":  # all of the chain ran in a subshell
+            self.commands.append(Command((), after="&"))
+        if operator not in ("&&", "|", "|&"):
+            self.chain += 1
 
     def command(self, after: str) -> bool:
-        """One simple command or subshell. Returns whether there was anything."""
+        """Read one simple or compound command. Returns whether there was anything."""
         words: list[Word] = []
         assignments: list[Word] = []
         reads: list[Word] = []
@@ -127,42 +143,109 @@ class _Parser:
         self.take(_BLANK)
         begin = self.at
         while self.take(_BLANK):
-            start = self.at
+            start, is_first = self.at, not (words or assignments)
+            if is_first and _ESAC.match(self.text, start):
+                break
             if redirect := self.take(_REDIRECT):
                 self.redirect(redirect[1] or redirect[2], reads, writes, documents)
+            elif (is_first or [word.text for word in words] == ["for"]) and self.skip("(("):
+                self.arithmetic("((", after)
             elif self.skip("("):
-                if words or assignments or self.skip("("):
-                    raise Unparsable  # a function, an array or arithmetic
+                if not is_first:
+                    raise Unparsable  # a function or an array
                 self.sequence(")")
                 after = ")"
             elif (word := self.word()) is None:
                 break
             elif words:
                 words.append(word)
-            elif (source := self.text[start : self.at]) in _UNSUPPORTED:
+            elif _ASSIGNMENT.match(source := self.text[start : self.at]):
+                assignments.append(word)
+            elif source in _UNSUPPORTED or (assignments and source in ("case", "[[")):
                 raise Unparsable
             elif source == "time" and not self.text[self.at : self.at + 20].lstrip().startswith("-"):
                 pass
-            elif source in _GROUPING and not assignments:
+            elif source in _GROUPING and is_first:
+                self.blocks += (source in _OPENERS) - (source in _CLOSERS)
                 after = source
-            elif _ASSIGNMENT.match(source):
-                assignments.append(word)
+            elif source == "case":
+                self.case(word, after)
+                after = ")"
+            elif source == "[[":
+                words += [word, *self.condition()]
             else:
+                self.blocks += source == "for"
                 words.append(word)
-        if words or assignments or reads or writes or after == ")":
+        if words or assignments or reads or writes or after in (")", "done"):
+            redirects = tuple(reads), tuple(writes)
             self.commands.append(
-                Command(tuple(words), tuple(assignments), tuple(reads), tuple(writes), after, documents)
+                Command(tuple(words), tuple(assignments), *redirects, after, documents, self.chain)
             )
         return self.at > begin
+
+    def case(self, keyword: Word, after: str) -> None:
+        """Read the rest of a `case`. Its subject and patterns are text, apart from their substitutions."""
+        self.commands.append(Command((keyword, self.required_word()), after=after, chain=self.chain))
+        self.skip_blank_lines()
+        if self.required_word().text != "in":
+            raise Unparsable
+        self.skip_blank_lines()
+        while not self.take(_ESAC):
+            self.skip("(")
+            self.required_word()
+            while self.take(_BLANK) and self.skip("|"):
+                self.required_word()
+            if not self.skip(")"):
+                raise Unparsable
+            self.sequence(";;")
+            self.skip_blank_lines()
+
+    def condition(self) -> list[Word]:
+        """Read the rest of a `[[ ]]`."""
+        words: list[Word] = []
+        while True:
+            self.budget.spend()
+            self.skip_blank_lines()
+            start = self.at
+            operator = self.take(_IN_CONDITION)
+            words.append(Word(operator[0]) if operator else self.required_word())
+            if self.text[start : self.at] == "]]":
+                return words
+
+    def arithmetic(self, opener: str, after: str) -> None:
+        """Read the rest of a `(( ))`. It counts as a command, since a variable in it can hold one."""
+        self.descend()
+        parts: list[Part] = []
+        open_brackets = 0
+        while open_brackets or not self.skip("))"):
+            self.budget.spend()
+            if name := self.take(_NAME):
+                parts.append(Part(f"${name[0]}", "unknown"))
+            elif ordinary := self.take(_IN_ARITHMETIC):
+                parts.append(Part(ordinary[0]))
+            elif self.skip("("):
+                open_brackets += 1
+                parts.append(Part("("))
+            elif open_brackets and self.skip(")"):
+                open_brackets -= 1
+                parts.append(Part(")"))
+            elif expansion := self.expansion(quoted=True):
+                parts.append(expansion)
+            else:
+                raise Unparsable
+        expression = Word.of(parts)
+        if _TWO_OPERANDS.search(expression.text.replace("$", "")) and opener == "((":
+            raise Unparsable  # to a plainer shell, this is a command in two subshells
+        self.commands.append(Command((Word(opener), expression), after=after, chain=self.chain))
+        self.depth -= 1
 
     def redirect(self, operator: str, reads: list[Word], writes: list[Word], documents: list[Word]) -> None:
         self.take(_BLANK)
         start = self.at
-        if (target := self.word()) is None:
-            raise Unparsable
+        target = self.required_word()
         if operator in ("<<", "<<-"):
             source = self.text[start : self.at]
-            if target.dynamic or "\n" in source:
+            if "$" in source or target.dynamic or "\n" in source:
                 raise Unparsable
             self.documents.append(_Document(target.text, operator == "<<-", source == target.text, documents))
         elif operator == "<<<":
@@ -180,82 +263,90 @@ class _Parser:
             if expands:
                 if "\\\n" in body:
                     raise Unparsable  # a joined line could form the delimiter
-                destination.append(_Parser(body, self.commands, self.depth, self.budget).quoted(closer=None))
+                inner = _Parser(body, self.commands, self.budget, self.depth, NO_CHAIN)
+                destination.append(Word.of(inner.quoted(closer=None)))
             else:
                 destination.append(Word(body))
             self.at = end.end() if end else len(self.text)
         self.documents.clear()
 
+    # Words
+
+    def required_word(self) -> Word:
+        self.take(_BLANK)
+        if (word := self.word()) is None:
+            raise Unparsable
+        return word
+
     def word(self) -> Word | None:
-        parts: list[Word] = []
-        unquoted = ""
+        parts: list[Part] = []
         while True:
             self.budget.spend()
             start = self.at
             if ordinary := self.take(_ORDINARY):
-                parts.append(Word(ordinary[0]))
-                unquoted += ordinary[0]
+                parts.append(Part(ordinary[0], quoted=False))
             elif self.skip("\\"):
-                parts.append(Word(self.text[self.at : self.at + 1].strip("\n")))
+                parts.append(Part(self.text[self.at : self.at + 1].strip("\n")))
                 self.at = min(self.at + 1, len(self.text))
             elif self.skip("'"):
-                parts.append(Word(self.until("'")))
+                parts.append(Part(self.until("'")))
             elif self.skip('"'):
-                parts.append(self.quoted('"'))
+                parts += self.quoted('"') or [Part("")]
             elif self.skip("<(") or self.skip(">("):
                 self.substitution()
-                parts.append(Word(self.text[start : self.at], dynamic=True))
-            elif self.take(_ESCAPED_STRING) or self.skip('$"'):
-                if self.text[start + 1] == '"':
-                    raise Unparsable  # a translated string
-                parts.append(Word(self.text[start : self.at], dynamic=True))
-            elif expansion := self.expansion():
+                parts.append(Part(self.text[start : self.at], "operand"))
+            elif self.skip('$"'):
+                raise Unparsable  # a translated string
+            elif escaped := self.take(_ESCAPED_STRING):
+                parts.append(Part(escaped[0], "unknown"))
+            elif expansion := self.expansion(quoted=False):
                 parts.append(expansion)
-            elif not parts:
-                return None
             else:
-                # Like a wildcard, `{a,b}` becomes several words that start alike.
-                inner = unquoted.partition("{")[2].rpartition("}")[0]
-                is_class = "[" in unquoted and "]" in unquoted
-                wildcard = "*" in unquoted or "?" in unquoted or is_class or "," in inner or ".." in inner
-                return Word(
-                    "".join(part.text for part in parts), any(part.dynamic for part in parts), wildcard
-                )
+                return Word.of(parts) if parts else None
 
-    def quoted(self, closer: str | None) -> Word:
-        parts: list[Word] = []
+    def quoted(self, closer: str | None) -> list[Part]:
+        parts: list[Part] = []
         while not (self.skip(closer) if closer else self.at == len(self.text)):
             self.budget.spend()
             if ordinary := self.take(_QUOTED_ORDINARY):
-                parts.append(Word(ordinary[0]))
+                parts.append(Part(ordinary[0]))
             elif self.skip("\\"):
                 escaped = next((char for char in '$`"\\\n' if self.skip(char)), "\\")
-                parts.append(Word(escaped.strip("\n")))
-            elif expansion := self.expansion():
+                parts.append(Part(escaped.strip("\n")))
+            elif expansion := self.expansion(quoted=True):
                 parts.append(expansion)
-            elif not self.skip('"'):
+            elif self.skip('"'):  # in a here-document
+                parts.append(Part('"'))
+            else:
                 raise Unparsable
-        return Word("".join(part.text for part in parts), any(part.dynamic for part in parts))
+        return parts
 
-    def expansion(self) -> Word | None:
-        start = self.at
-        if self.take(_VARIABLE) or self.take(_ARITHMETIC):
-            pass
-        elif self.text.startswith(("${", "$((", "$[", "$\\\n"), self.at):
+    def expansion(self, *, quoted: bool) -> Part | None:
+        start, earlier = self.at, len(self.commands)
+        if variable := self.take(_VARIABLE):
+            quoted = quoted and "@" not in variable[0]  # "$@" is several words
+        elif self.skip("$(("):
+            self.arithmetic("$((", after="wrapped")
+            return Part(self.text[start : self.at], "number")
+        elif self.text.startswith(("${", "$[", "$\\\n"), self.at):
             raise Unparsable  # these can assign, or run what a variable holds
         elif self.skip("$("):
             self.substitution()
+            if quoted and (text := _plain_text(self.commands[earlier:])) is not None:
+                del self.commands[earlier:]
+                return Part(text)
         elif self.skip("`"):
             if "\\" in (inner := self.until("`")):
                 raise Unparsable
-            _Parser(inner, self.commands, self.depth, self.budget).sequence()
+            _Parser(inner, self.commands, self.budget, self.depth, self.chain).sequence()
             self.commands.append(SUBSHELL_END)
         else:
-            return Word("$") if self.skip("$") else None
-        return Word(self.text[start : self.at], dynamic=True)
+            return Part("$") if self.skip("$") else None
+        source = self.text[start : self.at]
+        return Part(source, kind_of_expansion(source), quoted)
 
     def substitution(self) -> None:
-        """The rest of a `$(...)`. Here-documents that began outside it also continue outside it."""
+        """Read the rest of a `$(...)`. Here-documents that began outside it also continue outside it."""
         outside, self.documents = self.documents, []
         self.sequence(")")
         if self.documents:
@@ -269,3 +360,13 @@ class _Parser:
             raise Unparsable
         inner, self.at = self.text[self.at : end], end + 1
         return inner
+
+
+def _plain_text(substitution: list[Command]) -> str | None:
+    """Return the text of a `$(cat <<'EOF' ...)`, which is only a way to quote it."""
+    match substitution:
+        case [Command([program], (), (), (), ";", [document]), _] if (
+            program.text == "cat" and document.literal
+        ):
+            return document.text.rstrip("\n")
+    return None

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lsp_server.policy.patches import patched_paths
-from lsp_server.policy.shell.paths import joined, with_folders
+from lsp_server.policy.shell.folders import joined, with_folders
 from lsp_server.policy.shell.script import Script, Step
 
 _PROGRAMS = ("apply_patch", "applypatch")

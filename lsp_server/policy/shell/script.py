@@ -7,21 +7,18 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.parser import SUBSHELL_END, Budget, Command, TooLong, Unparsable, Word, parse
+from lsp_server.policy.shell.commands import SUBSHELL_END, Command, Part, Word
+from lsp_server.policy.shell.parser import Budget, TooLong, Unparsable, parse
+from lsp_server.policy.shell.programs import find
+from lsp_server.policy.shell.variables import has_harmless_assignments, with_values
 
 _MAX_WRAPPERS = 16
 
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
 _INDIRECT = frozenset({"eval", "alias", "trap", "watch", "su", "fish", "pwsh", "powershell"})
-_FIND_ACTIONS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 
-# Variables that change how a program prints, and never what it runs.
-_HARMLESS_VARIABLE = re.compile(
-    r"(LANG|LC_[A-Z]+|TZ|CI|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|NODE_ENV|DEBUG)=.*|(GIT_)?PAGER=(cat)?"
-)
-
-UNKNOWN = Word("...", dynamic=True)
+_INPUT = Word.unknown("...")  # what `xargs` appends
 
 
 class _Wrapper(NamedTuple):
@@ -42,7 +39,7 @@ _WRAPPERS = {
     "setsid": _Wrapper("-[fw]", transparent=False),
     "stdbuf": _Wrapper(r"-[ioe]\w+", "-[ioe]"),
     "sudo": _Wrapper("-[EHn]+", "-[ug]", transparent=False),
-    "time": _Wrapper("-p"),
+    "time": _Wrapper("-[lpv]"),
     "timeout": _Wrapper(r"--foreground|--preserve-status|--(signal|kill-after)=\w+", "-[sk]", operands=1),
     "xargs": _Wrapper(r"-[0rtx]+|--null|--no-run-if-empty|-[nLP]\d+|-[Id].+", "-[nLPId]"),
 }
@@ -63,10 +60,17 @@ class Step(NamedTuple):
     @property
     def is_standard(self) -> bool:
         """Whether the name means the usual program: no folder or variable picks another."""
-        words, assignments = self.command.words, self.command.assignments
-        return (not words or words[0].text.rpartition("/")[0] in _SYSTEM_FOLDERS) and self.is_plain(
-            assignments
-        )
+        words = self.command.words
+        is_found_as_usual = not words or words[0].text.rpartition("/")[0] in _SYSTEM_FOLDERS
+        return is_found_as_usual and has_harmless_assignments(self.command)
+
+    @property
+    def only_checks_syntax(self) -> bool:
+        """Whether this is `bash -n FILE`, which runs nothing."""
+        match self.arguments:
+            case [option, file, *_] if self.program in _SHELLS and option.text == "-n":
+                return file.literal and not file.text.startswith(("-", "+"))
+        return False
 
     @property
     def arguments(self) -> tuple[Word, ...]:
@@ -82,10 +86,6 @@ class Step(NamedTuple):
         """The here-documents that it may act on, rather than just pass on as text."""
         is_commit = self.program == "git" and any(word.text == "commit" for word in self.arguments)
         return () if is_commit or self.program in ("cat", "tee", "gh") else self.command.documents
-
-    @staticmethod
-    def is_plain(assignments: Sequence[Word]) -> bool:
-        return all(_HARMLESS_VARIABLE.fullmatch(word.text) for word in assignments)
 
 
 class Script(NamedTuple):
@@ -116,7 +116,7 @@ class _Nesting(NamedTuple):
 
 
 def _all_steps(text: str, nesting: _Nesting) -> Iterator[Step]:
-    for command in parse(text, nesting.budget):
+    for command in with_values(parse(text, nesting.budget)):
         yield from _steps(command, nesting)
 
 
@@ -156,7 +156,9 @@ def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
         takewhile(lambda word: re.fullmatch("-[celux]+|-[eux]*o|pipefail", word.text), step.arguments)
     )
     rest = step.arguments[len(options) :]
-    if not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
+    if step.only_checks_syntax:
+        yield step
+    elif not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
     elif any("c" in option.text for option in options):
         yield step._replace(wrapper=step.is_standard)
@@ -198,17 +200,17 @@ def _with_input(options: Sequence[Word], words: Sequence[Word]) -> tuple[Word, .
     texts = [option.text for option in options]
     for at, text in enumerate(texts):
         if text.startswith("-I"):
-            return (*_replacing(text[2:] or "".join(texts[at + 1 : at + 2]), words), UNKNOWN)
-    return (*words, UNKNOWN)
+            marker = text[2:] or "".join(texts[at + 1 : at + 2])
+            return (*(_unknown_if(marker, word) for word in words), _INPUT)
+    return (*words, _INPUT)
 
 
 def _find_actions(step: Step, nesting: _Nesting) -> Iterator[Step]:
-    words = iter(step.arguments)
-    for word in words:
-        if word.text in _FIND_ACTIONS:
-            inner = list(takewhile(lambda each: each.text not in (";", "+"), words))
-            yield from _steps(Command(_replacing("{}", inner), after="wrapped"), nesting)
+    found = Word.of([Part("{}", "operand", quoted=False)])  # it begins with the folder that is searched
+    for action in find.actions(step.arguments):
+        words = (found if word.text == "{}" else _unknown_if("{}", word) for word in action)
+        yield from _steps(Command(tuple(words), after="wrapped"), nesting)
 
 
-def _replacing(marker: str, words: Sequence[Word]) -> tuple[Word, ...]:
-    return tuple(word._replace(dynamic=True) if marker in word.text else word for word in words)
+def _unknown_if(marker: str, word: Word) -> Word:
+    return Word.unknown(word.text) if marker in word.text else word

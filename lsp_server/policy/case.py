@@ -1,0 +1,75 @@
+"""One call under one mode, as each rule sees it."""
+
+from typing import NamedTuple
+
+from lsp_server.model import builtins
+from lsp_server.model.modes import Mode
+from lsp_server.model.rules import Rule, Verdict
+from lsp_server.model.words import one_line, quoted
+from lsp_server.policy import shell
+from lsp_server.policy.calls import Call, Context, Decision
+
+_TOOLS_OF_ARRANGER = {
+    "mkdir": ["write_to_file"],
+    "mv": ["write_to_file", "delete_file"],
+    "rm": ["delete_file"],
+    "rmdir": ["delete_file"],
+}
+
+
+class Case(NamedTuple):
+    mode: Mode
+    call: Call
+    context: Context
+    tool: str
+    group: str | None
+    script: shell.Script | None  # set for `execute_command` alone
+
+    @property
+    def title(self) -> str:
+        return f"Mode {quoted(self.mode.slug)}"
+
+    @property
+    def edited(self) -> tuple[str, ...]:
+        """The paths that the call itself says it changes. An unknown tool may change any that it names."""
+        return self.call.paths if self.group in ("edit", None) else ()
+
+    @property
+    def readers(self) -> shell.Readers | None:
+        """The commands that the mode counts as reading, if it may read."""
+        if not self.mode.has_tool("read_file"):
+            return None
+        settings = self.context.settings
+        has_web = self.mode.has_tool("web_fetch") and "web_search" in settings.features
+        return shell.Readers(settings.read_only_commands, has_web)
+
+    @property
+    def is_edit_by_shell(self) -> bool:
+        """Whether this is a command that only makes folders, or moves or removes files, and so counts as an edit."""
+        if self.script is None or not any(map(self.is_edit, self.script.steps)):
+            return False
+        return all(self.is_edit(step) or self.only_reads(step) for step in self.script.steps)
+
+    def is_edit(self, step: shell.Step) -> bool:
+        if self.mode.file_regex is None or (program := shell.arranger(step)) is None:
+            return False
+        return all(map(self.mode.has_tool, _TOOLS_OF_ARRANGER[program]))
+
+    def only_reads(self, step: shell.Step) -> bool:
+        return self.readers is not None and self.readers.include(step) and not shell.redirected(step)
+
+    def rule(self, verdict: Verdict, rule: Rule, reason: str, *, mandatory: bool = False) -> Decision:
+        settings = self.context.settings
+        always = (
+            self.mode.slug == builtins.ALWAYS_ASKS
+            or settings.auto_run_disabled
+            or settings.approvals == "editor"
+        )
+        return Decision(verdict, rule, reason, self.mode.slug, verdict == "ask" and (mandatory or always))
+
+    def breach(self, rule: Rule, group: str, reason: str) -> Decision:
+        """Deny by a group's limit, and add what the mode's author says of that limit."""
+        limited = self.mode.group(group)
+        if limited and limited.description:
+            reason += f' The limit is described as "{one_line(limited.description, 300)}".'
+        return self.rule("deny", rule, reason)

@@ -1,0 +1,131 @@
+"""Holding a call to the `deny` lists: the mode's own, and those for every mode."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lsp_server.model.deny import Deny, DenyKey, DenySource
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import one_line, quoted
+from lsp_server.policy import shell, touched
+from lsp_server.policy.calls import Context, Decision, Location, MatchTimeout, describe, relative
+from lsp_server.policy.case import Case
+from lsp_server.policy.patterns import FilePatterns, closing_tool
+from lsp_server.policy.touched import Touched
+
+
+class _Breach(NamedTuple):
+    act: str  # as in `Reading ".env"`
+    key: DenyKey
+    pattern: str | None  # None if the call might match any
+
+
+def denied(case: Case) -> Decision | None:
+    if case.group in ("modes", "browser"):
+        return None
+    subject = _Subject(case)
+    for source in (*case.context.deny_sources, *own_source(case.mode)):
+        try:
+            reason = _reason(subject, source)
+        except MatchTimeout:
+            reason = f"A pattern in {_file_of(source, case.context)} took too long to test against this call."
+        if reason:
+            scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
+            return case.rule("deny", "denied", f"{reason} That holds in {scope}.")._replace(denied_by=source)
+    return None
+
+
+def own_source(mode: Mode) -> list[DenySource]:
+    if mode.deny == Deny():
+        return []
+    file = (mode.path or "").replace("\\", "/")
+    return [
+        DenySource(mode.deny, file, posixpath.dirname(file) if mode.source == "project" else None, "mode")
+    ]
+
+
+class _Subject:
+    """A call, with what it touches. That is looked up once, and only if a list needs it."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+
+    @cached_property
+    def read(self) -> list[Touched]:
+        return list(touched.read(self.case))
+
+    @cached_property
+    def changed(self) -> list[Touched]:
+        return list(touched.changed(self.case))
+
+
+def _reason(subject: _Subject, source: DenySource) -> str | None:
+    file = _file_of(source, subject.case.context)
+    if source.deny.is_unreadable:
+        return f"What {file} denies cannot be read, so all is denied until the user mends that file."
+    breach = next(_breaches(subject, source), None)
+    if breach is None:
+        return None
+    place = file if source.holder == "ignore file" else f"deny.{breach.key} in {file}"
+    if breach.pattern is None:
+        return f"{breach.act} cannot be checked against {place}."
+    return f"{breach.act} is denied by {quoted(breach.pattern)}, from {place}."
+
+
+def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
+    case, deny = subject.case, source.deny
+    if deny.command and case.script:
+        if unresolved := shell.first_unresolved(case.script):
+            yield _Breach(f"What {quoted(unresolved)} runs", "command", None)
+        if found := shell.first_denied(case.script, deny.command):
+            yield _Breach(f"Running {quoted(found[0].text)}", "command", found[1])
+    if deny.mcp and case.group == "mcp":
+        tool = (
+            case.call.mcp_tool if case.tool == "use_mcp_tool" else ""
+        )  # a resource is closed with its server
+        if pattern := closing_tool(deny.mcp, case.call.server, tool):
+            yield _Breach(f"Calling {describe(case.call)}", "mcp", pattern)
+    if deny.read:
+        yield from _closed("Changing", subject.changed, "read", source, case)
+        yield from _closed("Reading", subject.read, "read", source, case)
+    if deny.edit:
+        yield from _closed("Changing", subject.changed, "edit", source, case)
+
+
+def _closed(
+    verb: str, files: list[Touched], key: DenyKey, source: DenySource, case: Case
+) -> Iterator[_Breach]:
+    context, listed = case.context, source.deny.under(key)
+    every = FilePatterns(listed, context.regex_of, context.matches)
+    from_home = FilePatterns([each for each in listed if "~/" in each[:3]], context.regex_of, context.matches)
+    if verb == "Changing" and case.group == "edit" and not files:
+        yield _Breach("An edit that names no path", key, None)
+    for file in files:
+        act = f"{verb} {quoted(file.path)}"
+        if file.location is None and not case.script:
+            yield _Breach(act, key, None)
+        for form in _forms(file, context):
+            names = context.names_under(source.root, form)
+            full_name = _full_name(form, context)
+            # An ignore file speaks of its project alone. Its `tmp/` does not mean the system's.
+            beyond = from_home if names or source.holder == "ignore file" else every
+            patterns = [*map(every.closing, names), beyond.closing(full_name)]
+            if pattern := next(filter(None, patterns), None):
+                yield _Breach(act, key, pattern)
+
+
+def _forms(file: Touched, context: Context) -> list[str]:
+    """Return the path as it is written, and with symlinks followed. Where it leads nowhere, its last name counts."""
+    unresolved = posixpath.join(context.workspace, "_", posixpath.basename(file.path))
+    location = file.location or Location(unresolved, unresolved)
+    return [form.rstrip("/") + "/" * file.is_folder for form in dict.fromkeys(location)]
+
+
+def _full_name(path: str, context: Context) -> str:
+    in_home = relative(path, context.home)
+    return path.lstrip("/") if in_home is None else f"~/{in_home}"
+
+
+def _file_of(source: DenySource, context: Context) -> str:
+    return one_line(relative(source.file, context.workspace) or source.file, 300)

@@ -1,0 +1,73 @@
+"""Holding a call to what a mode may edit."""
+
+import re
+from itertools import pairwise
+
+from lsp_server.model.grants import restriction
+from lsp_server.model.words import quoted
+from lsp_server.policy import touched
+from lsp_server.policy.calls import Decision, MatchTimeout
+from lsp_server.policy.case import Case
+from lsp_server.policy.touched import Touched
+
+_WORDS_TRIED = 20
+
+
+def file_restricted(case: Case) -> Decision | None:
+    if not (case.mode.edits and case.mode.file_regex):
+        return None
+    return _first_breach(case, f"{case.title} may edit {restriction(case.mode, 'edit')}")
+
+
+def writes_without_edit(case: Case) -> Decision | None:
+    return None if case.mode.edits else _first_breach(case, f"{case.title} may edit no file")
+
+
+def _first_breach(case: Case, limit: str) -> Decision | None:
+    if case.group == "edit" and not case.edited:
+        return case.breach("file-restricted", "edit", f"{limit}, and the call names no path.")
+    for each in touched.changed(case):
+        try:
+            fault = _fault(case, each)
+        except MatchTimeout:
+            reason = f"{limit}, and that pattern took too long to test against {quoted(each.path)}."
+            return case.rule("deny", "regex-timeout", reason)
+        if fault:
+            step = (
+                f" The step is {quoted(each.step.text)}." if each.step and each.step.text != each.path else ""
+            )
+            return case.breach("file-restricted", "edit", f"{limit}, and {fault}.{step}")
+    return None
+
+
+def _fault(case: Case, changed: Touched) -> str | None:
+    context, pattern, path = case.context, case.mode.file_regex, quoted(changed.path)
+    if changed.location is None:
+        return f"{path} cannot be resolved"
+    if case.script and context.is_temporary(changed.location.real):
+        return None
+    if not (case.mode.edits and pattern):
+        return f"{path} would be changed"
+    if not (inside := context.in_project(changed.location.real, case.mode)):
+        return f"{path} is outside the workspace"
+    if context.matches(pattern, inside) or (changed.is_folder and _could_hold_a_match(case, inside, pattern)):
+        return None
+    leads = "" if changed.path.rstrip("/").endswith(inside) else f" (that is, {quoted(inside)})"
+    return f"{path}{leads} does not match"
+
+
+def _could_hold_a_match(case: Case, folder: str, pattern: str) -> bool:
+    """Whether a folder is within a limit on files. This tries names that are made of the pattern's own words."""
+    if "^" not in pattern.replace("[^", ""):  # it can match at any depth
+        return True
+    words = re.findall(r"(?<!\\)\w+", pattern)[:_WORDS_TRIED]
+    names = [
+        "a",
+        *(name for word in words for name in (f"a.{word}", f"{word}/a")),
+        *(
+            name
+            for one, two in pairwise(words)
+            for name in (f"a.{one}.{two}", f"{one}a.{two}", f"{one}/a.{two}")
+        ),
+    ]
+    return any(case.context.matches(pattern, f"{folder}/{name}") for name in names)

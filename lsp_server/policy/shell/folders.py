@@ -1,0 +1,54 @@
+"""The folder that each step of a script runs in."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.script import Step
+
+_MAX_FOLDERS = 16
+
+# The folders that a step may run in, relative to where the script starts. None stands for an unknown one.
+WorkingFolders = frozenset[str | None]
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "~"))
+
+
+def joined(folder: str | None, path: str) -> str:
+    return path if not folder or is_absolute(path) else posixpath.join(folder, path)
+
+
+def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, WorkingFolders]]:
+    """Follow `cd`. It is certain only along a chain of `&&`; past that, any earlier folder is possible."""
+    loops = any(step.command.after == "do" for step in steps)
+    possible: WorkingFolders = frozenset({""})
+    if loops and any(step.program in ("cd", "pushd", "popd") for step in steps):
+        possible |= {None}
+    current = possible
+    for step in steps:
+        if step.command.after not in ("&&", "|", "wrapped"):
+            current = possible
+        yield step, current
+        if step.program in ("cd", "pushd", "popd"):
+            reached = frozenset(_after_cd(folder, step) for folder in current)
+            current = reached if step.command.after in (";", "&&") else current | reached
+            possible |= current
+            if len(possible) > _MAX_FOLDERS:
+                current = possible = frozenset({None})
+
+
+def entered(folder: str | None, *targets: Word) -> str | None:
+    """Return where one is after entering each of `targets` in turn."""
+    for target in targets:
+        is_known = target.literal and (folder is not None or is_absolute(target.text))
+        folder = posixpath.normpath(joined(folder, target.text)) if is_known else None
+    return folder
+
+
+def _after_cd(folder: str | None, step: Step) -> str | None:
+    if step.program != "cd" or len(step.arguments) > 1:
+        return None
+    [target] = step.arguments or [Word("~")]
+    return None if target.text.startswith("-") else entered(folder, target)

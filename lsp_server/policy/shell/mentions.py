@@ -1,0 +1,195 @@
+"""The words of a script that could be paths, and what it may do with each."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from lsp_server.model import limits
+from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.folders import entered, joined, with_folders
+from lsp_server.policy.shell.programs import builtins, git, text, toolchains
+from lsp_server.policy.shell.programs.options import has, operands
+from lsp_server.policy.shell.readers import Readers
+from lsp_server.policy.shell.script import Script, Step
+
+_MAX_PATH = 4_096
+# Variables that lead to protected files. Any file in our own folder is one, as `.roomodes` is.
+_FOLDERS = {
+    "HOME": "~",
+    "PWD": ".",
+    "XDG_CONFIG_HOME": "~/.config",
+    "XDG_STATE_HOME": "~/.local/state",
+    "AGENT_MODES_HOME": ".roomodes",
+}
+_PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
+_LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-glob|-pattern)?)"
+_MESSAGES = ("-m", "-am", "--message", "--body", "--title", "--grep")
+_FIND_PATTERNS = ("-name", "-iname", "-path", "-ipath")
+
+_READERS = Readers(has_web=True)
+
+Use = Literal[
+    "text",  # it is not opened, unless another step is handed it
+    "read",
+    "write",  # or any other use
+]
+
+
+class Mention(NamedTuple):
+    path: str
+    may_write: bool
+    is_path: bool  # if not, it may well be any other word, such as the `build` of `npm run build`
+    wildcard: bool = False
+
+
+def mentions(script: Script) -> list[Mention]:
+    """Return whatever could be a path, also inside an option's value or a program's text.
+
+    It stops at one more than the limit, so that the caller can tell.
+    """
+    found: dict[Mention, None] = {}
+    for mention in _all_mentions(script):
+        found[mention] = None
+        if len(found) > limits.PATHS:
+            break
+    return list(found)
+
+
+def taken_whole(script: Script, *programs: str) -> list[Word]:
+    """Return what `rm`, `mv` or `cp` takes, with all that is inside."""
+    return [
+        word._replace(text=joined(folder, word.text))
+        for step, folders in with_folders(script.steps)
+        if step.program in programs
+        for word in operands(step.arguments)[: None if step.program == "rm" else -1]
+        for folder in sorted(folders, key=str)
+    ]
+
+
+def _all_mentions(script: Script) -> Iterator[Mention]:
+    if not script.parsed:
+        yield from (Mention(path, may_write=True, is_path=False) for path in _path_like(script.text))
+    # What one step prints or finds, another may take for a path.
+    takers = [step for step in script.steps if _takes_unseen_words(step)]
+    is_handed_on = not all(map(_READERS.include, takers))
+    for step, folders in with_folders(script.steps):
+        if step.program == "git":
+            inner = git.GitCall.of(step.arguments).folders
+            folders |= {entered(folder, *inner) for folder in folders}
+        for word, use in _uses(step):
+            if use == "text" and not takers:
+                continue
+            for path, is_path in _paths_in(
+                word, is_operand=use != "text" and step.program in text.READ_OPERANDS
+            ):
+                for folder in sorted(folders, key=str):
+                    yield Mention(
+                        joined(folder, path), use == "write" or is_handed_on, is_path, word.wildcard
+                    )
+
+
+def _takes_unseen_words(step: Step) -> bool:
+    if step.program in builtins.TAKE_TEXT or step.wrapper:
+        return False
+    words = (*step.arguments, *step.command.reads, *step.command.writes)
+    may_run_its_input = step.command.after == "|" and not _READERS.include(step)
+    return not step.resolved or may_run_its_input or any(word.dynamic for word in words)
+
+
+def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
+    command = step.command
+    yield from ((word, "write") for word in command.writes)
+    yield from ((word, "read") for word in command.reads)
+    yield from ((word, "write" if command.words else "text") for word in command.assignments)
+    if step.wrapper or not command.words:
+        return
+    arguments = list(_without_mentions(step))
+    if _READERS.include(step) or _only_records(step):
+        texts = _texts(step)
+        yield from ((word, "text" if word in texts else "read") for word in arguments)
+        return
+    yield from ((word, "write") for word in step.instructions)
+    inputs = _inputs(step)
+    yield from ((word, "read" if word in inputs else "write") for word in arguments)
+    if step.program == "cp":  # what it reads, it also writes under the same name
+        folder = operands(step.arguments)[-1].text if inputs else ""
+        yield from (
+            (word._replace(text=f"{folder}/{posixpath.basename(word.text)}"), "write") for word in inputs
+        )
+    elif not inputs and "/" not in command.words[0].text:
+        yield Word("."), "write"  # the folder that it runs in
+
+
+def _only_records(step: Step) -> bool:
+    call = git.GitCall.of(step.arguments)
+    return step.program == "git" and call.is_plain and call.subcommand.text in git.RECORDERS
+
+
+def _texts(step: Step) -> set[Word]:
+    """Return the arguments of a reader that are not files."""
+    arguments = step.arguments
+    if step.program in builtins.TAKE_TEXT or any(word.text == "check-ignore" for word in arguments[:1]):
+        return set(arguments)
+    markers = (
+        _FIND_PATTERNS if step.program == "find" else ("-e",) if step.program in text.PATTERN_FIRST else ()
+    )
+    texts = {word for at, word in enumerate(arguments[1:]) if arguments[at].text in markers}
+    is_given_by_option = any(
+        re.match("-[a-zA-Z]*[ef]|--(regexp|file|expression)", word.text) for word in arguments
+    )
+    if step.program in text.PATTERN_FIRST and not is_given_by_option:
+        first, *files = operands(arguments, text.PATTERN_FIRST[step.program]) or [Word("")]
+        texts |= {first} - set(files)
+    return {word for word in texts if not word.wildcard}
+
+
+def _inputs(step: Step) -> list[Word]:
+    """Return what a program that may write only reads: the script that it runs, or the files that it copies."""
+    if step.program == "cp" and not has(
+        step.arguments, "-l", "-s", "-t", "--link", "--symbolic-link", "--target"
+    ):
+        *sources, last = operands(step.arguments) or [Word("")]
+        return [word for word in sources if word != last]
+    words = toolchains.launched(step.command.words)
+    if words != step.command.words and "/" in words[0].text:  # as in `uv run scripts/a.py`
+        return [words[0]]
+    is_interpreter = re.fullmatch(toolchains.INTERPRETERS, words[0].text.rpartition("/")[2])
+    if is_interpreter and words[1:] and not words[1].text.startswith("-") and words[1] not in words[2:]:
+        return [words[1]]
+    return []
+
+
+def _without_mentions(step: Step) -> Iterator[Word]:
+    """A commit message may speak of a file without touching it, and a search may leave one out."""
+    texts = ["", "", *(word.text for word in step.arguments), ""]
+    for at, word in enumerate(step.arguments):
+        earlier, before, _, following = texts[at : at + 4]
+        is_message = step.program in ("git", "gh") and before in _MESSAGES
+        is_pruned = before in _FIND_PATTERNS and (earlier in ("-not", "!") or following == "-prune")
+        is_excluded = re.fullmatch(_LEAVES_OUT, before) or re.match(f"{_LEAVES_OUT}=|:[!^]|!", word.text)
+        is_left_out = (step.program == "find" and is_pruned) or (is_excluded and step.program != "rm")
+        if word.wildcard or not (is_message or is_left_out):
+            yield word
+
+
+def _paths_in(word: Word, *, is_operand: bool) -> Iterator[tuple[str, bool]]:
+    """Yield the word and each piece of it, with whether that is evidently a path."""
+    whole = word.text if word.wildcard else re.sub(r"[*?]", "_", word.text)
+    is_prose = re.search(r"[\s(]", whole) is not None
+    is_option = whole.startswith("-")
+    yield whole[:_MAX_PATH], (is_operand and not is_option) or (not is_prose and _looks_like_path(whole))
+    for piece in _path_like(whole):
+        if piece != whole:
+            yield piece, not is_prose and _looks_like_path(piece)
+    if attached := re.fullmatch(r"(?:-[a-zA-Z]|(?:\w+=)?@)(\S+)", whole):  # as in `-f.env` and `@.env`
+        yield attached[1][:_MAX_PATH], False
+
+
+def _looks_like_path(word: str) -> bool:
+    return ("." in word or "/" in word) and not re.search("^-|^//|://|=", word)
+
+
+def _path_like(words: str) -> list[str]:
+    expanded = re.sub(r"\$\{?(\w+)\}?", lambda found: _FOLDERS.get(found[1], found[0]), words)
+    return [path[:_MAX_PATH] for path in dict.fromkeys(_PATH_LIKE.findall(expanded))]

@@ -1,0 +1,1 @@
+"""What each program does with its arguments, as tables, in a file for each family."""

@@ -1,0 +1,69 @@
+"""The shell's own commands."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.variables import is_harmless_in_environment, is_ordinary
+
+# No argument makes one of these write or run anything.
+ALWAYS_READ = frozenset(
+    {":", "break", "case", "cd", "continue", "echo", "exit", "false", "pwd", "true", "type"}
+)
+# These open no file that they are given.
+TAKE_TEXT = frozenset({":", "[", "[[", "basename", "case", "dirname", "echo", "for", "printf", "test"})
+
+_NUMERIC_COMPARISONS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
+
+
+def _test(arguments: Sequence[Word]) -> bool:
+    """`-v` evaluates an array's subscript, which can run a command. So no word may come to be one."""
+    is_open = [word.could_be_any_option for word in arguments]
+    if any(
+        word.text in ("-v", "-R") or (word.could_be_any_option and not word.is_single) for word in arguments
+    ):
+        return False
+    return not any(
+        is_open[at] and (not following.literal or "[" in following.text)
+        for at, following in enumerate(arguments[1:])
+    )
+
+
+def _condition(arguments: Sequence[Word]) -> bool:
+    """In `[[ ]]`, each side of a numeric comparison is evaluated too."""
+    for left, right in pairwise(arguments):
+        if left.text in _NUMERIC_COMPARISONS and not _is_number(right):
+            return False
+        if right.text in _NUMERIC_COMPARISONS and not _is_number(left):
+            return False
+    return not any(word.text in ("-v", "-R") for word in arguments)
+
+
+def _is_number(word: Word) -> bool:
+    return re.fullmatch(r"[\d \t+*/%<>=!&|^~?:()-]*", word.shape) is not None
+
+
+def _printf(arguments: Sequence[Word]) -> bool:
+    """`-v` and `%n` set a variable."""
+    if not arguments or not arguments[0].literal:
+        return False
+    return not re.search(r"^-|%[^a-zA-Z%]*[hjlLtz]*n", arguments[0].text)
+
+
+def _text_matching(pattern: str) -> Callable[[Sequence[Word]], bool]:
+    return lambda arguments: re.fullmatch(pattern, " ".join(word.shape for word in arguments)) is not None
+
+
+READERS: dict[str, Callable[[Sequence[Word]], bool]] = {
+    "$((": lambda arguments: all(map(_is_number, arguments)),
+    "[": _test,
+    "[[": _condition,
+    "command": _text_matching("-[vV] .*"),
+    "export": lambda arguments: all(map(is_harmless_in_environment, arguments)),
+    "for": lambda arguments: bool(arguments) and is_ordinary(arguments[0].text),
+    "printf": _printf,
+    "read": lambda arguments: all(word.text == "-r" or is_ordinary(word.text) for word in arguments),
+    "set": _text_matching(r"[-+][eux]+|-[eux]*o pipefail"),
+    "test": _test,
+}

@@ -1,0 +1,48 @@
+"""`find`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from lsp_server.policy.shell.commands import Word
+
+_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_ALONE = """-a -and -daystart -depth -E -empty -executable -false -follow -H -L -ls -mount -nogroup -noleaf -not
+    -nouser -o -or -P -print -print0 -prune -quit -readable -true -writable -x -xdev"""
+_VALUED = r"""-([acm](min|time)|[ac]?newer|newer[acm][acmt]|i?(l?name|path|regex|wholename)|(max|min)depth|x?type
+    |fstype|gid|group|inum|links|perm|printf|regextype|samefile|size|uid|user)"""
+
+_Argument = TypeVar("_Argument", str, Word)
+
+
+def only_reads(arguments: Sequence[str]) -> bool:
+    """What an action runs is a step of its own."""
+    words = iter(arguments)
+    for word in words:
+        if word in _ACTIONS:
+            _action(words)
+        elif re.fullmatch(_VALUED, word, re.VERBOSE):
+            next(words, None)
+        elif word.startswith("-") and word not in _ALONE.split():
+            return False
+    return True
+
+
+def actions(arguments: Sequence[Word]) -> Iterator[list[Word]]:
+    """Yield each command that is run for what is found."""
+    words = iter(arguments)
+    for word in words:
+        if word.text in _ACTIONS:
+            yield _action(words)
+
+
+def _action(words: Iterator[_Argument]) -> list[_Argument]:
+    action: list[_Argument] = []
+    previous = ""
+    for word in words:
+        text = word if isinstance(word, str) else word.text
+        if text == ";" or (previous, text) == ("{}", "+"):
+            break
+        action.append(word)
+        previous = text
+    return action

@@ -1,0 +1,77 @@
+"""The paths that a script evidently writes to."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
+from lsp_server.policy.shell.programs import files, git, toolchains
+from lsp_server.policy.shell.programs.options import Write, known
+from lsp_server.policy.shell.script import Script, Step
+
+_DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"})
+
+
+class Target(NamedTuple):
+    """A write, with its words as paths from where the script starts. A dynamic word could be any path."""
+
+    write: Write
+    step: Step | None  # None if the script cannot be parsed
+
+
+def write_targets(script: Script) -> Iterator[Target]:
+    if not script.parsed:
+        yield Target(Write(Word.unknown(script.text)), None)
+    for step, folders in with_folders(script.steps):
+        if not step.resolved:
+            yield Target(Write(Word.unknown(step.text)), step)
+        for folder in sorted(folders, key=str):
+            for word in redirected(step):
+                yield Target(Write(_from(folder, word)), step)
+            for write in _by_program(step, folder):
+                if write.word.text not in _DEVICES:
+                    yield Target(write, step)
+
+
+def redirected(step: Step) -> list[Word]:
+    """Return the files that a step's output is sent to."""
+    return [word for word in step.command.writes if word.text not in _DEVICES]
+
+
+def arranger(step: Step) -> str | None:
+    """Return the program, if the step only makes folders, or moves or removes the files that it names."""
+    program, arguments = step.program, list(step.arguments)
+    if (
+        program == "git"
+        and (call := git.GitCall.of(arguments)).is_plain
+        and call.subcommand.text in ("mv", "rm")
+    ):
+        program, arguments = call.subcommand.text, call.arguments
+    if program not in files.ARRANGERS or not (step.resolved and step.is_standard) or redirected(step):
+        return None
+    if any(word.dynamic for word in arguments):
+        return None
+    return program if known([word.text for word in arguments], files.ARRANGERS[program]) else None
+
+
+def _by_program(step: Step, folder: str | None) -> Iterator[Write]:
+    writes: Sequence[Write] = ()
+    if step.program == "git":
+        call = git.GitCall.of(step.arguments)
+        is_elsewhere = any(word.text.startswith("--work-tree") for word in call.options)
+        folder = None if is_elsewhere else entered(folder, *call.folders)
+        writes = files.writes("mv", call.arguments) if call.subcommand.text == "mv" else git.writes(call)
+    elif step.program:
+        writes = files.writes(step.program, step.arguments) or toolchains.formatted(step.command.words)
+    for write in writes:
+        yield write._replace(
+            word=_from(folder, write.word), sources=[_from(folder, word) for word in write.sources]
+        )
+
+
+def _from(folder: str | None, word: Word) -> Word:
+    if word.dynamic:
+        return word
+    if folder is None and not is_absolute(word.text):
+        return Word.unknown(word.text)
+    return Word(joined(folder, word.text), wildcard=word.wildcard)

@@ -1,0 +1,130 @@
+"""The files that a call reads or changes, once wildcards and folders are looked up on the disk."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lsp_server.policy import shell
+from lsp_server.policy.calls import Context, Location, relative
+from lsp_server.policy.case import Case
+
+
+class Touched(NamedTuple):
+    path: str  # as the call has it
+    location: Location | None  # None if it cannot be told
+    is_folder: bool = False
+    step: shell.Step | None = None
+
+
+def changed(case: Case) -> Iterator[Touched]:
+    """Yield what a call evidently changes."""
+    for path in case.edited:
+        if case.tool == "delete_file":
+            yield from _tree(path, case.context)
+        else:
+            yield Touched(path, case.context.locate(path))
+    if case.script is None:
+        return
+    earlier: list[shell.Write] = []
+    for write, step in shell.write_targets(case.script):
+        yield from (each._replace(step=step) for each in _reached(write, earlier, case.context))
+        earlier.append(write)
+
+
+def read(case: Case) -> Iterator[Touched]:
+    """Yield what a call evidently reads."""
+    context = case.context
+    if case.group == "read":
+        for path in case.call.paths:
+            yield _one(path, context)
+            if case.tool == "read_file" and "*" in path:  # some agents read many files at once
+                yield from (_one(each, context) for each in context.disk.expand(path))
+    if case.script is None:
+        return
+    for mention in shell.mentions(case.script):
+        if mention.is_path or _kind_of(mention.path, context) == "file":
+            yield _one(mention.path, context)
+        if mention.wildcard:
+            yield from (_one(each, context) for each in context.disk.expand(mention.path))
+    for word in shell.taken_whole(case.script, "cp"):
+        for path in _expanded(word, context):
+            yield from _tree(path, context)
+
+
+def _reached(write: shell.Write, earlier: list[shell.Write], context: Context) -> Iterator[Touched]:
+    if write.word.dynamic:
+        yield Touched(write.word.text, None)
+        return
+    for path in _expanded(write.word, context):
+        if write.sources:
+            yield from _copies(path, write, earlier, context)
+        elif write.reach in ("file", "folder"):
+            yield Touched(path, context.locate(path), is_folder=write.reach == "folder")
+        elif write.suffixes and _kind_of(path, context) == "folder":
+            yield from _formatted(path, write.suffixes, context)
+        elif write.reach == "tree" or _kind_of(path, context):
+            yield from _tree(path, context)
+
+
+def _copies(
+    destination: str, write: shell.Write, earlier: list[shell.Write], context: Context
+) -> Iterator[Touched]:
+    """Yield where each file that is copied or moved ends up."""
+    sources = [path for word in write.sources for path in _expanded(word, context)]
+    made = [_real(each.word.text, context) for each in earlier if each.reach == "folder"]
+    filled = [_real(each.word.text, context) for each in earlier if each.reach == "file"]
+    is_folder = _kind_of(destination, context) == "folder" or _real(destination, context) in made
+    goes_inside = is_folder or destination.endswith("/") or len(sources) > 1
+    if goes_inside and any(word.dynamic for word in write.sources):
+        yield Touched(f"{destination.rstrip('/')}/...", None)
+        return
+    for source in sources:
+        real = _real(source, context)
+        if real in made or any(relative(path, real) for path in filled):  # it will not hold what it holds now
+            yield Touched(source, None)
+        path = (
+            posixpath.join(destination, posixpath.basename(source.rstrip("/")))
+            if goes_inside
+            else destination
+        )
+        yield from _tree(path, context, like=source)
+
+
+def _formatted(folder: str, suffixes: tuple[str, ...], context: Context) -> Iterator[Touched]:
+    """A formatter leaves alone what is hidden or installed."""
+    for each in _tree(folder, context):
+        inner = each.path.removeprefix(folder.rstrip("/"))
+        if inner.endswith(suffixes) and "/." not in inner and "/node_modules/" not in inner:
+            yield each
+
+
+def _tree(path: str, context: Context, like: str | None = None) -> Iterator[Touched]:
+    """Yield a file, or all that a folder holds. With `like`, it holds what that folder does."""
+    location, model = context.locate(path), like or path
+    if location is None or _kind_of(model, context) != "folder":
+        yield Touched(path, location)
+        return
+    for inner in context.disk.contents(_real(model, context)):
+        written, real = (posixpath.join(form, inner).rstrip("/") for form in location)
+        yield Touched(
+            posixpath.join(path, inner), Location(written, real), is_folder=not inner or inner.endswith("/")
+        )
+
+
+def _one(path: str, context: Context) -> Touched:
+    return Touched(path, context.locate(path), path.endswith("/") or _kind_of(path, context) == "folder")
+
+
+def _expanded(word: shell.Word, context: Context) -> list[str]:
+    """A wildcard that matches nothing stays as it is."""
+    return (context.disk.expand(word.text) if word.wildcard and not word.dynamic else []) or [word.text]
+
+
+def _real(path: str, context: Context) -> str:
+    location = context.locate(path)
+    return location.real if location else path
+
+
+def _kind_of(path: str, context: Context) -> str | None:
+    location = context.locate(path)
+    return location and context.disk.kind_of(location.real)
