@@ -27,7 +27,7 @@ def _fault(case: Case, script: shell.Script) -> str | None:
     if unresolved := shell.first_unresolved(script):
         return f"and cannot tell what {quoted(unresolved)} runs"
     if denied := shell.first_denied(script, case.mode.denied_commands):
-        return f"which rules out {quoted(denied[0].text)}"
+        return f"which rules out {quoted(denied.step.text)}{denied.doubt}"
     allowed = case.mode.allowed_commands
     for step in script.steps:
         if allowed is not None and not (

@@ -79,7 +79,7 @@ def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
         if unresolved := shell.first_unresolved(case.script):
             yield _Breach(f"What {quoted(unresolved)} runs", "command", None)
         if found := shell.first_denied(case.script, deny.command):
-            yield _Breach(f"Running {quoted(found[0].text)}", "command", found[1])
+            yield _Breach(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)
     if deny.mcp and case.group == "mcp":
         tool = (
             case.call.mcp_tool if case.tool == "use_mcp_tool" else ""
@@ -91,6 +91,8 @@ def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
         yield from _closed("Reading", subject.read, "read", source, case)
     if deny.edit:
         yield from _closed("Changing", subject.changed, "edit", source, case)
+        if any(each.location is None for each in subject.changed):  # as in `find migrations -delete`
+            yield from _closed("A command that may change", subject.read, "edit", source, case)
 
 
 def _closed(

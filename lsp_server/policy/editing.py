@@ -43,7 +43,8 @@ def _first_breach(case: Case, limit: str) -> Decision | None:
 def _fault(case: Case, changed: Touched) -> str | None:
     context, pattern, path = case.context, case.mode.file_regex, quoted(changed.path)
     if changed.location is None:
-        return f"{path} cannot be resolved"
+        is_named = changed.step is None or changed.path in changed.step.text
+        return f"{path} cannot be resolved" if is_named else "cannot tell which files would change"
     if case.script and context.is_temporary(changed.location.real):
         return None
     if not (case.mode.edits and pattern):

@@ -89,13 +89,28 @@ def test_denial_names_the_step_the_cause_and_the_description(site):
             ["git push origin main", "git push --force-with-lease", "git add -f a"],
         ),
         ("git commit --no-verify", ["git commit -n", "git commit -anm x"], ["git commit -am x"]),
-        ("--no-verify", ["git commit -n", "git push --no-verify"], ["git push -n", "head -n 1"]),
+        (
+            "--no-verify",
+            ["git commit -n", "git push --no-verify", "git commit $FLAGS"],
+            ["git push -n", "head -n 1", "echo $PATH", "wc -l *", "git diff $(cat base)"],
+        ),
         (
             "git push",
-            ["c=git; $c push", 'git -C "$d" push', "case x in x) git push;; esac", "sh -c '((git push))'"],
+            [
+                "c=git; $c push",
+                "$HOME/bin/git push",
+                "$d/tool",
+                "a=x; e=read; $e a; git $a",
+                'git -C "$d" push',
+                "case x in x) git push;; esac",
+                "sh -c '((git push))'",
+            ],
             [
                 "[[ -f package.json ]] && npm test",
                 'git -C "$d" add .',
+                "$HOME/.local/bin/uv run pytest",
+                '"$PWD/.venv/bin/pytest"',
+                "PY=.venv/bin/python; $PY -m pytest",
                 "for ((i=0; i<2; i++)); do make $((i*n)); done",
             ],
         ),
@@ -106,7 +121,14 @@ def test_denied_command_in_any_spelling(site, entry, denied, passed):
     assert [each for each in [*denied, *passed] if decided(site, each).decision == "deny"] == denied
 
 
+def test_denial_says_when_an_unknown_word_is_its_cause(site):
+    site.project_modes(mode("a", "edit", commands(denied=["git push --force"])))
+    assert "could give anything" in decided(site, "git push $FLAGS").reason
+    assert "could give anything" not in decided(site, "git push -f $REMOTE").reason
+
+
 WRITES_TO_SOURCE = [
+    "git diff --output=src/a.py",
     "echo x > src/a.py",
     "sed -i s/a/b/ src/a.py",
     "rm -r src",

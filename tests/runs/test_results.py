@@ -219,7 +219,7 @@ def test_run_may_use_a_trusted_modes_allowed_commands_unasked(site, runs):
     session = runs.show(runs.finished("true", "--mode", "tester"))["session"]
     call = "can", "execute_command", "--command", "pytest | tail", "--session", session
     assert site.run(*call).returncode == 3
-    site.run("trust", "--yes")
+    site.run("trust")
     assert site.run(*call).returncode == 0
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.programs import git
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.spellings import is_among, options_in
 from lsp_server.policy.shell.script import Script, Step
@@ -45,22 +47,41 @@ def is_listed(step: Step, allowed: Sequence[str]) -> bool:
     return any(starts_with(words, prefix) for prefix in allowed)
 
 
-def first_denied(script: Script, denied: Sequence[str]) -> tuple[Step, str] | None:
-    """Return the first step that an entry rules out, and that entry."""
+class DeniedStep(NamedTuple):
+    step: Step
+    entry: str
+
+    @property
+    def doubt(self) -> str:
+        """A note for a step that matches only by what one of its words could become."""
+        known = self.step.command._replace(
+            words=tuple(word for word in self.step.command.words if word.literal)
+        )
+        if _may_be(Step(known), self.entry):
+            return ""
+        return " (a variable or wildcard in it could give anything, so spell that out)"
+
+
+def first_denied(script: Script, denied: Sequence[str]) -> DeniedStep | None:
+    """Return the first step that an entry rules out."""
     entries = [entry for entry in denied if entry.strip()]
-    return next(((step, entry) for step in script.steps for entry in entries if _may_be(step, entry)), None)
+    found = (DeniedStep(step, entry) for step in script.steps for entry in entries if _may_be(step, entry))
+    return next(found, None)
 
 
 def _may_be(step: Step, entry: str) -> bool:
     """Like `starts_with`, but not put off by a folder, by how options are written, or by an unknown word."""
-    name = _bare(step.program)
-    program, *rest = [name, *entry.split()] if entry.startswith("-") else entry.split()
+    name, is_option = _bare(step.program), entry.startswith("-")
+    program, *rest = [name, *entry.split()] if is_option else entry.split()
     if name != _bare(program) or not _has_operands(step, [word for word in rest if not word.startswith("-")]):
         return False
     command = f"git {GitCall.of(step.arguments).subcommand.text}" if name == "git" else name
     given = options_in(command, (word.text for word in step.arguments))
-    has_options = all(is_among(option, given) for option in options_in(command, rest))
-    return has_options or any(word.could_be_any_option for word in step.arguments)
+    if all(is_among(option, given) for option in options_in(command, rest)):
+        return True
+    if is_option and (name != "git" or GitCall.of(step.arguments).subcommand.text in git.READERS):
+        return False  # or else `--no-verify` would rule out `echo $PATH`
+    return any(word.could_be_any_option for word in step.arguments)
 
 
 def _has_operands(step: Step, wanted: list[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from lsp_server.model import limits
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, joined, with_folders
-from lsp_server.policy.shell.programs import builtins, git, text, toolchains
+from lsp_server.policy.shell.programs import builtins, find, git, text, toolchains
 from lsp_server.policy.shell.programs.options import has, operands
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
@@ -25,7 +25,6 @@ _FOLDERS = {
 _PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
 _LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-glob|-pattern)?)"
 _MESSAGES = ("-m", "-am", "--message", "--body", "--title", "--grep")
-_FIND_PATTERNS = ("-name", "-iname", "-path", "-ipath")
 
 _READERS = Readers(has_web=True)
 
@@ -77,16 +76,24 @@ def _all_mentions(script: Script) -> Iterator[Mention]:
         if step.program == "git":
             inner = git.GitCall.of(step.arguments).folders
             folders |= {entered(folder, *inner) for folder in folders}
+        named = _path_operands(step)
         for word, use in _uses(step):
             if use == "text" and not takers:
                 continue
-            for path, is_path in _paths_in(
-                word, is_operand=use != "text" and step.program in text.READ_OPERANDS
-            ):
+            for path, is_path in _paths_in(word, is_operand=use != "text" and word in named):
                 for folder in sorted(folders, key=str):
                     yield Mention(
                         joined(folder, path), use == "write" or is_handed_on, is_path, word.wildcard
                     )
+
+
+def _path_operands(step: Step) -> set[Word]:
+    """Return the words that are files or folders, whatever they look like, unless they are options or text."""
+    if step.program == "find":
+        return set(find.starts(step.arguments))
+    if step.program in text.READ_OPERANDS:
+        return {*step.arguments, *step.command.reads, *step.command.writes}
+    return set()
 
 
 def _takes_unseen_words(step: Step) -> bool:
@@ -110,8 +117,9 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
         yield from ((word, "text" if word in texts else "read") for word in arguments)
         return
     yield from ((word, "write") for word in step.instructions)
-    inputs = _inputs(step)
-    yield from ((word, "read" if word in inputs else "write") for word in arguments)
+    inputs = dict.fromkeys(_inputs(step))
+    scripts = _texts(step) if _is_plain_replacement(step) else set()
+    yield from ((word, "read" if word in inputs else "write") for word in arguments if word not in scripts)
     if step.program == "cp":  # what it reads, it also writes under the same name
         folder = operands(step.arguments)[-1].text if inputs else ""
         yield from (
@@ -123,23 +131,40 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
 
 def _only_records(step: Step) -> bool:
     call = git.GitCall.of(step.arguments)
-    return step.program == "git" and call.is_plain and call.subcommand.text in git.RECORDERS
+    is_recorder = call.subcommand.text in git.RECORDERS or git.only_untracks(call)
+    return step.program == "git" and call.is_plain and is_recorder
+
+
+def _is_plain_replacement(step: Step) -> bool:
+    """Whether this is a `sed -i` whose script opens no file."""
+    rest = [word.shape for word in step.arguments if word.text not in ("", "-i", "-i.bak", "--in-place")]
+    return step.program == "sed" and text.READERS["sed"](rest)
+
+
+def _opens_no_file(step: Step) -> bool:
+    if step.program == "git":
+        call = git.GitCall.of(step.arguments)
+        return call.subcommand.text == "check-ignore" or git.only_untracks(call)
+    if step.program == "du":
+        return text.only_sums_sizes([word.shape for word in step.arguments])
+    return step.program in builtins.TAKE_TEXT
 
 
 def _texts(step: Step) -> set[Word]:
     """Return the arguments of a reader that are not files."""
     arguments = step.arguments
-    if step.program in builtins.TAKE_TEXT or any(word.text == "check-ignore" for word in arguments[:1]):
+    if _opens_no_file(step):
         return set(arguments)
-    markers = (
-        _FIND_PATTERNS if step.program == "find" else ("-e",) if step.program in text.PATTERN_FIRST else ()
-    )
+    markers = text.PATTERN_OPTIONS.get(step.program, ())
     texts = {word for at, word in enumerate(arguments[1:]) if arguments[at].text in markers}
     is_given_by_option = any(
         re.match("-[a-zA-Z]*[ef]|--(regexp|file|expression)", word.text) for word in arguments
     )
     if step.program in text.PATTERN_FIRST and not is_given_by_option:
-        first, *files = operands(arguments, text.PATTERN_FIRST[step.program]) or [Word("")]
+        given = operands(arguments, text.PATTERN_FIRST[step.program])
+        if step.program == "sed":  # BSD's takes an empty suffix after `-i`
+            given = [word for word in given if word.text]
+        first, *files = given or [Word("")]
         texts |= {first} - set(files)
     return {word for word in texts if not word.wildcard}
 
@@ -166,7 +191,7 @@ def _without_mentions(step: Step) -> Iterator[Word]:
     for at, word in enumerate(step.arguments):
         earlier, before, _, following = texts[at : at + 4]
         is_message = step.program in ("git", "gh") and before in _MESSAGES
-        is_pruned = before in _FIND_PATTERNS and (earlier in ("-not", "!") or following == "-prune")
+        is_pruned = before in find.PATTERNS and (earlier in ("-not", "!") or following == "-prune")
         is_excluded = re.fullmatch(_LEAVES_OUT, before) or re.match(f"{_LEAVES_OUT}=|:[!^]|!", word.text)
         is_left_out = (step.program == "find" and is_pruned) or (is_excluded and step.program != "rm")
         if word.wildcard or not (is_message or is_left_out):
@@ -175,7 +200,7 @@ def _without_mentions(step: Step) -> Iterator[Word]:
 
 def _paths_in(word: Word, *, is_operand: bool) -> Iterator[tuple[str, bool]]:
     """Yield the word and each piece of it, with whether that is evidently a path."""
-    whole = word.text if word.wildcard else re.sub(r"[*?]", "_", word.text)
+    whole = word.text if word.wildcard else _sample_name(word.text)
     is_prose = re.search(r"[\s(]", whole) is not None
     is_option = whole.startswith("-")
     yield whole[:_MAX_PATH], (is_operand and not is_option) or (not is_prose and _looks_like_path(whole))
@@ -184,6 +209,11 @@ def _paths_in(word: Word, *, is_operand: bool) -> Iterator[tuple[str, bool]]:
             yield piece, not is_prose and _looks_like_path(piece)
     if attached := re.fullmatch(r"(?:-[a-zA-Z]|(?:\w+=)?@)(\S+)", whole):  # as in `-f.env` and `@.env`
         yield attached[1][:_MAX_PATH], False
+
+
+def _sample_name(pattern: str) -> str:
+    """Return a name that a quoted wildcard matches, since a program may expand it by itself."""
+    return re.sub(r"(?<![^/])\*+(?![^/])|\?", "_", pattern).replace("*", "")
 
 
 def _looks_like_path(word: str) -> bool:

@@ -148,7 +148,7 @@ class _Parser:
                 break
             if redirect := self.take(_REDIRECT):
                 self.redirect(redirect[1] or redirect[2], reads, writes, documents)
-            elif (is_first or [word.text for word in words] == ["for"]) and self.skip("(("):
+            elif (is_first or [word.text for word in words[:2]] == ["for"]) and self.skip("(("):
                 self.arithmetic("((", after)
             elif self.skip("("):
                 if not is_first:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.commands import SUBSHELL_END, Command, Part, Word
+from lsp_server.policy.shell.commands import SUBSHELL_END, UNSEEN, Command, Part, Word
 from lsp_server.policy.shell.parser import Budget, TooLong, Unparsable, parse
 from lsp_server.policy.shell.programs import find
 from lsp_server.policy.shell.variables import has_harmless_assignments, with_values
@@ -124,7 +124,9 @@ def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
     if nesting.depth > _MAX_WRAPPERS:
         raise Unparsable
     step = Step(command)
-    if command.words and (not command.words[0].literal or step.program in _INDIRECT or _is_syntax(step)):
+    if command.words and (
+        not _names_a_program(command.words[0]) or step.program in _INDIRECT or _is_syntax(step)
+    ):
         yield step._replace(resolved=False)
     elif step.program in ("source", "."):  # a file is like any script, but a stream could hold anything
         yield step._replace(
@@ -138,6 +140,12 @@ def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
         yield step
         if step.program == "find":
             yield from _find_actions(step, nesting.deeper())
+
+
+def _names_a_program(word: Word) -> bool:
+    """The folder may be one that is known to be harmless, as in `$HOME/bin/tool`."""
+    is_known = all(part.kind != "unknown" for part in word.parts) and not word.wildcard
+    return word.literal or (is_known and "/" in word.shape and UNSEEN not in word.shape.rpartition("/")[2])
 
 
 def _is_syntax(step: Step) -> bool:

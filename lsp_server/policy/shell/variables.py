@@ -66,8 +66,23 @@ def has_harmless_assignments(command: Command) -> bool:
     return all(is_ordinary(_name(each)) or is_harmless_in_environment(each) for each in command.assignments)
 
 
-def with_values(commands: Sequence[Command]) -> Iterator[Command]:
+def with_values(commands: Sequence[Command]) -> Sequence[Command]:
     """Put in the value of each variable that is set only once, where it has surely been set."""
+    filled = list(_with_constants(commands))
+    for before, after in zip(commands, filled, strict=True):
+        if before.words and not before.words[0].literal and _may_be_a_setter(after):
+            return commands
+    return filled
+
+
+def _may_be_a_setter(command: Command) -> bool:
+    """For a command whose program was given by an expansion."""
+    program = command.words[0]
+    is_known = program.literal or "/" in program.shape
+    return not is_known or _may_set_any(command) or _sets_what_it_names(command) or _is_loop(command)
+
+
+def _with_constants(commands: Sequence[Command]) -> Iterator[Command]:
     constants = _constants(commands)
     lasting: dict[str, Sequence[Part]] = {}
     in_chain: dict[str, Sequence[Part]] = {}  # set after an `&&`, so sure only until the chain ends
@@ -114,7 +129,7 @@ def _may_set_any(command: Command) -> bool:
         return not (arguments and arguments[0].text in ("-v", "-V"))
     if program.text in _SETTERS - {"((", "export"} and not all(word.literal for word in arguments):
         return True
-    return program.text in _MAY_SET_ANY or not (program.literal or "/" in program.shape)
+    return program.text in _MAY_SET_ANY
 
 
 def _sets_what_it_names(command: Command) -> bool:

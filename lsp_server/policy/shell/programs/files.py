@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.programs.options import Write, has, operands
+from lsp_server.policy.shell.programs.options import Write, has, operands, values_of
 
 # With no other options than these, they do nothing that an edit tool could not.
 ARRANGERS = {
@@ -40,8 +39,7 @@ def writes(program: str, arguments: Sequence[Word]) -> list[Write]:
         has_dashed_mode = any(re.fullmatch("-[rwxX]+|--reference.*", word.text) for word in arguments)
         return [Write(word, "tree") for word in operands(arguments)[0 if has_dashed_mode else 1 :]]
     if program in _OUTPUT_OPTION:
-        options = _OUTPUT_OPTION[program], "--output"
-        return [Write(word) for before, word in pairwise(arguments) if before.text in options]
+        return [Write(word) for word in values_of(arguments, _OUTPUT_OPTION[program], "--output")]
     if program in _IN_PLACE:
         return [Write(word) for word in _edited_in_place(program, arguments)]
     if program == "dd":

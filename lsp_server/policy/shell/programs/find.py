@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
 from typing import TypeVar
 
 from lsp_server.policy.shell.commands import Word
+
+PATTERNS = ("-name", "-iname", "-path", "-ipath")
 
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _ALONE = """-a -and -daystart -depth -E -empty -executable -false -follow -H -L -ls -mount -nogroup -noleaf -not
@@ -26,6 +29,12 @@ def only_reads(arguments: Sequence[str]) -> bool:
         elif word.startswith("-") and word not in _ALONE.split():
             return False
     return True
+
+
+def starts(arguments: Sequence[Word]) -> Iterator[Word]:
+    """Yield the folders that are searched."""
+    rest = dropwhile(lambda word: word.text in ("-E", "-H", "-L", "-P"), arguments)
+    return takewhile(lambda word: not word.text.startswith(("-", "(", "!")), rest)
 
 
 def actions(arguments: Sequence[Word]) -> Iterator[list[Word]]:

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.programs.options import ReadCheck, Write, has, known, matching, only, operands
+from lsp_server.policy.shell.programs.options import (
+    ReadCheck,
+    Write,
+    has,
+    known,
+    matching,
+    only,
+    operands,
+    values_of,
+)
 
 _GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _HARMLESS_GLOBALS = ("--no-pager", "-P", "--no-optional-locks", "--literal-pathspecs")
@@ -150,12 +159,18 @@ READERS: dict[str, ReadCheck] = {
 }
 
 
+def only_untracks(call: GitCall) -> bool:
+    return call.subcommand.text == "rm" and has(call.arguments, "--cached")
+
+
 def writes(call: GitCall) -> list[Write]:
     """Return what a command discards or overwrites. A merge or a change of branch keeps all work, and is left out."""
     name, arguments = call.subcommand.text, call.without_values()
     paths = operands(arguments)
     everything = [Write(Word.unknown("the working tree"))]
     is_index_only = has(arguments, "--staged", "-S", "--cached") and not has(arguments, "--worktree", "-W")
+    if name in _QUERIES.split():
+        return [Write(word) for word in values_of(arguments, "--output")]
     if name == "apply":
         only_looks = has(arguments, "--check", "--stat", "--numstat", "--summary") and not has(
             arguments, "--apply"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lsp_server.policy.shell.commands import Word
@@ -82,6 +83,16 @@ def operands(arguments: Sequence[Word], valued: Sequence[str] = ()) -> list[Word
         elif not word.text.startswith("-"):
             found.append(word)
     return found
+
+
+def values_of(arguments: Sequence[Word], *options: str) -> Iterator[Word]:
+    """Yield what each of `options` is given: the next word, or what follows its `=`."""
+    for before, word in pairwise([Word(""), *arguments]):
+        name, equals, value = word.text.partition("=")
+        if before.text in options:
+            yield word
+        elif equals and name in options:
+            yield word._replace(text=value)
 
 
 def has(arguments: Sequence[Word], *options: str) -> bool:

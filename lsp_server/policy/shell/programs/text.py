@@ -32,6 +32,10 @@ PATTERN_FIRST = {
     "rg": (*_SEARCH_VALUED, "-g", "--glob", "-t", "--type", "-T", "-M"),
     "sed": ("-e", "-f"),
 }
+# The word after each of these options is a pattern.
+PATTERN_OPTIONS = {**dict.fromkeys(PATTERN_FIRST, ("-e",)), "find": find.PATTERNS, "tree": ("-I", "-P")}
+
+only_sums_sizes = only("-c -h -k -m -s -d= --max-depth=")  # of `du`
 
 _RG = """-0 -a -b -c -F -h -H -i -I -l -L -n -N -o -p -P -q -s -S -u -U -v -V -w -x -. -A= -B= -C= -d= -e= -E= -f= -g=
     -j= -m= -M= -r= -t= -T= --after-context --before-context --binary --byte-offset --case-sensitive --color --colors
