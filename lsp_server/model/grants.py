@@ -1,7 +1,7 @@
 """What a mode grants, in words, and whether it grants more than another."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from lsp_server.model import tools
 from lsp_server.model.builtins import ALWAYS_ASKS
@@ -46,23 +46,34 @@ def gained(before: Sequence[Mode], after: Sequence[Mode]) -> list[str]:
 
     This errs on the side of reporting a gain: two different patterns are never taken for equal.
     """
-
-    def is_gain(wider: Callable[[Mode, Mode], bool]) -> bool:
-        return any(all(wider(new, old) for new in after) for old in before)
-
-    groups = [each for each in tools.GROUPS if _tools(after, each) and is_gain(partial(_wider, group=each))]
-    gains = [_describe(after, group) for group in groups]
-    if not {"read", "command"} & set(groups) and is_gain(_runs_more_readers):
-        gains.append("run read-only commands")
-    return gains + list(_gained_auto_run(before, after))
+    return list(_gains(before, after))
 
 
 def is_wider(new: Sequence[Mode], old: Sequence[Mode]) -> bool:
     """Whether `new` may let an agent do anything that `old` does not, or do it with less asking."""
+    return _is_wider(tuple(new), tuple(old))
+
+
+@lru_cache(maxsize=256)  # each denial compares the same modes, to name the narrowest that would do
+def _is_wider(new: tuple[Mode, ...], old: tuple[Mode, ...]) -> bool:
     stops_asking = _always_asks(old) and not _always_asks(new)
     if stops_asking and any(_tools(new, group) for group in ("edit", "command", "browser", "mcp")):
         return True
-    return new != old and bool(gained(old, new))
+    return new != old and any(_gains(old, new))
+
+
+def _gains(before: Sequence[Mode], after: Sequence[Mode]) -> Iterator[str]:
+    def is_gain(wider: Callable[[Mode, Mode], bool]) -> bool:
+        return any(all(wider(new, old) for new in after) for old in before)
+
+    covers_readers = False
+    for group in tools.GROUPS:
+        if _tools(after, group) and is_gain(partial(_wider, group=group)):
+            covers_readers |= group in ("read", "command")
+            yield _describe(after, group)
+    if not covers_readers and is_gain(_runs_more_readers):
+        yield "run read-only commands"
+    yield from _gained_auto_run(before, after)
 
 
 def _always_asks(modes: Sequence[Mode]) -> bool:
