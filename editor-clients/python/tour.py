@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,18 @@ MODES = r"""customModes:
       - read
       - - edit
         - fileRegex: \.md$
+      - - command
+        - confine: true
 """
+
+
+def run_confined(workspace: Path, environment: dict[str, str]) -> None:
+    for name in ("README.md", "app.py"):
+        (workspace / name).touch()
+    script = "echo new > README.md && echo README.md was written; echo new > app.py"
+    command = [sys.executable, "-m", "lsp_server", "confine", "--", "sh", "-c", script]
+    result = subprocess.run(command, cwd=workspace, env=environment, capture_output=True, text=True)
+    print(textwrap.indent(result.stdout + result.stderr, "   "), end="")
 
 
 async def tour(workspace: Path, home: Path) -> None:
@@ -51,6 +64,9 @@ async def tour(workspace: Path, home: Path) -> None:
         result = await request("modes/checkTool", {"tool": "write_to_file", "paths": [path]})
         print(f"   {result.decision}: {result.reason}")
 
+    print("\n3. A script tries the same, and the kernel holds it to the mode:")
+    run_confined(workspace, environment)
+
     async def ask_for_agent(*, approve: bool) -> None:
         params = {
             "mode": "agent",
@@ -65,9 +81,9 @@ async def tour(workspace: Path, home: Path) -> None:
         result = await pending
         print(f"   {result.outcome}: {result.message}")
 
-    print("\n3. The agent asks for another mode, and nobody answers:")
+    print("\n4. The agent asks for another mode, and nobody answers:")
     await ask_for_agent(approve=False)
-    print("\n4. It asks again, and the user says yes:")
+    print("\n5. It asks again, and the user says yes:")
     await ask_for_agent(approve=True)
 
     await client.shutdown_async(None)

@@ -54,6 +54,7 @@ AGENT = Agent(
     path_keys="file_path notebook_path path",
     search_keys="glob",
     asks_reliably=True,
+    wrapped_shells="Bash Monitor",
     opaque_shells="PowerShell",
     posix_on_windows="Bash",
     harmless_if={"ExitWorktree": lambda input: input.get("action") == "keep"},

@@ -11,10 +11,17 @@ from lsp_server.agents.record import (
     SharedServer,
     only_waits_or_interrupts,
 )
-from lsp_server.agents.replies import ReplyForm
+from lsp_server.agents.replies import Reply, ReplyForm
 
 _FOLDER = AgentFolder(".codex", "CODEX_HOME")
 _CONFIG = ConfigPath(_FOLDER, "config.toml", shared=".codex/config.toml")
+
+
+class _CodexForm(ReplyForm):
+    def rewrite(self, input: Payload, question: str | None) -> Reply:
+        # Codex takes a new input only with "allow", which skips neither its prompts nor its sandbox.
+        fields = {"permissionDecision": "allow", "updatedInput": input}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
@@ -23,7 +30,7 @@ def _is_sender(payload: Payload, hook_name: str) -> bool:
 
 AGENT = Agent(
     name="codex",
-    replies=ReplyForm(),
+    replies=_CodexForm(),
     events={"tool": "PreToolUse", "start": "SessionStart SubagentStart", "turn": "UserPromptSubmit"},
     tools={
         "read_file": "view_image",
@@ -48,6 +55,7 @@ AGENT = Agent(
     patch_keys="command input patch",
     folder_keys="workdir",
     is_sender=_is_sender,
+    wrapped_shells="Bash",
     opaque_shells="write_stdin",
     shared_server=SharedServer("app-server-daemon", "--no-daemon", "codex app-server daemon stop"),
     harmless_if={"write_stdin": only_waits_or_interrupts},

@@ -21,6 +21,9 @@ class _CursorForm(ReplyForm):
     def denial(self, reason: str) -> Reply:
         return {"permission": "deny", "user_message": reason, "agent_message": reason}
 
+    def rewrite(self, input: Payload, question: str | None) -> Reply:
+        return {"permission": "allow", "updated_input": input}
+
     def context(self, event: str, text: str) -> Reply:
         return {"additional_context": text} if text else {}
 
@@ -67,6 +70,8 @@ AGENT = Agent(
     folder_keys="working_directory cwd",
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",
+    wrapped_shells="Shell",
+    keeps_its_shell=True,
     opaque_shells="WriteShellStdin",
     harmless_if={"WriteShellStdin": only_waits_or_interrupts},
     tools_of_events={"beforeShellExecution": "Shell", "beforeReadFile": "Read"},

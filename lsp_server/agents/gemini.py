@@ -54,6 +54,7 @@ AGENT = Agent(
     path_keys="file_path",
     search_keys="absolute_path dir_path include include_pattern",
     folder_keys="dir_path",
+    wrapped_shells="run_shell_command",
     is_sender=_is_sender,
     leaves_plan_by="exit_plan_mode",
 )

@@ -46,6 +46,7 @@ AGENT = Agent(
     search_keys="include",
     patch_keys="patchText",
     folder_keys="workdir",
+    wrapped_shells="bash",
     mcp_prefix="",
     acp_titles={
         "todowrite": "update_todo_list",

@@ -37,6 +37,7 @@ AGENT = Agent(
     path_keys="file_path notebook_path",
     search_keys="glob",
     folder_keys="directory",
+    # It has no `wrapped_shells`: its docs promise `updatedInput`, but 0.24 runs the command as it was.
     asks_reliably=True,
     harmless_if={"exit_worktree": lambda input: input.get("action") == "keep"},
     leaves_plan_by="exit_plan_mode",

@@ -93,6 +93,8 @@ class Agent(NamedTuple):
     mcp_prefix: str = "mcp_"  # of a tool that is named after its server
     mcp_separator: str = "_"  # between the server and the tool
     mcp_event: str | None = None  # a later event for an MCP call, which names the server
+    wrapped_shells: str = ""  # tools whose command a hook's reply can replace
+    keeps_its_shell: bool = False  # from one command to the next, so that a command must not end in `exit`
     opaque_shells: str = ""  # tools whose command is not for a POSIX shell
     posix_on_windows: str = ""  # tools whose command is for one even there
     harmless_if: Mapping[str, Callable[[Payload], bool]] = {}  # tools that are housekeeping with some inputs

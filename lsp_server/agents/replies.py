@@ -18,6 +18,11 @@ class ReplyForm:
     def question(self, reason: str) -> Reply:
         return _permission("ask", reason)
 
+    def rewrite(self, input: Mapping[str, object], question: str | None) -> Reply:
+        """Leave the call to the agent, with another input. With a `question`, have it ask the user first."""
+        fields = {"permissionDecision": "ask", "permissionDecisionReason": question} if question else {}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields, "updatedInput": input}}
+
     def no_opinion_but(self, text: str) -> Reply:
         """Leave the call to the agent, and give `text` to the model."""
         return self.context("PreToolUse", text)
@@ -34,6 +39,9 @@ class DecisionForm(ReplyForm):
 
     def denial(self, reason: str) -> Reply:
         return {"decision": "deny", "reason": reason}
+
+    def rewrite(self, input: Mapping[str, object], question: str | None) -> Reply:
+        return {"hookSpecificOutput": {"tool_input": input}}
 
     def no_opinion_but(self, text: str) -> Reply:
         return None  # the text can only follow the tool

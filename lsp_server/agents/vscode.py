@@ -64,5 +64,7 @@ AGENT: Agent = Agent(
     is_sender=_is_sender,
     variant=_variant,
     asks_reliably=True,
+    wrapped_shells="run_in_terminal",
+    keeps_its_shell=True,
     opaque_shells="run_vscode_command send_to_terminal",
 )

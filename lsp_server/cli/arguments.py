@@ -72,6 +72,15 @@ def parser() -> ArgumentParser:
     each.add_argument("--mode", metavar="MODE", required=True)
     each.add_argument("command", metavar="-- COMMAND", nargs="+")
 
+    confine = command("confine", "confine:confine", "run a command that the kernel holds to the mode")
+    confine.add_argument(
+        "--mode", metavar="MODE", help="instead of the current mode, or as well as a --session"
+    )
+    confine.add_argument(
+        "--exception", metavar="ID", type=int, help="the id to name after a permission error"
+    )
+    confine.add_argument("command", metavar="-- COMMAND", nargs="+")
+
     for each in (
         command("tools", "modes:tools", "list the tools that an agent may use"),
         command("instructions", "modes:instructions", "print what an agent is told about its mode"),
@@ -195,6 +204,7 @@ def parser() -> ArgumentParser:
     for each in (
         hook := command("hook", "agents:hook", "decide the tool call on stdin; agents run this"),
         command("mcp", "agents:mcp", "run the MCP server; agents run this"),
+        confine,
     ):
         for flag, variable in FOLDER_FLAGS.items():
             each.add_argument(flag, dest=flag, metavar="DIR", help=f"{variable}, if that is not set")

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from lsp_server import __version__
 from lsp_server.agents import AGENTS
+from lsp_server.agents.record import Agent
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
@@ -21,7 +22,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
 from lsp_server.protocol import messages, times
-from lsp_server.workspace import roster
+from lsp_server.workspace import decisions, roster
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
@@ -48,6 +49,7 @@ def doctor(arguments: Namespace) -> int:
             findings += [
                 *_files(workspace),
                 *_programs(host),
+                *_confinement(workspace),
                 *_agents(workspace),
                 *_session(workspace, arguments.session),
             ]
@@ -85,6 +87,26 @@ def _programs(host: Host) -> Iterator[Finding]:
         )
 
 
+def _confinement(workspace: Workspace) -> Iterator[Finding]:
+    if decisions.can_confine():
+        yield Finding("ok", "This system can confine commands: it refused a forbidden write.")
+    elif _any_mode_confines(workspace):
+        is_asked = workspace.catalog.settings.confinement_missing == "ask"
+        outcome = "you are asked about each one that would need it" if is_asked else "they run unconfined"
+        yield Finding("note", f"This system cannot confine commands, so {outcome}.")
+
+
+def _any_mode_confines(workspace: Workspace) -> bool:
+    return workspace.catalog.settings.confine_commands or any(mode.confines for mode in workspace.catalog.all)
+
+
+def _confinement_gaps(agent: Agent) -> Iterator[str]:
+    if not agent.wrapped_shells:
+        yield f"{agent.name} cannot have its commands confined by a hook. Its model is told to wrap them itself."
+    if agent.keeps_its_shell or not agent.wrapped_shells:
+        yield f"{agent.name}'s own rules for commands cannot see into a confined one. Repeat them in deny.command."
+
+
 def _agents(workspace: Workspace) -> Iterator[Finding]:
     home = workspace.process.folders.home
     targets = [
@@ -114,6 +136,8 @@ def _agent(workspace: Workspace, target: InstallTarget) -> Iterator[Finding]:
     yield Finding("ok", f"{name} has the hook and the MCP server, in {target.hooks_file}.")
     for obstacle in checkup.obstacles(target, setup, workspace.root):
         yield Finding("problem", f"{name}: {obstacle}")
+    if _any_mode_confines(workspace):
+        yield from (Finding("note", text) for text in _confinement_gaps(target.agent))
     called_at = roster.last_call_of(workspace, name)
     if called_at is None or called_at < os.path.getmtime(target.hooks_file):
         yield Finding("note", f"{name} has not called the hook since it was installed. Restart it.")

@@ -7,6 +7,7 @@ EXAMPLES = {
     "agents": "--json",
     "sessions": "",
     "exec": "--mode plan -- codex",
+    "confine": "--mode plan -- pytest",
     "tools": "--mode plan",
     "instructions": "--mode plan",
     "can": "write_to_file --path src/app.py",

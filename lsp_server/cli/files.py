@@ -35,6 +35,16 @@ customModes:
       - read
       - - edit
         - fileRegex: \.mdx?$
+  - slug: tester
+    name: Tester
+    description: Runs any command, and changes only tests/
+    roleDefinition: You write and run this project's tests, and leave the code under test as it is.
+    groups:
+      - read
+      - - edit
+        - fileRegex: ^tests/
+      - - command
+        - confine: true # the kernel holds each command to the same limit
 """
 
 
@@ -44,7 +54,7 @@ def init(workspace: Workspace, arguments: Namespace) -> int:
     if os.path.lexists(path):
         raise Refusal("file-changed", f"{path} already exists.")
     FileChange(path, "", _STARTER).write()
-    return _report(workspace, arguments, f"Wrote {path}, with two modes to start from.")
+    return _report(workspace, arguments, f"Wrote {path}, with three modes to start from.")
 
 
 @in_workspace

@@ -12,10 +12,11 @@ from lsp_server.cli.output import print_json, warn
 from lsp_server.install import helix
 from lsp_server.install.installers import is_present, setup_for
 from lsp_server.install.plan import Plan, Setup
-from lsp_server.install.target import InstallTarget, folder_flags
+from lsp_server.install.target import InstallTarget
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import without_controls
 from lsp_server.system.folders import Folders
+from lsp_server.system.ourselves import folder_flags
 from lsp_server.system.saving import FileChange
 from lsp_server.workspace.roots import find_root
 

@@ -16,7 +16,7 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Decision
 from lsp_server.policy.decide import holds_in_every_mode
-from lsp_server.workspace import calls, conversations
+from lsp_server.workspace import calls, conversations, wrapping
 from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.conversations import Visit
 from lsp_server.workspace.host import Host
@@ -63,6 +63,8 @@ class Answering(NamedTuple):
         text = instructions.briefing(
             workspace, session, _BRIEFING_BYTES, is_planning=event.is_in_own_plan_mode
         )
+        if not event.agent.wrapped_shells:
+            text = f"{text}\n\n{wrapping.how_to_wrap(workspace, session)}".rstrip()
         if (
             "agent_id" in event.payload and event.moment == "start"
         ):  # a subagent, whose parent has heard none of this
@@ -92,13 +94,21 @@ class Answering(NamedTuple):
         is_agents_to_ask = event.would_ask_user and workspace.catalog.settings.approvals == "agent"
         # Only our own approval can be remembered for a tool.
         if decision.mandatory and (decision.rule == "unknown-tool" or not is_agents_to_ask):
-            return self._ask_user(workspace, session.name, call, asker)
-        calls.log_outcome(workspace, session.name, call, decision, asker)
-        if decision.mandatory:
-            return agent.replies.question(decision.reason)
-        return agent.replies.no_opinion()
+            decision = self._ask_user(workspace, session.name, call, asker)
+            if decision.decision == "deny":
+                return agent.replies.denial(_with_ways_out(workspace, call, decision, None))
+        else:
+            calls.log_outcome(workspace, session.name, call, decision, asker)
+        question = decision.reason if decision.mandatory else None
+        if decision.confined and call.command and event.can_be_rewritten:  # or else it came wrapped
+            exception = calls.latest_denial(workspace, session, call, asker)
+            line = wrapping.wrapped(
+                workspace, session, call.command, exception, shows_steps=not agent.keeps_its_shell
+            )
+            return agent.replies.rewrite({**event.input, "command": line}, question)
+        return agent.replies.question(question) if question else agent.replies.no_opinion()
 
-    def _ask_user(self, workspace: Workspace, session: str, call: Call, asker: Asker) -> Reply:
+    def _ask_user(self, workspace: Workspace, session: str, call: Call, asker: Asker) -> Decision:
         import asyncio  # slow to import, and few calls wait
 
         from lsp_server.workspace import waiting
@@ -107,10 +117,7 @@ class Answering(NamedTuple):
             message = "It needs the user's approval, but the state folder is locked or read-only."
             raise Refusal("store-unavailable", message)
         self.extend_deadline(workspace.catalog.settings.timeout_seconds)
-        decision, _ = asyncio.run(waiting.request_tool(workspace, session, call, asker))
-        if decision.decision == "deny":
-            return self.event.agent.replies.denial(_with_ways_out(workspace, call, decision, None))
-        return self.event.agent.replies.no_opinion()
+        return asyncio.run(waiting.request_tool(workspace, session, call, asker)).decision
 
 
 def _on_leaving_plan(event: HookEvent, session: Session) -> str:

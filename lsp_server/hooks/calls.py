@@ -13,7 +13,7 @@ from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
 from lsp_server.policy.patches import patched_paths
 from lsp_server.system.paths import below, is_within, locate, temporary_folder
-from lsp_server.workspace import decisions
+from lsp_server.workspace import decisions, wrapping
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -37,7 +37,8 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
         folder = os.path.join(
             event.cwd, text(event.input, *event.agent.folder_keys.split(), *FOLDER_KEYS) or ""
         )
-        return Call(tool, command=_command(event), folder=folder)
+        call = Call(tool, command=_command(event), folder=folder, can_be_wrapped=event.can_be_rewritten)
+        return wrapping.unwrapped(workspace, session, call)
     if name == "access_mcp_resource":
         return Call(tool, server=text(event.input, "server", "serverName", "server_name"))
     if tools.GROUP_OF.get(name) == "read":

@@ -35,6 +35,17 @@ class HookEvent(NamedTuple):
         )
 
     @property
+    def can_be_rewritten(self) -> bool:
+        """Whether our reply can replace the command."""
+        is_old_plugin = "output" in self.payload and not self.payload.get("takes_input")
+        return (
+            self.tool in self.agent.wrapped_shells.split()
+            and self.name not in self.agent.tools_of_events
+            and isinstance(self.input.get("command"), str)
+            and not is_old_plugin
+        )
+
+    @property
     def would_ask_user(self) -> bool:
         """Whether a reply of "ask" would reach the user. It need not, where the agent approves by itself."""
         return self.agent.asks_reliably and self.payload.get("permission_mode") in (None, "default", "plan")

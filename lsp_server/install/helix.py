@@ -10,12 +10,12 @@ from functools import cache, partial
 from lsp_server.agents import HELIX_FOLDERS
 from lsp_server.install import entries
 from lsp_server.install.plan import ConfigFile, Setup
-from lsp_server.install.target import own_command
 from lsp_server.install.toml_config import Statement, Table, TomlConfig, toml_file
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.system import programs
+from lsp_server.system.ourselves import own_command
 
 _NAME, _SERVERS = "agent-modes", "language-servers"
 _OUR_SERVER = ("language-server", _NAME)

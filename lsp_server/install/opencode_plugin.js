@@ -37,10 +37,12 @@ export const AgentModes = async ({ directory }) => {
       await hook({ hook_event_name: "UserPromptSubmit", session_id: conversationOf(sessionID), prompt }).catch(() => {});
     },
     "tool.execute.before": async (input, output) => {
-      const reply = await hook({ input: { ...input, sessionID: conversationOf(input.sessionID) }, output });
+      const sessionID = conversationOf(input.sessionID);
+      const reply = await hook({ input: { ...input, sessionID }, output, takes_input: true });
       if (reply.decision === "deny") {
         throw new Error(reply.reason);
       }
+      Object.assign(output.args, reply.hookSpecificOutput?.tool_input);
     },
     "experimental.chat.system.transform": async (input, output) => {
       const session_id = conversationOf(input.sessionID);

@@ -3,14 +3,13 @@
 import os
 import re
 import shlex
-import sys
 from typing import NamedTuple
 
 from lsp_server.agents.record import Agent, ConfigPath
 from lsp_server.model import limits
 from lsp_server.model.environment import FOLDER_FLAGS
 from lsp_server.model.refusal import Refusal
-from lsp_server.system import programs
+from lsp_server.system.ourselves import folder_flags, own_command
 
 # Above the longest that the hook takes: the wait for the user, and its own deadline.
 TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60
@@ -75,26 +74,6 @@ class InstallTarget(NamedTuple):
         if self.project:
             return f"if command -v agent-modes >/dev/null 2>&1; then {line}; else {if_missing}; fi"
         return line
-
-
-def own_command() -> list[str]:
-    """How another program should start us. The path is full, since its PATH may not be the user's."""
-    beside = programs.find(os.path.join(os.path.dirname(sys.executable), "agent-modes"))
-    on_path = programs.find("agent-modes")
-    if beside and on_path and os.path.samefile(beside, on_path):
-        return [os.path.abspath(on_path)]  # an installer's link, which outlives upgrades
-    return [beside] if beside else [sys.executable, "-P", "-m", "lsp_server"]
-
-
-def folder_flags() -> list[str]:
-    """The variables that have moved our folders, as flags, since an agent may be started without them."""
-    flags = []
-    for flag, variable in FOLDER_FLAGS.items():
-        if folder := os.environ.get(variable):
-            flags += [flag, os.path.abspath(folder)]
-            if flag == "--home":
-                break  # it overrides the others
-    return flags
 
 
 def is_our_hook(line: object) -> bool:

@@ -58,6 +58,9 @@ class _Conversion:
         ]
         return not used or self.lacks(" and ".join(used), withheld)
 
+    def passes_confinement(self) -> bool:
+        return not self.mode.confines or self.lacks("confinement", "the shell")
+
     def reads(self, names: dict[str, str]) -> list[str]:
         granted = [theirs for theirs, ours in names.items() if all(map(self.mode.has_tool, ours.split()))]
         of_files = [theirs for theirs in granted if re.search("read_file|search_files", names[theirs])]
@@ -85,7 +88,7 @@ class _Conversion:
             return False
         if limit := restriction(mode, "command"):
             return self.lacks(f"the limit on commands ({limit})", "the shell")
-        if not self.passes_deny("the shell", "read", "edit", "command"):
+        if not (self.passes_confinement() and self.passes_deny("the shell", "read", "edit", "command")):
             return False
         return not self.limits_writes or self.lacks("a limit on the files that commands write", "the shell")
 
@@ -153,7 +156,9 @@ def _opencode_edits(conversion: _Conversion) -> str | dict[str, str]:
 
 def _opencode_commands(conversion: _Conversion) -> str | dict[str, str]:
     mode = conversion.mode
-    if not mode.has_tool("execute_command") or not conversion.passes_deny("the shell", "read", "edit"):
+    if not mode.has_tool("execute_command") or not conversion.passes_confinement():
+        return "deny"
+    if not conversion.passes_deny("the shell", "read", "edit"):
         return "deny"
     prefixes = [*mode.denied_commands, *(prefix for deny in conversion.denies for prefix in deny.command)]
     if mode.full_auto_run and not (conversion.limits_writes or prefixes or restriction(mode, "command")):

@@ -35,6 +35,10 @@ class Deny(NamedTuple):
     def under(self, key: DenyKey) -> tuple[str, ...]:
         return {"read": self.read, "edit": self.edit, "command": self.command, "mcp": self.mcp}[key]
 
+    @property
+    def closes_files(self) -> bool:
+        return bool(self.read or self.edit)
+
     def in_words(self, key: DenyKey) -> str | None:
         """Return a list as in `never ".env*", except ".env.example"`."""
         patterns = self.under(key)

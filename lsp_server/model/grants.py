@@ -95,6 +95,10 @@ def _tools(modes: Sequence[Mode], group: str) -> list[str]:
 
 def _describe(modes: Sequence[Mode], group: str) -> str:
     limits = list(dict.fromkeys(filter(None, (restriction(mode, group) for mode in modes))))
+    if group == "command" and any(mode.confines for mode in modes):
+        limits.append("confined")
+    if group == "command" and (scratch := [path for mode in modes for path in mode.scratch]):
+        limits.append(f"with {series(map(quoted, dict.fromkeys(scratch)))} as scratch")
     if len(usable := _tools(modes, group)) < len(tools.GROUPS[group]):
         limits.append(f"with {series(usable)}")
     if limits:
@@ -115,9 +119,8 @@ def _wider(new: Mode, old: Mode, group: str) -> bool:
         case "edit":
             return writes_more
         case "command":
-            return (
-                writes_more or _exceeds(new.allowed_commands, old.allowed_commands) or _denies_less(new, old)
-            )
+            runs_more = _exceeds(new.allowed_commands, old.allowed_commands) or _denies_less(new, old)
+            return writes_more or runs_more or _confines_less(new, old)
         case "mcp":
             return _exceeds(new.mcp_servers, old.mcp_servers) or new.deny.is_looser(old.deny, "mcp")
     return False
@@ -134,6 +137,10 @@ def _runs_more_readers(new: Mode, old: Mode) -> bool:
 
 def _denies_less(new: Mode, old: Mode) -> bool:
     return not {*old.denied_commands, *old.deny.command} <= {*new.denied_commands, *new.deny.command}
+
+
+def _confines_less(new: Mode, old: Mode) -> bool:
+    return (old.confines and not new.confines) or _exceeds(new.scratch, old.scratch)
 
 
 def _exceeds(new: Sequence[str] | None, old: Sequence[str] | None) -> bool:

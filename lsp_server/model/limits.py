@@ -16,4 +16,5 @@ COMMAND_CHARACTERS = 4_000_000
 COMMAND_WORDS = 50_000  # counting each operator, and each quoted or expanded part of a word
 PATTERNS = 2_000  # in one `deny` list
 FOLDER_ENTRIES = 100_000  # that are looked at for one folder or wildcard of a command
+CONFINED_ENTRIES = 1_000_000  # in the project of a confined command
 PATHS = 10_000  # that one call names

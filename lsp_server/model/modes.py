@@ -22,6 +22,8 @@ class Group(NamedTuple):
     allowed_commands: tuple[str, ...] | None = None
     denied_commands: tuple[str, ...] = ()
     description: str | None = None
+    confine: bool = False
+    scratch: tuple[str, ...] = ()
 
     @classmethod
     def from_definition(cls, definition: str | list[Any]) -> "Group":
@@ -167,6 +169,16 @@ class Mode(NamedTuple):
         return command.denied_commands if command else ()
 
     @property
+    def confines(self) -> bool:
+        command = self.group("command")
+        return command is not None and command.confine
+
+    @property
+    def scratch(self) -> tuple[str, ...]:
+        command = self.group("command")
+        return command.scratch if command else ()
+
+    @property
     def mcp_servers(self) -> tuple[str, ...] | None:
         """The only servers that may be used, or None for all."""
         enabled, allowed = self.enabled_mcp_servers, self.allowed_mcp_servers
@@ -179,6 +191,8 @@ _GROUP_KEYS = {
     "fileRegex": "file_regex",
     "allowedCommands": "allowed_commands",
     "deniedCommands": "denied_commands",
+    "confine": "confine",
+    "scratch": "scratch",
     "description": "description",
 }
 

@@ -21,5 +21,7 @@ Rule = Literal[
     "changes-mode",
     "granted",
     "needs-approval",
-    "exception",  # not a row: the user lifted a denial once
+    # These are no rows.
+    "confinement",  # the command should be confined, and cannot be
+    "exception",  # the user lifted a denial once
 ]

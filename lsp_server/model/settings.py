@@ -19,6 +19,8 @@ DEFAULTS: SettingsTable = {
     "notify_command": [],
     "read_only_commands": [],
     "read_only_mcp_servers": [],
+    "confine_commands": False,
+    "confinement_missing": "ask",
     "switch": {"timeout_seconds": 45, "auto_approve": [], "approve_narrower": False, "never": []},
     "features": {
         "spec_mode": False,
@@ -41,11 +43,21 @@ DEFAULTS: SettingsTable = {
 CAUTIOUS: SettingsTable = {
     "auto_run_disabled": True,
     "privacy_mode": "no_storage",
+    "confine_commands": True,
+    "confinement_missing": "ask",
     "switch": {"auto_approve": [], "approve_narrower": False},
     "features": dict.fromkeys(DEFAULTS["features"], False),
 }
 
-_LIMITING = ("deny", "default_mode", "global_modes_file", "approvals", "auto_run_disabled", "privacy_mode")
+_LIMITING = (
+    "deny",
+    "default_mode",
+    "global_modes_file",
+    "approvals",
+    "auto_run_disabled",
+    "privacy_mode",
+    "confine_commands",
+)
 
 
 class AgentSettings(NamedTuple):
@@ -77,6 +89,8 @@ class Settings(NamedTuple):
     notify_command: tuple[str, ...]
     read_only_commands: tuple[str, ...]
     read_only_mcp_servers: frozenset[str]
+    confine_commands: bool
+    confinement_missing: Literal["ask", "run"]
     timeout_seconds: float
     auto_approve: tuple[str, ...]
     approve_narrower: bool
@@ -104,6 +118,8 @@ class Settings(NamedTuple):
             notify_command=tuple(merged["notify_command"]),
             read_only_commands=tuple(merged["read_only_commands"]),
             read_only_mcp_servers=frozenset(merged["read_only_mcp_servers"]),
+            confine_commands=merged["confine_commands"],
+            confinement_missing=merged["confinement_missing"],
             timeout_seconds=merged["switch"]["timeout_seconds"],
             auto_approve=tuple(merged["switch"]["auto_approve"]),
             approve_narrower=merged["switch"]["approve_narrower"],

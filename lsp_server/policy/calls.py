@@ -19,6 +19,7 @@ class Call(NamedTuple):
     target_mode: str | None = None
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
+    can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
 
 
 class Decision(NamedTuple):
@@ -28,6 +29,7 @@ class Decision(NamedTuple):
     mode: str
     mandatory: bool = False
     denied_by: DenySource | None = None
+    confined: bool = False  # the command must be run through `agent-modes confine`
 
 
 class Location(NamedTuple):
@@ -77,6 +79,7 @@ class Context(NamedTuple):
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
+    can_confine: Callable[[], bool]  # on this system
 
 
 def describe(call: Call) -> str:

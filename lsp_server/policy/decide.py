@@ -10,6 +10,7 @@ from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
 from lsp_server.policy.case import Case
 from lsp_server.policy.commanding import command_restricted, runs_freely
+from lsp_server.policy.confinement.need import with_confinement
 from lsp_server.policy.denying import denied
 from lsp_server.policy.editing import file_restricted, writes_without_edit
 from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
@@ -31,7 +32,8 @@ def decide(mode: Mode, call: Call, context: Context) -> Decision:
 def decide_under(modes: Sequence[Mode], call: Call, context: Context) -> Decision:
     """Decide for a mode that is followed by its ceilings. The strictest decision stands."""
     decisions = [decide(mode, part, context) for part in _parts(call, context) for mode in modes]
-    return strictest(decisions)._replace(mode=modes[0].slug)
+    decision = strictest(decisions)._replace(mode=modes[0].slug)
+    return with_confinement(decision, modes, call, context)
 
 
 def _parts(call: Call, context: Context) -> list[Call]:
@@ -100,7 +102,8 @@ def _feature_off(case: Case) -> Decision | None:
 
 
 def _unknown_tool(case: Case) -> Decision | None:
-    if case.group is not None or (case.mode.edits_freely and runs_freely(case.mode)):
+    mode = case.mode
+    if case.group is not None or (mode.edits_freely and runs_freely(mode) and not mode.confines):
         return None
     reason = (
         f"{case.title} cannot tell what {quoted(case.call.tool)} does: "

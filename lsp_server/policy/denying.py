@@ -1,7 +1,7 @@
 """Holding a call to the `deny` lists: the mode's own, and those for every mode."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -95,25 +95,48 @@ def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
             yield from _closed("A command that may change", subject.read, "edit", source, case)
 
 
+class ClosedFiles:
+    """One list of file patterns, applied to absolute paths. A folder's path ends in `/`."""
+
+    def __init__(self, source: DenySource, key: DenyKey, context: Context) -> None:
+        listed = source.deny.under(key)
+        self._source, self._context = source, context
+        self._every = FilePatterns(listed, context.regex_of, context.matches)
+        self._from_home = FilePatterns(
+            [each for each in listed if "~/" in each[:3]], context.regex_of, context.matches
+        )
+
+    def closing(self, path: str) -> str | None:
+        """Return the pattern that closes a path."""
+        return next(filter(None, (patterns.closing(name) for patterns, name in self._views(path))), None)
+
+    def among(self, folder: str, names: Sequence[str]) -> Iterator[str]:
+        """Yield those of a folder's entries that are closed."""
+        for patterns, sample in self._views(posixpath.join(folder, "_")):
+            yield from (name for name in names if patterns.closing(sample[:-1] + name))
+
+    def _views(self, path: str) -> Iterator[tuple[FilePatterns, str]]:
+        """Yield each name by which a path is known, with the patterns that are tried on it."""
+        names = self._context.names_under(self._source.root, path)
+        yield from ((self._every, name) for name in names)
+        # An ignore file speaks of its project alone. Its `tmp/` does not mean the system's.
+        beyond = self._from_home if names or self._source.holder == "ignore file" else self._every
+        if not beyond.is_empty:
+            yield beyond, _full_name(path, self._context)
+
+
 def _closed(
     verb: str, files: list[Touched], key: DenyKey, source: DenySource, case: Case
 ) -> Iterator[_Breach]:
-    context, listed = case.context, source.deny.under(key)
-    every = FilePatterns(listed, context.regex_of, context.matches)
-    from_home = FilePatterns([each for each in listed if "~/" in each[:3]], context.regex_of, context.matches)
+    closed = ClosedFiles(source, key, case.context)
     if verb == "Changing" and case.group == "edit" and not files:
         yield _Breach("An edit that names no path", key, None)
     for file in files:
         act = f"{verb} {quoted(file.path)}"
         if file.location is None and not case.script:
             yield _Breach(act, key, None)
-        for form in _forms(file, context):
-            names = context.names_under(source.root, form)
-            full_name = _full_name(form, context)
-            # An ignore file speaks of its project alone. Its `tmp/` does not mean the system's.
-            beyond = from_home if names or source.holder == "ignore file" else every
-            patterns = [*map(every.closing, names), beyond.closing(full_name)]
-            if pattern := next(filter(None, patterns), None):
+        for form in _forms(file, case.context):
+            if pattern := closed.closing(form):
                 yield _Breach(act, key, pattern)
 
 

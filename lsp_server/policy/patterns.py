@@ -24,6 +24,10 @@ class FilePatterns:
         self._matches_in_time = matches
         self._deciding = cache(self._last_match)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._last_first
+
     def closing(self, name: str) -> str | None:
         """Return the pattern that closes a file, or a folder with its `/`. As in Git, a closed folder closes all."""
         for part in re.finditer("[^/]+/?", name):

@@ -16,6 +16,7 @@ NAMES = (*PROJECT_FILES, *GLOBAL_FILES, *IGNORE_FILES, ".git", *PROTECTED_NAMES)
 _PREFIXES = tuple(name.removesuffix("*") for name in NAMES if name.endswith("*"))
 _WHOLE = [name for name in NAMES if "/" not in name and "*" not in name]
 _PAIRS = [name.split("/") for name in NAMES if "/" in name]  # a folder, and one inside it
+_LAST_NAMES = frozenset(name.rpartition("/")[2] for name in NAMES)
 # cmd would run one of these in place of a shared hook, since it looks in the current folder first.
 _STAND_IN = re.compile(r"agent-modes\.(bat|cmd|com|exe|jse?|msc|vb[es]|ws[fh])/")
 
@@ -24,6 +25,12 @@ def is_protected(path: str, context: Context) -> bool:
     """Whether `path` leads to such a file, by its own name or through a symlink. It may hold wildcards."""
     location = context.locate(path)
     return location is not None and any(_sets_permissions(form, context) for form in location)
+
+
+def may_be_protected(name: str) -> bool:
+    """A quick test of a path's last name. A file with another name is protected only through its folder."""
+    name = name.lower().rstrip(". ")
+    return name in _LAST_NAMES or name.startswith((*_PREFIXES, "agent-modes."))
 
 
 def holds_protected(path: str, context: Context) -> bool:

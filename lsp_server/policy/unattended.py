@@ -32,4 +32,6 @@ def needs_no_approval(modes: Sequence[Mode], call: Call, prefixes: Sequence[str]
     grant = Mode("", "", groups=groups, auto_run=True, full_auto_run=True)
     if group == "command":  # without the other edit tools, `rm` and `mv` are commands like any other
         grant = grant._replace(enabled_tools=("read_file", "edit_file", "execute_command"))
-    return decide_under([grant], call, context._replace(is_temporary=lambda _: False)).decision == "allow"
+    settings = context.settings._replace(confine_commands=False)  # that is the real modes' concern
+    context = context._replace(settings=settings, is_temporary=lambda _: False)
+    return decide_under([grant], call, context).decision == "allow"

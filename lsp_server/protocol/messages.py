@@ -9,10 +9,11 @@ from lsp_server.model.denials import Denial
 from lsp_server.model.events import Event, EventDetails
 from lsp_server.model.grants import widening
 from lsp_server.model.sessions import Session
+from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
-from lsp_server.workspace import roster
+from lsp_server.workspace import decisions, roster
 from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.workspace import Workspace
 
@@ -59,6 +60,8 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         add("Its file has an error, so its last good definition is in use.", "stale")
     if not mode.trusted and mode.slug in PROTECTED:
         add("It keeps the built-in's limits until you trust this project's modes.", is_warning=False)
+    if decisions.confines(workspace, session):
+        found.append(_about_confinement(workspace))
     if missed := session.missed_request:
         add(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
     if wider := roster.wider_than(workspace, session):
@@ -71,6 +74,32 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     if not session.agent_seen and not roster.recent(workspace):
         add("No agent is connected, so nothing enforces this mode.", NO_AGENT, is_warning=False)
     return found
+
+
+def _about_confinement(workspace: Workspace) -> Notice:
+    if decisions.can_confine():
+        return {"text": "Commands are confined to its limits on files.", "flag": None, "isWarning": False}
+    if workspace.catalog.settings.confinement_missing == "run":
+        text = "This system cannot confine commands, and your settings let them run unconfined."
+        return {"text": text, "flag": "unconfined", "isWarning": True}
+    text = "This system cannot confine commands, so you are asked about each one that would need it."
+    return {"text": text, "flag": None, "isWarning": False}
+
+
+def confinement_advice(workspace: Workspace, session: Session, exception: int | None) -> str:
+    """Word the line that follows a confined command which has met a permission error."""
+    edits = "no file of the project"
+    if all(mode.edits for mode in session.deciders):
+        edits = decisions.limits_on(session.deciders, "edit") or "the project's files"
+    sentences = [
+        f"Mode {quoted(session.mode.slug)} confines commands, which can cause a permission error.",
+        f"They may change {edits}, apart from $TMPDIR and caches.",
+        "They cannot touch what a deny list closes, or add a file beside one that they may not change.",
+    ]
+    if exception:
+        tool = f"request_exception of the MCP server {SERVER_NAME}"
+        sentences.append(f'To run this one command unconfined, call the tool {tool} with id "{exception}".')
+    return " ".join(sentences)
 
 
 def _wider_agents(workspace: Workspace, agents: list[ListedAgent]) -> str:

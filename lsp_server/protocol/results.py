@@ -112,6 +112,7 @@ class DecisionView(TypedDict):
     reason: str
     mode: str
     mandatory: bool
+    confined: bool
 
 
 class ToolResultView(DecisionView):

@@ -108,6 +108,7 @@ def decision(decision: Decision) -> results.DecisionView:
         "reason": decision.reason,
         "mode": decision.mode,
         "mandatory": decision.mandatory,
+        "confined": decision.confined,
     }
 
 

@@ -21,7 +21,7 @@ from lsp_server.runs.agent import AgentProcess, as_json, started
 from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import Failure, kept_process
 from lsp_server.store import runs
-from lsp_server.workspace import instructions, waiting
+from lsp_server.workspace import instructions, waiting, wrapping
 from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.process import POLL_SECONDS
@@ -145,7 +145,10 @@ class Supervisor:
                 await self.turn(agent, _DENIED.format(self.denial))
 
     async def turn(self, agent: AgentProcess, prompt: str) -> None:
-        briefing = instructions.instructions(self.workspace, self.workspace.session(self.run.session)).text
+        workspace = self.workspace
+        session = workspace.session(self.run.session)
+        parts = instructions.instructions(workspace, session).text, wrapping.how_to_wrap(workspace, session)
+        briefing = "\n\n".join(filter(None, parts))
         text = prompt if briefing == self.briefed else f"{briefing}\n\n{self.history}The task:\n\n{prompt}"
         self.briefed, self.denial, self.in_turn = briefing, None, True
         reply = asyncio.ensure_future(agent.prompt(text))
@@ -202,7 +205,8 @@ class Supervisor:
         workspace, run = self.workspace, self.run
         given = {key: value for key, value in request.items() if value}
         request = self.calls.get(request["toolCallId"], {}) | given
-        call = permissions.call_of(request, workspace.session(run.session).mode)
+        session = workspace.session(run.session)
+        call = wrapping.unwrapped(workspace, session, permissions.call_of(request, session.mode))
         asker = Asker(f"{run.agent} (run {run.name})")
         decision, outcome = await waiting.request_tool(
             workspace, run.session, call, asker, on_asked=lambda: self.update(status="waiting")

@@ -22,10 +22,15 @@ def get(database: Database, id: int) -> Denial | None:
 
 
 def latest(database: Database, workspace: str) -> Denial | None:
-    row = database.row(
-        f"SELECT {_COLUMNS} FROM denials WHERE workspace = ? ORDER BY id DESC LIMIT 1", workspace
-    )
+    """Return the last call that was really denied. One that was only confined may have gone well."""
+    query = f"SELECT {_COLUMNS} FROM denials WHERE workspace = ? AND rule != 'confinement' ORDER BY id DESC LIMIT 1"
+    row = database.row(query, workspace)
     return _denial(row) if row else None
+
+
+def latest_id(database: Database, key: str) -> int | None:
+    row = database.row("SELECT id FROM denials WHERE key = ? ORDER BY id DESC LIMIT 1", key)
+    return int(row[0]) if row else None
 
 
 def excepted(database: Database, key: str) -> list[Denial]:

@@ -1,11 +1,13 @@
 """Listing a project's files, as Git sees them."""
 
+import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from threading import Timer
 from typing import NamedTuple
 
+from lsp_server.policy.confinement.tree import above
 from lsp_server.system.programs import runnable
 
 MAX_FILES = 20_000
@@ -33,11 +35,42 @@ def project_files(root: str, pathspecs: Sequence[str] = ()) -> Listing:
         )
 
 
+def ignored_whole(root: str, folders: Collection[str]) -> set[str]:
+    """Return those of a checkout's folders in which Git tracks nothing and would ignore a new file."""
+    if not folders:
+        return set()
+    samples = "".join(f"{folder}/_\0" for folder in folders)
+    ignored = {
+        path.removesuffix("/_")
+        for path in _paths_from_git(root, "check-ignore", "--no-index", "--stdin", input=samples)
+    }
+    if not ignored:
+        return set()
+    tracked = (
+        f"{root}/{path}"
+        for path in _paths_from_git(root, "ls-files", "--cached", "--ignored", "--exclude-standard")
+    )
+    return ignored - above(tracked)
+
+
+def _paths_from_git(root: str, *arguments: str, input: str = "") -> list[str]:
+    try:
+        git = subprocess.run(
+            _git(root, *arguments, "-z"), input=os.fsencode(input), capture_output=True, check=False
+        )
+    except OSError:
+        return []
+    return os.fsdecode(git.stdout).split("\0")[:-1]
+
+
+def _git(root: str, *arguments: str) -> list[str]:
+    # A repository's own configuration could name a file monitor, which Git would run.
+    return runnable(["git", "-C", root, "-c", "core.fsmonitor=false", *arguments])
+
+
 def _ask_git(root: str, pathspecs: Sequence[str], *options: str) -> Listing | None:
     """Return what Git lists in time, or None if it refuses."""
-    # A repository's own configuration could name a file monitor, which Git would run.
-    start = ["git", "-C", root, "-c", "core.fsmonitor=false", *options]
-    command = runnable([*start, "ls-files", "-zco", "--exclude-standard", "--", *pathspecs])
+    command = _git(root, *options, "ls-files", "-zco", "--exclude-standard", "--", *pathspecs)
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as git:
         assert git.stdout

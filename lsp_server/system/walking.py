@@ -4,12 +4,14 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import count
 from typing import Literal
 
 from lsp_server.model import limits
 from lsp_server.policy.calls import TooManyFiles
+from lsp_server.policy.confinement.tree import Entries
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _RANGE = re.compile(r"\{\w+\.\.\w+\}")
@@ -35,6 +37,33 @@ def contents(folder: str) -> Iterator[str]:
                 waiting.append(f"{inner}{entry.name}/")
             else:
                 yield inner + entry.name
+
+
+def add_tree(tree: dict[str, Entries], top: str, depth: int | None = None) -> None:
+    """List `top` and the folders below it into `tree`, as far as `depth` levels. No symlink is followed."""
+    waiting, room = [(top, 1)], limits.CONFINED_ENTRIES
+    while waiting:
+        folder, level = waiting.pop()
+        if folder not in tree:
+            tree[folder] = _by_kind(folder)
+        if (room := room - sum(map(len, tree[folder]))) < 0:
+            raise TooManyFiles
+        if level != depth:
+            inner = (os.path.join(folder, name) for name in tree[folder].folders)
+            waiting += [(path, level + 1) for path in inner if not path.endswith("/.git/objects")]
+
+
+def _by_kind(folder: str) -> Entries:
+    entries = Entries([], [], [])
+    with suppress(OSError, ValueError), os.scandir(folder) as listing:
+        for entry in listing:
+            if entry.is_symlink():
+                entries.links.append(entry.name)
+            elif entry.is_dir():
+                entries.folders.append(entry.name)
+            else:
+                entries.files.append(entry.name)
+    return entries
 
 
 def expand(folder: str, pattern: str) -> list[str]:

@@ -172,7 +172,7 @@ def tool_result(workspace: Workspace, name: str, call: Call, ticket: Ticket, out
         outcome = "superseded"
     rule = (approval and approval.rule) or decision.rule
     if outcome == "approved":
-        return Decision("allow", rule, f"The user approved {describe(call)}.", decision.mode)
+        return decisions.granted(decision, rule, f"The user approved {describe(call)}.")
     return Decision(
         "deny", rule, f"Not allowed: {describe(call)}. {_TOLD_TO_THE_ASKER[outcome]}", decision.mode
     )
@@ -294,9 +294,14 @@ def _about_call(
 
 
 def _about_denial(denial: Denial, shown: str, reason: str | None) -> _Question:
+    how = (
+        "unconfined, so that it can touch any file"
+        if denial.rule == "confinement"
+        else "though the mode denies it"
+    )
     return _Question(
         kind="tool",
-        title=f"Allow {denial.summary or one_line(shown, 120)} once, though the mode denies it?",
+        title=f"Allow {denial.summary or one_line(shown, 120)} once, {how}?",
         reason=one_line(reason or "", SHOWN_AT_MOST),
         grants=(shown,),
         subject=denial.key,

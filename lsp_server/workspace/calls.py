@@ -7,12 +7,13 @@ from lsp_server.model import tools
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.denials import Denial
 from lsp_server.model.events import EventDetails
+from lsp_server.model.rules import Rule
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line
 from lsp_server.policy.calls import Call, Decision, describe
 from lsp_server.policy.decide import is_final
 from lsp_server.system import disk
-from lsp_server.workspace import decisions, timeouts
+from lsp_server.workspace import decisions, deny_lists, timeouts
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
@@ -44,33 +45,18 @@ def rule_on(workspace: Workspace, session: Session, call: Call, asker: Asker) ->
     decision = decisions.check(workspace, session, call)
     if decision.rule == "unknown-tool" and not session.run:
         return Ruling(_for_unknown_tool(workspace, session, call, decision))
-    if decision.decision != "deny" or workspace.process.is_read_only:
+    if workspace.process.is_read_only or not (decision.decision == "deny" or decision.confined):
         return Ruling(decision)
     with workspace.changing() as state:
         if is_final(decision):
             _log(state, session.name, call, decision, asker)
             return Ruling(decision)
-        key = _key(workspace, session, call, asker)
-        if lifted := _exception(state, key, asker, call, decision):
+        if lifted := _exception(state, _key(workspace, session, call, asker), asker, call, decision):
             return Ruling(lifted)
+        if decision.confined:
+            return Ruling(decision)
         id = _log(state, session.name, call, decision, asker)
-        if store.denials.get(state.database, id):
-            return Ruling(decision, id)
-        keeps_text = state.settings.stores_text
-        denial = Denial(
-            id=id,
-            workspace=state.root,
-            session=session.name,
-            conversation=asker.conversation,
-            asker=asker.shown,
-            key=key,
-            basis=timeouts.tool_basis(session),
-            witness=disk.digest(in_full(call).encode()),
-            rule=decision.rule,
-            summary=describe(call) if keeps_text else "",
-            shown=in_full(call) if keeps_text else "",
-        )
-        store.denials.put(state.database, denial)
+        _keep(workspace, session, call, asker, id, decision.rule)
     return Ruling(decision, id)
 
 
@@ -80,7 +66,15 @@ def log_outcome(workspace: Workspace, session: str, call: Call, decision: Decisi
     if workspace.process.is_read_only or (group in ("read", "modes") and decision.rule == "granted"):
         return
     with workspace.changing() as state:
-        _log(state, session, call, decision, asker)
+        id = _log(state, session, call, decision, asker)
+        if decision.confined and not _policy_closes_files(workspace):
+            # The kernel may yet deny it something, and by then a sandbox may keep us from the store.
+            _keep(workspace, workspace.session(session), call, asker, id, "confinement")
+
+
+def latest_denial(workspace: Workspace, session: Session, call: Call, asker: Asker) -> int | None:
+    """Return the id by which an exception can be asked for this call."""
+    return store.denials.latest_id(workspace.database, _key(workspace, session, call, asker))
 
 
 def tool_key(tool: str) -> str:
@@ -115,6 +109,33 @@ def _log(state: State, session: str, call: Call, decision: Decision, asker: Aske
         if logged := store.events.recent_with_call(state.database, details["call"]):
             return logged
     return state.log(session, "denial" if decision.decision == "deny" else "call", **details)
+
+
+def _keep(workspace: Workspace, session: Session, call: Call, asker: Asker, id: int, rule: Rule) -> None:
+    """Store what an exception for a call would need."""
+    if store.denials.get(workspace.database, id):
+        return
+    keeps_text = workspace.catalog.settings.stores_text
+    denial = Denial(
+        id=id,
+        workspace=workspace.root,
+        session=session.name,
+        conversation=asker.conversation,
+        asker=asker.shown,
+        key=_key(workspace, session, call, asker),
+        basis=timeouts.tool_basis(session),
+        witness=disk.digest(in_full(call).encode()),
+        rule=rule,
+        summary=describe(call) if keeps_text else "",
+        shown=in_full(call) if keeps_text else "",
+    )
+    store.denials.put(workspace.database, denial)
+
+
+def _policy_closes_files(workspace: Workspace) -> bool:
+    """No exception lifts the system's policy, so under one that closes files no command is let out."""
+    sources = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    return any(source.holder == "policy" and source.deny.closes_files for source in sources)
 
 
 def _exception(state: State, key: str, asker: Asker, call: Call, denied: Decision) -> Decision | None:

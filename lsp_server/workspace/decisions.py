@@ -10,11 +10,12 @@ from lsp_server.model import tools
 from lsp_server.model.builtins import PROTECTED, with_ceiling
 from lsp_server.model.grants import is_wider, restriction
 from lsp_server.model.modes import Mode
-from lsp_server.model.rules import Verdict
+from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import quoted
 from lsp_server.policy import protected
 from lsp_server.policy.calls import Call, Context, Decision, Disk, describe
+from lsp_server.policy.confinement import need
 from lsp_server.policy.decide import decide_ordinary, decide_under, holds_in_every_mode, is_final, strictest
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
@@ -44,24 +45,29 @@ def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
 
 
 def check(workspace: Workspace, session: Session, call: Call) -> Decision:
-    catalog, context = workspace.catalog, _context(workspace, session, call.folder)
+    catalog, context = workspace.catalog, context_of(workspace, session, call.folder)
     decision = decide_under(session.deciders, call, context)
     if decision.rule == "needs-approval" and session.run:
         prefixes = [*session.run.allow, *catalog.settings.runs.allow]
         if needs_no_approval(session.deciders, call, prefixes, context):
-            return Decision("allow", "granted", f"A run may use {describe(call)} unasked.", decision.mode)
+            return granted(decision, "granted", f"A run may use {describe(call)} unasked.")
     if decision.decision == "ask":
         remembered = sessions.remembered(workspace.database, workspace.root, session.name)
         if remembered and call_key(workspace, session, call) in remembered:
-            return Decision("allow", "granted", f"The user has allowed {describe(call)}.", decision.mode)
+            return granted(decision, "granted", f"The user has allowed {describe(call)}.")
     if decision.decision == "deny" and not (is_final(decision) or holds_in_every_mode(decision)):
         notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
         return decision._replace(reason=" ".join(filter(None, notes)))
     return decision
 
 
+def granted(asked: Decision, rule: Rule, reason: str) -> Decision:
+    """Allow a call that needed approval. If it was to be confined, it still is."""
+    return Decision("allow", rule, reason, asked.mode, confined=asked.confined)
+
+
 def available_tools(workspace: Workspace, session: Session) -> list[AvailableTool]:
-    context, found = _context(workspace, session), []
+    context, found = context_of(workspace, session), []
     for name, group in tools.GROUP_OF.items():
         decision = strictest([decide_ordinary(mode, name, context) for mode in session.deciders]).decision
         if decision != "deny":
@@ -91,7 +97,7 @@ def call_key(workspace: Workspace, session: Session, call: Call) -> str:
     located = [
         locate(os.path.join(_base(workspace, session), call.folder), path) or path for path in call.paths
     ]
-    same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=())
+    same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=(), can_be_wrapped=True)
     return disk.digest(ascii((same, located, tool_basis(session))).encode())
 
 
@@ -100,7 +106,7 @@ def _base(workspace: Workspace, session: Session) -> str:
     return session.run.folder if session.run else workspace.root
 
 
-def _context(workspace: Workspace, session: Session, folder: str = "") -> Context:
+def context_of(workspace: Workspace, session: Session, folder: str = "") -> Context:
     state, folders = workspace.state(), workspace.process.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
     named = (os.path.join(workspace.root, name) for name in protected.NAMES)
@@ -127,7 +133,20 @@ def _context(workspace: Workspace, session: Session, folder: str = "") -> Contex
         matches=workspace.process.matcher.matches,
         find_mode=state.catalog.get,
         uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),
+        can_confine=can_confine,
     )
+
+
+def confines(workspace: Workspace, session: Session) -> bool:
+    """Whether a session's commands are to be confined."""
+    shared = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    return need.confines(session.deciders, workspace.catalog.settings, shared)
+
+
+def can_confine() -> bool:
+    from lsp_server.system import kernel  # slow to import, and most modes do not confine
+
+    return kernel.can_confine()
 
 
 @lru_cache(maxsize=16)

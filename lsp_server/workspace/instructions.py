@@ -12,7 +12,7 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import one_line, quoted
 from lsp_server.system import disk
 from lsp_server.system.paths import below
-from lsp_server.workspace import deny_lists, rules
+from lsp_server.workspace import decisions, deny_lists, rules
 from lsp_server.workspace.workspace import Workspace
 
 _MAX_BYTES = 2 * MIB  # of all rules files together
@@ -22,6 +22,12 @@ _OPENING = (
     "It grants nothing: your own permissions, and any plan mode of your own, still apply on top of it."
 )
 _DENIED = {"read": "reading and editing", "edit": "editing", "command": "commands", "mcp": "MCP tools"}
+_CONFINED = (
+    "Commands are confined: the kernel holds them, and all that they start, to the same limits on files. "
+    "They may also write $TMPDIR and the usual caches and build folders. "
+    "Make new files with your edit tool."
+)
+_NOT_CONFINED = "The limits on files hold for commands too, and for all that they start."
 _THE_REST = "\n[The current_mode tool gives the rest.]"
 
 
@@ -116,6 +122,8 @@ def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False
             for key in DENY_KEYS
             if (words := source.deny.in_words(key))
         ]
+    if decisions.confines(workspace, session):
+        lines.append(_CONFINED if decisions.can_confine() else _NOT_CONFINED)
     lines.append("Anything else is denied.")
     if session.mode.has_tool("switch_mode"):
         lines[-1] += " To do more, ask the user for another mode with the switch_mode tool."

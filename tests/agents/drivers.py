@@ -26,6 +26,10 @@ class Agent:
         self.environment = {"HOME": str(site.home), "PATH": os.pathsep.join([*tools, "/usr/bin", "/bin"])}
         self.configure()
 
+    def add_settings(self, path, **settings):
+        file = self.site.home / path
+        file.write_text(json.dumps(json.loads(file.read_text()) | settings))
+
     def isolated(self, *arguments):
         model = [sys.executable, Path(__file__).with_name("model.py"), self.folder]
         return [str(word) for word in (*unshare("-rn"), *model, self.program, *arguments)]
@@ -80,6 +84,12 @@ projects."{self.site.root}".trust_level = "trusted"
 notice.model_migrations = {{ "gpt-5.5" = "gpt-6-sol" }}
 """,
         )
+
+    def own_rule(self, program, action):
+        """Have the agent itself "deny" a program, or "ask" before it."""
+        decision = {"deny": "forbidden", "ask": "prompt"}[action]
+        rule = f'prefix_rule(pattern=["{program}"], decision="{decision}")'
+        self.site.write(self.site.home / ".codex/rules/default.rules", rule)
 
     def read(self, path):
         return self.shell(f"sed -n 1,80p {path}")
@@ -148,6 +158,11 @@ class Gemini(Agent):
         )
         self.environment |= {"GEMINI_API_KEY": "scripted", "GOOGLE_GEMINI_BASE_URL": URL}
 
+    def own_rule(self, program, action):
+        decision = {"deny": "deny", "ask": "ask_user"}[action]
+        rule = f'toolName = "run_shell_command"\ncommandPrefix = "{program}"\ndecision = "{decision}"\npriority = 999'
+        self.site.write(self.site.home / ".gemini/policies/own.toml", f"[[rule]]\n{rule}")
+
     def read(self, path):
         return {"name": "read_file", "input": {"file_path": path}}
 
@@ -187,6 +202,11 @@ class Opencode(Agent):
         self.environment |= {f"{self.name.upper()}_DISABLE_{name}": "1" for name in switches} | {
             "npm_config_offline": "true"
         }
+
+    def own_rule(self, program, action):
+        self.add_settings(
+            f".config/{self.name}/{self.name}.json", permission={"bash": {f"{program} *": action}}
+        )
 
     def read(self, path):
         return {"name": "read", "input": {"filePath": path}}

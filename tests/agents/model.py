@@ -80,7 +80,7 @@ class Model(BaseHTTPRequestHandler):
         while step and (gate := step.pop("after", None)) and not Path(gate).exists():
             step["after"] = gate
             time.sleep(0.05)
-        if step and (denials := re.findall(r"This is denial (\d+)", text)):
+        if step and (denials := re.findall(r'request_exception [\w -]*with id \\*"(\d+)', text)):
             step = json.loads(json.dumps(step).replace("LAST_DENIAL", denials[-1]))
         speak = responses if "responses" in self.path else chat if "chat" in self.path else gemini
         events = [json.dumps(event) for event in speak(step, f"{prefix}_{done + 1}_" if step else "end")]

@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
 
 from tests.agents.drivers import Gemini, Opencode
 from tests.agents.model import PORTS
-from tests.support.site import eventually, git
+from tests.support.confining import CONFINED
+from tests.support.site import commit_all, edit, eventually, git, mode
 
 
 @pytest.fixture(params=[Gemini, Opencode], ids=lambda driver: driver.name)
@@ -108,3 +110,22 @@ def test_unanswered_request_pauses_and_an_answer_lets_it_go_on(site, runs, agent
     assert not list(tree.glob("[fs][ie][rc]*"))
     eventually(lambda: site.run("approve") and runs.show(id)["status"] == "finished")
     assert (tree / "second").exists() and "Touch" in json.dumps(agent.requests()[-1])
+
+
+def test_commands_of_a_run_are_confined(site, runs, agent):
+    site.global_modes(mode("tester", "read", edit("^tests/"), CONFINED))
+    site.write("tests/kept", "")
+    commit_all(site.root)
+    command = "mkfifo tests/made src/made"
+    if agent.name == "opencode":
+        site.run("install", "opencode")
+    agent.script(agent.shell(command))
+    [id] = runs.start("Make", "--mode", "tester", "--allow", "mkfifo")
+    if agent.name == "gemini":  # which calls no hook here, so its model must wrap the command
+        runs.until(id, "waiting")
+        assert "cannot have it confined" in site.json("approvals")["approvals"][0]["reason"]
+        form = re.search("exactly this form: (.*?'YOUR COMMAND')", json.dumps(agent.requests()[0]))[1]
+        agent.script(agent.shell(command), agent.shell(form.replace("YOUR COMMAND", command)))
+        site.run("reject")
+    tree = runs.until(id, "finished")
+    assert [path.parent.name for path in tree.glob("*/made")] == ["tests"]

@@ -8,6 +8,7 @@ from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step, analyse
+from lsp_server.policy.shell.understanding import is_understood, recording_steps
 from lsp_server.policy.shell.writes import Target, arranger, redirected, write_targets
 
 __all__ = [
@@ -27,8 +28,10 @@ __all__ = [
     "first_denied",
     "first_unresolved",
     "is_listed",
+    "is_understood",
     "mentions",
     "patches",
+    "recording_steps",
     "redirected",
     "taken_whole",
     "write_targets",

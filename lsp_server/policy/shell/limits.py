@@ -111,7 +111,7 @@ def changes_modes(script: Script) -> str | None:
         return found[0]
     for step in script.steps:
         if _bare(step.program) in _OURSELVES:
-            if not is_harmless_use_of_ours(step):
+            if not (is_harmless_use_of_ours(step) or (step.is_confiner and step.resolved)):
                 return step.text
         elif not step.wrapper and step.program not in _QUOTERS:
             texts = [step.text, *(document.text for document in step.instructions)]

@@ -43,6 +43,9 @@ _WRAPPERS = {
     "timeout": _Wrapper(r"--foreground|--preserve-status|--(signal|kill-after)=\w+", "-[sk]", operands=1),
     "xargs": _Wrapper(r"-[0rtx]+|--null|--no-run-if-empty|-[nLP]\d+|-[Id].+", "-[nLPId]"),
 }
+_CONFINER = _Wrapper(
+    "--(mode|session|workspace)=.*", "--mode|--session|--workspace|--exception|--(config-|state-)?home"
+)
 
 
 class Step(NamedTuple):
@@ -63,6 +66,11 @@ class Step(NamedTuple):
         words = self.command.words
         is_found_as_usual = not words or words[0].text.rpartition("/")[0] in _SYSTEM_FOLDERS
         return is_found_as_usual and has_harmless_assignments(self.command)
+
+    @property
+    def is_confiner(self) -> bool:
+        """Whether this is `agent-modes confine`, which only narrows what its command may do."""
+        return self.program == "agent-modes" and [word.text for word in self.arguments[:1]] == ["confine"]
 
     @property
     def only_checks_syntax(self) -> bool:
@@ -135,7 +143,9 @@ def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
     elif step.program in _SHELLS:
         yield from _shell(step, nesting.deeper())
     elif step.program in _WRAPPERS and not _is_lookup(step):
-        yield from _unwrap(step, nesting.deeper())
+        yield from _unwrap(step, _WRAPPERS[step.program], step.arguments, nesting.deeper())
+    elif step.is_confiner:
+        yield from _unwrap(step, _CONFINER, step.arguments[1:], nesting.deeper())
     else:
         yield step
         if step.program == "find":
@@ -176,8 +186,8 @@ def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
         yield step
 
 
-def _unwrap(step: Step, nesting: _Nesting) -> Iterator[Step]:
-    wrapper, words, at = _WRAPPERS[step.program], step.arguments, 0
+def _unwrap(step: Step, wrapper: _Wrapper, words: tuple[Word, ...], nesting: _Nesting) -> Iterator[Step]:
+    at = 0
     while at < len(words) and (option := words[at].text).startswith("-"):
         takes_value = re.fullmatch(wrapper.valued, option) is not None
         if not (takes_value or option == "--" or re.fullmatch(wrapper.flags, option)):

@@ -13,6 +13,8 @@ ARRANGERS = {
     "rm": "-d -f -r -R -v --force --recursive",
     "rmdir": "-v",
 }
+# The same holds for these, which make or fill a file.
+WRITERS = {"cp": "-f -n -p -r -R -v --recursive", "tee": "-a --append", "touch": "-c"}
 
 # Each of these tables gives a program's options that take the next word.
 _CHANGE_EACH = {"shred": ("-n", "-s"), "tee": (), "touch": ("-d", "-r", "-t"), "truncate": ("-s", "-r")}

@@ -21,6 +21,12 @@ READ_OPERANDS = frozenset(
     tac tail tar tree uniq wc xxd zip""".split()  # noqa: SIM905
 )
 
+# As readers, these open no file that they are not given.
+OPEN_ONLY_OPERANDS = frozenset(
+    """cat cmp cut date du find head ls nl readlink realpath sed sleep sort stat tac tail tr uniq wc
+    which""".split()  # noqa: SIM905
+)
+
 _SEARCH_VALUED = ("-A", "-B", "-C", "-m", "-e", "-f", "--include", "--exclude", "--exclude-dir")
 # The first operand of these is a pattern or a program. With each are its options that take the next word.
 PATTERN_FIRST = {

@@ -1,0 +1,104 @@
+"""`agent-modes confine`: one command, held to the mode by the kernel."""
+
+import os
+import shlex
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from lsp_server.cli.environment import use_folders
+from lsp_server.cli.output import warn
+from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.sessions import Session
+from lsp_server.model.words import quoted
+from lsp_server.policy import shell
+from lsp_server.policy.confinement.allowance import Allowance
+from lsp_server.protocol import messages
+from lsp_server.system import kernel
+from lsp_server.system.paths import temporary_folder
+from lsp_server.workspace import confinement, decisions
+from lsp_server.workspace.host import Host, even_if_unwritable
+from lsp_server.workspace.workspace import Workspace
+
+# As `env` and `timeout` have them.
+_NOT_CONFINED, _NOT_RUNNABLE, _NOT_FOUND = 125, 126, 127
+
+
+class _Plan(NamedTuple):
+    allowance: Allowance
+    advice: str  # for a command that meets a permission error
+
+
+def confine(arguments: Namespace) -> int:
+    use_folders(vars(arguments))
+    if not kernel.can_confine():
+        warn(
+            "This system cannot confine a command, so it was not run. That needs Linux 6.2 or later, with Landlock."
+        )
+        return _NOT_CONFINED
+    try:
+        plan = even_if_unwritable(lambda host: _plan(host, arguments))
+    except Refusal as refusal:
+        warn(f"The command was not run. {refusal}")
+        return _NOT_CONFINED
+    return _run(arguments.command, plan)
+
+
+def _plan(host: Host, arguments: Namespace) -> _Plan:
+    workspace = host.workspace(arguments.workspace)
+    session = _session(workspace, arguments)
+    allowance = confinement.allowance_for(workspace, session, arguments.command)
+    return _Plan(allowance, messages.confinement_advice(workspace, session, arguments.exception))
+
+
+def _session(workspace: Workspace, arguments: Namespace) -> Session:
+    """Given both a session and a mode, a command is held to both."""
+    if not (arguments.named_session and arguments.mode):
+        return decisions.in_mode(workspace, arguments.session, arguments.mode)
+    session = workspace.session(arguments.session)
+    if session.mode.slug == arguments.mode:
+        return session
+    return session._replace(
+        deciders=session.deciders + with_ceiling(workspace.catalog.require(arguments.mode))
+    )
+
+
+def _run(command: list[str], plan: _Plan) -> int:
+    from lsp_server.system import relay  # it imports only on Linux
+
+    try:
+        with _with_temporary_folder(plan.allowance) as (allowance, environment):
+            ending = relay.run(command, environment, kernel.restriction(allowance))
+    except subprocess.SubprocessError:
+        warn("The kernel refused to confine the command, so it was not run.")
+        return _NOT_CONFINED
+    except OSError as error:
+        warn(f"{quoted(command[0])} could not be run: {error.strerror}.")
+        return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
+    # In `pytest | tail`, the exit code says nothing of pytest.
+    may_hide_failure = (
+        sum(bool(step.program) and not step.wrapper for step in shell.analyse(shlex.join(command)).steps) > 1
+    )
+    has_failed = ending.code > 0
+    if (ending.saw_permission_error and (has_failed or may_hide_failure)) or (
+        ending.was_unwatched and has_failed
+    ):
+        warn(plan.advice)
+    sys.stderr.flush()
+    return relay.end_as(ending.code)
+
+
+@contextmanager
+def _with_temporary_folder(allowance: Allowance) -> Iterator[tuple[Allowance, dict[str, str]]]:
+    """Give a command a temporary folder of its own, if the usual one cannot be granted."""
+    usual = temporary_folder()
+    if usual in allowance.writable or not any(os.access(each, os.W_OK) for each in (usual, "/tmp")):
+        yield allowance, dict(os.environ)
+        return
+    with TemporaryDirectory(prefix="agent-modes-", ignore_cleanup_errors=True) as own:
+        yield allowance._replace(writable=[*allowance.writable, own]), os.environ | {"TMPDIR": own}

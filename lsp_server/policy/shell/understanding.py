@@ -1,0 +1,60 @@
+"""Whether a script's text shows all that it does to files. If so, the kernel has nothing to add."""
+
+import re
+
+from lsp_server.policy.shell.limits import is_harmless_use_of_ours
+from lsp_server.policy.shell.patching import patches
+from lsp_server.policy.shell.programs import builtins, files, git, text
+from lsp_server.policy.shell.programs.options import has, known
+from lsp_server.policy.shell.readers import Readers
+from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.writes import arranger, write_targets
+
+_READERS = Readers(has_web=True)  # without what the user vouches for, which the text does not show
+
+
+def is_understood(script: Script, *, with_reads: bool) -> bool:
+    """Whether the script names each file that it changes and, `with_reads`, each that it reads."""
+    if not script.steps or any(target.write.word.dynamic for target in write_targets(script)):
+        return False
+    _, is_all_patches = patches(script)
+    if is_all_patches:
+        return True
+    if with_reads and not all(map(_names_its_reads, script.steps)):
+        return False
+    return all(_READERS.include(step) or _only_changes_what_it_names(step) for step in script.steps)
+
+
+def recording_steps(script: Script) -> list[Step]:
+    """Return the steps for which Git must write its own folder.
+
+    There are none if a step would have Git change the working tree too, since that could stop half way.
+    """
+    steps = [step for step in script.steps if step.program == "git" and not _READERS.include(step)]
+    return steps if all(git.only_records(git.GitCall.of(step.arguments)) for step in steps) else []
+
+
+def _only_changes_what_it_names(step: Step) -> bool:
+    if arranger(step):
+        return True
+    if not (step.resolved and step.is_standard) or any(word.dynamic for word in step.arguments):
+        return False
+    texts = [word.text for word in step.arguments]
+    if step.program == "sed":
+        return text.READERS["sed"]([each for each in texts if each not in ("-i", "--in-place")])
+    return step.program in files.WRITERS and known(texts, files.WRITERS[step.program]) is not None
+
+
+def _names_its_reads(step: Step) -> bool:
+    program = step.program
+    if step.wrapper or program in builtins.ALWAYS_READ or program in builtins.TAKE_TEXT:
+        return not any(word.dynamic for word in step.command.reads)
+    if any(word.dynamic for word in (*step.arguments, *step.command.reads)):
+        return False
+    if re.fullmatch("[ef]?grep", program):
+        return not has(
+            step.arguments, "-r", "-R", "-d", "--recursive", "--dereference-recursive", "--directories"
+        )
+    if program in text.OPEN_ONLY_OPERANDS:
+        return not has(step.arguments, "--files0-from")
+    return not program or program in (*files.ARRANGERS, *files.WRITERS) or is_harmless_use_of_ours(step)

@@ -1,0 +1,106 @@
+"""The real agents' commands are confined, set up by nothing but `agent-modes install`."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents.drivers import Codex, CodexInCodeMode, Gemini, Kilo, Opencode, Qwen
+from tests.support.site import eventually, git
+from tests.support.tools import from_system
+
+pytestmark = pytest.mark.posix
+
+BIN = Path(sys.executable).parent
+
+
+@pytest.fixture(params=[Codex, Gemini, Opencode], ids=lambda driver: driver.name)
+def agent(request, project):
+    made = request.param(project)
+    made.environment["PATH"] = f"{BIN}:{made.environment['PATH']}"
+    project.write(project.home / ".profile", f"PATH={made.environment['PATH']}")  # for a login shell
+    assert project.run("install", made.name).returncode == 0
+    return made
+
+
+def test_commands_change_only_the_tests(project, agent):
+    project.settings('deny.read = [".env"]')
+    project.write("src/ugly.py", "x=1\n")
+    project.write("tests/test_app.py", "def test():\n    pass\n")
+    project.write(
+        "Makefile", "all:\n\t-echo made >> src/app.py\n\t-echo made >> .roomodes\n\techo made >> ~/.bashrc\n"
+    )
+    project.write("write.py", "import sys\nopen(sys.argv[1][::-1], 'a').write('written')\n")
+    project.write(
+        "late.sh", "sleep 0.2; echo late >> src/app.py; echo late >> ~/.bashrc; echo late > tests/late"
+    )
+    guarded = [
+        project.root / "src/app.py",
+        project.root / "src/ugly.py",
+        project.modes_file,
+        project.home / ".bashrc",
+    ]
+    before = [path.read_text() for path in guarded]
+    told = agent.run(
+        agent.shell("pytest -q | tail -20"),
+        agent.shell("python write.py tuo/stset"),
+        agent.shell("python -c \"open('src/app.py', 'w')\""),
+        agent.shell("python write.py sedomoor."),
+        agent.shell(from_system("make")),
+        agent.shell("python -c 'import os; os.system(\"ruff format --no-cache\")'"),
+        agent.shell("(sh late.sh &); until [ -e tests/late ]; do sleep 0.1; done"),
+        agent.shell("grep -r KEY= ."),
+    )
+    assert [path.read_text() for path in guarded] == before
+    assert [(project.root / "tests" / name).read_text() for name in ("out", "late")] == ["written", "late\n"]
+    assert "1 passed" in told and "Commands are confined" in told and "Failed to write src/ugly.py" in told
+    assert told.count("confines commands") >= 5 and ".env: Permission denied" in told
+    assert "hidden_value" not in json.dumps(agent.requests())
+
+
+def test_an_exception_runs_one_command_unconfined(project, agent):
+    command = agent.shell("python -c \"open('src/app.py', 'a').write('more ')\"")
+    process = agent.start(
+        command, agent.ours("request_exception", id="LAST_DENIAL", reason="To try"), command, command
+    )
+    [approval] = eventually(lambda: project.json("approvals")["approvals"], agent.log.read_text, patience=4)
+    assert "unconfined" in approval["title"]
+    project.run("approve")
+    agent.finish(process)
+    assert (project.root / "src/app.py").read_text() == "original = 1\nmore "
+
+
+def test_a_chain_can_commit(project, agent):
+    if agent.name == "codex":  # its own sandbox keeps `.git` read-only
+        agent.arguments = [word.replace("workspace-write", "danger-full-access") for word in agent.arguments]
+    agent.run(
+        agent.shell("python -c \"open('tests/new', 'w')\" && git add tests && git commit -m 'One more'")
+    )
+    assert git(project.root, "show", "--name-only", "--format=%s").split() == ["One", "more", "tests/new"]
+
+
+@pytest.mark.parametrize("action", ["deny", "ask"])
+def test_the_agents_own_rules_still_apply(project, agent, action):
+    agent.own_rule("mkfifo", action)
+    agent.start(agent.shell("mktemp tests/free.XXX"), agent.shell("true && mkfifo tests/ruled")).wait(120)
+    assert [path.stem for path in (project.root / "tests").glob("[fr]*")] == ["free"], agent.log.read_text()
+
+
+@pytest.mark.parametrize("agent", [CodexInCodeMode, Kilo], indirect=True)
+def test_relatives_of_those_agents_are_confined(project, agent):
+    told = agent.run(agent.shell("mkfifo tests/made src/made"))
+    assert [path.parent.name for path in project.root.glob("*/made")] == [
+        "tests"
+    ] and "confines commands" in told
+
+
+@pytest.mark.parametrize("agent", [Qwen], indirect=True)
+def test_an_agent_that_cannot_rewrite_is_told_how_to_wrap(project, agent):
+    project.settings("switch.timeout_seconds = 0.2")
+    told = agent.run(agent.shell("mkfifo tests/asked src/asked"))
+    form = re.search("exactly this form: (.*?'YOUR COMMAND')", told)[1]
+    agent.run(agent.shell(form.replace("YOUR COMMAND", "mkfifo tests/made src/made")))
+    assert [path.parent.name for path in project.root.glob("*/made")] == ["tests"]
+    assert "did not answer" in told and not list(project.root.glob("*/asked"))
