@@ -47,7 +47,7 @@ def how_to_wrap(workspace: Workspace, session: Session) -> str:
     if not (decisions.confines(workspace, session) and decisions.can_confine()):
         return ""
     form = wrapped(workspace, session, "YOUR COMMAND", None, shows_steps=False)
-    return f"Any command that does more than read named files waits for the user, unless it has exactly this form: {form}"
+    return f"A command that does more than read waits for the user, unless it has exactly this form: {form}"
 
 
 def _start(workspace: Workspace, session: Session) -> list[str]:

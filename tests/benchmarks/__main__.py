@@ -1,6 +1,6 @@
 """`make bench`. Prints the tables of `docs/performance.md`. Linux only: it reads /proc.
 
-Arguments: `peer`, `alone` or `strain` for one part, and `--quick` for one round against the peer.
+Arguments: `peer`, `alone`, `confinement` or `strain` for one part, and `--quick` for one round against the peer.
 """
 
 import json
@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from statistics import median, quantiles
 
+from tests.benchmarks.confinement import confinement
 from tests.benchmarks.driver import OURS, Server, judged, modes_file, new_site, timed
 from tests.benchmarks.strain import under_strain
 from tests.support.site import COMMAND, PROJECT
@@ -182,6 +183,7 @@ if __name__ == "__main__":
     parts = {
         "peer": lambda: against_the_peer(rounds=1 if "--quick" in sys.argv else 5),
         "alone": alone,
+        "confinement": confinement,
         "strain": under_strain,
     }
     for name in [each for each in parts if each in sys.argv] or parts:
