@@ -40,7 +40,7 @@ async def tour(workspace: Path, home: Path) -> None:
     approvals: asyncio.Queue[Any] = asyncio.Queue()
     client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: diagnostics.put_nowait(params))
     client.feature("modes/didRequestApproval")(lambda params: approvals.put_nowait(params))
-    for unused in ("modes/didSwitch", "modes/didChangeList", "modes/didResolveApproval"):
+    for unused in ("modes/didSwitch", "modes/didChangeList", "modes/didResolveApproval", "modes/didLog"):
         client.feature(unused)(lambda params: None)
     request = client.protocol.send_request_async
 

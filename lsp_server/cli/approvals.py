@@ -42,6 +42,8 @@ def list_approvals(workspace: Workspace, arguments: Namespace) -> int:
     for approval in workspace.pending():
         lines = [styled(approval.id, "bold") + messages.place(workspace, approval.workspace, " in ")]
         lines += messages.prompt_texts(approval)
+        if approval.preview:
+            lines += [f"| {line}" for line in approval.preview.text.splitlines()]
         if any(choice["only"] for choice in messages.choices(approval)):
             lines.append(f"For only this agent: agent-modes approve {approval.id} --only")
         if any(choice["remember"] for choice in messages.choices(approval)):

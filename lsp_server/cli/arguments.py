@@ -158,8 +158,10 @@ def parser() -> ArgumentParser:
     each.add_argument("--overwrite", action="store_true", help="replace files that differ")
     each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
 
-    each = command("trust", "preferences:trust", "trust what the project's modes grant now")
+    each = command("trust", "preferences:set_trust", "trust what the project's modes grant now")
     each.add_argument("--revoke", action="store_true", help="take the trust back")
+    each.add_argument("--dry-run", action="store_true", help="only show what each mode would gain")
+    each.add_argument("--yes", action="store_true", help="do not ask, even in a terminal")
 
     each = command("auto-run", "preferences:auto_run", "show or set what runs without asking")
     each.add_argument("level", nargs="?", choices=("off", "on", "full"))
@@ -180,6 +182,8 @@ def parser() -> ArgumentParser:
         either = each.add_mutually_exclusive_group(required=True)
         either.add_argument("name", metavar="NAME", nargs="?", choices=(*AGENTS, "helix"), help="%(choices)s")
         either.add_argument("--all", action="store_true", help="every one that you have")
+        if each is install:
+            either.add_argument("--list", action="store_true", help="only show which ones you have")
         each.add_argument("--shared", action="store_true", help="in the project's files, for the whole team")
         each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
     install.add_argument("--languages", metavar="NAME", nargs="+", help="for Helix; default: the common ones")

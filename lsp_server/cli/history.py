@@ -11,7 +11,7 @@ from lsp_server.cli.output import print_json
 from lsp_server.model.events import Event
 from lsp_server.model.sessions import short_id
 from lsp_server.model.words import one_line
-from lsp_server.protocol import messages, views
+from lsp_server.protocol import activity, messages
 from lsp_server.workspace.history import EventFilter
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
@@ -22,7 +22,7 @@ def log(workspace: Workspace, arguments: Namespace) -> int:
     wanted = EventFilter(arguments.agent, arguments.named_session, arguments.since)
     if arguments.json and not arguments.follow:
         events = wanted.selected(workspace, workspace.events_after(0))
-        print_json({"events": [views.event(workspace, event) for event in events]})
+        print_json({"events": [activity.view(workspace, event) for event in events]})
         return YES
     latest = 0
     with suppress(KeyboardInterrupt):
@@ -39,11 +39,10 @@ def log(workspace: Workspace, arguments: Namespace) -> int:
 
 
 def _line(workspace: Workspace, event: Event, *, as_json: bool) -> str:
-    view = views.event(workspace, event)
     if as_json:
-        return json.dumps(view)
+        return json.dumps(activity.view(workspace, event))
     when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(event.at))
     where = one_line(event.session) + messages.place(workspace, event.workspace, " in ")
-    if view["agent"]:
-        where += f"  {one_line(short_id(view['agent']))}"
-    return f"{event.id:>4}  {when}  {where}  {view['text']}"
+    if agent := event.details.get("agent"):
+        where += f"  {short_id(agent)}"
+    return f"{event.id:>4}  {when}  {where}  {activity.text_of(workspace, event)}"

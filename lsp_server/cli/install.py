@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lsp_server.agents import AGENTS
 from lsp_server.cli.exit_codes import NO, YES
-from lsp_server.cli.output import print_json, warn
+from lsp_server.cli.output import print_json, print_table, warn
 from lsp_server.install import helix
 from lsp_server.install.installers import is_present, setup_for
 from lsp_server.install.plan import Plan, Setup
@@ -35,6 +35,8 @@ class _Done(NamedTuple):
 
 def install(arguments: Namespace) -> int:
     folders = Folders.from_environment()
+    if arguments.list:
+        return _list(folders, arguments)
     names = _present(folders, arguments) if arguments.all else [arguments.name]
     done = _carry_out(Plan.to_install, names, arguments, folders)
     if not names:
@@ -54,6 +56,20 @@ def uninstall(arguments: Namespace) -> int:
     done = _carry_out(Plan.to_uninstall, names, arguments, folders)
     remains = _remains(folders, arguments) if arguments.all else []
     return _report(done._replace(steps_left=remains), arguments)
+
+
+def _list(folders: Folders, arguments: Namespace) -> int:
+    project = find_root(arguments.workspace) if arguments.shared else None
+    standings = {}
+    for name, agent in AGENTS.items():
+        standings[name] = "found" if is_present(agent, folders.home) else "not found"
+        if _is_installed(name, project, folders):
+            standings[name] = "connected"
+    if arguments.json:
+        print_json({"agents": [{"name": name, "standing": standing} for name, standing in standings.items()]})
+    else:
+        print_table(list(standings.items()))
+    return YES
 
 
 def _present(folders: Folders, arguments: Namespace) -> list[str]:
@@ -101,7 +117,7 @@ def _remains(folders: Folders, arguments: Namespace) -> list[str]:
         trees = (os.path.join(folders.runs, id, "tree") for id in sorted(os.listdir(folders.runs)))
         remains += [f"A run's worktree remains in {tree}." for tree in trees if os.path.isdir(tree)]
     if not arguments.shared and any(
-        _is_shared(name, find_root(arguments.workspace), folders) for name in AGENTS
+        _is_installed(name, find_root(arguments.workspace), folders) for name in AGENTS
     ):
         remains.append(
             "This project has shared entries. To remove them: agent-modes uninstall --all --shared"
@@ -109,7 +125,7 @@ def _remains(folders: Folders, arguments: Namespace) -> list[str]:
     return remains
 
 
-def _is_shared(name: str, project: str, folders: Folders) -> bool:
+def _is_installed(name: str, project: str | None, folders: Folders) -> bool:
     with suppress(Refusal):
         setup = setup_for(InstallTarget(AGENTS[name], folders.home, project))
         return bool(Plan.to_uninstall(setup, folders.state).changes)

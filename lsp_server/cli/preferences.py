@@ -1,22 +1,34 @@
 """Trust, auto-run and keybindings."""
 
+import os
+import sys
 from argparse import Namespace
 
 from lsp_server.cli import key_lines
-from lsp_server.cli.exit_codes import YES
+from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table
 from lsp_server.model.grants import abilities
 from lsp_server.protocol import views
-from lsp_server.workspace import preferences
+from lsp_server.workspace import preferences, trust
 from lsp_server.workspace.workspace import Workspace
 
 _LEVELS = {"off": (False, False), "on": (True, False), "full": (True, True)}
 
 
 @in_workspace
-def trust(workspace: Workspace, arguments: Namespace) -> int:
-    preferences.trust(workspace, trusted=not arguments.revoke)
+def set_trust(workspace: Workspace, arguments: Namespace) -> int:
+    preview = views.trust_preview(workspace)
+    is_asked = not (arguments.revoke or arguments.yes or arguments.json) and os.isatty(0) and os.isatty(1)
+    if arguments.dry_run and arguments.json:
+        print_json(preview)
+    elif arguments.dry_run or is_asked:
+        print_table([(each["slug"], each["standing"], each["text"]) for each in preview["modes"]])
+    if arguments.dry_run:
+        return YES
+    if is_asked and preview["modes"] and not _confirms("Trust these modes?"):
+        return NO
+    trust.set_trust(workspace, trusted=not arguments.revoke, shown=preview["basis"])
     trusted = [mode for mode in workspace.catalog.all if mode.source == "project" and mode.trusted]
     if arguments.json:
         print_json(views.modes(workspace.catalog))
@@ -26,6 +38,11 @@ def trust(workspace: Workspace, arguments: Namespace) -> int:
     else:
         print("No project mode is trusted.")
     return YES
+
+
+def _confirms(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 @in_workspace

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from argparse import Namespace
+from collections.abc import Sequence
 
 from lsp_server.agents import AGENTS
 from lsp_server.cli.exit_codes import MISUSE, YES
@@ -16,6 +17,7 @@ from lsp_server.protocol import messages, times, views
 from lsp_server.system import programs
 from lsp_server.workspace import own_modes, roster
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -23,23 +25,27 @@ from lsp_server.workspace.workspace import Workspace
 def list_agents(workspace: Workspace, arguments: Namespace) -> int:
     agents = roster.recent(workspace)
     if arguments.json:
-        print_json(views.agents(agents))
+        print_json(views.agents(workspace, agents))
     elif agents:
-        rows = [
-            (
-                short_id(conversation.id),
-                conversation.agent,
-                session.mode.slug,
-                times.ago(workspace.process.clock() - conversation.last_seen),
-                messages.place(workspace, conversation.folder) or ".",
-                conversation.title or "",
-            )
-            for conversation, session in agents
-        ]
-        print_table([("ID", "AGENT", "MODE", "SEEN", "FOLDER", "TITLE"), *rows])
+        print_table(agents_table(workspace, agents))
     else:
         print("No agent has worked here in the last day. To connect one: agent-modes install NAME")
     return YES
+
+
+def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tuple[str, ...]]:
+    rows = [
+        (
+            short_id(conversation.id),
+            conversation.agent,
+            session.mode.slug,
+            times.ago(workspace.process.clock() - conversation.last_seen),
+            messages.place(workspace, conversation.folder) or ".",
+            conversation.title or "",
+        )
+        for conversation, session in agents
+    ]
+    return [("ID", "AGENT", "MODE", "SEEN", "FOLDER", "TITLE"), *rows]
 
 
 @in_workspace

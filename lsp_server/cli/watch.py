@@ -1,30 +1,34 @@
-"""`agent-modes watch`: the mode, live, and one key to answer a request."""
+"""`agent-modes watch`: the mode, the agents and what they do, live, and one key to answer a request."""
 
 import json
 import math
+import shutil
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import suppress
 
+from lsp_server.cli import watch_screen
 from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.keys import single_keys
 from lsp_server.cli.modes import describe
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
 from lsp_server.model.approvals import Approval
+from lsp_server.model.denials import Denial
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import counted
 from lsp_server.protocol import messages
 from lsp_server.protocol.notifications import notification_for
 from lsp_server.protocol.results import AnswerChoice
-from lsp_server.workspace import approvals
+from lsp_server.workspace import approvals, exceptions
 from lsp_server.workspace.changes import ApprovalEnded, Change, Watcher
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 _CLEAR, _BELL = "\x1b[H\x1b[2J", "\a"
 _KEYS = {"modes.approve": "y", "modes.approveOnly": "o", "modes.approveAlways": "a", "modes.reject": "n"}
+_REDRAW_SECONDS = 30  # so that the ages of the agents move on
 _READING_SECONDS = 1.0  # for which a request that took another's place cannot be approved
 _REACTION_SECONDS = 3.0  # for which a key may still be meant for a request that has gone
 
@@ -40,7 +44,7 @@ def watch(workspace: Workspace, arguments: Namespace) -> int:
             changes = watcher.poll(wait_for_saves=True)
             if arguments.json:
                 _print_notifications(workspace, changes)
-            elif changes or not screen.text:
+            elif changes or time.monotonic() > screen.drawn_at + _REDRAW_SECONDS:
                 screen.show(changes)
             # A paste is several keys at once, and does nothing.
             key = read(POLL_SECONDS).lower().strip()
@@ -66,7 +70,8 @@ class _Screen:
         self.shown: Approval | None = None  # the request on show, which is the only one that a key can answer
         self.answered: str | None = None
         self.missed: str | None = None
-        self.withdrawn_at = self.replaced_at = -math.inf
+        self.denial: Denial | None = None  # the one that a key can allow once
+        self.withdrawn_at = self.replaced_at = self.denial_replaced_at = self.drawn_at = -math.inf
 
     @property
     def asked(self) -> str | None:
@@ -87,33 +92,37 @@ class _Screen:
         if self.asked not in (before, None) and now < self.withdrawn_at + _REACTION_SECONDS:
             self.replaced_at = now
 
+        offered = next(iter(exceptions.offered(workspace, 1)), None)
+        if self.denial and offered and offered.key != self.denial.key:
+            self.denial_replaced_at = now
+        self.denial = offered
+
         lines = [
             *describe(workspace, session),
             *(styled(problem, "red") for problem in workspace.problems()),
             "",
         ]
-        keys = ["q: quit"]
-        if self.missed:
-            keys.insert(0, f"m: switch to {self.missed}")
+        lines += watch_screen.agents(workspace)
+        keys = "   ".join(self._keys())
+        room = shutil.get_terminal_size().lines - watch_screen.rows_of([*lines, keys]) - 1
+        request = [styled(self.news, "dim"), ""] if self.news else []
         if pending:
-            title, *details = messages.prompt_texts(pending[0])
-            if len(pending) > 1:
-                details.append(f"({counted(len(pending) - 1, 'more request')} after this one)")
-            lines += [
-                styled(title, "cyan") + messages.place(workspace, pending[0].workspace, " In "),
-                *details,
-                "",
-            ]
-            keys = [
-                *(f"{_key_of(each)}: {each['title'].lower()}" for each in messages.choices(pending[0])),
-                *keys,
-            ]
-        elif self.news:
-            lines += [styled(self.news, "dim"), ""]
-        if self.text != (text := "\n".join([*lines, styled("   ".join(keys), "bold")])):
+            request = watch_screen.request(workspace, pending, room)
+        lines += [*watch_screen.recent_activity(workspace, room - watch_screen.rows_of(request)), *request]
+        self.drawn_at = now
+        if self.text != (text := "\n".join([*lines, styled(keys, "bold")])):
             self.text = text
             bell = _BELL if self.asked not in (before, None) else ""
             print(f"{_CLEAR}{bell}{text}" if sys.stdout.isatty() else f"{text}\n", flush=True)
+
+    def _keys(self) -> Iterator[str]:
+        for choice in messages.choices(self.shown) if self.shown else ():
+            yield f"{_key_of(choice)}: {choice['title'].lower()}"
+        if self.denial and not self.shown:
+            yield f"e: allow {self.denial.summary or f'denial {self.denial.id}'} once"
+        if self.missed:
+            yield f"m: switch to {self.missed}"
+        yield "q: quit"
 
     def press(self, key: str) -> None:
         was_read = time.monotonic() > self.replaced_at + _READING_SECONDS
@@ -128,6 +137,11 @@ class _Screen:
                     remember=choice["remember"],
                     only=choice["only"],
                 )
+            elif self.denial and key == "e" and not self.shown:
+                if time.monotonic() > self.denial_replaced_at + _READING_SECONDS:
+                    self.news = messages.allowed_once(
+                        exceptions.allow_once(self.workspace, str(self.denial.id))
+                    )
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)
         except Refusal as refusal:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Findings
 from lsp_server.diagnostics.spelling import nearest
-from lsp_server.model.builtins import BUILTINS, PROTECTED
-from lsp_server.model.grants import gained
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.grants import needing_trust
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted, series
 
@@ -37,11 +37,6 @@ def orphan_rules(
 def needs_trust(findings: Findings, is_trusted: Callable[[Mode], bool]) -> Iterator[Problem]:
     """What a project's mode asks for and does not get, until the user trusts it."""
     for entry in findings.entries:
-        if (mode := entry.mode) and (mode.auto_run or mode.scratch or mode.slug in PROTECTED):
-            manual = mode.with_auto_run(False, False)
-            withheld = gained([PROTECTED.get(mode.slug, manual).with_auto_run(False, False)], [mode])
-            if mode.scratch and mode.slug not in PROTECTED:
-                withheld.append(f"use {series(map(quoted, mode.scratch))} as scratch")
-            if withheld and not is_trusted(mode):
-                summary = f"Until you trust this project's modes, this one may not {series(withheld, 'or')}"
-                yield Problem("needs-trust", entry.slug_span, summary, "information")
+        if entry.mode and (withheld := needing_trust(entry.mode)) and not is_trusted(entry.mode):
+            summary = f"Until you trust this project's modes, this one may not {series(withheld, 'or')}"
+            yield Problem("needs-trust", entry.slug_span, summary, "information")

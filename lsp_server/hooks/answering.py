@@ -131,12 +131,11 @@ def _on_leaving_plan(event: HookEvent, session: Session) -> str:
 
 
 def _asker(event: HookEvent, call: Call) -> Asker:
-    detail = ""
+    input = {}
     if call.command is None:  # a command says all that it does, but a path says nothing of an edit's text
-        held = {key: value for key, value in event.input.items() if key not in _COMMENT_KEYS}
-        detail = json.dumps({event.tool: held}, sort_keys=True, ensure_ascii=False)
+        input = {event.tool: {key: value for key, value in event.input.items() if key not in _COMMENT_KEYS}}
     call_id = event.call_id and f"{event.conversation} {event.call_id}"
-    return Asker(event.agent.name, call_id, conversation=event.conversation, detail=detail)
+    return Asker(event.agent.name, call_id, conversation=event.conversation, input=input)
 
 
 def _with_ways_out(workspace: Workspace, call: Call, decision: Decision, denial: int | None) -> str:

@@ -20,7 +20,7 @@ from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.syntax.edits import Edit, common_ends
 from lsp_server.syntax.tree import Span
-from lsp_server.system import disk
+from lsp_server.system import disk, saving
 from lsp_server.system.paths import uri_of
 
 BufferKind = Literal["project", "global", "settings", "other"]
@@ -141,6 +141,13 @@ class Buffers:
     def modes_file_at(self, path: str) -> Buffer | None:
         return next((buffer for buffer in self if buffer.holds_modes and buffer.is_at(path)), None)
 
+    def unsaved(self, path: str) -> Buffer | None:
+        """Return a modes file's buffer if it has unsaved changes. One that has only yet to be reloaded has none."""
+        buffer = self.modes_file_at(path)
+        if buffer is None or _plain(buffer.text) == _plain(saving.read_text(path)) or buffer.is_overtaken:
+            return None
+        return buffer
+
     def read(self, path: str) -> Buffer | None:
         """Return a modes or rules file as the user sees it: open in the editor, or else on disk."""
         if buffer := self.modes_file_at(path):
@@ -161,3 +168,8 @@ def _applied(content: Text, change: types.TextDocumentContentChangeEvent) -> Tex
     # Replace only what differs, so that the next check can build on the last.
     head, tail = common_ends(str(content), change.text)
     return content.replaced(Span(head, len(content) - tail), change.text[head : len(change.text) - tail])
+
+
+def _plain(text: str) -> str:
+    """Drop what editors hide or add: a byte order mark, carriage returns, and a last line break."""
+    return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")

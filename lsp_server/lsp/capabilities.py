@@ -9,6 +9,7 @@ from lsprotocol import types
 @dataclass(frozen=True)
 class ClientSupport:
     knows_modes: bool = False  # it is a client of ours, and takes our notifications
+    lists_problems: bool = False  # it can take a notice back, so it is sent the list of those that stand
     shows_prompts: bool = False
     applies_edits: bool = False
     takes_versioned_edits: bool = False
@@ -32,11 +33,13 @@ class ClientSupport:
         file_operations = get("workspace.workspace_edit.resource_operations") or ()
         completion_formats = get("text_document.completion.completion_item.documentation_format") or ()
         hover_formats = get("text_document.hover.content_format") or ()
-        knows_modes = _declares_modes(capabilities.experimental)
+        ours = capabilities.experimental.get("modes") if isinstance(capabilities.experimental, dict) else None
+        knows_modes = ours not in (None, False)
         # A client of ours that says nothing of documents has always had the richer forms.
         takes_all = knows_modes and capabilities.text_document is None
         return cls(
             knows_modes=knows_modes,
+            lists_problems=isinstance(ours, dict) and ours.get("problems") is True,
             shows_prompts=get("window.show_message") is not None,
             applies_edits=bool(get("workspace.apply_edit")),
             takes_versioned_edits=bool(get("workspace.workspace_edit.document_changes")),
@@ -50,7 +53,3 @@ class ClientSupport:
             takes_action_literals=takes_all
             or bool(get("text_document.code_action.code_action_literal_support")),
         )
-
-
-def _declares_modes(experimental: object) -> bool:
-    return isinstance(experimental, dict) and experimental.get("modes") not in (None, False)

@@ -4,16 +4,20 @@ A change is first a `Rewrite`, a function of a file's text, so that it can go to
 """
 
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
+from itertools import chain, count
 from typing import Any
+
+from anyascii import anyascii
 
 from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import rewriting
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import quoted
+from lsp_server.model.words import one_line, quoted
 from lsp_server.system import saving
 from lsp_server.system.saving import FileChange
 from lsp_server.workspace.workspace import Workspace
@@ -23,9 +27,21 @@ Rewrite = Callable[[str], str]
 _ATTEMPTS = 3
 
 
+def new_mode(workspace: Workspace, name: str) -> dict[str, object]:
+    """Return the entry of a mode that can only read, with a free slug that is made from its name."""
+    name = one_line(name)
+    stem = "-".join(re.findall("[a-z0-9]+", anyascii(name).lower())) or "mode"
+    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    slug = next(each for each in slugs if workspace.catalog.get(each) is None)
+    return {"slug": slug, "name": name, "roleDefinition": f"You are {name}.", "groups": ["read"]}
+
+
 def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
     rewriting.validated(definition, checker())
     path = workspace.file_for(scope)
+    if scope == "project" and workspace.root == workspace.process.folders.home and not os.path.exists(path):
+        message = "Your home folder is no project. Open a project's folder, or keep the mode in the global file."
+        raise Refusal("unknown-workspace", message)
     return {
         path: lambda text: rewriting.with_modes(text, [definition], checker(), as_json=path.endswith(".json"))
     }

@@ -8,6 +8,13 @@ ApprovalKind = Literal["switch", "tool"]
 Outcome = Literal["approved", "rejected", "timeout", "cancelled", "superseded", "unchanged", "refused"]
 
 
+class Preview(NamedTuple):
+    """A tool call as the user should read it before they answer."""
+
+    language: Literal["diff", "shellscript", "json"]
+    text: str
+
+
 class Approval(NamedTuple):
     id: str
     workspace: str
@@ -27,3 +34,4 @@ class Approval(NamedTuple):
     conversation: str | None = None  # the asker's
     others: tuple[str, ...] = ()  # the other agents that are at work in the session
     denial: int | None = None  # the one that an exception is asked for
+    preview: Preview | None = None  # kept only while it is pending

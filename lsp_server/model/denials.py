@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from lsp_server.model.approvals import Preview
 from lsp_server.model.rules import Rule
 
 DenialState = Literal["denied", "allowed", "used"]
@@ -23,3 +24,4 @@ class Denial(NamedTuple):
     expires_at: float = 0
     expires_at_uptime: float = 0
     used_by: str | None = None  # the agent's id for the call that used the exception
+    preview: Preview | None = None

@@ -7,7 +7,15 @@ from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import RunStatus
 
 EventKind = Literal["switch", "request", "outcome", "denial", "call", "exception", "widened", "agent", "run"]
-SwitchCause = Literal["user", "agent", "fallback", "restored", "inherited"]
+SwitchCause = Literal["user", "agent", "fallback", "restored", "inherited", "renamed"]
+
+
+class LimitPlace(TypedDict):
+    """How to find a limit in its file, which may have changed since."""
+
+    file: str | None  # None for a built-in
+    mode: str | None
+    texts: list[str]  # to look for, the best first
 
 
 class EventDetails(TypedDict, total=False):
@@ -30,6 +38,7 @@ class EventDetails(TypedDict, total=False):
     decision: Verdict  # denial, call
     rule: Rule  # denial, call
     reason: str  # denial
+    limit: LimitPlace  # denial
     call: str  # denial, call: a digest of the agent's id for it
     denial: int  # exception
     gains: list[str]  # widened

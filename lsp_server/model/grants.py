@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from lsp_server.model import tools
-from lsp_server.model.builtins import ALWAYS_ASKS
+from lsp_server.model.builtins import ALWAYS_ASKS, PROTECTED
 from lsp_server.model.deny import DENY_KEYS
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted, series
@@ -78,6 +78,16 @@ def _gains(before: Sequence[Mode], after: Sequence[Mode]) -> Iterator[str]:
 
 def _always_asks(modes: Sequence[Mode]) -> bool:
     return any(mode.slug == ALWAYS_ASKS for mode in modes)
+
+
+def needing_trust(mode: Mode) -> list[str]:
+    """What a project's mode, as it is declared, asks for and gets only with trust."""
+    if not (mode.auto_run or mode.scratch or mode.slug in PROTECTED):
+        return []
+    gains = gained([PROTECTED.get(mode.slug, mode).with_auto_run(False, False)], [mode])
+    if mode.scratch and mode.slug not in PROTECTED:
+        gains.append(f"use {series(map(quoted, mode.scratch))} as scratch")
+    return gains
 
 
 def widening(slug: str, gains: Sequence[str]) -> str:

@@ -17,4 +17,5 @@ COMMAND_WORDS = 50_000  # counting each operator, and each quoted or expanded pa
 PATTERNS = 2_000  # in one `deny` list
 FOLDER_ENTRIES = 100_000  # that are looked at for one folder or wildcard of a command
 CONFINED_ENTRIES = 1_000_000  # in the project of a confined command
+PREVIEW_CHARACTERS = 200_000  # of a command or a diff that the user is asked about
 PATHS = 10_000  # that one call names

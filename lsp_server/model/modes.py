@@ -75,6 +75,7 @@ class Mode(NamedTuple):
     listed: bool = True
     stale: bool = False
     trusted: bool = True
+    awaits_trust: Literal["untrusted", "trust lapsed"] | None = None  # set if trust would give it more
     unavailable: str | None = None
 
     @classmethod

@@ -40,6 +40,10 @@ class Run(NamedTuple):
         return SESSION_PREFIX + self.id
 
     @property
+    def was_applied(self) -> bool:
+        return self.applied != self.start
+
+    @property
     def notice(self) -> str | None:
         """What to tell the user, once it has stopped."""
         if self.status not in ("finished", "failed", "paused"):

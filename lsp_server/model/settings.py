@@ -149,6 +149,10 @@ class Settings(NamedTuple):
     def forbids_switch(self, origin: str, target: str) -> bool:
         return _covers(self.never, origin, target)
 
+    def forbids_leaving(self, origin: str) -> bool:
+        """Whether a rule of `switch.never` names this mode as its start."""
+        return any(rule.partition("->")[0].strip() == origin for rule in self.never)
+
     def approves_switch(self, origin: str, target: str) -> bool:
         return _covers(self.auto_approve, origin, target) and not self.forbids_switch(origin, target)
 

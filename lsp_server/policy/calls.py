@@ -29,6 +29,7 @@ class Decision(NamedTuple):
     mode: str
     mandatory: bool = False
     denied_by: DenySource | None = None
+    pattern: str | None = None  # the entry of that list which matches
     confined: bool = False  # the command must be run through `agent-modes confine`
 
 

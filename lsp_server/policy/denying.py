@@ -27,12 +27,14 @@ def denied(case: Case) -> Decision | None:
     subject = _Subject(case)
     for source in (*case.context.deny_sources, *own_source(case.mode)):
         try:
-            reason = _reason(subject, source)
+            reason, pattern = _reason(subject, source)
         except MatchTimeout:
-            reason = f"A pattern in {_file_of(source, case.context)} took too long to test against this call."
+            file, pattern = _file_of(source, case.context), None
+            reason = f"A pattern in {file} took too long to test against this call."
         if reason:
             scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
-            return case.rule("deny", "denied", f"{reason} That holds in {scope}.")._replace(denied_by=source)
+            decision = case.rule("deny", "denied", f"{reason} That holds in {scope}.")
+            return decision._replace(denied_by=source, pattern=pattern)
     return None
 
 
@@ -60,17 +62,18 @@ class _Subject:
         return list(touched.changed(self.case))
 
 
-def _reason(subject: _Subject, source: DenySource) -> str | None:
+def _reason(subject: _Subject, source: DenySource) -> tuple[str | None, str | None]:
+    """Return why a list denies a call, and by which pattern."""
     file = _file_of(source, subject.case.context)
     if source.deny.is_unreadable:
-        return f"What {file} denies cannot be read, so all is denied until the user mends that file."
+        return f"What {file} denies cannot be read, so all is denied until the user mends that file.", None
     breach = next(_breaches(subject, source), None)
     if breach is None:
-        return None
+        return None, None
     place = file if source.holder == "ignore file" else f"deny.{breach.key} in {file}"
     if breach.pattern is None:
-        return f"{breach.act} cannot be checked against {place}."
-    return f"{breach.act} is denied by {quoted(breach.pattern)}, from {place}."
+        return f"{breach.act} cannot be checked against {place}.", None
+    return f"{breach.act} is denied by {quoted(breach.pattern)}, from {place}.", breach.pattern
 
 
 def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:

@@ -6,11 +6,10 @@ from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
 from lsp_server.model.denials import Denial
-from lsp_server.model.events import Event, EventDetails
 from lsp_server.model.grants import widening
 from lsp_server.model.sessions import Session
 from lsp_server.model.tools import SERVER_NAME
-from lsp_server.model.words import one_line, quoted, series
+from lsp_server.model.words import counted, one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
 from lsp_server.workspace import decisions, roster
@@ -58,8 +57,23 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         add(widening(mode.slug, session.widened))
     if mode.stale:
         add("Its file has an error, so its last good definition is in use.", "stale")
-    if not mode.trusted and mode.slug in PROTECTED:
-        add("It keeps the built-in's limits until you trust this project's modes.", is_warning=False)
+    if mode.awaits_trust == "trust lapsed":
+        add(
+            "It has come to ask for more than you trusted. Until you trust it again, it gets none of that.",
+            "trust lapsed",
+        )
+    elif not mode.trusted and mode.slug in PROTECTED:
+        add(
+            "It keeps the built-in's limits until you trust this project's modes.",
+            mode.awaits_trust,
+            is_warning=False,
+        )
+    elif mode.awaits_trust:
+        add(
+            "It gets less than it asks for until you trust this project's modes.",
+            "untrusted",
+            is_warning=False,
+        )
     if decisions.confines(workspace, session):
         found.append(_about_confinement(workspace))
     if missed := session.missed_request:
@@ -197,48 +211,14 @@ def too_late(outcome: Outcome) -> str:
     return f"That came too late. {_ENDINGS[outcome]}"
 
 
-def event_text(event: Event, approval: Approval | None) -> str:
-    """Word one line of the history. `approval` is the one that a request opened, if it is still kept."""
-    details = event.details
-    match event.kind:
-        case "agent":
-            return f"{_who(details)} connected"
-        case "widened":
-            return f"{details['mode']} now grants more: {'; '.join(details['gains'])}"
-        case "run":
-            return f"run {details['id']} is {details['status']}"
-        case "denial":
-            return f"denied {_who(details)} {details['tool']} ({details['rule']}) {details['reason']}".strip()
-        case "call":
-            what = details.get("command") or " ".join(details.get("paths", ())) or details.get("server") or ""
-            return (
-                f"passed {_who(details)} {details['tool']} ({details['rule']}) {one_line(what, 300)}".strip()
-            )
-        case "exception":
-            return f"the user allowed {_who(details)} the call of denial {details['denial']}, once"
-        case "switch":
-            return f"switched from {details['previous']} to {details['mode']} ({_cause(details)})"
-        case "outcome":
-            return f"request {details['id']} ended: {details['outcome']}"
-        case "request" if approval:
-            return f"request {approval.id} from {approval.asker}: {approval.title} {approval.reason}".strip(
-                ": "
-            )
-        case "request":
-            return f"request {details['id']} from an agent"
+def trust_gains(gains: list[str]) -> str:
+    """Say what trust gives one mode."""
+    return f"With trust, an agent may also {series(gains)}." if gains else "Trust adds nothing to it."
 
 
-def _who(details: EventDetails) -> str:
-    return details.get("asker") or details.get("name") or "an agent"
-
-
-def _cause(switch: EventDetails) -> str:
-    match switch["cause"]:
-        case "user" if switch.get("agent"):
-            return f"by the user, for {_who(switch)}"
-        case "user":
-            return "by the user"
-        case "agent":
-            return f"asked for by {_who(switch)}"
-        case cause:
-            return cause
+def preview_lines(approval: Approval, at_most: int) -> list[str]:
+    """Return the start of what a tool call would do, for a client that cannot open it as a document."""
+    lines = approval.preview.text.splitlines() if approval.preview else []
+    if len(lines) > at_most:
+        lines[at_most:] = [f"({counted(len(lines) - at_most, 'more line')}: see `agent-modes approvals`)"]
+    return lines

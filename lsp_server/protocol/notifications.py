@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lsp_server.protocol import views
+from lsp_server.protocol import activity, views
 from lsp_server.protocol.results import AgentsChangeView, ListChangeView, ResolutionView, SwitchView
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import changes
@@ -31,11 +31,14 @@ def notification_for(workspace: Workspace, change: Change) -> Notification | Non
         case changes.ApprovalEnded(id, outcome):
             return Notification("modes/didResolveApproval", ResolutionView(id=id, outcome=outcome))
         case changes.AgentsChanged(agents):
-            roster: AgentsChangeView = {"workspace": uri_of(workspace.root), **views.agents(agents)}
+            roster: AgentsChangeView = {
+                "workspace": uri_of(workspace.root),
+                **views.agents(workspace, agents),
+            }
             return Notification("modes/didChangeAgents", roster)
         case changes.Logged(event):
-            return Notification("modes/didLog", views.event(workspace, event))
+            return Notification("modes/didLog", activity.view(workspace, event))
         case changes.RunChanged(run):
             return Notification("modes/runs/didUpdate", views.run(workspace, run))
-        case changes.ProblemFound():
-            return None  # LSP has `window/showMessage` for it
+        case changes.ProblemFound() | changes.ProblemsChanged():
+            return None  # the server holds these back for a moment

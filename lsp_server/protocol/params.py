@@ -81,7 +81,11 @@ class CheckToolParams(CallParams, AnyModeParams):
 
 @attrs.frozen(kw_only=True, slots=False)
 class RequestToolParams(CallParams, AskingParams):
-    pass
+    diff: str | None = None
+
+    @property
+    def who(self) -> Asker:
+        return super().who._replace(input={"diff": self.diff} if self.diff else {})
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -101,6 +105,7 @@ class SetAutoRunParams(ModeParams):
 @attrs.frozen(kw_only=True, slots=False)
 class TrustParams(Params):
     trusted: bool
+    basis: str | None = None
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -111,6 +116,12 @@ class SetKeybindingParams(ModeParams):
 @attrs.frozen(kw_only=True, slots=False)
 class SaveParams(Params):
     definition: dict[str, Any]
+    scope: Scope
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class CreateParams(Params):
+    name: Name
     scope: Scope
 
 
@@ -132,6 +143,11 @@ class StartRunParams(AnyModeParams):
 @attrs.frozen(kw_only=True, slots=False)
 class RunParams(Params):
     id: str
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class RunFileParams(RunParams):
+    path: str
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -165,3 +181,4 @@ class LogParams(Params):
     agent: Name | None = None
     since: Since | None = None
     limit: Natural | None = None
+    kinds: list[str] | None = None

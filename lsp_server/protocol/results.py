@@ -36,6 +36,7 @@ class ModeView(TypedDict):
     listed: bool
     stale: bool
     trusted: bool
+    trustFlag: str | None
     unavailable: str | None
     actionId: str
     keybinding: str | None
@@ -132,6 +133,11 @@ class AnswerChoice(TypedDict):
     remember: bool
 
 
+class PreviewView(TypedDict):
+    language: Literal["diff", "shellscript", "json"]
+    text: str
+
+
 class ApprovalView(TypedDict):
     id: str
     kind: ApprovalKind
@@ -145,6 +151,7 @@ class ApprovalView(TypedDict):
     agent: str | None
     prompt: list[PromptLine]
     choices: list[AnswerChoice]
+    preview: PreviewView | None
 
 
 class ApprovalsView(TypedDict):
@@ -167,6 +174,29 @@ class InstructionsView(TypedDict):
 FilesView = TypedDict("FilesView", {"project": str, "global": str, "settings": str})
 
 
+class TrustEntry(TypedDict):
+    slug: str
+    title: str
+    gains: list[str]
+    standing: Literal["trusted", "untrusted", "trust lapsed"]
+    text: str
+
+
+class TrustPreviewView(TypedDict):
+    modes: list[TrustEntry]
+    basis: str
+
+
+class ProblemsView(TypedDict):
+    workspace: str
+    problems: list[str]
+
+
+class PlaceView(TypedDict):
+    uri: str
+    line: int  # counted from 0
+
+
 class EventView(TypedDict):
     id: str
     at: str
@@ -181,6 +211,10 @@ class EventView(TypedDict):
     command: str | None
     decision: Verdict | None
     rule: Rule | None
+    summary: str
+    reason: str | None
+    canAllowOnce: bool
+    limit: PlaceView | None
 
 
 class EventsView(TypedDict):
@@ -196,6 +230,8 @@ class AgentView(TypedDict):
     folder: str
     title: str | None
     lastSeen: str
+    modeTitle: str
+    place: str
 
 
 class AgentsView(TypedDict):
@@ -245,6 +281,7 @@ class RunView(TypedDict):
     pullRequest: str | None
     createdAt: str
     notice: str | None
+    wasApplied: bool
 
 
 class RunsView(TypedDict):
@@ -264,3 +301,24 @@ class LogsView(TypedDict):
 
 class DiffView(TypedDict):
     diff: str
+
+
+class RunChoicesView(TypedDict):
+    modes: list[ModeView]  # the default first
+    uncommitted: int
+
+
+class RunFileView(TypedDict):
+    path: str
+    change: Literal["added", "changed", "deleted"]
+    isProtected: bool
+    isDenied: bool
+
+
+class RunFilesView(TypedDict):
+    files: list[RunFileView]
+
+
+class VersionsView(TypedDict):
+    before: str
+    after: str

@@ -6,7 +6,6 @@ from lsp_server.model import routing
 from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import PROTECTED
 from lsp_server.model.denials import Denial
-from lsp_server.model.events import Event
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import Run
 from lsp_server.model.sessions import Session
@@ -14,7 +13,7 @@ from lsp_server.policy.calls import Decision
 from lsp_server.protocol import messages, results
 from lsp_server.protocol.times import timestamp
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import approvals, decisions, instructions, roster
+from lsp_server.workspace import decisions, instructions, roster, trust
 from lsp_server.workspace.approvals import SwitchResult
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.roster import ListedAgent
@@ -51,6 +50,7 @@ def mode(catalog: Catalog, mode: Mode) -> results.ModeView:
         "listed": mode.listed,
         "stale": mode.stale,
         "trusted": mode.trusted,
+        "trustFlag": mode.awaits_trust,
         "unavailable": mode.unavailable,
         "actionId": f"agentModes.switch.{mode.slug}",
         "keybinding": catalog.keybindings.get(mode.slug),
@@ -117,7 +117,24 @@ def instructions_for(workspace: Workspace, session: Session) -> results.Instruct
     return {"text": text, "sources": [uri_of(path) for path in sources]}
 
 
+def trust_preview(workspace: Workspace) -> results.TrustPreviewView:
+    return {
+        "modes": [
+            {
+                "slug": mode.slug,
+                "title": mode.title,
+                "gains": gains,
+                "standing": mode.awaits_trust or ("trusted" if mode.trusted else "untrusted"),
+                "text": messages.trust_gains(gains),
+            }
+            for mode, gains in trust.candidates(workspace)
+        ],
+        "basis": trust.basis(workspace),
+    }
+
+
 def approval(approval: Approval) -> results.ApprovalView:
+    preview = approval.preview
     return {
         "id": approval.id,
         "kind": approval.kind,
@@ -131,6 +148,7 @@ def approval(approval: Approval) -> results.ApprovalView:
         "agent": approval.conversation,
         "prompt": messages.prompt(approval),
         "choices": messages.choices(approval),
+        "preview": {"language": preview.language, "text": preview.text} if preview else None,
     }
 
 
@@ -146,27 +164,7 @@ def files(workspace: Workspace) -> results.FilesView:
     }
 
 
-def event(workspace: Workspace, event: Event) -> results.EventView:
-    details = event.details
-    opened = approvals.find(workspace, details["id"]) if event.kind == "request" else None
-    return {
-        "id": str(event.id),
-        "at": timestamp(event.at),
-        "workspace": uri_of(event.workspace),
-        "session": event.session,
-        "kind": event.kind,
-        "text": messages.event_text(event, opened),
-        "agent": details.get("agent"),
-        "agentName": details.get("asker") or details.get("name"),
-        "tool": details.get("tool"),
-        "paths": details.get("paths", []),
-        "command": details.get("command"),
-        "decision": "deny" if event.kind == "denial" else details.get("decision"),
-        "rule": details.get("rule"),
-    }
-
-
-def agents(agents: Sequence[ListedAgent]) -> results.AgentsView:
+def agents(workspace: Workspace, agents: Sequence[ListedAgent]) -> results.AgentsView:
     return {
         "agents": [
             {
@@ -178,6 +176,8 @@ def agents(agents: Sequence[ListedAgent]) -> results.AgentsView:
                 "folder": conversation.folder,
                 "title": conversation.title,
                 "lastSeen": timestamp(conversation.last_seen),
+                "modeTitle": session.mode.title,
+                "place": messages.place(workspace, conversation.folder),
             }
             for conversation, session in agents
         ]
@@ -209,6 +209,7 @@ def run(workspace: Workspace, run: Run) -> results.RunView:
         "pullRequest": run.pull_request,
         "createdAt": timestamp(run.created_at),
         "notice": run.notice,
+        "wasApplied": run.was_applied,
     }
 
 

@@ -25,6 +25,7 @@ from lsp_server.system import programs
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
+DEFAULT_MODE = "background"
 MAX_AT_ONCE = 16  # runs that one request may start
 
 _CARRY_ON = "Carry on with the task from where you stopped."
@@ -83,13 +84,23 @@ def agent_named(settings: Settings, name: str | None) -> str:
     return name
 
 
+async def prepare(workspace: Workspace) -> int:
+    """Refuse if no run could start. Otherwise return the number of files that have uncommitted changes."""
+    agent_named(workspace.catalog.settings, None)
+    checkout = Checkout(workspace.root)
+    await _starting_point(checkout, include_uncommitted=False)
+    return (await checkout.ask("--no-optional-locks", "status", "--porcelain", "--no-renames", "-z")).count(
+        "\0"
+    )
+
+
 async def start(workspace: Workspace, task: Task) -> list[Run]:
     """Start runs, and wait until each is queued or its agent has answered. One that fails leaves nothing."""
     if not task.prompt.strip():
         raise Refusal("run-failed", "A run needs a prompt.")
     settings = workspace.catalog.settings
     task = task._replace(agent=agent_named(settings, task.agent))
-    mode = workspace.catalog.require(task.mode or "background")
+    mode = workspace.catalog.require(task.mode or DEFAULT_MODE)
     if unusable := [quoted(name) for name in task.models if not routing.is_usable(settings, mode.slug, name)]:
         raise Refusal(
             "run-failed", f"The settings do not list {series(unusable)} as a model for {quoted(mode.slug)}."

@@ -41,6 +41,13 @@ def call_of(request: Mapping[str, Any], mode: Mode) -> Call:
     return Call(ACP_TITLES.get(title, f"agent:{title}"))
 
 
+def edits_in(request: Mapping[str, Any]) -> dict[str, object]:
+    """Return the changes that a request shows, for the user to read."""
+    parts = (_top_texts(part) for part in request.get("content") or ())
+    edits = [part for part in parts if part.get("type") == "diff"]
+    return {"edits": edits} if edits else {}
+
+
 def _paths(request: Mapping[str, Any], given: list[tuple[str, str]]) -> Iterator[str]:
     for part in (*(request.get("locations") or ()), *(request.get("content") or ())):
         if "path" in (fields := _top_texts(part)):

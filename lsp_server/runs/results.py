@@ -3,19 +3,26 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
-from lsp_server.model import tools
+from lsp_server.model import limits, tools
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
 from lsp_server.model.words import quoted, series
-from lsp_server.policy.calls import Call
+from lsp_server.policy.calls import Call, Decision
 from lsp_server.policy.decide import strictest
 from lsp_server.runs import applying, git, lifecycle, transcript
 from lsp_server.runs.git import Checkout
 from lsp_server.system import programs
+from lsp_server.system.paths import with_slashes
 from lsp_server.workspace import decisions
 from lsp_server.workspace.workspace import Workspace
+
+
+class ChangedFile(NamedTuple):
+    path: str  # from the workspace root
+    how: str  # Git's letter
+    decision: Decision  # under the run's mode
 
 
 def _checkout(run: Run) -> Checkout:
@@ -58,6 +65,31 @@ async def _work(run: Run) -> str:
 
 async def diff(run: Run) -> bytes:
     return await _checkout(run).patch(run.start, await _checkout(run).snapshot())
+
+
+async def changed_files(workspace: Workspace, run: Run) -> list[ChangedFile]:
+    changes = await _changes(run, run.start, await _checkout(run).snapshot())
+    decided = _decided(workspace, run, changes)
+    return [ChangedFile(with_slashes(path[2:]), how, decided[path]) for path, how in changes.items()]
+
+
+async def versions(run: Run, path: str) -> tuple[str, str]:
+    """Return a file's text as the run found it, and as it is now. `path` starts at the workspace root."""
+    checkout = _checkout(run)
+    name = with_slashes(os.path.relpath(os.path.join(run.folder, path), run.worktree))
+    return await _text_in(checkout, run.start, name), await _text_in(
+        checkout, await checkout.snapshot(), name
+    )
+
+
+async def _text_in(checkout: Checkout, tree: str, name: str) -> str:
+    try:
+        id = await checkout.ask("rev-parse", "--verify", f"{tree}:{name}")
+        size = int(await checkout.ask("cat-file", "-s", id))
+    except Refusal:  # the file is not in that tree
+        return ""
+    content = await checkout.output("cat-file", "-p", id) if size <= limits.FILE_BYTES else b"\0"
+    return f"(Not shown: {size:,} bytes, {id[:12]})" if b"\0" in content else content.decode(errors="replace")
 
 
 async def unapplied(workspace: Workspace, key: str) -> tuple[str, list[str]]:
@@ -132,6 +164,20 @@ def _hold_to_mode(
     workspace: Workspace, run: Run, changes: Mapping[str, str], *, allow_protected: bool
 ) -> None:
     """An agent need not ask before it writes, so each change is decided again here."""
+    decided = {quoted(path[2:]): each for path, each in _decided(workspace, run, changes).items()}
+    if denied := [path for path, each in decided.items() if each.decision == "deny"]:
+        mode = workspace.session(run.session).chosen
+        raise Refusal(
+            "mode-breach", f"The run's mode {quoted(mode)} does not allow changing {series(denied[:10])}."
+        )
+    if not allow_protected and (
+        asked := [path for path, each in decided.items() if each.rule == "protected"]
+    ):
+        message = f"{series(asked[:10])} sets what agents may do. Read the diff, then add --allow-protected."
+        raise Refusal("mode-breach", message)
+
+
+def _decided(workspace: Workspace, run: Run, changes: Mapping[str, str]) -> dict[str, Decision]:
     session = workspace.session(run.session)
     # In a folder that does not exist, paths count by their names. Among the user's files, by where they lead.
     views = [
@@ -144,8 +190,8 @@ def _hold_to_mode(
         if tool != "delete_file" and all(mode.has_tool(tool) for mode in session.deciders)
     )
     writer = next(usable, "write_to_file")
-    decided = {
-        quoted(path[2:]): strictest(
+    return {
+        path: strictest(
             [
                 decisions.check(workspace, view, Call("delete_file" if how == "D" else writer, (path,)))
                 for view in views
@@ -153,11 +199,3 @@ def _hold_to_mode(
         )
         for path, how in changes.items()
     }
-    if denied := [path for path, each in decided.items() if each.decision == "deny"]:
-        message = f"The run's mode {quoted(session.chosen)} does not allow changing {series(denied[:10])}."
-        raise Refusal("mode-breach", message)
-    if not allow_protected and (
-        asked := [path for path, each in decided.items() if each.rule == "protected"]
-    ):
-        message = f"{series(asked[:10])} sets what agents may do. Read the diff, then add --allow-protected."
-        raise Refusal("mode-breach", message)

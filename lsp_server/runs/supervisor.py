@@ -207,7 +207,7 @@ class Supervisor:
         request = self.calls.get(request["toolCallId"], {}) | given
         session = workspace.session(run.session)
         call = wrapping.unwrapped(workspace, session, permissions.call_of(request, session.mode))
-        asker = Asker(f"{run.agent} (run {run.name})")
+        asker = Asker(f"{run.agent} (run {run.name})", input=permissions.edits_in(request))
         decision, outcome = await waiting.request_tool(
             workspace, run.session, call, asker, on_asked=lambda: self.update(status="waiting")
         )

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from lsp_server.model.approvals import Approval, Outcome
+from lsp_server.model.approvals import Approval, Outcome, Preview
 from lsp_server.store.database import Database, as_path
 
 _KEPT = 1_000  # ended approvals, so that a late answer can be told how one ended
@@ -42,7 +42,7 @@ def add(database: Database, approval: Approval) -> None:
 
 
 def end(database: Database, id: str, outcome: Outcome, *, keep_text: bool) -> None:
-    database.rows("UPDATE approvals SET outcome = ? WHERE id = ?", outcome, id)
+    database.rows("UPDATE approvals SET outcome = ?, preview = NULL WHERE id = ?", outcome, id)
     database.rows("DELETE FROM waiters WHERE approval = ?", id)
     if not keep_text:
         database.purge_on_commit()
@@ -71,5 +71,12 @@ def _approval(row: Any) -> Approval:
     stored = Approval(*row)
     lists = {name: tuple(json.loads(getattr(stored, name))) for name in ("grants", "others")}
     return stored._replace(
-        workspace=as_path(stored.workspace), grants=lists["grants"], others=lists["others"]
+        workspace=as_path(stored.workspace),
+        grants=lists["grants"],
+        others=lists["others"],
+        preview=as_preview(row[-1]),
     )
+
+
+def as_preview(stored: str | None) -> Preview | None:
+    return Preview(*json.loads(stored)) if stored else None

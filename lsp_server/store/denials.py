@@ -1,8 +1,10 @@
 """Denied calls, and the exceptions that the user has made for them."""
 
+import json
 from typing import Any
 
 from lsp_server.model.denials import Denial
+from lsp_server.store.approvals import as_preview
 from lsp_server.store.database import Database, as_path
 
 _KEPT = 1_000
@@ -10,7 +12,8 @@ _COLUMNS = ", ".join(Denial._fields)
 
 
 def put(database: Database, denial: Denial) -> None:
-    database.rows(f"REPLACE INTO denials ({_COLUMNS}) VALUES ({', '.join('?' * len(denial))})", *denial)
+    values = [json.dumps(value) if isinstance(value, tuple) else value for value in denial]
+    database.rows(f"REPLACE INTO denials ({_COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values)
     database.rows(
         "DELETE FROM denials WHERE id <= (SELECT id FROM denials ORDER BY id DESC LIMIT 1 OFFSET ?)", _KEPT
     )
@@ -41,4 +44,4 @@ def excepted(database: Database, key: str) -> list[Denial]:
 
 def _denial(row: Any) -> Denial:
     denial = Denial(*row)
-    return denial._replace(workspace=as_path(denial.workspace))
+    return denial._replace(workspace=as_path(denial.workspace), preview=as_preview(row[-1]))

@@ -93,6 +93,7 @@ STEPS = (
     ALTER TABLE approvals ADD COLUMN conversation TEXT;
     ALTER TABLE approvals ADD COLUMN others TEXT NOT NULL DEFAULT '[]';
     ALTER TABLE approvals ADD COLUMN denial INTEGER;
+    ALTER TABLE approvals ADD COLUMN preview TEXT;
     ALTER TABLE conversations ADD COLUMN own_session TEXT;
     ALTER TABLE conversations ADD COLUMN folder TEXT NOT NULL DEFAULT '';
     ALTER TABLE conversations ADD COLUMN title TEXT;
@@ -104,7 +105,7 @@ STEPS = (
         id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, session TEXT NOT NULL, conversation TEXT,
         asker TEXT NOT NULL, key TEXT NOT NULL, basis TEXT NOT NULL, witness TEXT NOT NULL, rule TEXT NOT NULL,
         summary TEXT NOT NULL, shown TEXT NOT NULL, state TEXT NOT NULL, expires_at REAL NOT NULL,
-        expires_at_uptime REAL NOT NULL, used_by TEXT
+        expires_at_uptime REAL NOT NULL, used_by TEXT, preview TEXT
     );
     CREATE INDEX excepted ON denials (key) WHERE state != 'denied';
     -- A process of format 1 that is still running reads `files` before any answer. Its error then says what to do.

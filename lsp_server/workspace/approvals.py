@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lsp_server import store
 from lsp_server.model import limits
-from lsp_server.model.approvals import Approval, ApprovalKind, Outcome
+from lsp_server.model.approvals import Approval, ApprovalKind, Outcome, Preview
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.denials import Denial
 from lsp_server.model.grants import gained, is_wider
@@ -23,6 +23,7 @@ from lsp_server.system import disk
 from lsp_server.system.notify import notify
 from lsp_server.workspace import calls, decisions, exceptions, own_modes, roster, sessions, timeouts
 from lsp_server.workspace.calls import SHOWN_AT_MOST, Asker
+from lsp_server.workspace.previews import preview_of
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
@@ -61,6 +62,7 @@ class _Question(NamedTuple):
     rule: Rule | None = None
     others: tuple[str, ...] = ()
     denial: int | None = None
+    preview: Preview | None = None
 
 
 def open_switch(
@@ -290,6 +292,7 @@ def _about_call(
         subject=of_tool if decision.rule == "unknown-tool" else of_call,
         basis=timeouts.tool_basis(session),
         rule=decision.rule,
+        preview=preview_of(workspace, session, call, asker.input),
     )
 
 
@@ -308,6 +311,7 @@ def _about_denial(denial: Denial, shown: str, reason: str | None) -> _Question:
         basis=denial.basis,
         rule=denial.rule,
         denial=denial.id,
+        preview=denial.preview,
     )
 
 
@@ -343,6 +347,7 @@ def _open(state: State, session: str, asker: Asker, question: _Question, key: st
         rule=question.rule,
         others=question.others,
         denial=question.denial,
+        preview=question.preview,
         conversation=asker.conversation,
         request_key=key,
         expires_at=deadline.at,

@@ -1,5 +1,7 @@
 """A call that an agent is really making: it is decided, an exception may let it pass, and it is logged."""
 
+import json
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from lsp_server import store
@@ -14,6 +16,8 @@ from lsp_server.policy.calls import Call, Decision, describe
 from lsp_server.policy.decide import is_final
 from lsp_server.system import disk
 from lsp_server.workspace import decisions, deny_lists, timeouts
+from lsp_server.workspace.limit_places import limit_behind
+from lsp_server.workspace.previews import preview_of
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
@@ -28,7 +32,13 @@ class Asker(NamedTuple):
     tool_call_id: str | None = None
     timeout_seconds: float | None = None
     conversation: str | None = None
-    detail: str = ""  # what the call holds beyond its tool, paths and command, such as an edit's text
+    input: Mapping[
+        str, object
+    ] = {}  # what the call holds beyond its tool, paths and command, such as an edit's text
+
+    @property
+    def detail(self) -> str:
+        return json.dumps(self.input, sort_keys=True, ensure_ascii=False) if self.input else ""
 
     @property
     def shown(self) -> str:
@@ -44,32 +54,34 @@ def rule_on(workspace: Workspace, session: Session, call: Call, asker: Asker) ->
     """Decide a call. A denial is logged, unless an exception lifts it, which uses that up."""
     decision = decisions.check(workspace, session, call)
     if decision.rule == "unknown-tool" and not session.run:
-        return Ruling(_for_unknown_tool(workspace, session, call, decision))
-    if workspace.process.is_read_only or not (decision.decision == "deny" or decision.confined):
+        decision = _for_unknown_tool(workspace, session, call, decision)
+    if workspace.process.is_read_only or (decision.decision == "allow" and not decision.confined):
+        return Ruling(decision)
+    if not is_final(decision) and (lifted := _exception(workspace, session, call, asker, decision)):
+        return Ruling(lifted)
+    if decision.decision != "deny":
         return Ruling(decision)
     with workspace.changing() as state:
+        id = _log(state, session, call, decision, asker)
         if is_final(decision):
-            _log(state, session.name, call, decision, asker)
             return Ruling(decision)
-        if lifted := _exception(state, _key(workspace, session, call, asker), asker, call, decision):
-            return Ruling(lifted)
-        if decision.confined:
-            return Ruling(decision)
-        id = _log(state, session.name, call, decision, asker)
         _keep(workspace, session, call, asker, id, decision.rule)
     return Ruling(decision, id)
 
 
-def log_outcome(workspace: Workspace, session: str, call: Call, decision: Decision, asker: Asker) -> None:
+def log_outcome(workspace: Workspace, name: str, call: Call, decision: Decision, asker: Asker) -> None:
     """Log how a call has fared that the mode did not deny. Reads and housekeeping are left out."""
     group = tools.GROUP_OF.get(workspace.catalog.settings.tool_named(call.tool))
     if workspace.process.is_read_only or (group in ("read", "modes") and decision.rule == "granted"):
         return
     with workspace.changing() as state:
+        session = workspace.session(name)
         id = _log(state, session, call, decision, asker)
-        if decision.confined and not _policy_closes_files(workspace):
+        if decision.decision == "deny" and not is_final(decision):  # the user may have missed the request
+            _keep(workspace, session, call, asker, id, decision.rule)
+        elif decision.confined and not _policy_closes_files(workspace):
             # The kernel may yet deny it something, and by then a sandbox may keep us from the store.
-            _keep(workspace, workspace.session(session), call, asker, id, "confinement")
+            _keep(workspace, session, call, asker, id, "confinement")
 
 
 def latest_denial(workspace: Workspace, session: Session, call: Call, asker: Asker) -> int | None:
@@ -101,14 +113,16 @@ def _for_unknown_tool(workspace: Workspace, session: Session, call: Call, denied
     return Decision("allow", "granted", f"The user has allowed the tool {describe(call)}.", denied.mode)
 
 
-def _log(state: State, session: str, call: Call, decision: Decision, asker: Asker) -> int:
+def _log(state: State, session: Session, call: Call, decision: Decision, asker: Asker) -> int:
     """Log a call, and return its event's id. One that two of our hooks see is logged once."""
     details = _details(state, call, decision, asker)
+    if limit := limit_behind(session, decision):
+        details["limit"] = limit
     if asker.conversation and asker.tool_call_id:
         details["call"] = disk.digest(ascii((asker.tool_call_id, call, decision.decision)).encode())
         if logged := store.events.recent_with_call(state.database, details["call"]):
             return logged
-    return state.log(session, "denial" if decision.decision == "deny" else "call", **details)
+    return state.log(session.name, "denial" if decision.decision == "deny" else "call", **details)
 
 
 def _keep(workspace: Workspace, session: Session, call: Call, asker: Asker, id: int, rule: Rule) -> None:
@@ -128,6 +142,7 @@ def _keep(workspace: Workspace, session: Session, call: Call, asker: Asker, id: 
         rule=rule,
         summary=describe(call) if keeps_text else "",
         shown=in_full(call) if keeps_text else "",
+        preview=preview_of(workspace, session, call, asker.input) if keeps_text else None,
     )
     store.denials.put(workspace.database, denial)
 
@@ -138,15 +153,23 @@ def _policy_closes_files(workspace: Workspace) -> bool:
     return any(source.holder == "policy" and source.deny.closes_files for source in sources)
 
 
-def _exception(state: State, key: str, asker: Asker, call: Call, denied: Decision) -> Decision | None:
-    for denial in store.denials.excepted(state.database, key):
-        if timeouts.has_passed(state, denial.expires_at, denial.expires_at_uptime):
-            continue
-        # Two of our hooks may see the one call.
-        is_same_call = asker.tool_call_id is not None and denial.used_by == asker.tool_call_id
-        if denial.state == "allowed" or is_same_call:
-            store.denials.put(state.database, denial._replace(state="used", used_by=asker.tool_call_id))
-            return Decision("allow", "exception", f"The user has allowed {describe(call)} once.", denied.mode)
+def _exception(
+    workspace: Workspace, session: Session, call: Call, asker: Asker, held: Decision
+) -> Decision | None:
+    """Use up an exception for a call, if there is one."""
+    key = _key(workspace, session, call, asker)
+    if not store.denials.excepted(workspace.database, key):
+        return None
+    with workspace.changing() as state:
+        for denial in store.denials.excepted(state.database, key):
+            if timeouts.has_passed(state, denial.expires_at, denial.expires_at_uptime):
+                continue
+            # Two of our hooks may see the one call.
+            is_same_call = asker.tool_call_id is not None and denial.used_by == asker.tool_call_id
+            if denial.state == "allowed" or is_same_call:
+                store.denials.put(state.database, denial._replace(state="used", used_by=asker.tool_call_id))
+                lifted = decisions.granted(held, "exception", f"The user has allowed {describe(call)} once.")
+                return lifted._replace(confined=held.confined and denial.rule != "confinement")
     return None
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from lsp_server.model import builtins, keybindings
-from lsp_server.model.grants import gained
+from lsp_server.model.grants import gained, needing_trust
 from lsp_server.model.modes import Mode, Source
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
@@ -122,7 +122,16 @@ class Catalog:
         if always_asks or mode.stale or mode.unavailable:
             auto_run = False
         listed = mode.listed and mode.slug not in self.settings.hidden_modes
+        if not trusted and needing_trust(mode):
+            mode = mode._replace(awaits_trust="trust lapsed" if self._choice("trust", mode) else "untrusted")
         return mode.with_auto_run(auto_run, full)._replace(trusted=trusted, listed=listed)
+
+    def had_full_auto_run(self, mode: Mode) -> bool:
+        """Whether a mode's auto-run is full, or was before the user turned it off."""
+        choice = self._choice("auto-run", mode)
+        if choice and not _exceeds(mode.with_auto_run(False, False), choice["granted"]):
+            return bool(choice["fullAutoRun"])
+        return mode.full_auto_run
 
     def is_global(self, slug: str) -> bool:
         return any(mode.source == "global" for mode in self.definitions(slug))

@@ -69,6 +69,10 @@ class ProblemFound(NamedTuple):
     problem: str
 
 
+class ProblemsChanged(NamedTuple):
+    """The problems of the files and the store are no longer the same. Each new one is also a `ProblemFound`."""
+
+
 Change = (
     Switched
     | AgentConnected
@@ -79,6 +83,7 @@ Change = (
     | RunChanged
     | Logged
     | ProblemFound
+    | ProblemsChanged
 )
 
 
@@ -138,6 +143,8 @@ class Watcher:
                 yield ListChanged(state.catalog)
         known, self._problems = self._problems, self.workspace.problems()
         yield from (ProblemFound(problem) for problem in self._problems if problem not in known)
+        if self._problems != known:
+            yield ProblemsChanged()
 
     def _of_events(self) -> Iterator[Change]:
         # A new store counts from the start.

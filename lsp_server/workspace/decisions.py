@@ -95,13 +95,13 @@ def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
 def call_key(workspace: Workspace, session: Session, call: Call) -> str:
     """Return a digest that is the same for the same call, on the same files, under the same definitions."""
     located = [
-        locate(os.path.join(_base(workspace, session), call.folder), path) or path for path in call.paths
+        locate(os.path.join(base_of(workspace, session), call.folder), path) or path for path in call.paths
     ]
     same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=(), can_be_wrapped=True)
     return disk.digest(ascii((same, located, tool_basis(session))).encode())
 
 
-def _base(workspace: Workspace, session: Session) -> str:
+def base_of(workspace: Workspace, session: Session) -> str:
     """Return where paths start. A run works on its own copy of the workspace."""
     return session.run.folder if session.run else workspace.root
 
@@ -112,12 +112,12 @@ def context_of(workspace: Workspace, session: Session, folder: str = "") -> Cont
     named = (os.path.join(workspace.root, name) for name in protected.NAMES)
     linked = tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
     bases = Bases(workspace.lineage, session)
-    start = os.path.join(_base(workspace, session), folder)
+    start = os.path.join(base_of(workspace, session), folder)
     # No temporary folder holds these, even if they lie in one.
     kept = [*(root.path for root in workspace.lineage), folders.config, folders.state]
     return Context(
         settings=state.catalog.settings,
-        workspace=with_slashes(_base(workspace, session)),
+        workspace=with_slashes(base_of(workspace, session)),
         home=with_slashes(folders.home),
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
         agents_paths=_agents_paths(folders.home),

@@ -9,6 +9,8 @@ from lsp_server.workspace import timeouts
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
+_EVENTS_SEARCHED = 200
+
 
 def allow_once(workspace: Workspace, id: str | None) -> Denial:
     """Make an exception unasked: for the denial `id`, or else for the latest here or in a descendant."""
@@ -25,15 +27,40 @@ def find(workspace: Workspace, id: str) -> Denial:
     return denial
 
 
+def is_open(workspace: Workspace, id: int) -> bool:
+    """Whether an exception could be made for a denial, and none has been."""
+    denial = store.denials.get(workspace.database, id)
+    home = denial and workspace.relative_at(denial.workspace)
+    return bool(denial and home and denial.state == "denied" and _is_current(home.state(), denial))
+
+
+def offered(workspace: Workspace, at_most: int) -> list[Denial]:
+    """Return the latest denials for which an exception is worth offering: those that an agent may still try again."""
+    since = workspace.process.clock() - limits.EXCEPTION_SECONDS
+    found: dict[str, Denial] = {}
+    for event in reversed(workspace.latest_events(_EVENTS_SEARCHED)):
+        if (
+            event.kind == "denial"
+            and event.at > since
+            and (denial := store.denials.get(workspace.database, event.id))
+        ):
+            found.setdefault(denial.key, denial)
+    return [denial for denial in found.values() if is_open(workspace, denial.id)][:at_most]
+
+
 def require_current(state: State, denial: Denial) -> None:
     """Refuse a denial under another mode than its agent now has. The exception would never be used."""
-    session = state.session(denial.session)
-    agent = store.conversations.get(state.database, denial.conversation or "")
-    has_left = agent is not None and agent.session_in_force != denial.session
-    if session is None or has_left or timeouts.tool_basis(session) != denial.basis:
+    if not _is_current(state, denial):
         raise Refusal(
             "unknown-denial", f"The mode has changed since denial {denial.id}. Let the agent try again."
         )
+
+
+def _is_current(state: State, denial: Denial) -> bool:
+    session = state.session(denial.session)
+    agent = store.conversations.get(state.database, denial.conversation or "")
+    has_left = agent is not None and agent.session_in_force != denial.session
+    return session is not None and not has_left and timeouts.tool_basis(session) == denial.basis
 
 
 def grant(state: State, denial: Denial) -> Denial:

@@ -6,7 +6,7 @@ returns or another is picked.
 """
 
 from lsp_server.model.builtins import BUILTINS, with_ceiling
-from lsp_server.model.grants import gained
+from lsp_server.model.grants import gained, is_wider
 from lsp_server.model.modes import PRECEDENCE, Mode
 from lsp_server.model.sessions import Session
 from lsp_server.store.sessions import StoredSession
@@ -16,6 +16,8 @@ from lsp_server.workspace.catalog import Catalog
 UNKNOWN_MODE = "(unknown)"
 # Stands for `default_mode`, until that is known for sure.
 DEFAULT_MODE = "(default)"
+
+_ROLE_KEPT = 500  # characters
 
 
 def resolve(stored: StoredSession, catalog: Catalog) -> Session:
@@ -44,10 +46,34 @@ def to_store(stored: StoredSession, session: Session, catalog: Catalog) -> Store
     if session.fell_back_from:
         return stored._replace(fallen=True)
     return stored._replace(
-        last_mode=session.mode.without_text()._replace(listed=True),
+        last_mode=_kept(session.mode),
         fallen=False,
         widened_from=stored.widened_from if session.widened else None,
     )
+
+
+def after_renaming(stored: StoredSession, catalog: Catalog) -> StoredSession:
+    """Carry a session along if its mode has a new slug, in the same file, with the same role and grants."""
+    last = stored.last_mode
+    if last is None or not (last.path and last.role_definition) or catalog.get(stored.slug):
+        return stored
+    if catalog.settings.forbids_leaving(stored.slug):  # that rule would no longer hold
+        return stored
+    neighbours = (_kept(mode) for mode in catalog.all if mode.path == last.path)
+    same = [
+        mode
+        for mode in neighbours
+        if (mode.role_definition, mode.groups) == (last.role_definition, last.groups)
+    ]
+    if len(same) != 1 or same[0].unavailable or is_wider(with_ceiling(same[0]), with_ceiling(last)):
+        return stored
+    return stored._replace(slug=same[0].slug)
+
+
+def _kept(mode: Mode) -> Mode:
+    """Return what a mode grants, and the start of its role, by which it is known after a rename."""
+    role = mode.role_definition[:_ROLE_KEPT]
+    return mode.without_text()._replace(role_definition=role, listed=True, awaits_trust=None)
 
 
 def gains_since(earlier: Mode | None, mode: Mode) -> list[str]:

@@ -1,6 +1,6 @@
 """What happened in a workspace and its descendants, as a user would ask for it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lsp_server.model.events import Event
@@ -12,12 +12,15 @@ class EventFilter(NamedTuple):
     agent: str | None = None  # a conversation's id, an end of that, or an agent's name
     session: str | None = None
     since: float = 0
+    kinds: Collection[str] | None = None
 
     def selected(self, workspace: Workspace, events: Iterable[Event]) -> list[Event]:
         return [event for event in events if self._takes(event) and is_news(workspace, event)]
 
     def _takes(self, event: Event) -> bool:
         if event.at < self.since or self.session not in (None, event.session):
+            return False
+        if self.kinds is not None and event.kind not in self.kinds:
             return False
         id, name = event.details.get("agent"), event.details.get("asker") or event.details.get("name")
         return self.agent is None or roster.matches(id, name, self.agent)

@@ -1,4 +1,4 @@
-"""The user's choices about modes: trust, auto-run and keybindings."""
+"""The user's choices about modes: auto-run and keybindings."""
 
 from lsp_server.model import builtins, keybindings
 from lsp_server.model.modes import Mode
@@ -10,18 +10,6 @@ from lsp_server.workspace.catalog import granted_by
 from lsp_server.workspace.workspace import Workspace
 
 
-def trust(workspace: Workspace, *, trusted: bool) -> None:
-    """Trust what each project mode grants now, and nothing that it comes to grant later."""
-    with workspace.changing() as state:
-        choices.revoke(workspace.database, "trust", workspace.root)
-        for mode in state.catalog.all:
-            if mode.source == "project" and not mode.unavailable:
-                declared = next(state.catalog.definitions(mode.slug))
-                # False also overrides the trust that a worktree has from its main checkout.
-                choices.put(state.database, "trust", state.root, mode.slug, trusted and granted_by(declared))
-        workspace.accept_choice()
-
-
 def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_auto_run: bool | None) -> Mode:
     """Set the two switches. None leaves one as it is, and if they contradict each other, off wins."""
     with workspace.changing() as state:
@@ -30,11 +18,13 @@ def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_au
             raise Refusal("auto-run-forbidden", f"Auto-run cannot be turned on in {quoted(slug)}: {why}.")
         if auto_run is None and full_auto_run is None:
             return mode
-        if full_auto_run is None:
-            full_auto_run = mode.full_auto_run
         if auto_run is None:
-            auto_run = mode.auto_run or full_auto_run
-        choice = {"autoRun": auto_run, "fullAutoRun": auto_run and full_auto_run, "granted": granted_by(mode)}
+            auto_run = mode.auto_run or bool(full_auto_run)
+        # While auto-run is off, the choice keeps whether it was full. So turning it off and on changes nothing.
+        is_full = (
+            state.catalog.had_full_auto_run(mode) if full_auto_run is None else auto_run and full_auto_run
+        )
+        choice = {"autoRun": auto_run, "fullAutoRun": is_full, "granted": granted_by(mode)}
         choices.put(workspace.database, "auto-run", workspace.root, slug, choice)
         state = workspace.accept_choice()
         for approval in state.pending:

@@ -11,7 +11,7 @@ from lsp_server.model.sessions import Session, is_made_by_us
 from lsp_server.store.sessions import StoredSession
 from lsp_server.system.notify import notify
 from lsp_server.workspace import timeouts
-from lsp_server.workspace.fallback import DEFAULT_MODE, gains_since, to_store
+from lsp_server.workspace.fallback import DEFAULT_MODE, after_renaming, gains_since, to_store
 from lsp_server.workspace.state import State
 
 
@@ -93,11 +93,14 @@ def _put(state: State, stored: StoredSession) -> Session:
 
 def _follow(state: State, stored: StoredSession, *, is_expected: bool) -> str | None:
     """Update one session. Return what to tell the user, if it has gained."""
-    session = state.in_force(stored)
-    current, news = to_store(stored, session, state.catalog), None
+    renamed = after_renaming(stored, state.catalog)
+    session = state.in_force(renamed)
+    current, news = to_store(renamed, session, state.catalog), None
     if current == stored:
         return None
-    if move := _move(stored, session):
+    if renamed.slug != stored.slug:
+        _announce(state, session, stored.slug, "renamed")
+    elif move := _move(stored, session):
         _announce(state, session, *move)
     is_own_mode = not (session.fell_back_from or session.inherited_from)  # a parent tells of its own gains
     if is_own_mode and (gains := gains_since(stored.last_mode, session.mode)):

@@ -119,6 +119,10 @@ class Workspace:
         roots = store.workspaces.family(self.database, None if everywhere else self.root)
         return store.events.after(self.database, roots, id)
 
+    def latest_events(self, among: int) -> list[Event]:
+        """Return what has happened here and in descendants, among the last so many events of all workspaces."""
+        return self.events_after(store.events.latest(self.database) - among)
+
     def file_for(self, scope: Scope) -> str:
         """Return the modes file that is read, or that would be if it existed."""
         if scope == "project":

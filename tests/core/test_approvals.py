@@ -1,5 +1,6 @@
 """Each way that an approval ends, on a clock that the test moves."""
 
+from lsp_server.workspace import trust
 import pytest
 
 from lsp_server.model.refusal import Refusal
@@ -120,7 +121,7 @@ def test_auto_approve_never_covers_an_untrusted_project_mode(site):
     site.settings('[switch]\nauto_approve = ["* -> *"]')
     site.project_modes(mode("a", "edit"))
     assert ending(site, ask(site, "a")) == (None, "plan")
-    preferences.trust(site.workspace, trusted=True)
+    trust.set_trust(site.workspace, trusted=True)
     assert ask(site, "a")[:2] == ("approved", "a")
 
 

@@ -1,5 +1,6 @@
 """Each row of the decision table. A `!` marks an `ask` that is mandatory."""
 
+from lsp_server.workspace import trust
 import pytest
 
 from lsp_server.workspace import decisions, preferences
@@ -203,5 +204,5 @@ def test_untrusted_override_stays_under_the_builtin(site):
     site.project_modes(mode("plan", "read", "edit", "command", fullAutoRun=True))
     assert site.verdict("write_to_file", "a.py", mode="plan") == "deny file-restricted"
     assert site.verdict("write_to_file", "a.md", mode="plan") == "ask needs-approval"
-    preferences.trust(site.workspace, trusted=True)
+    trust.set_trust(site.workspace, trusted=True)
     assert site.verdict("write_to_file", "a.py", mode="plan") == "allow granted"

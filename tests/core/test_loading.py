@@ -1,5 +1,6 @@
 """Which modes and settings are in force. An error never widens access."""
 
+from lsp_server.workspace import trust
 import os
 
 import pytest
@@ -214,7 +215,7 @@ def test_session_that_began_under_unreadable_settings_takes_their_default_later(
 def test_trust_lapses_when_a_mode_grants_more(site):
     site.project_modes(mode("a", "read", edit("x"), autoRun=True))
     assert not site.mode("a").auto_run
-    preferences.trust(site.workspace, trusted=True)
+    trust.set_trust(site.workspace, trusted=True)
     site.project_modes(mode("a", edit("x"), autoRun=True, name="Renamed"), mode("new"))
     assert site.mode("a").auto_run and not site.mode("new").trusted
     for wider in (mode("a", edit("y")), mode("a", "edit"), mode("a", "mcp"), mode("a", fullAutoRun=True)):

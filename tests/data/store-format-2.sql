@@ -9,7 +9,7 @@ CREATE TABLE approvals (
         asker TEXT NOT NULL, title TEXT NOT NULL, reason TEXT NOT NULL, grants TEXT NOT NULL,
         expires_at REAL NOT NULL, subject TEXT NOT NULL, basis TEXT NOT NULL, rule TEXT, request_key TEXT,
         outcome TEXT
-    , expires_at_uptime REAL, conversation TEXT, others TEXT NOT NULL DEFAULT '[]', denial INTEGER);
+    , expires_at_uptime REAL, conversation TEXT, others TEXT NOT NULL DEFAULT '[]', denial INTEGER, preview TEXT);
 CREATE TABLE choices (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         kind TEXT NOT NULL, workspace TEXT NOT NULL, slug TEXT NOT NULL, value TEXT NOT NULL,
@@ -24,9 +24,9 @@ CREATE TABLE denials (
         id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, session TEXT NOT NULL, conversation TEXT,
         asker TEXT NOT NULL, key TEXT NOT NULL, basis TEXT NOT NULL, witness TEXT NOT NULL, rule TEXT NOT NULL,
         summary TEXT NOT NULL, shown TEXT NOT NULL, state TEXT NOT NULL, expires_at REAL NOT NULL,
-        expires_at_uptime REAL NOT NULL, used_by TEXT
+        expires_at_uptime REAL NOT NULL, used_by TEXT, preview TEXT
     );
-INSERT INTO "denials" VALUES(6,'/BASE/tree','default','two','codex','98b9a0daaef3d52ae47f3471aa0e6ce3','b9eb890032ab6293d00b5e2376d956d9','8632cb3f31ea7061d0ef7519accd8a9c','file-restricted','apply_patch on "a.py"','apply_patch a.py','denied',0.0,0.0,NULL);
+INSERT INTO "denials" VALUES(6,'/BASE/tree','default','two','codex','98b9a0daaef3d52ae47f3471aa0e6ce3','b9eb890032ab6293d00b5e2376d956d9','8632cb3f31ea7061d0ef7519accd8a9c','file-restricted','apply_patch on "a.py"','apply_patch a.py','denied',0.0,0.0,NULL,NULL);
 CREATE TABLE entries (
         path TEXT NOT NULL, checker TEXT NOT NULL, slug TEXT NOT NULL, position INTEGER NOT NULL,
         definition TEXT, problem TEXT,

@@ -1,5 +1,6 @@
 """Sessions and approvals against a small model, with two processes' views of one store."""
 
+from lsp_server.workspace import trust
 import itertools
 import random
 import tempfile
@@ -179,7 +180,7 @@ def test_no_restriction_error_or_removal_lifts_a_denial(
 
     with tempfile.TemporaryDirectory() as folder, Site(folder) as site:
         text = site.project_modes(definition(slug, groups, auto_run, restrictions)).read_text()
-        preferences.trust(site.workspace, trusted=is_trusted)
+        trust.set_trust(site.workspace, trusted=is_trusted)
         site.switch(slug)
         before = denied()
         if isinstance(change, dict):

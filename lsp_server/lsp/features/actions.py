@@ -13,11 +13,13 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
 from lsp_server.protocol import messages
 from lsp_server.system.paths import uri_of
+from lsp_server.workspace import exceptions
 from lsp_server.workspace.catalog import Catalog
 
 # Editors sort an unknown kind last, so these never push another server's actions down.
 _MODES_KIND = "agentModes"
 _MODES_OFFERED = 9
+_DENIALS_OFFERED = 3
 _OPTIONS = types.CodeActionOptions(
     code_action_kinds=[fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, _MODES_KIND], resolve_provider=True
 )
@@ -73,8 +75,8 @@ async def _fixes(
     found: list[types.CodeAction] = []
     if _is_wanted(fixes.QUICK_FIX, context):
         await server.checks.run(buffer, buffer.findings)
-        folder = uri_of(server.folders.holding(buffer.uri).root)
-        found += fixes.quick_fixes(buffer, diagnostics.problems_of(server, buffer), params.range, folder)
+        workspace = server.folders.holding(buffer.uri)
+        found += fixes.quick_fixes(buffer, diagnostics.problems_of(server, buffer), params.range, workspace)
     # Fixing all is costly, so it is offered only by name, or beside fixes that the user has asked to see.
     is_worth_it = context.only or (found and _is_asked_for(context))
     if buffer.holds_modes and is_worth_it and _is_wanted(fixes.FIX_ALL, context):
@@ -100,6 +102,16 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
             run = types.Command(title=title, command=choice["command"], arguments=[approval.id])
             yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
     if with_switches:
+        for denial in exceptions.offered(server.folders.around(workspace), _DENIALS_OFFERED):
+            title = f"Allow once: {denial.summary or f'denial {denial.id}'} ({denial.asker})"
+            run = types.Command(
+                title=title, command=commands.ALLOW_ONCE, arguments=[str(denial.id), uri_of(denial.workspace)]
+            )
+            yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
+        if session.mode.awaits_trust and (trust := commands.trusting(workspace, session.mode.slug)):
+            yield types.CodeAction(title=trust.title, kind=_MODES_KIND, command=trust)
+        elif session.mode.source == "project" and session.mode.trusted:
+            yield action("Revoke the trust in this project's modes", commands.REVOKE_TRUST)
         missed = workspace.catalog.get(session.missed_request or "")
         if missed:
             yield action(f"Switch to {missed.title}, as an agent asked", commands.SWITCH, missed.slug)

@@ -1,7 +1,7 @@
 """The requests about agents at work, and about what they did."""
 
 from lsp_server.lsp.server import ModesServer
-from lsp_server.protocol import results, views
+from lsp_server.protocol import activity, results, views
 from lsp_server.protocol.params import AllowOnceParams, LogParams, Params
 from lsp_server.workspace import exceptions, roster
 from lsp_server.workspace.history import EventFilter
@@ -11,7 +11,7 @@ def register(server: ModesServer) -> None:
     @server.feature("modes/agents")
     def agents(params: Params) -> results.AgentsView:
         workspace, _ = server.scope_of(params)
-        return views.agents(roster.recent(workspace))
+        return views.agents(workspace, roster.recent(workspace))
 
     @server.feature("modes/allowOnce")
     def allow_once(params: AllowOnceParams) -> results.ExceptionView:
@@ -22,8 +22,8 @@ def register(server: ModesServer) -> None:
     def log(params: LogParams) -> results.EventsView:
         workspace, _ = server.scope_of(params)
         workspace.state()  # records any deadline that has passed
-        wanted = EventFilter(params.agent, params.session, params.since or 0)
+        wanted = EventFilter(params.agent, params.session, params.since or 0, params.kinds)
         events = wanted.selected(workspace, workspace.events_after(0))
         if params.limit is not None:
             events = events[max(len(events) - params.limit, 0) :]
-        return {"events": [views.event(workspace, event) for event in events]}
+        return {"events": [activity.view(workspace, event) for event in events]}

@@ -9,15 +9,20 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted, series
 from lsp_server.protocol import messages, views
 from lsp_server.protocol.results import AnswerChoice, ExceptionView, ModesView, OutcomeView, SessionView
-from lsp_server.workspace import approvals, exceptions, preferences
+from lsp_server.system.paths import uri_of
+from lsp_server.workspace import approvals, exceptions, trust
+from lsp_server.workspace.workspace import Workspace
 
 SWITCH = "modes.switch"
 ALLOW_ONCE = "modes.allowOnce"
 APPLY_EDIT = "modes.applyEdit"  # for a client whose code actions cannot hold an edit
 STATUS = "modes.status"
 TRUST = "modes.trust"
+TRUST_MODE = "modes.trustMode"
+REVOKE_TRUST = "modes.revokeTrust"
 
 
 def register(server: ModesServer) -> None:
@@ -30,7 +35,11 @@ def register(server: ModesServer) -> None:
                 message = f"{SWITCH} needs a mode's slug. {workspace.catalog.offer()}"
                 server.tell(message, types.MessageType.Warning)
                 raise JsonRpcInvalidParams(message)
-            return views.session(workspace, workspace.switch(server.session, slug))
+            session = workspace.switch(server.session, slug)
+            if session.mode.path and server.buffers.unsaved(session.mode.path):
+                notice = f"The mode is {quoted(slug)} as it is saved. Your edits to its file count once you save them."
+                server.tell(notice, types.MessageType.Warning)
+            return views.session(workspace, session)
 
     for choice in (messages.APPROVE, messages.APPROVE_ONLY, messages.APPROVE_ALWAYS, messages.REJECT):
         _register_answer(server, choice)
@@ -57,12 +66,38 @@ def register(server: ModesServer) -> None:
             return views.session(workspace, session)
 
     @server.command(TRUST)
-    def trust(*arguments: Any) -> ModesView:
+    def trust_all(*arguments: Any) -> ModesView:
         [folder] = _texts(arguments, at_most=1)
+        return set_trust(folder, trusted=True)
+
+    @server.command(TRUST_MODE)
+    def trust_one(*arguments: Any) -> ModesView:
+        slug, basis, folder = _texts(arguments, at_most=3)
+        return set_trust(folder, trusted=True, shown=basis, only=slug or "")
+
+    @server.command(REVOKE_TRUST)
+    def revoke_trust(*arguments: Any) -> ModesView:
+        [folder] = _texts(arguments, at_most=1)
+        return set_trust(folder, trusted=False)
+
+    def set_trust(
+        folder: str | None, *, trusted: bool, shown: str | None = None, only: str | None = None
+    ) -> ModesView:
         with _showing_refusals(server):
             workspace = server.folders.named(folder)
-            preferences.trust(workspace, trusted=True)
+            trust.set_trust(workspace, trusted=trusted, shown=shown, only=only)
             return views.modes(workspace.catalog)
+
+
+def trusting(workspace: Workspace, slug: str) -> types.Command | None:
+    """Return the command that trusts one mode as it is saved, under a title that says what it gains."""
+    for mode, gains in trust.candidates(workspace):
+        if mode.slug == slug and mode.awaits_trust:
+            title = f"Trust {quoted(slug)}, as saved, to {series(gains)}"
+            return types.Command(
+                title, TRUST_MODE, arguments=[slug, trust.basis(workspace), uri_of(workspace.root)]
+            )
+    return None
 
 
 def _register_answer(server: ModesServer, choice: AnswerChoice) -> None:

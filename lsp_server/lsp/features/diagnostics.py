@@ -21,6 +21,8 @@ from lsp_server.workspace.catalog import Catalog
 
 logger = logging.getLogger(__name__)
 
+PREVIEW_LINES = 12  # of a diff or a command, in a prompt that cannot scroll
+
 _SOURCE = "agent-modes"
 _QUIET_SECONDS = 0.001  # long enough for the rest of a burst of edits to arrive
 # Helix shows a diagnostic's text only while the cursor is inside it.
@@ -123,7 +125,9 @@ def _prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
     return [
         types.Diagnostic(
             range=_EVERYWHERE,
-            message="\n".join(messages.prompt_texts(approval)),
+            message="\n".join(
+                [*messages.prompt_texts(approval), *messages.preview_lines(approval, PREVIEW_LINES)]
+            ),
             severity=types.DiagnosticSeverity.Warning,
             code="approval",
             source=_SOURCE,

@@ -5,6 +5,7 @@ from functools import partial
 
 from lsprotocol import types
 
+from lsp_server.authoring.outline import section_at
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.diagnostics.problems import Problem
@@ -14,6 +15,7 @@ from lsp_server.mode_files.rewriting import with_modes
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import Edit, difference
+from lsp_server.workspace.workspace import Workspace
 
 QUICK_FIX = types.CodeActionKind.QuickFix
 FIX_ALL = types.CodeActionKind.SourceFixAll
@@ -24,7 +26,7 @@ _EAGER_CHARACTERS = 50_000
 
 
 def quick_fixes(
-    buffer: Buffer, problems: Sequence[Problem], range: types.Range, folder: str
+    buffer: Buffer, problems: Sequence[Problem], range: types.Range, workspace: Workspace
 ) -> Iterator[types.CodeAction]:
     """The fixes for each problem on the lines of `range`."""
     start = buffer.content.offset(range.start.line, 0)
@@ -33,10 +35,8 @@ def quick_fixes(
         about = [diagnostics.diagnostic(buffer, problem)]
         for title, edits, certain in problem.fixes:
             yield types.CodeAction(title, QUICK_FIX, about, is_preferred=certain, edit=_edit(buffer, edits))
-        if problem.code == "needs-trust":
-            trust = types.Command(
-                title="Trust this project's modes, as saved", command=commands.TRUST, arguments=[folder]
-            )
+        section = section_at(buffer.text, problem.span.end) if problem.code == "needs-trust" else None
+        if section and (trust := commands.trusting(workspace, section.slug or "")):
             yield types.CodeAction(trust.title, QUICK_FIX, about, command=trust)
 
 

@@ -10,14 +10,15 @@ from lsp_server.diagnostics.check import checker
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
 from lsp_server.mode_files import editing, rewriting
-from lsp_server.model.decoding import BOM
+from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import results, views
 from lsp_server.protocol.definitions import as_entry
-from lsp_server.protocol.params import DeleteParams, Params, SaveParams
+from lsp_server.protocol.params import CreateParams, DeleteParams, Params, SaveParams
 from lsp_server.syntax.edits import difference
 from lsp_server.system import locks, saving
 from lsp_server.system.paths import uri_of
+from lsp_server.workspace.workspace import Workspace
 
 
 def register(server: ModesServer) -> None:
@@ -31,10 +32,16 @@ def register(server: ModesServer) -> None:
     @server.feature("modes/save")
     async def save(params: SaveParams) -> results.ModeView:
         workspace, _ = server.scope_of(params)
-        entry = as_entry(workspace, params.definition, params.scope)
-        await writer.rewrite(editing.saving_of(workspace, entry, params.scope))
-        saved = rewriting.validated(entry, checker())
-        saved = saved._replace(source=params.scope, path=workspace.file_for(params.scope))
+        return await write(workspace, as_entry(workspace, params.definition, params.scope), params.scope)
+
+    @server.feature("modes/create")
+    async def create(params: CreateParams) -> results.ModeView:
+        workspace, _ = server.scope_of(params)
+        return await write(workspace, editing.new_mode(workspace, params.name), params.scope)
+
+    async def write(workspace: Workspace, entry: Mapping[str, object], scope: Scope) -> results.ModeView:
+        await writer.rewrite(editing.saving_of(workspace, entry, scope))
+        saved = rewriting.validated(entry, checker())._replace(source=scope, path=workspace.file_for(scope))
         return views.mode(workspace.catalog, workspace.catalog.effective(saved))
 
     @server.feature("modes/delete")
@@ -58,14 +65,14 @@ class _Writer:
         self._turn = asyncio.Lock()
 
     def read(self, path: str) -> str:
-        buffer = self._unsaved(path)
+        buffer = self._server.buffers.unsaved(path)
         return buffer.text if buffer else saving.read_text(path)
 
     async def rewrite(self, rewrites: Mapping[str, editing.Rewrite]) -> None:
         on_disk: dict[str, editing.Rewrite] = {}
         in_editor: dict[Buffer, list[types.TextEdit]] = {}
         for path, rewrite in rewrites.items():
-            if buffer := self._unsaved(path):
+            if buffer := self._server.buffers.unsaved(path):
                 change = editing.planned(path, buffer.text, rewrite)
                 in_editor[buffer] = buffer.text_edits([difference(change.before, change.after or "")])
             else:
@@ -81,19 +88,12 @@ class _Writer:
 
     async def reset(self, path: str) -> str | None:
         """Empty a file, and return the path of its backup."""
-        if buffer := self._unsaved(path):
+        if buffer := self._server.buffers.unsaved(path):
             backup = editing.back_up(path, buffer.text.encode(errors="replace"))
             await self.rewrite({path: lambda _: editing.emptied(path)})
             return backup
         async with self._in_turn():
             return editing.reset(path)
-
-    def _unsaved(self, path: str) -> Buffer | None:
-        """Return a file's buffer if it has unsaved changes. One that has only yet to be reloaded has none."""
-        buffer = self._server.buffers.modes_file_at(path)
-        if buffer is None or _plain(buffer.text) == _plain(saving.read_text(path)) or buffer.is_overtaken:
-            return None
-        return buffer
 
     @asynccontextmanager
     async def _in_turn(self) -> AsyncIterator[None]:
@@ -116,8 +116,3 @@ class _Writer:
             types.ApplyWorkspaceEditParams(edit, "Change modes")
         )
         return reply.applied
-
-
-def _plain(text: str) -> str:
-    """Drop what editors hide or add: a byte order mark, carriage returns, and a last line break."""
-    return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")

@@ -14,7 +14,7 @@ from lsp_server.protocol.params import (
     SwitchParams,
     TrustParams,
 )
-from lsp_server.workspace import decisions, own_modes, preferences
+from lsp_server.workspace import decisions, own_modes, preferences, trust
 
 
 def register(server: ModesServer) -> None:
@@ -74,10 +74,15 @@ def register(server: ModesServer) -> None:
         return views.mode(workspace.catalog, mode)
 
     @server.feature("modes/trust")
-    def trust(params: TrustParams) -> results.ModesView:
+    def set_trust(params: TrustParams) -> results.ModesView:
         workspace, _ = server.scope_of(params)
-        preferences.trust(workspace, trusted=params.trusted)
+        trust.set_trust(workspace, trusted=params.trusted, shown=params.basis)
         return views.modes(workspace.catalog)
+
+    @server.feature("modes/previewTrust")
+    def preview_trust(params: Params) -> results.TrustPreviewView:
+        workspace, _ = server.scope_of(params)
+        return views.trust_preview(workspace)
 
     @server.feature("modes/setKeybinding")
     def set_keybinding(params: SetKeybindingParams) -> results.ModeView:

@@ -11,10 +11,12 @@ from lsprotocol import types
 
 from lsp_server.lsp.features import diagnostics
 from lsp_server.lsp.features.standard_client import StandardClient
-from lsp_server.lsp.server import ModesServer
+from lsp_server.lsp.server import ModesServer, inert
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol.notifications import notification_for
+from lsp_server.protocol.results import ProblemsView
 from lsp_server.runs import applying
+from lsp_server.system.paths import uri_of
 from lsp_server.workspace.changes import (
     ApprovalEnded,
     ApprovalOpened,
@@ -22,6 +24,7 @@ from lsp_server.workspace.changes import (
     ListChanged,
     Logged,
     ProblemFound,
+    ProblemsChanged,
     Watcher,
     moments_to_poll,
 )
@@ -146,6 +149,8 @@ class _Follower:
             case ProblemFound(problem):
                 logger.warning("%s", problem)
                 asyncio.get_running_loop().call_later(_WARN_AFTER_SECONDS, self._warn, workspace, problem)
+            case ProblemsChanged() if server.client.lists_problems:
+                asyncio.get_running_loop().call_later(_WARN_AFTER_SECONDS, self._list_problems, workspace)
         if not server.client.knows_modes:
             self._standard_client.show(workspace, change)
         elif notification := notification_for(workspace, change):
@@ -154,9 +159,22 @@ class _Follower:
             server.shown_approvals.pop(change.id, None)
 
     def _warn(self, workspace: Workspace, problem: str) -> None:
-        """Show a problem, unless it is in an open modes file, which shows its own."""
-        open_paths = (buffer.path for buffer in self._server.buffers if buffer.holds_modes)
-        if not any(problem.startswith(f"{path}:") for path in open_paths):
-            self._server.tell(
-                problem.removeprefix(os.path.join(workspace.root, "")), types.MessageType.Warning
-            )
+        is_listed = self._server.client.lists_problems and problem in workspace.problems()
+        if not is_listed:
+            for text in self._unseen(workspace, [problem]):
+                self._server.tell(text, types.MessageType.Warning)
+
+    def _list_problems(self, workspace: Workspace) -> None:
+        with suppress(Refusal):  # which the next poll reports
+            problems = [inert(text) for text in self._unseen(workspace, workspace.problems())]
+            params = ProblemsView(workspace=uri_of(workspace.root), problems=problems)
+            self._server.protocol.notify("modes/didChangeProblems", params)
+
+    def _unseen(self, workspace: Workspace, problems: list[str]) -> list[str]:
+        """Leave out the problems of an open modes file, which shows its own."""
+        starts = tuple(f"{buffer.path}:" for buffer in self._server.buffers if buffer.holds_modes)
+        return [
+            each.removeprefix(os.path.join(workspace.root, ""))
+            for each in problems
+            if not each.startswith(starts)
+        ]

@@ -1,19 +1,35 @@
 """The requests about background runs, models and routes."""
 
+from typing import Literal
+
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import views
 from lsp_server.protocol.params import (
     AnyModeParams,
     FollowUpParams,
     Params,
+    RunFileParams,
     RunLogsParams,
     RunParams,
     StartRunParams,
     TakeRunParams,
 )
-from lsp_server.protocol.results import DiffView, LogsView, ModelsView, RouteView, RunsView, RunView
+from lsp_server.protocol.results import (
+    DiffView,
+    LogsView,
+    ModelsView,
+    RouteView,
+    RunChoicesView,
+    RunFilesView,
+    RunFileView,
+    RunsView,
+    RunView,
+    VersionsView,
+)
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.workspace import decisions
+
+_CHANGES: dict[str, Literal["added", "deleted"]] = {"A": "added", "D": "deleted"}
 
 
 def register(server: ModesServer) -> None:
@@ -26,6 +42,15 @@ def register(server: ModesServer) -> None:
     def route(params: Params) -> RouteView:
         workspace, _ = server.scope_of(params)
         return views.route(workspace)
+
+    @server.feature("modes/runs/prepare")
+    async def prepare(params: Params) -> RunChoicesView:
+        workspace, _ = server.scope_of(params)
+        uncommitted = await lifecycle.prepare(workspace)
+        modes = sorted(
+            views.modes(workspace.catalog)["modes"], key=lambda mode: mode["slug"] != lifecycle.DEFAULT_MODE
+        )
+        return {"modes": modes, "uncommitted": uncommitted}
 
     @server.feature("modes/runs/start")
     async def start(params: StartRunParams) -> RunsView:
@@ -83,6 +108,18 @@ def register(server: ModesServer) -> None:
         patch = await results.diff(lifecycle.find(workspace, params.id))
         return {"diff": patch.decode(errors="replace")}
 
+    @server.feature("modes/runs/files")
+    async def files(params: RunParams) -> RunFilesView:
+        workspace, _ = server.scope_of(params)
+        changed = await results.changed_files(workspace, lifecycle.find(workspace, params.id))
+        return {"files": [_file_view(file) for file in changed]}
+
+    @server.feature("modes/runs/file")
+    async def file(params: RunFileParams) -> VersionsView:
+        workspace, _ = server.scope_of(params)
+        before, after = await results.versions(lifecycle.find(workspace, params.id), params.path)
+        return {"before": before, "after": after}
+
     @server.feature("modes/runs/apply")
     async def apply(params: TakeRunParams) -> RunView:
         workspace, _ = server.scope_of(params)
@@ -99,3 +136,12 @@ def register(server: ModesServer) -> None:
     async def archive(params: RunParams) -> RunView:
         workspace, _ = server.scope_of(params)
         return views.run(workspace, await results.archive(workspace, params.id))
+
+
+def _file_view(file: results.ChangedFile) -> RunFileView:
+    return {
+        "path": file.path,
+        "change": _CHANGES.get(file.how, "changed"),
+        "isProtected": file.decision.rule == "protected",
+        "isDenied": file.decision.decision == "deny",
+    }

@@ -9,9 +9,9 @@ from lsp_server.lsp.features import diagnostics
 from lsp_server.lsp.server import ModesServer, inert
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.refusal import Refusal
-from lsp_server.protocol import messages
+from lsp_server.protocol import activity, messages
 from lsp_server.workspace import approvals
-from lsp_server.workspace.changes import ApprovalEnded, ApprovalOpened, Change, RunChanged, Switched
+from lsp_server.workspace.changes import ApprovalEnded, ApprovalOpened, Change, Logged, RunChanged, Switched
 from lsp_server.workspace.workspace import Workspace
 
 PromptReply = Future[types.MessageActionItem | None]
@@ -29,6 +29,8 @@ class StandardClient:
                 server.tell(messages.status(workspace, session))
             case RunChanged(run) if run.notice:
                 server.tell(run.notice)
+            case Logged(event) if event.kind == "denial" and event.details.get("agent"):
+                server.tell(activity.text_of(workspace, event))
             case ApprovalOpened(approval) if not approval.outcome:
                 self._ask(workspace, approval)
             case ApprovalEnded(id, outcome) if id in server.shown_approvals:
@@ -43,7 +45,8 @@ class StandardClient:
         # Reject comes first, because some editors take a stray Enter for the first choice.
         choices = sorted(messages.choices(approval), key=lambda choice: choice["approve"])
         actions = [types.MessageActionItem(choice["title"]) for choice in choices]
-        params = types.ShowMessageRequestParams(types.MessageType.Warning, inert(" ".join(lines)), actions)
+        text = "\n".join([" ".join(lines), *messages.preview_lines(approval, diagnostics.PREVIEW_LINES)])
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, inert(text), actions)
         reply = server.protocol.send_request(
             types.WINDOW_SHOW_MESSAGE_REQUEST, params, msg_id=_request_id(approval)
         )

@@ -1,0 +1,124 @@
+"""The history, as clients are shown it."""
+
+from contextlib import suppress
+from functools import lru_cache
+
+from lsp_server.authoring.outline import Section, sections
+from lsp_server.mode_files import builtins_file
+from lsp_server.model import limits
+from lsp_server.model.approvals import Approval
+from lsp_server.model.decoding import decode
+from lsp_server.model.events import Event, EventDetails, LimitPlace
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line
+from lsp_server.protocol.results import EventView, PlaceView
+from lsp_server.protocol.times import timestamp
+from lsp_server.syntax.tree import Span
+from lsp_server.system import disk
+from lsp_server.system.paths import below, uri_of
+from lsp_server.workspace import approvals, exceptions
+from lsp_server.workspace.workspace import Workspace
+
+
+def view(workspace: Workspace, event: Event) -> EventView:
+    details = event.details
+    text = text_of(workspace, event)
+    is_call = event.kind in ("denial", "call")
+    return {
+        "id": str(event.id),
+        "at": timestamp(event.at),
+        "workspace": uri_of(event.workspace),
+        "session": event.session,
+        "kind": event.kind,
+        "text": text,
+        "agent": details.get("agent"),
+        "agentName": details.get("asker") or details.get("name"),
+        "tool": details.get("tool"),
+        "paths": details.get("paths", []),
+        "command": details.get("command"),
+        "decision": "deny" if event.kind == "denial" else details.get("decision"),
+        "rule": details.get("rule"),
+        "summary": _summary(event) if is_call else text,
+        "reason": details.get("reason") or None,
+        "canAllowOnce": event.kind == "denial" and exceptions.is_open(workspace, event.id),
+        "limit": _place(workspace, details["limit"]) if "limit" in details else None,
+    }
+
+
+def text_of(workspace: Workspace, event: Event) -> str:
+    opened = approvals.find(workspace, event.details["id"]) if event.kind == "request" else None
+    return _text(event, opened)
+
+
+def _summary(call: Event) -> str:
+    """Return a call in a few words: a command alone, or else a tool and what it is used on."""
+    details = call.details
+    paths = (below(path, call.workspace) or path for path in details.get("paths", ()))
+    words = [details["tool"], *paths, details.get("server") or ""]
+    return one_line(details.get("command") or " ".join(words), 120)
+
+
+def _place(workspace: Workspace, limit: LimitPlace) -> PlaceView | None:
+    with suppress(OSError, Refusal):
+        path = limit["file"] or builtins_file.written(workspace.process.folders)
+        text = decode(disk.read(path, limits.FILE_BYTES)).text
+        modes = _modes_in(text) if limit["mode"] else []
+        start, end = next((each.span for each in modes if each.slug == limit["mode"]), Span(0, len(text)))
+        offsets = (text.find(wanted, start, end) for wanted in limit["texts"])
+        return {
+            "uri": uri_of(path),
+            "line": text.count("\n", 0, next((at for at in offsets if at >= 0), start)),
+        }
+    return None
+
+
+@lru_cache(maxsize=4)  # most denials come from one file
+def _modes_in(text: str) -> list[Section]:
+    return sections(text)
+
+
+def _text(event: Event, approval: Approval | None) -> str:
+    """Word one line of the history. `approval` is the one that a request opened, if it is still kept."""
+    details = event.details
+    match event.kind:
+        case "agent":
+            return f"{_who(details)} connected"
+        case "widened":
+            return f"{details['mode']} now grants more: {'; '.join(details['gains'])}"
+        case "run":
+            return f"run {details['id']} is {details['status']}"
+        case "denial":
+            return f"denied {_who(details)} {details['tool']} ({details['rule']}) {details['reason']}".strip()
+        case "call":
+            what = details.get("command") or " ".join(details.get("paths", ())) or details.get("server") or ""
+            return (
+                f"passed {_who(details)} {details['tool']} ({details['rule']}) {one_line(what, 300)}".strip()
+            )
+        case "exception":
+            return f"the user allowed {_who(details)} the call of denial {details['denial']}, once"
+        case "switch":
+            return f"switched from {details['previous']} to {details['mode']} ({_cause(details)})"
+        case "outcome":
+            return f"request {details['id']} ended: {details['outcome']}"
+        case "request" if approval:
+            return f"request {approval.id} from {approval.asker}: {approval.title} {approval.reason}".strip(
+                ": "
+            )
+        case "request":
+            return f"request {details['id']} from an agent"
+
+
+def _who(details: EventDetails) -> str:
+    return details.get("asker") or details.get("name") or "an agent"
+
+
+def _cause(switch: EventDetails) -> str:
+    match switch["cause"]:
+        case "user" if switch.get("agent"):
+            return f"by the user, for {_who(switch)}"
+        case "user":
+            return "by the user"
+        case "agent":
+            return f"asked for by {_who(switch)}"
+        case cause:
+            return cause
