@@ -1,9 +1,15 @@
 import * as vscode from "vscode";
+import { confirms, pick } from "./picking";
 import type { Server } from "./server";
 import { label } from "./text";
 
-export async function openModes(server: Server, scope: "project" | "global"): Promise<void> {
-  const uri = vscode.Uri.parse((await server.request("modes/files"))[scope]);
+const SCOPES = [
+  { label: "project", description: "For this project, in .roomodes" },
+  { label: "global", description: "For all your projects" },
+] as const;
+
+export async function openFile(server: Server, which: "project" | "global" | "settings"): Promise<void> {
+  const uri = vscode.Uri.parse((await server.request("modes/files"))[which]);
   const create = new vscode.WorkspaceEdit();
   create.createFile(uri, { ignoreIfExists: true });
   await vscode.workspace.applyEdit(create);
@@ -12,22 +18,20 @@ export async function openModes(server: Server, scope: "project" | "global"): Pr
 
 /** Creates a mode that can only read, and opens its file for the user to say more. */
 export async function newMode(server: Server): Promise<void> {
-  const { modes } = await server.request("modes/list", { all: true });
-  const slugOf = (name: string) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
-  const name = await vscode.window.showInputBox({
-    title: "New Mode",
-    prompt: "Its name",
-    validateInput: (typed) =>
-      modes.some(({ slug }) => slug === slugOf(typed)) ? "That name is taken." : undefined,
-  });
-  const scopes = [{ label: "project" }, { label: "global" }] as const;
-  const picked = name && (await vscode.window.showQuickPick(scopes, { title: "Keep It in Which File?" }));
-  if (name && picked) {
-    const definition = { slug: slugOf(name), name, roleDefinition: `You are ${name}.`, groups: ["read"] };
-    await server.request("modes/save", { definition, scope: picked.label });
-    await openModes(server, picked.label);
+  const name = (await vscode.window.showInputBox({ title: "New Mode", prompt: "Its name" }))?.trim();
+  const scope = name && (await pickScope(server));
+  if (name && scope) {
+    await server.request("modes/create", { name, scope });
+    await openFile(server, scope);
     await vscode.commands.executeCommand("cursorBottom");
   }
+}
+
+async function pickScope(server: Server): Promise<"project" | "global" | undefined> {
+  if (!server.folder) {
+    return "global";
+  }
+  return (await vscode.window.showQuickPick(SCOPES, { title: "Keep It in Which File?" }))?.label;
 }
 
 export async function deleteMode(server: Server): Promise<void> {
@@ -35,8 +39,9 @@ export async function deleteMode(server: Server): Promise<void> {
   const items = modes
     .filter(({ source }) => source !== "builtin")
     .map((mode) => ({ label: label(mode), description: `${mode.slug} · ${mode.source}`, mode }));
-  const mode = (await vscode.window.showQuickPick(items, { title: "Delete Mode" }))?.mode;
-  if (mode && (await vscode.window.showWarningMessage(`Delete "${mode.slug}"?`, { modal: true }, "Delete"))) {
+  const mode = (await pick(items, { title: "Delete Mode" }, "You have no modes of your own to delete."))
+    ?.mode;
+  if (mode && (await confirms(`Delete "${mode.slug}"?`, "Its rules files stay.", "Delete"))) {
     await server.request("modes/delete", {
       mode: mode.slug,
       scope: mode.source === "project" ? "project" : "global",

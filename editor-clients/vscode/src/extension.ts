@@ -1,17 +1,25 @@
 import * as vscode from "vscode";
+import { registerChatTools } from "./chat";
 import { COMMANDS } from "./commands";
+import { documents } from "./documents";
+import { LockedFiles } from "./explorer";
+import { Notices } from "./notices";
 import { Prompts } from "./prompts";
 import type { Mode } from "./protocol";
 import { announce } from "./runs";
 import { Server, serverPath } from "./server";
 import { StatusItem } from "./status";
-import { withoutLinks } from "./text";
+import { messageOf, withoutLinks } from "./text";
+import { activityView } from "./views/activity";
+import { agentsView } from "./views/agents";
+import { requestsView } from "./views/requests";
+import { runsView } from "./views/runs";
 
 let running: Server | undefined;
 
 export async function activate({ subscriptions }: vscode.ExtensionContext): Promise<void> {
   const server = new Server();
-  const [status, prompts] = [new StatusItem(server), new Prompts(server)];
+  const [status, prompts, problems] = [new StatusItem(server), new Prompts(server), new Notices()];
   const actions = new Map<string, vscode.Disposable>();
   let latest = 0;
   running = server;
@@ -19,6 +27,11 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
   async function refresh(): Promise<void> {
     const turn = ++latest;
     prompts.update();
+    problems.show(server.state === "missing" ? [missingProgram()] : server.problems);
+    void vscode.commands.executeCommand("setContext", "agentModes.isDown", server.state === "missing");
+    if (server.state === "starting") {
+      return status.showStarting();
+    }
     try {
       const [session, { tools }, { modes }] = await Promise.all([
         server.request("modes/current"),
@@ -44,68 +57,57 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     }
   }
 
-  async function restart(): Promise<void> {
-    if (!(await server.restart())) {
-      void explainInstall();
-    }
-  }
-
   let document = server.document;
   subscriptions.push(
     status,
+    documents.register(),
+    new LockedFiles(server),
+    ...[agentsView, requestsView, activityView, runsView].map((view) => view(server)),
+    ...registerChatTools(server),
     new vscode.Disposable(() => vscode.Disposable.from(...actions.values()).dispose()),
     server.onDidChange(refresh),
     server.onDidUpdateRun(announce),
-    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
+    vscode.workspace.onDidOpenTextDocument(chooseLanguage),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => server.changed()),
     vscode.window.onDidChangeActiveTextEditor(() => {
       if (document !== server.document) {
         document = server.document;
         void refresh();
       }
     }),
-    vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration("agentModes") && restart(),
-    ),
-    vscode.commands.registerCommand("agentModes.restart", restart),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (["serverPath", "logLevel"].some((name) => event.affectsConfiguration(`agentModes.${name}`))) {
+        void server.restart();
+      }
+    }),
     ...Object.entries(COMMANDS).map(([name, run]) =>
-      vscode.commands.registerCommand(`agentModes.${name}`, (...args) =>
-        run(server, ...args).catch(
+      vscode.commands.registerCommand(`agentModes.${name}`, (argument) =>
+        run(server, argument as never).catch(
           (error) => void vscode.window.showErrorMessage(withoutLinks(messageOf(error))),
         ),
       ),
     ),
-    vscode.lm.registerMcpServerDefinitionProvider("agentModes", {
-      provideMcpServerDefinitions() {
-        const folder = server.folder ? ["--workspace", server.folder.uri.fsPath] : [];
-        return [new vscode.McpStdioServerDefinition("agent-modes", serverPath(), ["mcp", ...folder])];
-      },
-    }),
-    vscode.lm.registerTool<{ mode: string; reason?: string }>("switch_mode", {
-      async invoke({ input: { mode, reason } }, token) {
-        const params = { mode, reason, asker: "VS Code chat" };
-        const { outcome, message } = await server.request("modes/requestSwitch", params, token);
-        return new vscode.LanguageModelToolResult([
-          new vscode.LanguageModelTextPart(`${outcome}: ${message}`),
-        ]);
-      },
-    }),
   );
-  await restart();
+  vscode.workspace.textDocuments.forEach(chooseLanguage);
+  await server.restart();
 }
 
 export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-async function explainInstall(): Promise<void> {
-  const message =
-    `Agent Modes could not run "${withoutLinks(serverPath())}". ` +
-    'Install it by running "pipx install ." in a checkout of agent-modes, or set its path.';
-  if (await vscode.window.showErrorMessage(message, "Set Path")) {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "agentModes.serverPath");
+/** A modes file has one name for both of its syntaxes, so its text must tell. */
+function chooseLanguage(document: vscode.TextDocument): void {
+  const isModesFile = /\/\.(roo|kilocode)modes$/.test(document.uri.path);
+  if (isModesFile && document.languageId === "yaml" && /^\s*\{\s*["}]/.test(document.getText())) {
+    void vscode.languages.setTextDocumentLanguage(document, "json");
   }
 }
 
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+function missingProgram(): string {
+  const setting = encodeURIComponent(JSON.stringify(["agentModes.serverPath"]));
+  return (
+    `Agent Modes could not run "${withoutLinks(serverPath())}". Install it by running "pipx install ." in a ` +
+    `checkout of agent-modes, or [set its path](command:workbench.action.openSettings?${setting}).`
+  );
 }

@@ -1,58 +1,100 @@
+// An agent's request: its notification, what it would do, and the user's answer.
+
 import * as vscode from "vscode";
-import type { Approval, PromptLine } from "./protocol";
+import { documents } from "./documents";
+import { Notices } from "./notices";
+import type { Approval } from "./protocol";
 import type { Server } from "./server";
-import { shortened, withoutLinks } from "./text";
+import { inFolder, shortened, withoutIcons, withoutLinks } from "./text";
+import type { Row } from "./views/tree";
 
-type Limits = Partial<Record<PromptLine["kind"], number>>;
+const ENDINGS = { diff: "diff", shellscript: "sh", json: "json" };
+const REQUEST_PATH = /^\/request\/(\w+)\//;
 
-// VS Code cuts a notification at 1,000 characters.
-const SHOWN: Limits = { grants: 300, reason: 150 };
+/** A request's id, its row, or the document that shows it. */
+export type Named = string | Row<Approval> | vscode.Uri | undefined;
 
-/** A progress notification is the one kind that takes no focus and can be withdrawn. */
 export class Prompts {
-  private readonly shown = new Map<string, () => void>();
+  private readonly notices = new Notices();
 
   constructor(private readonly server: Server) {}
 
   update(): void {
-    for (const [id, withdraw] of this.shown) {
-      if (!this.server.approvals.has(id)) {
-        withdraw();
-        this.shown.delete(id);
-      }
-    }
-    for (const approval of this.server.approvals.values()) {
-      if (!this.shown.has(approval.id)) {
-        this.show(approval);
-      }
-    }
-  }
-
-  private show(approval: Approval): void {
-    const id = encodeURIComponent(JSON.stringify([approval.id]));
-    const links = approval.choices.map((choice) => `[${choice.title}](command:${choice.command}?${id})`);
-    // Our links come first: an open bracket in the agent's text would swallow any that followed.
-    const title = [...links, withoutLinks(describe(approval, SHOWN).join(" "))].join(" · ");
-    const ended = new Promise<void>((withdraw) => this.shown.set(approval.id, withdraw));
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    vscode.window.withProgress(options, (_, token) => {
-      token.onCancellationRequested(() => vscode.commands.executeCommand("agentModes.reject", approval.id));
-      return ended;
-    });
+    const { approvals } = this.server;
+    this.notices.show([...approvals.values()].map(notice));
+    void documents.close(
+      (path) => REQUEST_PATH.test(path) && !approvals.has(REQUEST_PATH.exec(path)?.[1] ?? ""),
+    );
   }
 }
 
-/** The server's lines for a request. With `limits`, the long ones are cut. */
-export function describe(approval: Approval, limits: Limits = {}): string[] {
-  const isOneOfMany = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
-  const folder = vscode.Uri.parse(approval.workspace).path.split("/").pop();
-  return approval.prompt.map(({ kind, text }) => {
-    if (kind === "title" && isOneOfMany) {
-      return `In ${folder}, ${text}`;
-    }
-    const shown = shortened(text, limits[kind] ?? Infinity);
-    return kind === "grants" && shown !== text
-      ? `${shown} (click the mode in the status bar to see it all)`
-      : shown;
-  });
+/** A call that has a diff or a command to read is approved beside that, and not from here. */
+function notice(approval: Approval): string {
+  const link = (title: string, command: string) =>
+    `[${title}](command:${command}?${encodeURIComponent(JSON.stringify([approval.id]))})`;
+  const choices = approval.choices.filter((choice) => !(choice.approve && approval.preview));
+  const links = [
+    link("Review", "agentModes.review"),
+    ...choices.map((each) => link(each.title, each.command)),
+  ];
+  // Our links come first: an open bracket in the agent's text would swallow any that followed.
+  return [...links, withoutLinks(shortened(headline(approval), 90))].join(" · ");
+}
+
+function headline(approval: Approval): string {
+  return inFolder(approval.workspace, approval.prompt[0]?.text ?? "");
+}
+
+export async function review(server: Server, id: string): Promise<void> {
+  await vscode.commands.executeCommand("agentModes.requests.focus");
+  await showPreview(server.approvals.get(id));
+}
+
+async function showPreview(approval: Approval | undefined): Promise<void> {
+  if (approval?.preview) {
+    const { language, text } = approval.preview;
+    const uri = documents.put(`/request/${approval.id}/Request ${approval.id}.${ENDINGS[language]}`, text);
+    await vscode.window.showTextDocument(uri, { preserveFocus: true });
+  }
+}
+
+/** Gives an answer through the server's own command, which tells the user if it comes too late. */
+export async function answer(server: Server, named: Named, command: string): Promise<void> {
+  if (named === undefined) {
+    return pickAnswer(server);
+  }
+  await vscode.commands.executeCommand(command, idOf(named));
+}
+
+function idOf(named: NonNullable<Named>): string {
+  if (named instanceof vscode.Uri) {
+    return REQUEST_PATH.exec(named.path)?.[1] ?? named.path;
+  }
+  return typeof named === "string" ? named : named.subject.id;
+}
+
+/** For the keyboard. Unlike a dialog, a picker can be taken away when its request ends. */
+export async function pickAnswer(server: Server): Promise<void> {
+  const [approval, ...others] = server.approvals.values();
+  if (!approval) {
+    return void vscode.window.showInformationMessage("No request is waiting.");
+  }
+  await review(server, approval.id);
+  const ended = new vscode.CancellationTokenSource();
+  const watching = server.onDidChange(() => server.approvals.has(approval.id) || ended.cancel());
+  // Reject comes first, because Enter takes the first.
+  const choices = [...approval.choices].sort((a, b) => Number(a.approve) - Number(b.approve));
+  const grants = approval.prompt.find(({ kind }) => kind === "grants")?.text ?? "";
+  const items = choices.map(({ title, command, approve }) => ({
+    label: title,
+    detail: approve ? withoutIcons(grants) : undefined,
+    command,
+  }));
+  const placeHolder = others.length ? `${others.length} more waiting after this one` : undefined;
+  const options = { title: headline(approval), placeHolder, ignoreFocusOut: true };
+  const picked = await vscode.window.showQuickPick(items, options, ended.token);
+  watching.dispose();
+  if (picked) {
+    await answer(server, approval.id, picked.command);
+  }
 }

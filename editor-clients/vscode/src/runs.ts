@@ -1,39 +1,125 @@
-import * as vscode from "vscode";
-import type { Run } from "./protocol";
-import { requireWorkspaceTrust, type Server, serverPath } from "./server";
-import { withoutLinks } from "./text";
+// Starting and steering background runs.
 
-export async function startRun(server: Server): Promise<void> {
+import * as vscode from "vscode";
+import { documents } from "./documents";
+import { confirms, pick, pickMode } from "./picking";
+import type { Run, RunFile } from "./protocol";
+import { requireWorkspaceTrust, type Server, within } from "./server";
+import { runProgram } from "./setup";
+import { counted, messageOf, withoutLinks } from "./text";
+import type { Row } from "./views/tree";
+
+export async function start(server: Server): Promise<void> {
   requireWorkspaceTrust();
-  const prompt = await vscode.window.showInputBox({ title: "Start Background Run", prompt: "The task" });
-  if (prompt) {
-    const options = { location: vscode.ProgressLocation.Window, title: "Starting a run" };
-    await vscode.window.withProgress(options, () => server.request("modes/runs/start", { prompt }));
+  const scope = { workspace: server.folder?.uri.toString(), document: undefined };
+  const choices = await server.request("modes/runs/prepare", scope).catch(offerSettings);
+  const prompt =
+    choices && (await vscode.window.showInputBox({ title: "Start Background Run", prompt: "The task" }));
+  if (!choices || !prompt) {
+    return;
+  }
+  const first = { heading: "Default", slug: choices.modes[0]?.slug };
+  const mode = await pickMode(choices.modes, { title: "In Which Mode?", first });
+  const includeUncommitted = mode ? await takesUncommitted(choices.uncommitted) : undefined;
+  if (includeUncommitted !== undefined) {
+    const options = { location: { viewId: "agentModes.runs" } };
+    await vscode.commands.executeCommand("agentModes.runs.focus");
+    await vscode.window.withProgress(options, () =>
+      server.request("modes/runs/start", { ...scope, prompt, mode, includeUncommitted }),
+    );
   }
 }
 
-export async function followRun(server: Server): Promise<void> {
+async function offerSettings(error: unknown): Promise<undefined> {
+  if (await vscode.window.showWarningMessage(withoutLinks(messageOf(error)), "Open Settings")) {
+    await vscode.commands.executeCommand("agentModes.openSettings");
+  }
+}
+
+async function takesUncommitted(count: number): Promise<boolean | undefined> {
+  if (count === 0) {
+    return false;
+  }
+  const items = [
+    {
+      label: "Your files as they are",
+      description: `With your changes to ${counted(count, "file")}`,
+      takes: true,
+    },
+    { label: "The last commit", takes: false },
+  ];
+  return (await vscode.window.showQuickPick(items, { title: "Start From What?" }))?.takes;
+}
+
+export async function follow(server: Server, row?: Row<Run>): Promise<void> {
+  const run = row?.subject ?? (await pickRun(server));
+  if (run) {
+    await runProgram(`${run.name} ${run.id}`, ["run", "attach", run.id], vscode.Uri.parse(run.workspace));
+  }
+}
+
+async function pickRun(server: Server): Promise<Run | undefined> {
   const { runs } = await server.request("modes/runs/list");
   const items = runs
     .reverse()
     .map((run) => ({ label: run.name, description: `${run.status} · ${run.id}`, run }));
-  const picked = await vscode.window.showQuickPick(items, { title: "Follow Background Run" });
-  if (picked) {
-    follow(picked.run);
+  return (await pick(items, { title: "Follow Background Run" }, "No run has been started here."))?.run;
+}
+
+export async function followUp(server: Server, { subject: run }: Row<Run>): Promise<void> {
+  requireWorkspaceTrust();
+  const prompt = await vscode.window.showInputBox({
+    title: `Follow Up on ${run.name}`,
+    prompt: "What next?",
+  });
+  if (prompt) {
+    await server.request("modes/runs/followUp", { ...about(run), prompt });
+  }
+}
+
+export async function pause(server: Server, { subject: run }: Row<Run>): Promise<void> {
+  await server.request("modes/runs/pause", about(run));
+}
+
+export async function resume(server: Server, { subject: run }: Row<Run>): Promise<void> {
+  requireWorkspaceTrust();
+  await server.request("modes/runs/resume", about(run));
+}
+
+export async function showFile(server: Server, { run, file }: { run: Run; file: RunFile }): Promise<void> {
+  const versions = await server.request("modes/runs/file", { ...about(run), path: file.path });
+  const [before, after] = (["before", "after"] as const).map((side) =>
+    documents.put(`/run/${run.id}/${side}/${file.path.replaceAll("../", "")}`, versions[side]),
+  );
+  await vscode.commands.executeCommand("vscode.diff", before, after, `${file.path} (${run.name})`);
+}
+
+export async function apply(server: Server, { subject: run }: Row<Run>): Promise<void> {
+  requireWorkspaceTrust();
+  const { files } = await server.request("modes/runs/files", about(run));
+  const guarded = files.filter(({ isProtected }) => isProtected).map(({ path }) => path);
+  const allowProtected = guarded.length > 0;
+  if (allowProtected && !(await confirms("Also change what agents may do?", guarded.join("\n"), "Apply"))) {
+    return;
+  }
+  await server.request("modes/runs/apply", { ...about(run), allowProtected });
+  server.changed();
+  vscode.window.showInformationMessage(`Applied ${run.name}: ${counted(files.length, "file")}.`);
+}
+
+export async function archive(server: Server, { subject: run }: Row<Run>): Promise<void> {
+  const detail = `Its work stays on the branch ${run.branch}.`;
+  if (run.wasApplied || (await confirms(`Archive ${run.name}, which is not applied?`, detail, "Archive"))) {
+    await server.request("modes/runs/archive", about(run));
   }
 }
 
 export async function announce(run: Run): Promise<void> {
-  if (run.notice && (await vscode.window.showInformationMessage(withoutLinks(run.notice), "Show"))) {
-    follow(run);
+  if (run.notice && (await vscode.window.showInformationMessage(withoutLinks(run.notice), "Review"))) {
+    await vscode.commands.executeCommand("agentModes.runs.focus");
   }
 }
 
-/** As a task, because its terminal stays when the command ends, and no shell reads the arguments. */
-function follow({ id, name, workspace }: Run): void {
-  const attach = ["run", "attach", id, "--workspace", vscode.Uri.parse(workspace).fsPath];
-  const execution = new vscode.ProcessExecution(serverPath(), attach);
-  vscode.tasks.executeTask(
-    new vscode.Task({ type: "process" }, vscode.TaskScope.Workspace, `${name} ${id}`, "Run", execution),
-  );
+export function about(run: Run) {
+  return { ...within(run), id: run.id };
 }

@@ -3,9 +3,15 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { type ClientCapabilities, LanguageClient, State } from "vscode-languageclient/node";
-import type { Approval, Params, Results, Run } from "./protocol";
+import type { Approval, Event, Notifications, Params, Results, Run } from "./protocol";
 
 const FILES = ["**/.roomodes", "**/.kilocodemodes", "**/custom_modes.{yaml,json}", "**/agent-modes/*.toml"];
+
+const STATES = {
+  [State.Starting]: "starting",
+  [State.Running]: "running",
+  [State.Stopped]: "stopped",
+} as const;
 
 export function serverPath(): string {
   const path = vscode.workspace.getConfiguration("agentModes").get<string>("serverPath") || "agent-modes";
@@ -22,6 +28,11 @@ export function requireWorkspaceTrust(): void {
   }
 }
 
+/** The params that send a request to the workspace of something, whichever file is active. */
+export function within({ workspace }: { workspace: string }) {
+  return { workspace, document: undefined };
+}
+
 /** The connection, and the requests that wait for the user. */
 export class Server {
   readonly approvals = new Map<string, Approval>();
@@ -29,6 +40,10 @@ export class Server {
   readonly onDidChange = this.changes.event;
   private readonly runUpdates = new vscode.EventEmitter<Run>();
   readonly onDidUpdateRun = this.runUpdates.event;
+  private readonly events = new vscode.EventEmitter<Event>();
+  readonly onDidLog = this.events.event;
+  state: "starting" | "running" | "stopped" | "missing" = "starting";
+  private readonly problemsByWorkspace = new Map<string, string[]>();
   private readonly output = vscode.window.createOutputChannel("Agent Modes");
   private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
   private lastFolder: vscode.WorkspaceFolder | undefined;
@@ -52,12 +67,35 @@ export class Server {
     return this.lastFolder;
   }
 
-  /** Resolves to whether the server is running. */
-  async restart(): Promise<boolean> {
-    this.client = this.stop().then(() => this.start());
-    const isRunning = (await this.client) !== undefined;
+  /** What is wrong with the files and the store now. */
+  get problems(): string[] {
+    return [...new Set([...this.problemsByWorkspace.values()].flat())];
+  }
+
+  changed(): void {
     this.changes.fire();
-    return isRunning;
+  }
+
+  async restart(): Promise<void> {
+    const started = this.stop().then(() => {
+      this.enter("starting");
+      return this.start();
+    });
+    this.client = started;
+    this.enter("starting");
+    const client = await started;
+    if (this.client === started) {
+      this.enter(client ? "running" : "missing");
+    }
+  }
+
+  /** Asks about each folder of the window, and joins the answers. Two folders can be of one workspace. */
+  async fromEachFolder<Item extends { id: string }>(
+    ask: (scope: { workspace?: string; document: undefined }) => Promise<Item[]>,
+  ): Promise<Item[]> {
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.toString()) ?? [undefined];
+    const answers = await Promise.all(folders.map((workspace) => ask({ workspace, document: undefined })));
+    return [...new Map(answers.flat().map((item) => [item.id, item])).values()];
   }
 
   async stop(): Promise<void> {
@@ -77,6 +115,16 @@ export class Server {
     return token ? client.sendRequest(method, scoped, token) : client.sendRequest(method, scoped);
   }
 
+  private enter(state: Server["state"]): void {
+    this.state = state;
+    if (state !== "running") {
+      // A new server reports those that still stand.
+      this.approvals.clear();
+      this.problemsByWorkspace.clear();
+    }
+    this.changed();
+  }
+
   private async start(): Promise<LanguageClient | undefined> {
     // Not the workspace: Windows would look for the program there first.
     const [command, options] = [serverPath(), { cwd: homedir() }];
@@ -90,7 +138,7 @@ export class Server {
           outputChannel: this.output,
           middleware: {
             executeCommand(name, args, next) {
-              if (name === "modes.trust") {
+              if (name.startsWith("modes.trust")) {
                 requireWorkspaceTrust(); // a quick fix runs this without passing through our own commands
               }
               return next(name, args);
@@ -110,18 +158,13 @@ export class Server {
   private listen(client: LanguageClient): void {
     client.registerFeature({
       fillClientCapabilities: (capabilities: ClientCapabilities) => {
-        capabilities.experimental = { modes: { version: 1 } };
+        capabilities.experimental = { modes: { version: 1, problems: true } };
       },
       initialize: () => undefined,
       getState: () => ({ kind: "static" }),
       clear: () => undefined,
     });
-    client.onDidChangeState(({ newState }) => {
-      if (newState === State.Stopped) {
-        this.approvals.clear(); // a new server reports those that are still pending
-      }
-      this.changes.fire();
-    });
+    client.onDidChangeState(({ newState }) => this.enter(STATES[newState]));
     for (const method of [
       "modes/didSwitch",
       "modes/didSeeAgent",
@@ -130,6 +173,11 @@ export class Server {
     ]) {
       client.onNotification(method, () => this.changes.fire());
     }
+    client.onNotification("modes/didLog", (event: Event) => this.events.fire(event));
+    client.onNotification("modes/didChangeProblems", (found: Notifications["modes/didChangeProblems"]) => {
+      this.problemsByWorkspace.set(found.workspace, found.problems);
+      this.changes.fire();
+    });
     client.onNotification("modes/runs/didUpdate", (run: Run) => this.runUpdates.fire(run));
     client.onNotification("modes/didRequestApproval", (approval: Approval) => {
       this.approvals.set(approval.id, approval);

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Notice, Session, Tool } from "./protocol";
 import type { Server } from "./server";
-import { label } from "./text";
+import { counted, folderName, joined, label, withoutIcons } from "./text";
 
 const OTHER_HOSTS = {
   "Roo Code": "rooveterinaryinc.roo-cline",
@@ -25,20 +25,35 @@ export class StatusItem {
   show(session: Session, tools: Tool[]): void {
     const { item } = this;
     const found = notices(session);
-    const isAsked = this.server.approvals.size > 0;
-    const flags = [...found.map(({ flag }) => flag), isAsked && "request waiting"].filter(Boolean);
+    const waiting = this.server.approvals.size;
+    const isAsked = waiting > 0;
+    const flags = [...found.map(({ flag }) => flag), isAsked && `${counted(waiting, "request")} waiting`];
     const isWarning = isAsked || found.some((notice) => notice.isWarning);
-    item.text = [label(session.mode), ...flags].join(" · ");
-    item.color = /^(#[\da-f]{3,8}|[a-z]+)$/i.exec(session.mode.color ?? "")?.[0];
+    const folder = folderName(session.workspace);
+    item.text = joined(
+      label(session.mode),
+      ...[folder && `in ${folder}`, ...flags].map((each) => each && withoutIcons(each)),
+    );
+    item.color = isWarning ? undefined : ifLegible(session.mode.color);
     item.backgroundColor = isWarning ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     item.command = isAsked ? "agentModes.answer" : "agentModes.switch";
     item.tooltip = tooltip(session, tools, found);
     item.show();
   }
 
+  /** The mode may change while no server follows it, so none is shown. */
+  showStarting(): void {
+    const { item } = this;
+    item.text = "$(loading~spin) Agent Modes: starting";
+    item.color = item.backgroundColor = item.tooltip = undefined;
+    item.command = "agentModes.restart";
+    item.show();
+  }
+
   showFailure(message: string): void {
     const { item } = this;
     item.text = "$(warning) Agent Modes";
+    item.color = undefined;
     item.backgroundColor = new vscode.ThemeColor("statusBarItem.errorBackground");
     item.command = "agentModes.restart";
     item.tooltip = `${message} Click to restart it.`;
@@ -48,6 +63,16 @@ export class StatusItem {
   dispose(): void {
     this.item.dispose();
   }
+}
+
+/** A theme's colours cannot be read, so this takes only what stands out on both a dark and a light bar. */
+function ifLegible(color: string | null): string | undefined {
+  const channels = /^#([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i.exec(color ?? "");
+  const [red = 0, green = 0, blue = 0] = (channels ?? [])
+    .slice(1)
+    .map((each) => (parseInt(each, 16) / 255) ** 2.2);
+  const luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+  return luminance > 0.13 && luminance < 0.3 ? channels?.[0] : undefined;
 }
 
 function tooltip({ mode }: Session, tools: Tool[], found: Notice[]): vscode.MarkdownString {

@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+
+const SCHEME = "agent-modes";
+
+/** Texts that are only for reading, such as a diff. The ending of a path picks its language. */
+class Documents implements vscode.TextDocumentContentProvider {
+  private readonly texts = new Map<string, string>();
+  private readonly changes = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changes.event;
+
+  register(): vscode.Disposable {
+    return vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
+  }
+
+  provideTextDocumentContent(uri: vscode.Uri): string {
+    return this.texts.get(uri.path) ?? "";
+  }
+
+  put(path: string, text: string): vscode.Uri {
+    const uri = vscode.Uri.from({ scheme: SCHEME, path });
+    this.texts.set(path, text);
+    this.changes.fire(uri);
+    return uri;
+  }
+
+  /** Closes each document whose path passes a test. */
+  async close(isOver: (path: string) => boolean): Promise<void> {
+    for (const path of [...this.texts.keys()].filter(isOver)) {
+      this.texts.delete(path);
+    }
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const over = tabs.filter(
+      ({ input }) =>
+        input instanceof vscode.TabInputText && input.uri.scheme === SCHEME && isOver(input.uri.path),
+    );
+    await vscode.window.tabGroups.close(over, true);
+  }
+}
+
+export const documents = new Documents();
