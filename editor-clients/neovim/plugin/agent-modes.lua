@@ -4,12 +4,20 @@ end
 vim.g.loaded_agent_modes = true
 
 local modes = require('agent-modes')
+local requests = require('agent-modes.requests')
+local runs = require('agent-modes.runs')
 local server = require('agent-modes.server')
+
+--- A modes file has one name for both of its syntaxes, so its text must tell.
+local function by_content(_, buffer)
+  local start = buffer and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 20, false)) or ''
+  return start:match('^%s*{%s*["}]') and 'json.roomodes' or 'yaml.roomodes'
+end
 
 vim.filetype.add({
   filename = {
-    ['.roomodes'] = 'yaml.roomodes',
-    ['.kilocodemodes'] = 'yaml.roomodes',
+    ['.roomodes'] = by_content,
+    ['.kilocodemodes'] = by_content,
     ['custom_modes.yaml'] = 'yaml.roomodes',
     ['custom_modes.json'] = 'json.roomodes',
   },
@@ -42,17 +50,36 @@ local function ids()
   end, server.approvals)
 end
 
+local function switch_all(slug)
+  modes.switch(slug, { all = true })
+end
+
 command('Mode', "Switch the agent's mode", modes.switch, slugs)
+command('ModeAll', 'Bring every agent to one mode', switch_all, slugs)
+command('ModeAgents', "List the agents, and change one's mode", require('agent-modes.agents').pick)
+command('ModeLog', 'List what agents did and were denied', require('agent-modes.activity').open)
+command('ModeAllow', 'Let a denied call pass once', require('agent-modes.activity').allow_once)
+
 command('ModeNew', 'Create a mode', require('agent-modes.editing').new)
 command('ModeDelete', 'Delete a mode', require('agent-modes.editing').delete, slugs)
-command('ModeApprove', "Approve an agent's request", modes.approve, ids)
-command('ModeApproveOnly', 'Approve a switch for only the agent that asked', modes.approve_only, ids)
-command('ModeApproveAlways', 'Approve a call, and remember it until the mode changes', modes.approve_always, ids)
-command('ModeReject', "Reject an agent's request", modes.reject, ids)
-command('ModeRuns', 'Follow a background run', require('agent-modes.runs').follow)
+command('ModeTrust', "Trust this project's modes", require('agent-modes.trust').give)
+command('ModeRevokeTrust', "Stop trusting this project's modes", require('agent-modes.trust').revoke)
+
+command('ModeReview', "Show a request's whole diff or command", requests.review, ids)
+command('ModeApprove', "Approve an agent's request", requests.approve, ids)
+command('ModeApproveOnly', 'Approve a switch for only the agent that asked', requests.approve_only, ids)
+command('ModeApproveAlways', 'Approve a call, and remember it until the mode changes', requests.approve_always, ids)
+command('ModeReject', "Reject an agent's request", requests.reject, ids)
+
 vim.api.nvim_create_user_command('ModeRun', function(call)
-  require('agent-modes.runs').start(call.args)
+  runs.start(vim.split(call.args, '%s+', { trimempty = true }))
 end, { desc = 'Hand a task to an agent in the background', nargs = '+' })
+command('ModeRuns', 'Follow a background run', runs.follow)
+command('ModeRunDiff', "Show a run's changes", runs.diff)
+command('ModeRunApply', "Bring a run's changes into your files", runs.apply)
+command('ModeRunFollowUp', 'Give a run another prompt', runs.follow_up)
+command('ModeRunPause', 'Stop a run, keeping its history', runs.pause)
+command('ModeRunArchive', "Remove a run's worktree, keeping its branch", runs.archive)
 
 local group = vim.api.nvim_create_augroup('agent-modes', {})
 local function on(event, pattern, callback)
@@ -68,6 +95,7 @@ end
 on('User', 'AgentModesChanged', function()
   require('agent-modes.keymaps').update()
   require('agent-modes.prompt').update()
+  requests.close_ended_reviews()
   vim.cmd('redrawstatus!')
 end)
 on({ 'TabEnter', 'VimResized', 'CmdwinLeave' }, '*', vim.schedule_wrap(require('agent-modes.prompt').update))

@@ -1,23 +1,15 @@
 --- Creating and deleting modes.
 local server = require('agent-modes.server')
+local ui = require('agent-modes.ui')
 local words = require('agent-modes.words')
 
 local M = {}
 
 local function create(name, scope)
-  local slug = name:lower():gsub('[^%w]+', '-'):gsub('^-', ''):gsub('-$', '')
-  server.request('modes/list', { all = true }, function(list)
-    for _, mode in ipairs(list.modes) do
-      if mode.slug == slug then
-        return vim.notify(('There is already a mode "%s".'):format(slug), vim.log.levels.ERROR)
-      end
-    end
-    local definition = { slug = slug, name = name, roleDefinition = 'You are ' .. name .. '.', groups = { 'read' } }
-    server.request('modes/save', { definition = definition, scope = scope }, function(mode)
-      vim.cmd.checktime()
-      vim.cmd.drop(vim.fn.fnameescape(vim.uri_to_fname(mode.uri)))
-      vim.cmd.normal({ 'G', bang = true })
-    end)
+  server.request('modes/create', { name = name, scope = scope }, function(mode)
+    vim.cmd.checktime()
+    vim.cmd.drop(vim.fn.fnameescape(vim.uri_to_fname(mode.uri)))
+    vim.cmd.normal({ 'G', bang = true })
   end)
 end
 
@@ -50,9 +42,8 @@ function M.delete(slug)
     local function describe(mode)
       return ('%s (%s, %s)'):format(words.plain(mode.name), mode.slug, mode.source)
     end
-    vim.ui.select(own, { prompt = 'Delete which mode?', format_item = describe }, function(mode)
-      return mode and delete(mode)
-    end)
+    local if_empty = 'You have no modes of your own to delete.'
+    ui.pick(own, { prompt = 'Delete which mode?', describe = describe, if_empty = if_empty }, delete)
   end)
 end
 

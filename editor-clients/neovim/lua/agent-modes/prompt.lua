@@ -4,10 +4,28 @@ local server = require('agent-modes.server')
 local M = {}
 
 local WIDTH = 64
+local PREVIEW_LINES = 8
 local namespace = vim.api.nvim_create_namespace('agent-modes')
 local window
 
 local HIGHLIGHTS = { title = 'Title', grants = 'DiagnosticWarn', terms = 'Comment', reason = 'NormalFloat' }
+local DIFF_HIGHLIGHTS = { ['+'] = 'Added', ['-'] = 'Removed' }
+
+--- The start of a diff or a command, and how to read the rest.
+local function preview_lines(preview)
+  local texts, lines = vim.split(preview.text, '\n', { trimempty = true }), {}
+  local is_cut = #texts > PREVIEW_LINES
+  for _, text in ipairs(vim.list_slice(texts, 1, PREVIEW_LINES)) do
+    local start = vim.fn.strcharpart(text, 0, 3 * WIDTH)
+    is_cut = is_cut or start ~= text
+    local highlight = preview.language == 'diff' and DIFF_HIGHLIGHTS[text:sub(1, 1)]
+    table.insert(lines, { '| ' .. start, highlight or 'NormalFloat' })
+  end
+  if is_cut then
+    table.insert(lines, 1, { 'This is only the start. :ModeReview shows it all.', 'DiagnosticWarn' })
+  end
+  return lines
+end
 
 --- The server's lines as { text, highlight }, with the commands that answer under the first.
 local function describe(approval, named)
@@ -20,7 +38,7 @@ local function describe(approval, named)
     end) .. (named and ' ' .. approval.id or '')
   end, approval.choices)
   table.insert(lines, 2, { table.concat(commands, ' or '), 'Special' })
-  return lines
+  return vim.list_extend(lines, approval.preview and preview_lines(approval.preview) or {})
 end
 
 function M.update()
@@ -51,7 +69,7 @@ function M.update()
     height = 1,
     style = 'minimal',
     border = 'rounded',
-    title = ' agent-modes ',
+    title = #server.approvals > 1 and (' %d requests '):format(#server.approvals) or ' agent-modes ',
     focusable = false,
     noautocmd = true,
   })

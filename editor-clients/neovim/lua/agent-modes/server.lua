@@ -55,6 +55,11 @@ function M.request(method, params, on_result)
   end)
 end
 
+--- Params that send a request to the workspace of something, whichever file is current.
+function M.within(subject, params)
+  return vim.tbl_extend('error', params or {}, { workspace = subject.workspace, document = vim.NIL })
+end
+
 local function refresh()
   M.request('modes/current', nil, function(session)
     M.session = session
@@ -136,14 +141,19 @@ M.handlers = {
   ['modes/runs/didUpdate'] = function(_, run)
     local notice = without_nulls(run).notice
     if notice then
-      mention(notice .. ' See :ModeRuns')
+      mention(notice .. ' See :ModeRuns and :ModeRunDiff')
     end
   end,
   ['modes/didSeeAgent'] = refresh,
   ['modes/didChangeAgents'] = refresh,
-  ['modes/didLog'] = function() end,
+  ['modes/didLog'] = function(_, event)
+    if event.kind == 'denial' then
+      mention('Denied, see :ModeLog: ' .. event.summary)
+    end
+  end,
   ['modes/didChangeList'] = reload,
-  ['modes/didRequestApproval'] = function(_, approval)
+  ['modes/didRequestApproval'] = function(_, params)
+    local approval = without_nulls(params)
     approval.shown_at = vim.uv.now()
     table.insert(M.approvals, approval)
     changed()

@@ -1,0 +1,30 @@
+--- The agents at work, and a mode for one of them.
+local server = require('agent-modes.server')
+local ui = require('agent-modes.ui')
+
+local M = {}
+
+local function describe(agent)
+  local who = vim.trim(agent.name .. ' ' .. agent.place)
+  return ('%s: %s (%s)'):format(agent.modeTitle, agent.title or 'no prompt yet', who)
+end
+
+local function switch(agent)
+  server.request('modes/list', server.within(agent), function(list)
+    local options = { prompt = ('Mode for %s alone:'):format(agent.name), current = agent.mode }
+    ui.pick_mode(list.modes, options, function(mode)
+      server.request('modes/switch', server.within(agent, { mode = mode.slug, agent = agent.id }), function()
+        vim.notify(('%s is now in %s.'):format(agent.name, mode.slug))
+      end)
+    end)
+  end)
+end
+
+function M.pick()
+  server.request('modes/agents', { document = vim.NIL }, function(result)
+    local if_empty = 'No agent has worked here today. To connect yours, run agent-modes install --all.'
+    ui.pick(result.agents, { prompt = "Change which agent's mode?", describe = describe, if_empty = if_empty }, switch)
+  end)
+end
+
+return M

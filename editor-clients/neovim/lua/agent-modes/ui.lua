@@ -1,0 +1,66 @@
+--- Pickers, and windows for reading.
+local words = require('agent-modes.words')
+
+local M = {}
+
+--- As vim.ui.select(), but it says `options.if_empty` if there is nothing to pick, and ignores a cancel.
+function M.pick(items, options, on_pick)
+  if #items == 0 then
+    return vim.notify(options.if_empty)
+  end
+  vim.ui.select(items, { prompt = options.prompt, format_item = options.describe }, function(item)
+    if item then
+      on_pick(item)
+    end
+  end)
+end
+
+--- `options.current` and `options.missed` are slugs. A missed mode is offered even if it is unlisted.
+function M.pick_mode(modes, options, on_pick)
+  local offered = vim.tbl_filter(function(mode)
+    return not mode.unavailable and (mode.listed or mode.slug == options.missed)
+  end, modes)
+  local function describe(mode)
+    local mark = mode.slug == options.current and '*' or ' '
+    local line = ('%s %s (%s, %s)'):format(mark, words.plain(mode.name), mode.slug, mode.source)
+    if mode.trustFlag then
+      line = line .. ' [' .. mode.trustFlag .. ']'
+    end
+    if mode.slug == options.missed then
+      line = line .. ' [an agent asked for this]'
+    end
+    return mode.description and line .. ': ' .. words.plain(mode.description) or line
+  end
+  M.pick(offered, { prompt = options.prompt, describe = describe, if_empty = 'The settings hide every mode.' }, on_pick)
+end
+
+--- Opens a text in a split, and returns its buffer. An agent may have chosen the text, so modelines are off.
+function M.show(text, filetype)
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(text, '\n', { trimempty = true }))
+  vim.bo[buffer].modeline = false
+  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].bufhidden = 'wipe'
+  vim.bo[buffer].filetype = filetype
+  local window = vim.api.nvim_open_win(buffer, true, { split = 'below', win = -1 })
+  vim.wo[window][0].wrap = true
+  return buffer
+end
+
+function M.close(buffer)
+  pcall(vim.api.nvim_buf_delete, buffer, { force = true }) -- the user may have closed it
+end
+
+--- Shows a text, and asks about it. The refusal comes first, because Enter may take the first.
+function M.confirm(text, question, action, on_yes)
+  local buffer = M.show(text, 'text')
+  vim.cmd.redraw()
+  vim.ui.select({ 'Cancel', action }, { prompt = question }, function(answer)
+    M.close(buffer)
+    if answer == action then
+      on_yes()
+    end
+  end)
+end
+
+return M
