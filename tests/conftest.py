@@ -2,8 +2,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.client import Client
+from tests.support.runs import Runs
 from tests.support.shared import CORPUS, NO_CORPUS
-from tests.support.site import IS_WINDOWS, Site
+from tests.support.site import IS_WINDOWS, Site, commit_all
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -18,6 +19,16 @@ def site(tmp_path, monkeypatch):
         for name in made.environment.keys() & {"HOME", "USERPROFILE", "APPDATA", "AGENT_MODES_HOME"}:
             monkeypatch.setenv(name, made.environment[name])
         yield made
+
+
+@pytest.fixture
+def runs(site):
+    site.write("src/app.py", "original\n")
+    commit_all(site.root)
+    made = Runs(site)
+    yield made
+    for run in site.json("run", "list").get("runs", ()):
+        site.run("run", "pause", run["id"])
 
 
 @pytest.fixture

@@ -40,7 +40,9 @@ def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope)
     rewriting.validated(definition, checker())
     path = workspace.file_for(scope)
     if scope == "project" and workspace.root == workspace.process.folders.home and not os.path.exists(path):
-        message = "Your home folder is no project. Open a project's folder, or keep the mode in the global file."
+        message = (
+            "Your home folder is no project. Open a project's folder, or keep the mode in the global file."
+        )
         raise Refusal("unknown-workspace", message)
     return {
         path: lambda text: rewriting.with_modes(text, [definition], checker(), as_json=path.endswith(".json"))

@@ -70,7 +70,8 @@ def test_denied_file_never_reaches_the_model(site, agent):
     told = agent.run(
         agent.read(".env"), agent.shell("cat .env"), agent.shell("cat .e*"), agent.read("src/app.py")
     )
-    assert told.count("is denied by") >= 3 and "original_text" in told
+    # Gemini CLI refuses to read .env before it asks any hook.
+    assert told.count("is denied by") >= 2 and "original_text" in told
     assert "hidden_value" not in json.dumps(agent.requests())
 
 

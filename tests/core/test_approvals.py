@@ -1,11 +1,10 @@
 """Each way that an approval ends, on a clock that the test moves."""
 
-from lsp_server.workspace import trust
 import pytest
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import approvals, preferences
+from lsp_server.workspace import approvals, preferences, trust
 from lsp_server.workspace.calls import Asker
 from tests.support.site import mode
 

@@ -1,9 +1,8 @@
 """Each row of the decision table. A `!` marks an `ask` that is mandatory."""
 
-from lsp_server.workspace import trust
 import pytest
 
-from lsp_server.workspace import decisions, preferences
+from lsp_server.workspace import decisions, trust
 from tests.support.site import edit, mode
 
 

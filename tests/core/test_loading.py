@@ -1,12 +1,11 @@
 """Which modes and settings are in force. An error never widens access."""
 
-from lsp_server.workspace import trust
 import os
 
 import pytest
 
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import instructions, preferences
+from lsp_server.workspace import instructions, preferences, trust
 from lsp_server.workspace.roots import find_root
 from tests.support.site import edit, mode, modes_text
 

@@ -1,5 +1,6 @@
 """Each editor behind the same few methods, doing what its user would do."""
 
+import json
 import re
 import subprocess
 import time
@@ -72,6 +73,31 @@ class Neovim:
     def answer_for_one(self):
         self.press(":ModeApproveOnly<CR>")
 
+    def choose_next(self, *texts):
+        """Have the next pickers take the item that holds each text."""
+        wanted = ", ".join(f"[[{text}]]" for text in texts)
+        self.press(
+            f":lua local wanted = vim.iter({{{wanted}}}); vim.ui.select = function(items, options, choose) "
+            "local text = wanted:next(); vim.g.behind_picker = vim.fn.getline(1, '$'); "
+            "choose(vim.iter(items):find(function(item) "
+            "return (options.format_item or tostring)(item):find(text, 1, true) end)) end<CR>"
+        )
+
+    def text(self):
+        return self.lua('table.concat(vim.fn.getline(1, "$"), "|")')
+
+    def messages(self):
+        return self.lua('vim.fn.execute("messages")')
+
+    def allow_once(self, text):
+        self.press(":ModeLog<CR>")
+        eventually(lambda: text in self.text(), self.text)
+        self.press(f"/{text}<CR>:ModeAllow<CR>")
+
+    def switch_agent(self, title, name):
+        self.choose_next(title, name)
+        self.press(":ModeAgents<CR>")
+
     def refactor(self, title):
         has_title = f"function(item) return item.action.title:find('{title}', 1, true) end"
         self.press(
@@ -110,7 +136,8 @@ class Helix:
             row
             for row in rows[:-2]
             if re.search(
-                r"Ruff: |Mode: |Reject: |Approve.*: |Only this agent: |Override the |Switch to .*[^?] *$", row
+                r"Ruff: |Mode: |Reject: |Approve.*: |Only this agent: |Allow once: |Override the |Switch to .*[^?] *$",
+                row,
             )
         ]
         index = next(at for at, row in enumerate(entries) if title in row)
@@ -148,6 +175,9 @@ class Helix:
     def answer_for_one(self):
         self.choose("Only this agent: ")
 
+    def allow_once(self, text):
+        self.choose("Allow once: ")
+
     def refactor(self, title):
         self.choose(title)
 
@@ -156,7 +186,7 @@ class Helix:
 
 
 class VSCode:
-    def __init__(self, site, *files, restricted=False):
+    def __init__(self, site, *files, restricted=False, window=None, settings=None):
         from playwright.sync_api import sync_playwright
 
         program, browser = installed("code-server/bin/code-server"), from_system("chromium")
@@ -170,7 +200,7 @@ class VSCode:
         }
         site.write(site.home / ".profile", f"export PATH='{environment['PATH']}'")  # it asks a login shell
         data = site.home / "code"
-        site.write(data / "User/settings.json", _VSCODE_SETTINGS)
+        site.write(data / "User/settings.json", json.dumps(_VSCODE_SETTINGS | (settings or {})))
         command = [program, "--user-data-dir", data, "--extensions-dir", data / "extensions"]
         subprocess.run(
             [*command, "--install-extension", package], env=environment, check=True, capture_output=True
@@ -189,11 +219,11 @@ class VSCode:
             executable_path=browser, args=[only_loopback], env=site.environment
         )
         site.callback(chromium.close)
-        self.page = chromium.new_page(viewport={"width": 1100, "height": 620})
+        self.page = chromium.new_page(viewport={"width": 1100, "height": 720})
         self.page.set_default_timeout(PATIENCE * 1000)
-        self.page.goto(f"{address}/?folder={site.root}")
+        self.page.goto(f"{address}/?workspace={window}" if window else f"{address}/?folder={site.root}")
         self.item = self.page.locator('[id="agent-modes.agent-modes.mode"]')
-        self.item.wait_for(timeout=180_000)
+        self.item.filter(has_not_text="starting").wait_for(timeout=180_000)
         for file in files:
             self.pick("Control+P", file)
             self.page.locator(".editor-instance .view-line").first.wait_for()
@@ -227,16 +257,44 @@ class VSCode:
     def switch(self, slug, name):
         self.pick("Control+Alt+M", name)
 
+    def text(self):
+        return self.page.locator("body").inner_text().replace("\N{NO-BREAK SPACE}", " ")
+
+    def view(self, name):
+        """One part of the Agent Modes view, which is opened first."""
+        part = self.page.locator(".pane", has=self.page.locator(f'.pane-header[aria-label^="{name}"]'))
+        if not part.is_visible():
+            self.page.locator(".activitybar").get_by_role("tab", name="Agent Modes").click()
+        return part
+
+    def row(self, view, text):
+        return self.view(view).locator(".monaco-list-row", has_text=text).first
+
+    def use(self, view, text, button):
+        self.row(view, text).hover()
+        self.row(view, text).get_by_role("button", name=button, exact=True).click()
+
+    def click(self, button):
+        self.page.get_by_role("button", name=button, exact=True).last.click()
+
+    def titled(self, title):
+        self.page.locator(".quick-input-widget", has_text=title).wait_for()
+
+    def allow_once(self, text):
+        self.use("Activity", text, "Allow Once")
+
+    def switch_agent(self, title, name):
+        self.use("Agents", title, "Change This Agent's Mode")
+        self.pick(None, name)
+
     def prompt(self):
-        return " ".join(self.page.locator(".notification-toast", has_text=" asks").all_inner_texts())
+        return " ".join(self.view("Requests").locator(".monaco-list-row").all_inner_texts())
 
     def type_on(self):
         self.page.keyboard.press("Enter")
 
     def answer(self, approve):
-        self.page.locator(".notification-toast").get_by_role(
-            "link", name="Approve" if approve else "Reject"
-        ).click()
+        self.use("Requests", "?", "Approve" if approve else "Reject")
 
     def answer_for_one(self):
         self.page.locator(".notification-toast").get_by_role("link", name="Only this agent").click()
@@ -252,14 +310,22 @@ class VSCode:
         self.page.keyboard.press("Control+S")
 
 
-_VSCODE_SETTINGS = """{
-  "workbench.startupEditor": "none",
-  "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.colorTheme": "Default Dark Modern",
-  "chat.disableAIFeatures": true,
-  "git.enabled": false,
-  "security.workspace.trust.startupPrompt": "never",
-  "terminal.integrated.gpuAcceleration": "off",
-  "files.autoSave": "off",
-  "telemetry.telemetryLevel": "off"
-}"""
+_VSCODE_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.colorTheme": "Default Dark Modern",
+    "chat.disableAIFeatures": True,
+    "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "terminal.integrated.gpuAcceleration": "off",
+    "files.autoSave": "off",
+    "telemetry.telemetryLevel": "off",
+}
+
+
+def shows(read, text, present=True):
+    eventually(lambda: (text in read()) == present, lambda: f"{text!r}, {present=}: {read()}")
+
+
+def slug(site):
+    return site.json("status")["mode"]["slug"]

@@ -8,21 +8,13 @@ import pytest
 
 from lsp_server.workspace import approvals
 from lsp_server.workspace.calls import Asker
-from tests.editors.drivers import Helix, Neovim, VSCode
+from tests.editors.drivers import Helix, Neovim, VSCode, shows, slug
 from tests.support.chats import Chat
 from tests.support.site import COMMAND, PROJECT, commit_all, eventually, mode, outcome
 from tests.support.tools import Terminal, installed
 
 MODES = "customModes:\n  - slug: docs\n    name: Docs\n    roleDefinition: Writes docs.\n    groups: [raed]"
 REASON = "See [this](command:evil)"
-
-
-def shows(read, text, present=True):
-    eventually(lambda: (text in read()) == present, lambda: f"{text!r}, {present=}: {read()}")
-
-
-def slug(site):
-    return site.json("status")["mode"]["slug"]
 
 
 @pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
@@ -139,43 +131,68 @@ def test_helix_takes_the_printed_keybinding(site):
 
 _CALLER = """
 const vscode = require("vscode");
-exports.activate = () => vscode.commands.registerCommand("caller.ask", async () => {
-  const result = await vscode.lm.invokeTool("switch_mode", { input: { mode: "chat", reason: "By tool" } });
+
+async function call(name) {
+  const result = await vscode.lm.invokeTool(name, { input: { mode: "chat", reason: "By tool" } });
   vscode.window.showInformationMessage("Tool said " + result.content[0].value);
-});
+}
+
+async function callThroughMcp() {
+  await vscode.commands.executeCommand("workbench.mcp.startServer", "*");
+  const tool = vscode.lm.tools.find(({ name }) => /^mcp_.*switch_mode$/.test(name));
+  return tool ? call(tool.name) : setTimeout(callThroughMcp, 500);
+}
+
+exports.activate = () => {
+  vscode.commands.registerCommand("caller.ask", () => call("switch_mode"));
+  vscode.commands.registerCommand("caller.mcp", callThroughMcp);
+};
 """
 
 
-def test_vscode_commands_and_tool(site):
-    # Another extension, which calls our tool as a chat would. Its name makes it pass for Roo Code too.
+def install_caller(site):
+    """Another extension, which calls our tools as a chat would. Its name makes it pass for Roo Code too."""
     caller = site.home / "code/extensions/rooveterinaryinc.roo-cline-1.0.0"
     manifest = {"name": "roo-cline", "publisher": "rooveterinaryinc", "version": "1.0.0", "main": "main.js"}
-    commands = [{"command": "caller.ask", "title": "Agent Modes: Call the Tool"}]
+    commands = [
+        {"command": "caller.ask", "title": "Agent Modes: Call the Tool"},
+        {"command": "caller.mcp", "title": "Agent Modes: Call Through MCP"},
+    ]
     site.write(
         caller / "package.json",
         json.dumps(manifest | {"engines": {"vscode": "^1.101.0"}, "contributes": {"commands": commands}}),
     )
     site.write(caller / "main.js", _CALLER)
+
+
+def test_vscode_chat_gets_our_mcp_server(site):
+    install_caller(site)
+    code = VSCode(site, settings={"chat.disableAIFeatures": False})
+    code.command("Call Through MCP")
+    code.click("Yes")  # VS Code asks before any MCP tool runs
+    shows(code.prompt, "By tool")
+    code.answer(True)
+    shows(code.text, "Tool said")
+    assert slug(site) == "chat"
+
+
+def test_vscode_commands_and_tool(site):
+    install_caller(site)
     site.write(
         site.home / "code/User/keybindings.json", '[{"key": "alt+p", "command": "agentModes.switch.mine"}]'
     )
     site.project_modes(mode("mine", "read", name="$(bug) Mine", icon="book", color="#3b82f6"))
     code = VSCode(site)
 
-    def body():
-        return code.page.locator("body").inner_text()
-
     code.page.keyboard.press("Alt+P")
     shows(code.mode, "$(bug) Mine")
     assert code.item.locator(".codicon-book").count() == 1
     code.item.hover()
-    shows(body, "read_file, search_files")
-    shows(body, "Roo Code has its own mode")
+    shows(code.text, "read_file, search_files")
+    shows(code.text, "Roo Code has its own mode")
 
     code.command("Toggle Auto-Run")
     eventually(lambda: site.json("status")["mode"]["autoRun"])
-    code.command("Trust Project Modes")
-    eventually(lambda: site.json("status")["mode"]["trusted"])
     code.command("Open Global Modes")
     code.page.locator(".editor-instance .monaco-editor.focused").wait_for()
     assert (site.state / "custom_modes.yaml").exists()
@@ -185,7 +202,7 @@ def test_vscode_commands_and_tool(site):
     code.page.keyboard.type("Release Notes\n")
     code.page.locator(".quick-input-widget", has_text="Which File").wait_for()
     code.pick(None, "project")
-    shows(body, '"release-notes"')
+    shows(code.text, '"release-notes"')
     code.command("Delete Mode")
     code.page.locator(".quick-input-widget", has_text="release-notes").wait_for()
     code.pick(None, "Release Notes")
@@ -196,10 +213,10 @@ def test_vscode_commands_and_tool(site):
     code.command("Call the Tool")
     shows(code.prompt, "By tool")
     code.answer(True)
-    shows(body, "Tool said approved")
+    shows(code.text, "Tool said approved")
 
     site.write(site.home / "code/Machine/settings.json", '{"agentModes.serverPath": "no-such-program"}')
-    shows(body, 'could not run "no-such-program"')
+    shows(code.text, 'could not run "no-such-program"')
 
 
 def test_terminal(site):
@@ -257,7 +274,7 @@ def test_vscode_in_restricted_mode_cannot_trust_by_the_quick_fix(site):
         ".roomodes", "customModes: [{autoRun: true, slug: a, name: A, roleDefinition: A, groups: [edit]}]"
     )
     code = VSCode(site, ".roomodes", restricted=True)
-    code.refactor("Trust this project", keys="Control+.")
+    code.refactor('Trust "a"', keys="Control+.")
     shows(code.page.locator("body").inner_text, "needs a trusted workspace")
     assert not site.mode("a").trusted
 

@@ -1,6 +1,5 @@
 """Sessions and approvals against a small model, with two processes' views of one store."""
 
-from lsp_server.workspace import trust
 import itertools
 import random
 import tempfile
@@ -15,7 +14,7 @@ from lsp_server.model.grants import gained
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import approvals, decisions, preferences
+from lsp_server.workspace import approvals, decisions, trust
 from lsp_server.workspace.approvals import Ticket
 from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host

@@ -194,9 +194,8 @@ async def test_what_waits_for_trust_and_rules_without_a_mode(site, client):
     assert [each["code"] for each in found] == ["orphan-rules", "needs-trust"]
     assert [each["code"] for each in site.json("check")["files"][0]["diagnostics"]] == ["orphan-rules"]
     [action] = await client.actions(found[1]["range"], only=["quickfix"])
-    await client.request(
-        "workspace/executeCommand", command="modes.trust", arguments=action["command"]["arguments"]
-    )
+    run = action["command"]
+    await client.request("workspace/executeCommand", command=run["command"], arguments=run["arguments"])
     await client.next("textDocument/publishDiagnostics", lambda params: len(params["diagnostics"]) == 1)
     (site.root / ".roo/rules-dosc").rename(site.root / ".roo/rules-docs")
     await client.next("textDocument/publishDiagnostics", lambda params: not params["diagnostics"])

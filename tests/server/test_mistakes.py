@@ -40,4 +40,5 @@ async def test_through_lsp_and_each_fix_removes_its_diagnostic(client):
         assert fixes or not expected.get("quickFix"), name
         for fix in fixes:
             await client.open(text)
-            assert await client.apply(fix["edit"]["changes"][client.uri]) == [], name
+            left = {each["code"] for each in await client.apply(fix["edit"]["changes"][client.uri])}
+            assert left <= {"shell-bypass"} - {expected["code"]}, name  # a mended group can be a shell

@@ -99,7 +99,7 @@ class Client:
             await self.lsp.shutdown_session()
             await self.lsp.stop()
 
-    def ask(self, name, **params):
+    def ask(self, name, /, **params):
         """Send `modes/<name>` now, and return a task for its result."""
         method = f"modes/{name}"
         sent = self.lsp.protocol.send_request_async(method, params)

@@ -52,16 +52,12 @@ function row(clock: Row<Approval>): Row<Approval> {
 }
 
 function details({ id, kind, grants, prompt, preview }: Approval): Row[] {
+  const lines = (wanted: string, iconName: string) =>
+    prompt.filter((line) => line.kind === wanted).map(({ text }) => note(text, icon(iconName)));
   const rows = grants.map((grant) => note(grant, icon(kind === "switch" ? "add" : "tools")));
   if (preview) {
     const command = { title: "Review", command: "agentModes.review", arguments: [id] };
     rows.push({ ...note(PREVIEWS[preview.language], icon("eye", "textLink.foreground")), command });
   }
-  const icons = { terms: "info", reason: "comment" };
-  for (const { kind, text } of prompt) {
-    if (kind === "terms" || kind === "reason") {
-      rows.push(note(text, icon(icons[kind])));
-    }
-  }
-  return rows;
+  return [...lines("reason", "comment"), ...rows, ...lines("terms", "info")];
 }

@@ -1,10 +1,10 @@
+"""Background runs, through the real process."""
+
 import json
 import sys
 from pathlib import Path
 
-import pytest
-
-from tests.support.site import commit_all, eventually
+from tests.support.site import PROJECT, eventually
 
 
 class Runs:
@@ -18,7 +18,7 @@ class Runs:
         self.site.settings(f"{more}\n[agents]\nagent = {{ {entry} }}")
 
     def use_fake(self, more="", *arguments):
-        self.configure([sys.executable, str(Path(__file__).with_name("fake_agent.py")), *arguments], more)
+        self.configure([sys.executable, str(PROJECT / "tests/runs/fake_agent.py"), *arguments], more)
 
     def do(self, *arguments):
         result = self.site.run("run", *arguments, timeout=None)
@@ -60,13 +60,3 @@ class Runs:
             except OSError:
                 continue
         return found
-
-
-@pytest.fixture
-def runs(site):
-    site.write("src/app.py", "original\n")
-    commit_all(site.root)
-    made = Runs(site)
-    yield made
-    for run in site.json("run", "list").get("runs", ()):
-        site.run("run", "pause", run["id"])
