@@ -13,7 +13,7 @@ from lsp_server.syntax.tree import Span
 
 _CURSOR = "\ue000"  # typed in at the cursor, so that there is always a word there
 _TYPED = re.compile(rf"""["']?[\w$-]*{_CURSOR}[\w-]*["']?""")
-_JSON = re.compile(r"""\ufeff?\s*\{\s*["}\ue000]""")
+_JSON = re.compile(r"""\ufeff*\s*\{\s*["}\ue000]""")
 
 _MODE_SNIPPET = {
     "block": """slug: ${1:my-mode}

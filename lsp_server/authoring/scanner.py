@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from lsp_server.syntax import parse
+from lsp_server.syntax.lines import body_start
 from lsp_server.syntax.tree import MAX_DEPTH, Span
 
 KeyPath = tuple[str | int, ...]
@@ -81,7 +82,7 @@ class _Scanner:
         text, line = self.text, _LINE.match(self.text, self.at)
         assert line
         (at, end), self.at = line.span(1), line.end()
-        margin = line.start() + text.startswith("\ufeff", line.start())
+        margin = line.start() or body_start(text)
         if self.text_indent is not None and at - margin > self.text_indent and at < end:
             yield Token("value", (*self.path, "..."), Span(at, end))
             return

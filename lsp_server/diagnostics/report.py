@@ -65,4 +65,4 @@ class Report(Findings):
 
 
 def is_blank(text: str) -> bool:
-    return not text or text.isspace() or (text[0] == "\ufeff" and not text[1:].strip())
+    return not text or text.isspace() or (text[0] == "\ufeff" and not text.lstrip("\ufeff").strip())

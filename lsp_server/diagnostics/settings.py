@@ -10,8 +10,9 @@ import jsonschema_rs
 from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.problems import DiagnosticCode, Problem, fix
 from lsp_server.diagnostics.rules.shape import TYPE_NAMES
-from lsp_server.diagnostics.spelling import did_you_mean, nearest
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model import tools
+from lsp_server.model.decoding import BOM
 from lsp_server.model.deny import UNREADABLE
 from lsp_server.model.words import quoted, series
 from lsp_server.syntax.edits import Edit
@@ -31,7 +32,7 @@ class SettingsReport(NamedTuple):
 
 def check_settings(text: str, schema: Mapping[str, Any]) -> SettingsReport:
     try:
-        table = _as_json(tomllib.loads(text.removeprefix("\ufeff")))
+        table = _as_json(tomllib.loads(text.lstrip(BOM)))
     except (ValueError, RecursionError) as error:
         has_deny = re.search(r"^\W*deny\b", re.sub("#.*", "", text), re.MULTILINE)
         return SettingsReport(text, [_syntax(text, str(error))], dict(_LOST_DENY) if has_deny else {})
@@ -76,7 +77,7 @@ def _violations(
         if kind == "additionalProperties":
             for key in details["unexpected"]:
                 span, meant = _key_span(text, [*path, key]), nearest(key, about["properties"])
-                summary = f"{quoted(key)} is not a setting{_in_table(path)}{did_you_mean(meant)}"
+                summary = f"{as_typed(key)} is not a setting{_in_table(path)}{did_you_mean(meant)}"
                 is_free = meant and span.of(text) == key and meant not in error.instance  # type: ignore[operator]
                 fixes = fix(f'Change to "{meant}"', Edit(span, meant) if meant and is_free else None)
                 yield [*path, key], Problem("unknown-setting", span, summary, fixes=fixes)
@@ -115,7 +116,7 @@ def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPa
     for alias, tool in aliases.items():
         if isinstance(tool, str) and tool and tools.canonical(tool) not in tools.GROUP_OF:
             path = ["tool_aliases", alias]
-            summary = f"{quoted(tool)} is not a known tool{did_you_mean(nearest(tool, tools.GROUP_OF))}"
+            summary = f"{as_typed(tool)} is not a known tool{did_you_mean(nearest(tool, tools.GROUP_OF))}"
             yield path, Problem("invalid-value", _key_span(text, path), summary)
 
 

@@ -21,6 +21,13 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     return best if best and distance <= (2 if len(best) > 6 else 1) else None
 
 
+def as_typed(word: str) -> str:
+    """Quote a word that is not known. A space at its edge is named, since that is hard to see."""
+    if word == word.strip() or not word.strip():
+        return quoted(word)
+    return f"{quoted(word)} with a space at its {'start' if word[0].isspace() else 'end'}"
+
+
 def did_you_mean(suggestion: str | None) -> str:
     return f": did you mean {quoted(suggestion)}?" if suggestion else ""
 

@@ -172,4 +172,4 @@ def _applied(content: Text, change: types.TextDocumentContentChangeEvent) -> Tex
 
 def _plain(text: str) -> str:
     """Drop what editors hide or add: a byte order mark, carriage returns, and a last line break."""
-    return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")
+    return text.lstrip(BOM).replace("\r\n", "\n").removesuffix("\n")

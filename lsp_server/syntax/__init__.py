@@ -6,8 +6,8 @@ from lsp_server.syntax.json_parser import parse_json
 from lsp_server.syntax.tree import Parsed
 from lsp_server.syntax.yaml_parser import parse_yaml
 
-_BRACKET_FIRST = re.compile(r"\ufeff?\s*[{\[]")
-_MEANT_AS_JSON = re.compile(r"""\ufeff?\s*[{\[][\s{\[]*["/]""")
+_BRACKET_FIRST = re.compile(r"\ufeff{0,2}\s*[{\[]")
+_MEANT_AS_JSON = re.compile(r"""\ufeff{0,2}\s*[{\[][\s{\[]*["/]""")
 _COMMENT_LINE = re.compile(r"(?<!\S)(?://|/\*)[^\"#\r\n]*\r?\n")
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from typing import NoReturn
 
+from lsp_server.syntax.lines import body_start
 from lsp_server.syntax.tree import (
     MAX_NODES,
     Fault,
@@ -49,7 +50,7 @@ def parse_json(text: str) -> Parsed:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.at = int(text.startswith("\ufeff"))
+        self.at = body_start(text)
         self.strict = self.at == 0
         self.nodes = 0
 

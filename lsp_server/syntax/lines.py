@@ -7,6 +7,11 @@ from lsp_server.syntax.tree import Span
 BREAK = re.compile(r"\r\n?|\n")
 
 
+def body_start(text: str) -> int:
+    """Where the text starts, after its byte order marks. Roo Code drops one, and its parser a second."""
+    return len(text[:2]) - len(text[:2].lstrip("\ufeff"))
+
+
 def line_span(text: str, offset: int) -> Span:
     """The line that holds `offset`, without its line break."""
     start = text.rfind("\n", 0, offset) + 1
@@ -22,8 +27,7 @@ def next_line(text: str, offset: int) -> int:
 
 
 def column(text: str, offset: int) -> int:
-    start = line_span(text, offset).start
-    return max(offset - start - (start == 0 and text.startswith("\ufeff")), 0)
+    return max(offset - (line_span(text, offset).start or body_start(text)), 0)
 
 
 def line_break(text: str) -> str:
@@ -43,7 +47,7 @@ class Lines:
     def column(self, offset: int) -> int:
         """Unlike the function, this takes no longer on a very long line."""
         self.number(offset)
-        return max(offset - self._start - (self._start == 0 and self.text.startswith("\ufeff")), 0)
+        return max(offset - (self._start or body_start(self.text)), 0)
 
     def number(self, offset: int) -> int:
         if self._start <= offset <= self._end:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from lsp_server.syntax.lines import body_start
 from lsp_server.syntax.tree import number, well_formed
 
 _CONSTANTS = {
@@ -53,7 +54,7 @@ class Masked(NamedTuple):
 
     @classmethod
     def of(cls, original: str) -> "Masked":
-        base = int(original.startswith("\ufeff"))
+        base = body_start(original)
         body = original[base:]
         text = _LONE_RETURN.sub(_mask, _TROUBLE.sub(_mask, body))
         if "\\u" in text:

@@ -92,7 +92,7 @@ def _guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -
             parts.append(f"{shown} is left out of the rules, because it is not text.")
         elif len(content) > room:
             parts.append(f"The rules in {shown} are left out: rules are limited to {_MAX_BYTES // MIB} MiB.")
-        elif text := decoded.text.removeprefix(BOM).strip():
+        elif text := decoded.text.lstrip(BOM).strip():
             parts.append(f"Rules from {shown}:\n\n{text}")
             sources.append(path)
             room -= len(content)

@@ -22,7 +22,7 @@ from lsp_server.syntax.lines import Lines
 
 _FALLS_BACK = "A new session can only read, unless you pick its mode."
 _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)
-_DENY_KEY = re.compile(r"""^\ufeff?deny\s*:|["']deny["']\s*:""", re.MULTILINE)
+_DENY_KEY = re.compile(r"""^\ufeff*deny\s*:|["']deny["']\s*:""", re.MULTILINE)
 _COMMENT_OR_WORD = re.compile(r"#.*|\w+")
 
 
@@ -70,7 +70,7 @@ def load_ignore_file(
         problem = _unreadable(reading.path, content)
     else:
         decoded = decode(content)
-        lines = (line.strip() for line in decoded.text.removeprefix(BOM).splitlines())
+        lines = (line.strip() for line in decoded.text.lstrip(BOM).splitlines())
         patterns = tuple(line for line in lines if line and not line.startswith("#"))
         if not decoded.is_binary and len(patterns) <= limits.PATTERNS and len(content) <= limits.FILE_BYTES:
             return _with_deny(reading, Deny(read=patterns))

@@ -5,10 +5,10 @@ from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.document import Document, Entry
 from lsp_server.diagnostics.problems import Problem, fix
 from lsp_server.diagnostics.rules.shape import shape
-from lsp_server.diagnostics.spelling import did_you_mean, nearest
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model import limits
 from lsp_server.model.deny import DENY_KEYS, Deny
-from lsp_server.model.words import quoted, series
+from lsp_server.model.words import series
 from lsp_server.syntax.tree import List, Map, Node, Pair
 
 _SYNONYMS = {"write": "edit", "bash": "command", "shell": "command"}
@@ -52,5 +52,5 @@ def _misspelt(document: Document, parent: Map, pair: Pair, meant: str | None) ->
     advice = did_you_mean(meant) or f": the lists are {series(DENY_KEYS)}"
     is_free = meant is not None and parent.pair(meant) is None
     fixes = fix(f'Change to "{meant}"', document.rewrite(pair.key, meant) if is_free else None)
-    summary = f"{quoted(pair.name)} would be ignored, and its restriction lifted{advice}"
+    summary = f"{as_typed(pair.name)} would be ignored, and its restriction lifted{advice}"
     return Problem("misspelt-restriction", pair.key.span, summary, fixes=fixes)

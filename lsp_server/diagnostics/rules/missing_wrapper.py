@@ -2,8 +2,8 @@ import re
 
 from lsp_server.diagnostics.document import Document
 from lsp_server.diagnostics.problems import ROO, Fix, Problem, fix
-from lsp_server.diagnostics.spelling import did_you_mean, nearest
-from lsp_server.model.words import quoted
+from lsp_server.diagnostics.rules.stray_text import stray_text
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.syntax.edits import Edit, insertion
 from lsp_server.syntax.lines import column, line_break
 from lsp_server.syntax.tree import List, Map, Node, Span
@@ -26,11 +26,13 @@ def missing_wrapper(document: Document, root: Node | None) -> Problem:
             return _problem(pair.key.span, f'"{_KEY}" must be a list', fix("Make it an empty list", emptied))
         listed = _wrapped(document, pair.value, "[{}]", "- ") if pair.value.at("slug") else None
         return _problem(pair.key.span, f'"{_KEY}" must be a list of modes', fix("Make it a list", listed))
+    if cause := stray_text(document, None):
+        return cause
     pairs = root.pairs if isinstance(root, Map) else []
     for pair in pairs:
         if isinstance(pair.value, List) and (nearest(pair.name, [_KEY]) or pair.value.at(0, "slug")):
             fixes = fix(f'Change to "{_KEY}"', document.rewrite(pair.key, _KEY))
-            return _problem(pair.key.span, f"No host reads {quoted(pair.name)}{did_you_mean(_KEY)}", fixes)
+            return _problem(pair.key.span, f"No host reads {as_typed(pair.name)}{did_you_mean(_KEY)}", fixes)
     wrapper = None
     if isinstance(root, List) and root.at(0, "slug"):
         wrapper = _wrapped(document, root, f'{{"{_KEY}": {{}}}}', f"{_KEY}:\n  ")

@@ -9,7 +9,7 @@ from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.problems import ROO, DiagnosticCode, Fix, Problem, fix
 from lsp_server.diagnostics.rules.malformed_group import malformed_group
 from lsp_server.diagnostics.rules.truncated_text import keep_whole
-from lsp_server.diagnostics.spelling import did_you_mean, nearest
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model import tools
 from lsp_server.model.words import quoted, series
 from lsp_server.syntax import writing
@@ -122,7 +122,7 @@ def _missing_keys(entry: Entry, missing: list[str]) -> Iterator[Problem]:
         if typo := next(
             (pair for pair in unknown if nearest(pair.name, document.schema.mode_keys) == key), None
         ):
-            summary = f"{quoted(typo.name)} is not a known key{did_you_mean(key)}"
+            summary = f"{as_typed(typo.name)} is not a known key{did_you_mean(key)}"
             fixes = fix(f'Change to "{key}"', document.rewrite(typo.key, key))
             yield Problem("missing-key", typo.key.span, summary, fixes=fixes, refused_by=ROO)
         else:
@@ -152,7 +152,7 @@ def _unknown_group(violation: _Violation) -> Problem:
     advice = did_you_mean(meant) or f": the groups are {series(groups)}"
     is_taken = meant in violation.entry.group_names
     fixes = violation.change_to(None if is_taken else meant, certain=typo is not None)
-    return violation.problem("unknown-group", f"{quoted(name)} is not a tool group{advice}", fixes)
+    return violation.problem("unknown-group", f"{as_typed(name)} is not a tool group{advice}", fixes)
 
 
 def _invalid_value(violation: _Violation) -> Problem:

@@ -7,7 +7,9 @@ from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.patterns import alternatives, compile_error, from_globs, is_quantifier, tokens
 from lsp_server.diagnostics.problems import Problem, fix
 from lsp_server.model import limits
-from lsp_server.model.words import one_line
+from lsp_server.model.words import one_line, quoted
+
+_LEAVES_WORKSPACE = r"\^(?:(?:~|\\\.\\\.|\\?\$HOME)\\?/|[A-Za-z]:[\\/])(?![?*])"
 
 
 class _Doubt(NamedTuple):
@@ -92,6 +94,15 @@ def _rooted(pattern: str) -> _Doubt | None:
     return None
 
 
+def _outside(pattern: str) -> _Doubt | None:
+    for part in alternatives(pattern):
+        if re.match(_LEAVES_WORKSPACE, part):
+            return _Doubt(
+                f"{quoted(part)} can never match: only files inside the workspace are tested, from its root"
+            )
+    return None
+
+
 def _runaway(pattern: str) -> _Doubt | None:
     """A repeated group that can be nothing but a repeat can split a text in exponentially many ways."""
     groups: list[list[bool | None]] = [
@@ -126,5 +137,6 @@ _CHECKS: tuple[Callable[[str], _Doubt | None], ...] = (
     _over_escaped,
     _glob,
     _rooted,
+    _outside,
     _runaway,
 )

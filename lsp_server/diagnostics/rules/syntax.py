@@ -4,6 +4,7 @@ from collections.abc import Callable
 from lsp_server.diagnostics.document import Document
 from lsp_server.diagnostics.patterns import from_globs
 from lsp_server.diagnostics.problems import ROO, Fix, Problem, fix
+from lsp_server.diagnostics.rules.stray_text import as_hash_comment, stray_text
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.edits import Edit, apply
 from lsp_server.syntax.lines import line_span
@@ -11,7 +12,7 @@ from lsp_server.syntax.tree import Fault, Span
 
 _KEY_AND_VALUE = re.compile(r"""[ -]*["']?(?P<key>\w+)["']?: +(?P<value>\S.*?)\s*$""")
 _DOUBLE_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|[ \t]*(?://[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|[ \t]*(?P<comment>//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 _TAB_INDENT = re.compile(r"^ *\t[ \t]*(?=\S)", re.MULTILINE)
 
 
@@ -19,6 +20,8 @@ def syntax(document: Document, fault: Fault) -> Problem:
     """Text that cannot be parsed, with a fix for the usual slips."""
     if fault.kind == "limit":
         return Problem("too-large", fault.span, fault.message)
+    if fault.kind not in ("comment", "tab") and (cause := stray_text(document, fault.span.start)):
+        return cause
     mend = _MENDS.get(fault.kind)
     fixes = mend(document.text, fault.span.start) if mend else ()
     return Problem("syntax", fault.span, fault.message, fixes=fixes, refused_by=ROO)
@@ -78,12 +81,8 @@ def _quote_value(text: str, offset: int) -> tuple[Fix, ...]:
 
 def _drop_comments(text: str, offset: int) -> tuple[Fix, ...]:
     comments = [found for found in _STRING_OR_COMMENT.finditer(text) if found[0][0] != '"']
-    kept = [
-        Edit(Span(*found.span()), re.sub(r"^([ \t]*)//", lambda slash: (slash[1] or " ") + "#", found[0]))
-        for found in comments
-    ]
-    only_lines = all(found[0].lstrip().startswith("//") for found in comments)
-    as_yaml = fix('Write comments with "#", which Roo Code reads', *kept) if only_lines else ()
+    kept = (as_hash_comment(text, Span(*found.span("comment"))) for found in comments)
+    as_yaml = fix('Write comments with "#", which Roo Code reads', *kept)
     removed = (Edit(Span(*found.span()), "") for found in comments)
     return as_yaml + fix("Remove the comments", *removed, certain=False)
 

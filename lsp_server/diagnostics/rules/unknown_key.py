@@ -3,8 +3,7 @@ from collections.abc import Iterator
 from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.problems import Problem, fix
 from lsp_server.diagnostics.schema import Keys, restricting
-from lsp_server.diagnostics.spelling import did_you_mean, nearest
-from lsp_server.model.words import quoted
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.syntax.tree import Map, Pair
 
 
@@ -25,7 +24,7 @@ def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[P
         if pair.name.startswith(("//", "/*")):
             yield _comment(pair, keys)
             continue
-        name, meant = quoted(pair.name), nearest(pair.name, keys)
+        name, meant = as_typed(pair.name), nearest(pair.name, keys)
         is_free = meant is not None and node.pair(meant) is None
         if is_free and meant in entry.document.schema.required:
             continue  # reported as the key that is missing
