@@ -9,14 +9,15 @@ from lsp_server.model import tools
 from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import counted, one_line, series
+from lsp_server.policy.calls import Decision
 
 _SAMPLES = 5
 _MARKS = re.compile(r"(`+) ?(.*?) ?\1(?!`)|\*\*")
 
 
-def code(text: str) -> str:
+def code(text: str, limit: int = 300) -> str:
     """Text from a file, in a span that no Markdown can get out of."""
-    line = one_line(text, 300)
+    line = one_line(text, limit)
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence} {line} {fence}" if len(fence) > 1 or not line else f"`{line}`"
 
@@ -56,6 +57,11 @@ def of_mode(mode: Mode, overridden: Mode | None) -> str:
 def _with_limits_as_code(ability: str) -> str:
     words, _, limits = ability.partition(" (")
     return f"{words}: {code(limits[:-1])}" if limits else words
+
+
+def of_decision(decision: Decision) -> str:
+    verdict = {"allow": "Allowed", "ask": "Allowed once approved", "deny": "Denied"}[decision.decision]
+    return f"**{verdict}** (`{decision.decision}`, by the rule `{decision.rule}`)\n\n{code(decision.reason, 1_000)}"
 
 
 def of_matches(matching: Sequence[str], total: int, *, is_partial: bool) -> str:

@@ -20,6 +20,7 @@ class Hover(NamedTuple):
     markdown: str
     pattern: str | None = None  # a `fileRegex`, whose matches the caller may add
     file_pattern: str | None = None  # the same for an entry of `deny.read` or `deny.edit`
+    is_example: bool = False  # the caller may add its decision
 
 
 def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mode | None]) -> Hover | None:
@@ -31,6 +32,8 @@ def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mod
         return None
     schema, key = checker.schema, str(token.path[-1])
     about = keys_at(token.path[:-1], schema).get(key)
+    if about and place_of(token.path) == "example":
+        return Hover(token.span, explanations.of_key(key, about), is_example=True)
     if about and key == "fileRegex":
         return Hover(token.span, explanations.of_key(key, about), _pattern(text, tokens, token))
     if (

@@ -5,7 +5,7 @@ from typing import Literal
 from lsp_server.authoring.scanner import KeyPath
 from lsp_server.diagnostics.schema import Keys, Schema
 
-Place = Literal["modes", "groups", "group", "group name", "tool", "file pattern"] | None
+Place = Literal["modes", "groups", "group", "group name", "tool", "file pattern", "example"] | None
 
 
 def keys_at(path: KeyPath, schema: Schema) -> Keys:
@@ -19,6 +19,10 @@ def keys_at(path: KeyPath, schema: Schema) -> Keys:
             return schema.option_keys
         case ("deny",) | ("customModes", int(), "deny"):
             return schema.deny_keys
+        case ("customModes", int(), "examples"):
+            return schema.examples_keys
+        case ("customModes", int(), "examples", "allow" | "deny", int()):
+            return schema.example_keys
     return {}
 
 
@@ -36,6 +40,8 @@ def place_of(path: KeyPath) -> Place:
             return "tool"
         case ("deny", "read" | "edit", int()) | ("customModes", int(), "deny", "read" | "edit", int()):
             return "file pattern"
+        case ("customModes", int(), "examples", "allow" | "deny", int(), *_):
+            return "example"
     return None
 
 

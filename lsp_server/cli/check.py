@@ -2,31 +2,39 @@
 
 import os
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from functools import cache, partial
 
 from lsp_server import bundled
+from lsp_server.authoring.examples import failed_examples
 from lsp_server.cli import reports
 from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.input import STDIN, read_input
 from lsp_server.cli.output import warn
 from lsp_server.cli.reports import CheckedFile
+from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.fixing import Applied, fix_all
-from lsp_server.diagnostics.settings import check_settings
+from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.repeats import folded
+from lsp_server.diagnostics.report import Report
+from lsp_server.diagnostics.settings import check_settings, unknown_modes
 from lsp_server.diagnostics.silencing import without_silenced
-from lsp_server.diagnostics.surroundings import orphan_rules
+from lsp_server.diagnostics.surroundings import Neighbours
 from lsp_server.model import limits
+from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.decoding import UTF_8, decode
-from lsp_server.model.modes import PROJECT_FILES
+from lsp_server.model.modes import PROJECT_FILES, Mode
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
 from lsp_server.system import saving
 from lsp_server.system.folders import Folders
 from lsp_server.system.listing import project_files
+from lsp_server.system.matcher import Matcher
 from lsp_server.system.paths import first_existing
+from lsp_server.workspace.neighbours import neighbours_of
 from lsp_server.workspace.roots import find_root
-from lsp_server.workspace.rules import places_in
 from lsp_server.workspace.sources import global_candidates
 
 
@@ -41,11 +49,13 @@ def check(arguments: Namespace) -> int:
     checked, ignored = [], {code for codes in arguments.ignore for code in codes.split(",")}
     for path, is_project in wanted.items():
         try:
-            file = _check(path, is_project=is_project, fix=arguments.fix)
-            checked.append(file._replace(problems=without_silenced(file.text, file.problems, ignored)))
+            file = _check(path, find_root(arguments.workspace), is_project=is_project, fix=arguments.fix)
+            checked.append(
+                file._replace(problems=folded(without_silenced(file.text, file.problems, ignored)))
+            )
         except OSError as error:
             warn(f"{one_line(path, 500)} cannot be read: {error.strerror}.")
-    reports.FORMATS["json" if arguments.json else arguments.format](checked)
+    reports.show(checked, arguments, reports.tally(checked))
     if len(checked) < len(wanted):
         return MISUSE
     failing = ("error", "warning") if arguments.strict else ("error",)
@@ -84,19 +94,32 @@ def _shown(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def _check(path: str, *, is_project: bool, fix: bool) -> CheckedFile:
+def _check(path: str, root: str, *, is_project: bool, fix: bool) -> CheckedFile:
     content = read_input(path)
     if os.path.basename(path) in (SETTINGS_FILE, POLICY_FILE):
-        text, problems, _ = check_settings(decode(content).text, bundled.schema("settings"))
-        return CheckedFile(path, text, problems, None)
+        settings = check_settings(decode(content).text, bundled.schema("settings"))
+        modes = [*_modes_in(first_existing(root, PROJECT_FILES)), *_modes_beneath()]
+        return CheckedFile(
+            path, settings.text, _by_place(*settings.problems, *unknown_modes(settings, modes)), None
+        )
     fixes: list[Applied] = []
     if fix and len(content) <= limits.FILE_BYTES:
         content, fixes = _fixed(path, content, is_project=is_project)
     report = checker().check_bytes(content, is_project=is_project)
-    problems = list(report.problems)
-    if os.path.basename(path) in PROJECT_FILES:
-        problems += orphan_rules(report, places_in(os.path.dirname(path) or os.curdir), _is_global)
-    return CheckedFile(path, report.text, sorted(problems, key=lambda problem: problem.span), report, fixes)
+    problems = _by_place(*report.problems, *_in_surroundings(report, neighbours_of(path)))
+    return CheckedFile(path, report.text, problems, report, fixes)
+
+
+def _in_surroundings(report: Report, neighbours: Neighbours) -> Iterator[Problem]:
+    yield from surroundings.shadowed_file(report, neighbours)
+    yield from surroundings.orphan_rules(report, neighbours.rules_paths, _is_global)
+    yield from surroundings.unknown_default(report, _modes_beneath)
+    with closing(Matcher()) as matcher:
+        yield from failed_examples(report, neighbours, matcher.matches)
+
+
+def _by_place(*problems: Problem) -> list[Problem]:
+    return sorted(problems, key=lambda problem: problem.span)
 
 
 def _fixed(path: str, content: bytes, *, is_project: bool) -> tuple[bytes, list[Applied]]:
@@ -120,14 +143,22 @@ def _fixed(path: str, content: bytes, *, is_project: bool) -> tuple[bytes, list[
 
 
 def _is_global(slug: str) -> bool:
-    return slug in _global_slugs()
+    return any(mode.slug == slug for mode in _global_modes())
+
+
+def _modes_beneath() -> list[Mode]:
+    return [*_global_modes(), *BUILTINS.values()]
 
 
 @cache
-def _global_slugs() -> set[str | None]:
-    with suppress(OSError):
-        return {
-            entry.slug
-            for entry in checker().check_bytes(read_input(_global_file()), is_project=False).entries
-        }
-    return set()
+def _global_modes() -> list[Mode]:
+    return _modes_in(_global_file())
+
+
+def _modes_in(path: str) -> list[Mode]:
+    """Return a file's modes. One that has an error is there by its slug."""
+    try:
+        entries = checker().check_bytes(read_input(path)).entries
+    except OSError:
+        return []
+    return [entry.mode or Mode(entry.slug, entry.slug) for entry in entries if entry.slug]

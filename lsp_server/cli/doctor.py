@@ -14,16 +14,19 @@ from lsp_server.agents.record import Agent
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
+from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.install import checkup
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
 from lsp_server.install.target import InstallTarget
+from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
 from lsp_server.protocol import messages, times
 from lsp_server.workspace import decisions, roster
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.neighbours import has_rival_files
 from lsp_server.workspace.workspace import Workspace
 
 _OTHER_HOSTS = {
@@ -71,7 +74,12 @@ def _files(workspace: Workspace) -> Iterator[Finding]:
     yield from (Finding("problem", problem) for problem in workspace.problems())
     named = {slug.strip() for rule in state.catalog.settings.never for slug in rule.split("->")} - {"*"}
     for slug in sorted(slug for slug in named if state.catalog.get(slug) is None):
-        yield Finding("note", f'The setting switch.never names "{slug}", and no mode here has that slug.')
+        advice = did_you_mean(nearest_mode(slug, state.catalog.all)) or "."
+        yield Finding(
+            "note", f'The setting switch.never names "{slug}", and no mode here has that slug{advice}'
+        )
+    if has_rival_files(workspace.root):
+        yield Finding("note", f"{PROJECT_FILES[1]} is not read, because {PROJECT_FILES[0]} is beside it.")
 
 
 def _programs(host: Host) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table
 from lsp_server.model.grants import abilities
+from lsp_server.model.words import quoted
 from lsp_server.protocol import views
 from lsp_server.workspace import preferences, trust
 from lsp_server.workspace.workspace import Workspace
@@ -37,6 +38,8 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
     else:
         print("No project mode is trusted.")
+    if workspace.catalog.project_default and not arguments.json:
+        print(f"New sessions start in {quoted(workspace.catalog.default_mode)}.")
     return YES
 
 

@@ -1,6 +1,7 @@
-"""The formats of `agent-modes check`."""
+"""The formats of `check` and `verify`."""
 
 import os
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from lsp_server.syntax.lines import Lines, line_span
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "cyan"}
 _CONTEXT = 50  # characters of a long line to show on each side
 _UNDERLINED = 60
+_LINES_NAMED = 10
 
 
 class LineAndColumn(NamedTuple):
@@ -35,28 +37,59 @@ class CheckedFile(NamedTuple):
     report: Report | None  # None for a settings file
     fixes: Sequence[Applied] = ()
 
-    def located(self) -> Iterator[tuple[Problem, LineAndColumn, LineAndColumn]]:
+    def located(self) -> Iterator["Located"]:
         lines = Lines(self.text)
+
+        def place(offset: int) -> LineAndColumn:
+            return LineAndColumn(lines.number(offset) + 1, lines.column(offset) + 1)
+
         for problem in gravest(self.problems):
-            start, end = (LineAndColumn(lines.number(at) + 1, lines.column(at) + 1) for at in problem.span)
-            yield problem, start, end
+            repeats = [place(each.span.start) for each in problem.repeats[: limits.REPEATS_SHOWN]]
+            yield Located(problem, place(problem.span.start), place(problem.span.end), repeats)
+
+
+class Located(NamedTuple):
+    problem: Problem
+    start: LineAndColumn
+    end: LineAndColumn
+    repeats: list[LineAndColumn]
+
+
+def show(files: Sequence[CheckedFile], arguments: Namespace, last_line: str) -> None:
+    """Print a report in the format that was asked for. Only text has a last line."""
+    format = "json" if arguments.json else arguments.format
+    _FORMATS[format](files)
+    if format == "text":
+        print(last_line)
+
+
+def tally(files: Sequence[CheckedFile]) -> str:
+    found = Counter(problem.severity for file in files for problem in file.problems)
+    modes = sum(len(file.report.modes) for file in files if file.report)
+    counts = [counted(number, severity) for severity, number in found.items()]
+    return f"{counted(modes, 'mode')} in {counted(len(files), 'file')}: {series(counts or ['no problems'])}."
 
 
 def _text(files: Sequence[CheckedFile]) -> None:
     for file in files:
-        for problem, start, _ in file.located():
+        for problem, start, _, repeats in file.located():
             place = styled(f"{one_line(file.path, 500)}:{start.line}:{start.column}:", "bold")
             label = styled(f"{problem.severity}:", _COLOURS[problem.severity])
             print(f"{place} {label} {problem.message} {styled(f'[{problem.code}]', 'dim')}")
-            print(_excerpt(file.text, problem, start.line), end="\n\n")
+            if file.text:
+                print(_excerpt(file.text, problem, start.line))
+            if repeats:
+                print(f"{'':>5} = also on line {_some_lines(repeats)}")
+            print()
         if len(file.problems) > limits.PROBLEMS_SHOWN:
             print(f"Only {limits.PROBLEMS_SHOWN:,} of the problems in {one_line(file.path, 500)} are shown.")
-    found = Counter(problem.severity for file in files for problem in file.problems)
-    modes = sum(len(file.report.modes) for file in files if file.report)
-    tally = (
-        series(counted(number, severity) for severity, number in found.items()) if found else "no problems"
-    )
-    print(f"{counted(modes, 'mode')} in {counted(len(files), 'file')}: {tally}.")
+
+
+def _some_lines(places: Sequence[LineAndColumn]) -> str:
+    numbers = list(dict.fromkeys(str(place.line) for place in places))
+    if len(numbers) > _LINES_NAMED:
+        numbers[_LINES_NAMED:] = ["others"]
+    return series(numbers)
 
 
 def _excerpt(text: str, problem: Problem, number: int) -> str:
@@ -88,16 +121,7 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
         "modes": [
             {"slug": mode.slug, "groups": [group.definition() for group in mode.groups]} for mode in modes
         ],
-        "diagnostics": [
-            {
-                "code": problem.code,
-                "severity": problem.severity,
-                "message": problem.message,
-                "line": start.line,
-                "column": start.column,
-            }
-            for problem, start, _ in file.located()
-        ],
+        "diagnostics": [_problem_as_json(each) for each in file.located()],
     }
     if len(file.problems) > limits.PROBLEMS_SHOWN:
         result["omitted"] = len(file.problems) - limits.PROBLEMS_SHOWN
@@ -109,10 +133,23 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
     return result
 
 
+def _problem_as_json(located: Located) -> dict[str, object]:
+    problem, start, _, repeats = located
+    result: dict[str, object] = {
+        "code": problem.code,
+        "severity": problem.severity,
+        "message": problem.message,
+    }
+    result |= {"line": start.line, "column": start.column}
+    if repeats:
+        result["related"] = [{"line": line, "column": column} for line, column in repeats]
+    return result
+
+
 def _github(files: Sequence[CheckedFile]) -> None:
     """Workflow commands, which GitHub Actions shows beside the code."""
     for file in files:
-        for problem, start, end in file.located():
+        for problem, start, end, _ in file.located():
             level = problem.severity if problem.severity in ("error", "warning") else "notice"
             place = f"line={start.line},col={start.column},endLine={end.line},endColumn={end.column}"
             name = without_controls(_percent_encoded(file.path, "%\r\n:,"))
@@ -132,9 +169,10 @@ def _sarif(files: Sequence[CheckedFile]) -> None:
             # In SARIF's messages, brackets make links, and single braces hold arguments.
             "message": {"text": problem.message.replace("](", "] (").replace("{", "{{").replace("}", "}}")},
             "locations": [{"physicalLocation": _sarif_place(file.path, start, end)}],
+            "relatedLocations": [{"physicalLocation": _sarif_place(file.path, at, at)} for at in repeats],
         }
         for file in files
-        for problem, start, end in file.located()
+        for problem, start, end, repeats in file.located()
     ]
     codes = sorted({problem.code for file in files for problem in file.problems})
     driver = {"name": "agent-modes", "version": __version__, "rules": [{"id": code} for code in codes]}
@@ -155,7 +193,7 @@ def _sarif_place(path: str, start: LineAndColumn, end: LineAndColumn) -> dict[st
     return {"artifactLocation": {"uri": uri}, "region": region}
 
 
-FORMATS: dict[str, Callable[[Sequence[CheckedFile]], None]] = {
+_FORMATS: dict[str, Callable[[Sequence[CheckedFile]], None]] = {
     "text": _text,
     "json": _json,
     "github": _github,

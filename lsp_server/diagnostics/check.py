@@ -48,7 +48,7 @@ class Checker:
         if "\n" not in text and (at := text.rstrip().find("\r")) >= 0 and not text.lstrip().startswith("{"):
             return _failed(text, rules.lone_returns(text, at))
         reading = cleanup.read(text, json_fallback=is_project)
-        document = Document(text, self.schema, reading.parsed.is_json)
+        document = Document(text, self.schema, reading.parsed.is_json, reading.parsed.has_anchors)
         report = self._check_parsed(document, reading, is_project=is_project)
         if (comment := reading.parsed.comment) and not report.host_loads:  # the rest follows from the comment
             return _failed(text, rules.syntax(document, comment))
@@ -64,17 +64,24 @@ class Checker:
             if repeats[0].invalidates:
                 return _failed(text, repeats[0])
             problems += repeats
+        root = parsed.root
+        if not isinstance(root, Map):
+            return _failed(text, rules.missing_wrapper(document, root))
+        deny, about_deny = rules.deny_for_every_mode(document, root)
+        default, about_default = rules.default_mode(document, root, is_project=is_project)
+        problems += [
+            *about_deny,
+            *about_default,
+            *islice(rules.unknown_top_keys(document, root), limits.PROBLEMS + 1),
+        ]
         if len(problems) > limits.PROBLEMS:
             return _failed(text, _too_many_problems(problems[-1].span))
-        deny, found = rules.deny_for_every_mode(document, parsed.root)
-        problems += found
-        if isinstance(parsed.root, Map) and {pair.name for pair in parsed.root.pairs} - {"$schema"} == {
-            "deny"
-        }:
-            return Report(_in_order(problems), [], deny=deny, text=text)
-        wrapper = parsed.root and parsed.root.pair("customModes")
+        keys = {pair.name for pair in root.pairs} - {"$schema"}
+        if keys and keys <= {"deny", "defaultMode"}:
+            return Report(_in_order(problems), [], deny=deny, default_mode=default, text=text)
+        wrapper = root.pair("customModes")
         if not (wrapper and isinstance(listed := wrapper.value, List)):
-            return _failed(text, rules.missing_wrapper(document, parsed.root))
+            return _failed(text, rules.missing_wrapper(document, root))
         if len(listed.items) > limits.MODES:
             span = document.headline(listed.items[limits.MODES])
             return _failed(text, Problem("too-large", span, f"A file is limited to {limits.MODES:,} modes"))
@@ -94,7 +101,7 @@ class Checker:
             entries.append(_outcome(entry, found))
         problems = _in_order(problems)
         parts = _parts(text, reading, listed, problems)
-        return Report(problems, entries, None, wrapper.key.span, parts, deny, text=text)
+        return Report(problems, entries, None, wrapper.key.span, parts, deny, default, text=text)
 
 
 @cache
@@ -134,7 +141,7 @@ def _outcome(entry: Entry, problems: list[Problem]) -> Checked:
     slug = node.string if node and node.string and _SLUG.fullmatch(node.string) else None
     error = next((problem for problem in problems if problem.invalidates), None)
     mode = None if error else Mode.from_definition(rules.usable_definition(entry))
-    return Checked(slug, mode, error, entry.node.span, (node or entry.node).span)
+    return Checked(slug, mode, error, entry.node.span, (node or entry.node).span, rules.examples_of(entry))
 
 
 def _failed(text: str, problem: Problem) -> Report:

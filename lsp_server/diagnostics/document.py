@@ -17,6 +17,7 @@ class Document(NamedTuple):
     text: str
     schema: Schema
     is_json: bool
+    has_anchors: bool
     slugs: frozenset[str | None] = frozenset()
 
     def headline(self, node: Node) -> Span:

@@ -77,7 +77,10 @@ def rechecked(
         problems=problems,
     )
     shown = without_silenced(text[:], problems) if spliced.has_silencers else problems
-    return Findings(shown, entries, None, before.key, spliced, before.deny)
+    default = before.default_mode
+    if default and default.span.start >= end:
+        default = default._replace(span=_shifted(default.span, growth))
+    return Findings(shown, entries, None, before.key, spliced, before.deny, default)
 
 
 def _alone(
@@ -126,5 +129,9 @@ def _moved(problem: Problem, by: int) -> Problem:
 
 
 def _moved_entry(entry: Checked, by: int) -> Checked:
-    slug, mode, error, span, slug_span = entry
-    return Checked(slug, mode, error and _moved(error, by), _shifted(span, by), _shifted(slug_span, by))
+    slug, mode, error, span, slug_span, examples = entry
+    if examples:
+        examples = tuple(each._replace(span=_shifted(each.span, by)) for each in examples)
+    return Checked(
+        slug, mode, error and _moved(error, by), _shifted(span, by), _shifted(slug_span, by), examples
+    )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from lsp_server.model import limits
+from lsp_server.model.words import counted
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.tree import Span
 
@@ -38,6 +39,11 @@ DiagnosticCode = Literal[
     "deprecated-group",
     "overrides-builtin",
     "needs-trust",
+    "failed-example",
+    "unknown-mode",
+    "shadowed-file",
+    "mode-breach",
+    "protected-file",
 ]
 
 
@@ -56,13 +62,16 @@ class Problem(NamedTuple):
     related: Span | None = None  # the earlier text that this one repeats
     refused_by: str | None = None  # the other host that drops the whole file because of it
     tolerated: bool = False  # an error only for that host: the mode still loads here
+    repeats: tuple["Problem", ...] = ()  # later ones that say the same, and are reported with this one
 
     @property
     def message(self) -> str:
-        if self.refused_by is None:
-            return self.summary
         stop = "" if self.summary.endswith("?") else "."
-        return f"{self.summary}{stop} {self.refused_by} will load no mode from this file."
+        if self.refused_by:
+            return f"{self.summary}{stop} {self.refused_by} will load no mode from this file."
+        if self.repeats:
+            return f"{self.summary}{stop} The same holds in {counted(len(self.repeats), 'more place')}."
+        return self.summary
 
     @property
     def invalidates(self) -> bool:

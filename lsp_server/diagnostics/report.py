@@ -4,9 +4,25 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lsp_server.diagnostics.problems import ROO, Problem
-from lsp_server.model.deny import Deny
+from lsp_server.model.deny import Deny, DenyKey
 from lsp_server.model.modes import Mode
 from lsp_server.syntax.tree import Span
+
+
+class Example(NamedTuple):
+    """A call that a mode's author expects it to deny, or not to."""
+
+    is_denied: bool
+    key: DenyKey
+    text: str
+    span: Span
+
+
+class DefaultMode(NamedTuple):
+    """The value of `defaultMode`."""
+
+    slug: str | None  # None if it is invalid
+    span: Span
 
 
 class Checked(NamedTuple):
@@ -17,6 +33,7 @@ class Checked(NamedTuple):
     error: Problem | None = None  # the first reason why
     span: Span = Span(0, 0)
     slug_span: Span = Span(0, 0)
+    examples: tuple[Example, ...] = ()
 
 
 class Parts(NamedTuple):
@@ -40,6 +57,7 @@ class Findings:
     key: Span | None = None  # of `customModes`, if the entries were read
     parts: Parts | None = field(default=None, compare=False)
     deny: Deny | None = None  # the lists for every mode, if they can be read
+    default_mode: DefaultMode | None = None
 
     @property
     def modes(self) -> list[Mode]:

@@ -10,10 +10,12 @@ import jsonschema_rs
 from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.problems import DiagnosticCode, Problem, fix
 from lsp_server.diagnostics.rules.shape import TYPE_NAMES
-from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest, nearest_mode
+from lsp_server.diagnostics.surroundings import unknown_mode
 from lsp_server.model import tools
 from lsp_server.model.decoding import BOM
 from lsp_server.model.deny import UNREADABLE
+from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted, series
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.lines import line_span
@@ -21,6 +23,7 @@ from lsp_server.syntax.tree import Span
 
 SettingPath = Sequence[str | int]
 
+_RULES = ("auto_approve", "never")
 _LOST_DENY = {"deny": UNREADABLE.definition()}
 
 
@@ -46,6 +49,32 @@ def check_settings(text: str, schema: Mapping[str, Any]) -> SettingsReport:
     if any(nearest(str(path[0]), ["deny", "denied"]) for path, _ in found):
         table |= _LOST_DENY
     return SettingsReport(text, sorted((problem for _, problem in found), key=lambda each: each.span), table)
+
+
+def unknown_modes(report: SettingsReport, modes: Sequence[Mode]) -> Iterator[Problem]:
+    """Slugs that name no mode. One that resembles none is let pass in a list, since another project may have it."""
+    table, known = report.table, {"*", *(mode.slug for mode in modes)}
+    switch = table.get("switch", {})
+    rules = {
+        key: [slug.strip() for rule in switch.get(key, ()) for slug in rule.split("->")] for key in _RULES
+    }
+    named: list[tuple[SettingPath, list[str]]] = [
+        (["default_mode"], [table.get("default_mode", "agent")]),
+        (["hidden_modes"], table.get("hidden_modes", [])),
+        *((["switch", key], slugs) for key, slugs in rules.items()),
+    ]
+    for path, slugs in named:
+        for slug in dict.fromkeys(slug for slug in slugs if slug not in known):
+            span = _word_span(report.text, slug, after=_key_span(report.text, path))
+            if path == ["default_mode"]:
+                yield unknown_mode(slug, span, modes, "so a new session can only read")
+            elif nearest_mode(slug, modes):
+                yield unknown_mode(slug, span, modes, "so this does nothing")
+
+
+def _word_span(text: str, word: str, after: Span) -> Span:
+    pattern = re.compile(rf"#.*|(?<![\w-])({re.escape(word)})(?!\w|-(?!>))")
+    return next((Span(*found.span(1)) for found in pattern.finditer(text, after.end) if found[1]), after)
 
 
 def _as_json(value: Any) -> Any:

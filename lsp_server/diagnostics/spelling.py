@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
 
 
@@ -19,6 +20,13 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     scored = [(_distance(typed, _letters(each)), each) for each in near]
     distance, best = min(scored, default=(0, None))
     return best if best and distance <= (2 if len(best) > 6 else 1) else None
+
+
+def nearest_mode(word: str, modes: Iterable[Mode]) -> str | None:
+    """The slug of the mode whose slug, or else whose name, is nearest."""
+    names = {mode.slug: mode.name for mode in modes}
+    name = nearest(word, names.values())
+    return nearest(word, names) or next((slug for slug in names if names[slug] == name), None)
 
 
 def as_typed(word: str) -> str:

@@ -1,10 +1,12 @@
 """A gitignore pattern as a regular expression."""
 
 import re
+from functools import lru_cache
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 
+@lru_cache(maxsize=4096)  # each example of a modes file asks again
 def regex_of(pattern: str) -> str | None:
     """Return what matches a path in lower case, or a folder with its `/`, but not what is inside that folder.
 

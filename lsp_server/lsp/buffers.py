@@ -14,6 +14,7 @@ from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.incremental import rechecked
 from lsp_server.diagnostics.report import Findings
 from lsp_server.diagnostics.settings import check_settings
+from lsp_server.diagnostics.surroundings import Neighbours
 from lsp_server.lsp.folders import path_of
 from lsp_server.lsp.text import Text
 from lsp_server.model import limits
@@ -32,7 +33,7 @@ class SharedByVersions:
 
     base: tuple[Text, Findings] | None = None  # the latest check that another can be built on
     publishing: TimerHandle | Task[None] | None = None  # diagnostics that are due
-    rules_paths: list[str] | None = None  # those beside it, if it is its workspace's project file
+    neighbours: Neighbours | None = None  # if it is a project file at its workspace's root
 
 
 @dataclass(eq=False)
@@ -55,6 +56,10 @@ class Buffer:
     @property
     def holds_modes(self) -> bool:
         return self.kind in ("project", "global")
+
+    @property
+    def neighbours(self) -> Neighbours:
+        return self.shared.neighbours or Neighbours(os.path.basename(self.path or self.uri))
 
     @property
     def text(self) -> str:

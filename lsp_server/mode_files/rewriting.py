@@ -42,7 +42,7 @@ def with_modes(
     text: str, definitions: Sequence[Definition], checker: Checker, *, as_json: bool = False
 ) -> str:
     """Each replaces the entry that has its slug, or is added. `as_json` is for a file that is still empty."""
-    if _is_empty(text) or _has_only_deny(text, checker):
+    if _is_empty(text) or _has_no_list(text, checker):
         gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
         wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
         text += (gap + wrapper).replace("\n", line_break(text))
@@ -60,7 +60,7 @@ def with_modes(
 
 
 def without_mode(text: str, slug: str, checker: Checker) -> str:
-    if _is_empty(text) or _has_only_deny(text, checker):
+    if _is_empty(text) or _has_no_list(text, checker):
         return text
     file = _File(text, checker)
     kept = [entry for entry in file.entries if slug_of(entry) != slug]
@@ -72,7 +72,7 @@ def _is_empty(text: str) -> bool:
     return all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n"))
 
 
-def _has_only_deny(text: str, checker: Checker) -> bool:
+def _has_no_list(text: str, checker: Checker) -> bool:
     return "customModes" not in text and checker.check(text).deny is not None
 
 
@@ -97,7 +97,10 @@ def _keeping_unknown_keys(old: dict[str, Any], new: Definition, checker: Checker
         name, own = (group, {}) if isinstance(group, str) else (group[0], group[-1])
         extra = foreign(options.get(name), checker.schema.option_keys)
         groups.append([name, extra | own] if extra and isinstance(own, dict) else group)
-    return foreign(old, checker.schema.mode_keys) | dict(new) | {"groups": groups}
+    kept = foreign(old, checker.schema.mode_keys)
+    if "examples" in old:  # clients are not told of them, so none would send them back
+        kept["examples"] = old["examples"]
+    return kept | dict(new) | {"groups": groups}
 
 
 class _File:

@@ -1,8 +1,9 @@
 """What goes into a decision, and what comes out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from lsp_server.model import tools
 from lsp_server.model.deny import DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
@@ -81,6 +82,15 @@ class Context(NamedTuple):
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
     can_confine: Callable[[], bool]  # on this system
+
+
+def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) -> Call:
+    """Return the call by which an agent would change a file, under a mode and its ceilings."""
+    if is_deletion:
+        return Call("delete_file", (path,))
+    writers = (tool for tool in tools.GROUPS["edit"] if tool != "delete_file")
+    usable = (tool for tool in writers if all(mode.has_tool(tool) for mode in modes))
+    return Call(next(usable, "write_to_file"), (path,))
 
 
 def describe(call: Call) -> str:

@@ -2,6 +2,7 @@
 
 import time
 
+from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
@@ -13,6 +14,7 @@ from lsp_server.model.words import counted, one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
 from lsp_server.workspace import decisions, roster
+from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.workspace import Workspace
 
@@ -52,7 +54,12 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         found.append({"text": text, "flag": flag, "isWarning": is_warning})
 
     if lost := session.fell_back_from:
-        add(f"{quoted(lost)} is gone. Its limits hold until you pick a mode.", f"{lost} is gone")
+        add(_about_lost(workspace.catalog, lost), f"{one_line(lost, 60)} is gone")
+    if (default := workspace.catalog.project_default) and default != workspace.catalog.default_mode:
+        text = (
+            f"This project's default, {quoted(default)}, grants more than yours, so it waits for your trust."
+        )
+        add(text, is_warning=False)
     if session.widened:
         add(widening(mode.slug, session.widened))
     if mode.stale:
@@ -88,6 +95,13 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     if not session.agent_seen and not roster.recent(workspace):
         add("No agent is connected, so nothing enforces this mode.", NO_AGENT, is_warning=False)
     return found
+
+
+def _about_lost(catalog: Catalog, slug: str) -> str:
+    is_default = slug in (catalog.project_default, catalog.settings.default_mode)
+    if is_default and not catalog.get(slug) and (meant := nearest_mode(slug, catalog.all)):
+        return f"The default mode {quoted(slug)} does not exist{did_you_mean(meant)} Limits hold until you pick a mode."
+    return f"{quoted(slug)} is gone. Its limits hold until you pick a mode."
 
 
 def _about_confinement(workspace: Workspace) -> Notice:

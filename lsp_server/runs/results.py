@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from lsp_server.model import limits, tools
+from lsp_server.model import limits
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
 from lsp_server.model.words import quoted, series
-from lsp_server.policy.calls import Call, Decision
+from lsp_server.policy.calls import Decision, change_of
 from lsp_server.policy.decide import strictest
 from lsp_server.runs import applying, git, lifecycle, transcript
 from lsp_server.runs.git import Checkout
@@ -184,18 +184,8 @@ def _decided(workspace: Workspace, run: Run, changes: Mapping[str, str]) -> dict
         session._replace(run=run._replace(folder=f"{workspace.root}.{run.id}")),
         session._replace(run=None),
     ]
-    usable = (
-        tool
-        for tool in tools.GROUPS["edit"]
-        if tool != "delete_file" and all(mode.has_tool(tool) for mode in session.deciders)
-    )
-    writer = next(usable, "write_to_file")
+    calls = {path: change_of(path, session.deciders, is_deletion=how == "D") for path, how in changes.items()}
     return {
-        path: strictest(
-            [
-                decisions.check(workspace, view, Call("delete_file" if how == "D" else writer, (path,)))
-                for view in views
-            ]
-        )
-        for path, how in changes.items()
+        path: strictest([decisions.check(workspace, view, call) for view in views])
+        for path, call in calls.items()
     }

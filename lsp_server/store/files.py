@@ -26,7 +26,7 @@ class FileReading(NamedTuple):
     stamp: str  # from `stat`
     digest: str  # of the content
     problem: str | None = None
-    settings: dict[str, Any] | None = None  # its values in force. For other files than settings, only `deny`
+    settings: dict[str, Any] | None = None  # its values in force. Other files have `deny` and `default_mode`
     last_good: dict[str, Any] | None = None  # its values when it last had any, and no mistake
     certainty: Certainty = "sure"
     serial: str = ""  # new at each parse. The same broken text can stand for other last good values
@@ -35,6 +35,10 @@ class FileReading(NamedTuple):
     @property
     def deny(self) -> Deny:
         return Deny.from_definition((self.settings or {}).get("deny"))
+
+    @property
+    def default_mode(self) -> str | None:
+        return (self.settings or {}).get("default_mode")
 
 
 class StoredMode(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from lsp_server.model import builtins, keybindings
-from lsp_server.model.grants import gained, needing_trust
+from lsp_server.model.grants import gained, is_wider, needing_trust
 from lsp_server.model.modes import Mode, Source
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
@@ -26,6 +26,7 @@ class Catalog:
         self._lineage = sources.lineage
         self._root = sources.lineage[0].path
         self._files = sources.modes_files
+        self._own_file = sources.project_files.get(self._root)
         self._found: dict[str, Mode] = {}
         self.settings = sources.settings
         self.certainty = sources.certainty
@@ -143,6 +144,41 @@ class Catalog:
     def is_own(self, mode: Mode) -> bool:
         """Whether a mode is from this workspace's own project file."""
         return mode.source == "project" and os.path.dirname(mode.path or "") == self._root
+
+    @property
+    def project_default(self) -> str | None:
+        """The slug that this workspace's own file names as `defaultMode`."""
+        return self._own_file.default_mode if self._own_file else None
+
+    @property
+    def default_mode(self) -> str:
+        """The slug in which a new session starts."""
+        wanted = self.project_default
+        return wanted if wanted and not self.is_withheld_default(wanted) else self.settings.default_mode
+
+    @property
+    def own_default(self) -> tuple[Mode, ...]:
+        """The user's own default mode, with its ceilings."""
+        mode = self.get(self.settings.default_mode)
+        return builtins.with_ceiling(mode if mode and not mode.unavailable else builtins.BUILTINS["chat"])
+
+    def exceeds_own_default(self, mode: Mode) -> bool:
+        if mode.slug == self.settings.default_mode:
+            return False
+        if not mode.trusted:  # its scratch does not count yet
+            mode = mode._replace(groups=tuple(group._replace(scratch=()) for group in mode.groups))
+        return is_wider(builtins.with_ceiling(mode), self.own_default)
+
+    def is_withheld_default(self, slug: str) -> bool:
+        """Whether the project may not start sessions in a mode, since that grants more than the user has agreed to."""
+        mode = self.get(slug)
+        return (
+            mode is not None and self.exceeds_own_default(mode) and not self.is_trusted(self.as_default(slug))
+        )
+
+    def as_default(self, slug: str) -> Mode:
+        """Return a mode as it is declared, under the name by which it is trusted as the project's default."""
+        return next(self.definitions(slug))._replace(slug=f"default:{slug}", path=None)
 
     def _choice(self, kind: choices.ChoiceKind, mode: Mode) -> Any:
         """Return the user's choice here, or else above. A nested project's modes are new to its parent."""

@@ -14,7 +14,7 @@ from lsp_server.workspace.catalog import Catalog
 
 # Stands for the mode of a session that was lost with a damaged store. No file can define it.
 UNKNOWN_MODE = "(unknown)"
-# Stands for `default_mode`, until that is known for sure.
+# Stands for the default mode, until that is known for sure.
 DEFAULT_MODE = "(default)"
 
 _ROLE_KEPT = 500  # characters
@@ -24,6 +24,8 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
     """Return the session in force. If its mode is gone or in doubt, that is Agent under the old limits."""
     is_in_doubt = stored.slug == DEFAULT_MODE and catalog.certainty == "doubtful"
     if stored.slug == DEFAULT_MODE:
+        stored = stored._replace(slug=catalog.default_mode, last_mode=None)
+    elif _has_outgrown_default(stored, catalog):
         stored = stored._replace(slug=catalog.settings.default_mode, last_mode=None)
     mode = catalog.get(stored.slug)
     if mode and not (mode.unavailable or is_in_doubt or _shows_through(mode, stored.last_mode)):
@@ -34,14 +36,24 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
         agent = BUILTINS["agent"].with_auto_run(False, False)
     lost = with_ceiling(stored.last_mode or BUILTINS["chat"])
     deciders = (*with_ceiling(agent), *lost)
+    if (
+        stored.picked_at is None and stored.last_mode is None
+    ):  # a project's file must not lead past the user's default
+        deciders = tuple(dict.fromkeys((*deciders, *catalog.own_default)))
     return Session(stored.name, deciders, fell_back_from=stored.slug, missed_request=stored.missed)
+
+
+def _has_outgrown_default(stored: StoredSession, catalog: Catalog) -> bool:
+    """Whether a project has started a session in a mode of its own, which has since come to need trust for that."""
+    mode = catalog.get(stored.slug) if stored.picked_at is None else None
+    return mode is not None and mode.source == "project" and catalog.is_withheld_default(mode.slug)
 
 
 def to_store(stored: StoredSession, session: Session, catalog: Catalog) -> StoredSession:
     """Return `stored` as it should be kept. A mode that is still there refreshes its last definition."""
     if session.inherited_from and stored.slug != session.chosen:  # so that nothing widens if the parent goes
         stored = stored._replace(slug=session.chosen, last_mode=None)
-    if stored.slug == DEFAULT_MODE and catalog.certainty == "sure":
+    if stored.slug == DEFAULT_MODE and catalog.certainty == "sure" and not session.fell_back_from:
         stored = stored._replace(slug=session.chosen, last_mode=None)
     if session.fell_back_from:
         return stored._replace(fallen=True)

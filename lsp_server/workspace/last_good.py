@@ -19,6 +19,7 @@ from lsp_server.store import files
 from lsp_server.store.database import Database
 from lsp_server.store.files import FileReading, StoredMode
 from lsp_server.syntax.lines import Lines
+from lsp_server.workspace.fallback import UNKNOWN_MODE
 
 _FALLS_BACK = "A new session can only read, unless you pick its mode."
 _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)
@@ -35,6 +36,7 @@ def load_modes(
 ) -> tuple[FileReading, list[StoredMode]]:
     """Check a modes file. An entry with an error takes its last good definition from `previous`."""
     last_good = _last_good(database, reading, previous)
+    default = previous.default_mode if previous else None
     if isinstance(content, OSError):
         problem: str | None = _unreadable(reading.path, content)
         entries: dict[str, StoredMode] = {}
@@ -45,9 +47,10 @@ def load_modes(
         problem = _summary(reading.path, report)
         entries, hidden_by = _entries(reading.path, report, last_good)
         deny = _deny_in_force(report, previous)
-        if is_blank(report.text) and deny != Deny():
+        default = _default_in_force(report, default)
+        if is_blank(report.text) and (deny != Deny() or default):
             problem = _still_in_force(reading.path)
-    reading = _with_deny(reading, deny)._replace(problem=problem)
+    reading = reading._replace(settings={"deny": deny.definition(), "default_mode": default}, problem=problem)
     was_doubtful = previous is not None and previous.certainty == "doubtful"
     if content == b"" and (was_doubtful or last_good.keys() & BUILTINS.keys()):
         problem = f"{one_line(reading.path, 500)} has become empty, as in half a save. {_FALLS_BACK}"
@@ -68,14 +71,21 @@ def load_ignore_file(
 ) -> FileReading:
     if isinstance(content, OSError):
         problem = _unreadable(reading.path, content)
+    elif deny := ignored_by(content):
+        return _with_deny(reading, deny)
     else:
-        decoded = decode(content)
-        lines = (line.strip() for line in decoded.text.lstrip(BOM).splitlines())
-        patterns = tuple(line for line in lines if line and not line.startswith("#"))
-        if not decoded.is_binary and len(patterns) <= limits.PATTERNS and len(content) <= limits.FILE_BYTES:
-            return _with_deny(reading, Deny(read=patterns))
         problem = f"{one_line(reading.path, 500)} must be text, with at most {limits.PATTERNS:,} patterns."
     return _with_deny(reading, previous.deny if previous else UNREADABLE)._replace(problem=problem)
+
+
+def ignored_by(content: bytes) -> Deny | None:
+    """Return what an ignore file closes, or None if it is not text or is over a limit."""
+    decoded = decode(content)
+    lines = (line.strip() for line in decoded.text.lstrip(BOM).splitlines())
+    patterns = tuple(line for line in lines if line and not line.startswith("#"))
+    if decoded.is_binary or len(patterns) > limits.PATTERNS or len(content) > limits.FILE_BYTES:
+        return None
+    return Deny(read=patterns)
 
 
 def with_regexes(reading: FileReading, entries: list[StoredMode]) -> FileReading:
@@ -97,6 +107,14 @@ def _deny_in_force(report: Report, previous: FileReading | None) -> Deny:
     ):
         return previous.deny
     return UNREADABLE if report.failure is None or _DENY_KEY.search(report.text) else Deny()
+
+
+def _default_in_force(report: Report, last_good: str | None) -> str | None:
+    if report.failure or is_blank(report.text):
+        return last_good
+    if report.default_mode is None:
+        return None
+    return report.default_mode.slug or last_good or UNKNOWN_MODE
 
 
 def _with_deny(reading: FileReading, deny: Deny) -> FileReading:

@@ -13,19 +13,26 @@ from lsp_server.workspace.workspace import Workspace
 
 
 def candidates(workspace: Workspace) -> Iterator[tuple[Mode, list[str]]]:
-    """Yield each project mode, with what trust gives it."""
+    """Yield each project mode, and the project's default, with what trust gives it."""
     catalog = workspace.catalog
-    for declared in _declared(catalog):
-        gains = needing_trust(declared)
-        targets = {rule.partition("->")[2].strip() for rule in catalog.settings.auto_approve}
-        if targets & {"*", declared.slug}:
+    gains_of = {mode.slug: needing_trust(mode) for mode in _declared(catalog)}
+    targets = {rule.partition("->")[2].strip() for rule in catalog.settings.auto_approve}
+    for slug, gains in gains_of.items():
+        if targets & {"*", slug}:
             gains.append("switch to it unasked, where switch.auto_approve says so")
-        yield catalog.effective(declared), gains
+    default = _default(catalog)
+    if default and catalog.exceeds_own_default(next(catalog.definitions(default))):
+        gains_of.setdefault(default, []).append("start in it, though it grants more than your own default")
+    for slug, gains in gains_of.items():
+        mode = catalog.effective(next(catalog.definitions(slug)))
+        if slug == default and catalog.is_withheld_default(slug):
+            mode = mode._replace(awaits_trust=mode.awaits_trust or "untrusted")
+        yield mode, gains
 
 
 def basis(workspace: Workspace) -> str:
     """Return a digest of all that would be trusted, to tell whether that is still what the user was shown."""
-    return disk.digest(json.dumps([granted_by(mode) for mode in _declared(workspace.catalog)]).encode())
+    return disk.digest(json.dumps([granted_by(mode) for mode in _to_trust(workspace.catalog)]).encode())
 
 
 def set_trust(
@@ -39,11 +46,22 @@ def set_trust(
             )
         if only is None:
             choices.revoke(state.database, "trust", state.root)
-        for mode in _declared(state.catalog):
-            if only in (None, mode.slug):
-                # False also overrides the trust that a worktree has from its main checkout.
-                choices.put(state.database, "trust", state.root, mode.slug, trusted and granted_by(mode))
+        for mode in _to_trust(state.catalog, only):
+            # False also overrides the trust that a worktree has from its main checkout.
+            choices.put(state.database, "trust", state.root, mode.slug, trusted and granted_by(mode))
         workspace.accept_choice()
+
+
+def _to_trust(catalog: Catalog, only: str | None = None) -> list[Mode]:
+    modes = [mode for mode in _declared(catalog) if only in (None, mode.slug)]
+    if (default := _default(catalog)) and only in (None, default):
+        modes.append(catalog.as_default(default))
+    return modes
+
+
+def _default(catalog: Catalog) -> str | None:
+    slug = catalog.project_default
+    return slug if slug and catalog.get(slug) else None
 
 
 def _declared(catalog: Catalog) -> list[Mode]:

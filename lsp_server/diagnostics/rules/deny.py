@@ -9,7 +9,7 @@ from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model import limits
 from lsp_server.model.deny import DENY_KEYS, Deny
 from lsp_server.model.words import series
-from lsp_server.syntax.tree import List, Map, Node, Pair
+from lsp_server.syntax.tree import List, Map, Pair
 
 _SYNONYMS = {"write": "edit", "bash": "command", "shell": "command"}
 
@@ -32,20 +32,18 @@ def deny(entry: Entry) -> Iterator[Problem]:
                     yield Problem("invalid-value", entry.document.headline(item), fault)
 
 
-def deny_for_every_mode(document: Document, root: Node | None) -> tuple[Deny | None, list[Problem]]:
+def deny_for_every_mode(document: Document, root: Map) -> tuple[Deny | None, list[Problem]]:
     """Check the `deny` at the top of a file. Its lists are None if they have an error."""
-    if not isinstance(root, Map):
-        return None, []
-    problems = [
-        _misspelt(document, root, pair, "deny")
-        for pair in root.pairs
-        if pair.name != "deny" and nearest(pair.name, ["deny", "denied"])
-    ]
+    problems = [_misspelt(document, root, pair, "deny") for pair in root.pairs if is_misspelt_deny(pair)]
     if pair := root.pair("deny"):
         # It has the shape of a mode's own, so it is checked as a mode that has nothing else.
         entry = Entry(document, replace(root, pairs=[pair]))
         problems += [*(each for each in shape(entry) if each.code != "missing-key"), *deny(entry)]
     return None if problems else Deny.from_definition(pair and pair.value.data()), problems
+
+
+def is_misspelt_deny(pair: Pair) -> bool:
+    return pair.name != "deny" and nearest(pair.name, ["deny", "denied"]) is not None
 
 
 def _misspelt(document: Document, parent: Map, pair: Pair, meant: str | None) -> Problem:

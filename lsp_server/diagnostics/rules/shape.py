@@ -90,6 +90,8 @@ def usable_definition(entry: Entry) -> dict[str, Any]:
 
 def _violations(entry: Entry) -> Iterator[_Violation]:
     for error in entry.violations:
+        if error.instance_path[:1] == ["examples"]:
+            continue  # they have a rule of their own
         node = entry.node.at(*error.instance_path) or entry.node
         yield _Violation(entry, error.instance_path, error.kind.name, error.kind.as_dict(), node)
 

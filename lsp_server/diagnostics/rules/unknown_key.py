@@ -1,9 +1,12 @@
 from collections.abc import Iterator
 
-from lsp_server.diagnostics.document import Entry
-from lsp_server.diagnostics.problems import Problem, fix
+from lsp_server.diagnostics.document import Document, Entry
+from lsp_server.diagnostics.problems import Fix, Problem, fix
+from lsp_server.diagnostics.rules.deny import is_misspelt_deny
 from lsp_server.diagnostics.schema import Keys, restricting
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
+from lsp_server.model.words import quoted
+from lsp_server.syntax.edits import removal
 from lsp_server.syntax.tree import Map, Pair
 
 
@@ -17,20 +20,25 @@ def unknown_key(entry: Entry) -> Iterator[Problem]:
             yield from _unknown(entry, group.options, schema.option_keys, elsewhere=schema.mode_keys)
 
 
+def unknown_top_keys(document: Document, root: Map) -> Iterator[Problem]:
+    for at, pair in enumerate(root.pairs):
+        if pair.name not in document.schema.file_keys and not is_misspelt_deny(pair):
+            yield _ignored(document, root, at, nearest(pair.name, document.schema.file_keys))
+
+
 def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[Problem]:
-    for pair in node.pairs:
+    for at, pair in enumerate(node.pairs):
         if pair.name in keys:
             continue
         if pair.name.startswith(("//", "/*")):
             yield _comment(pair, keys)
             continue
         name, meant = as_typed(pair.name), nearest(pair.name, keys)
-        is_free = meant is not None and node.pair(meant) is None
-        if is_free and meant in entry.document.schema.required:
+        if meant in entry.document.schema.required and node.pair(meant) is None:
             continue  # reported as the key that is missing
-        fixes = fix(f'Change to "{meant}"', entry.document.rewrite(pair.key, meant) if is_free else None)
         if meant in restricting(keys):
             summary = f"{name} would be ignored, and its restriction lifted{did_you_mean(meant)}"
+            fixes = _respelling(entry.document, node, pair, meant)
             yield Problem("misspelt-restriction", pair.key.span, summary, fixes=fixes)
         elif misplaced := nearest(pair.name, restricting(elsewhere)):
             group = elsewhere[misplaced].get("x-group")
@@ -38,10 +46,23 @@ def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[P
             summary = f"{name} restricts nothing here: it belongs {home}"
             yield Problem("ignored-restriction", pair.key.span, summary, "warning")
         else:
-            summary = f"{name} is not a known key, and is ignored{did_you_mean(meant)}"
-            # A key such as `autoRun` grants more once it is spelt right.
-            fixes = tuple(each._replace(certain=meant not in ("autoRun", "fullAutoRun")) for each in fixes)
-            yield Problem("unknown-key", pair.key.span, summary, "warning", fixes)
+            yield _ignored(entry.document, node, at, meant)
+
+
+def _ignored(document: Document, node: Map, at: int, meant: str | None) -> Problem:
+    pair = node.pairs[at]
+    summary = f"{as_typed(pair.name)} is not a known key, and is ignored{did_you_mean(meant)}"
+    fixes = _respelling(document, node, pair, meant)
+    if not (fixes or document.has_anchors):
+        fixes = fix(f"Remove {quoted(pair.name)}", removal(document.text, node, at), certain=False)
+    return Problem("unknown-key", pair.key.span, summary, "warning", fixes)
+
+
+def _respelling(document: Document, node: Map, pair: Pair, meant: str | None) -> tuple[Fix, ...]:
+    if meant is None or node.pair(meant):
+        return ()
+    grants_more = meant in ("autoRun", "fullAutoRun")  # once it is spelt right
+    return fix(f'Change to "{meant}"', document.rewrite(pair.key, meant), certain=not grants_more)
 
 
 def _comment(pair: Pair, keys: Keys) -> Problem:

@@ -2,22 +2,28 @@
 
 import asyncio
 import logging
+import os
+from collections.abc import Iterator
 from contextlib import suppress
 
 from lsprotocol import types
 
+from lsp_server import bundled
+from lsp_server.authoring.examples import failed_examples
 from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.problems import Problem, Severity, gravest
+from lsp_server.diagnostics.repeats import folded
+from lsp_server.diagnostics.settings import check_settings, unknown_modes
 from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
 from lsp_server.lsp.worker import is_short
+from lsp_server.model import limits
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import messages
-from lsp_server.system.paths import first_existing
-from lsp_server.workspace import rules
 from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace.neighbours import neighbours_of
 
 logger = logging.getLogger(__name__)
 
@@ -50,45 +56,60 @@ def withdraw(server: ModesServer, buffer: Buffer) -> None:
     server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, []))
 
 
-def refresh_rules_paths(server: ModesServer, buffer: Buffer) -> bool:
-    """List the rules beside a project file, so that no keystroke need. Return whether they have changed."""
-    before, buffer.shared.rules_paths = buffer.shared.rules_paths, None
+def refresh_neighbours(server: ModesServer, buffer: Buffer) -> bool:
+    """Look at what is beside a project file, so that no keystroke need. Return whether that has changed."""
+    before, buffer.shared.neighbours = buffer.shared.neighbours, None
     if buffer.kind == "project":
         with suppress(Refusal):
-            root = server.folders.holding(buffer.uri).root
-            if buffer.is_at(first_existing(root, PROJECT_FILES)):
-                buffer.shared.rules_paths = rules.places_in(root)
-    return buffer.shared.rules_paths != before
+            paths = (os.path.join(server.folders.holding(buffer.uri).root, name) for name in PROJECT_FILES)
+            if path := next(filter(buffer.is_at, paths), None):
+                buffer.shared.neighbours = neighbours_of(path)
+    return buffer.shared.neighbours != before
 
 
 def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
-    """Return the file's own problems, and those that it has as its workspace's project file."""
+    """Return a file's own problems, and those that it has in its surroundings. Repeats are folded."""
     own = buffer.findings()
-    found: list[Problem] = []
+    found = list(failed_examples(own, buffer.neighbours, server.host.matcher.matches))
+    with suppress(Refusal):
+        found += _in_surroundings(server, buffer)
+    if found and (own.parts is None or own.parts.has_silencers):
+        found = without_silenced(buffer.text, found)
+    return folded([*own.problems, *found])
 
+
+def _in_surroundings(server: ModesServer, buffer: Buffer) -> Iterator[Problem]:
     def catalog() -> Catalog:  # most keystrokes have no need of it
         return server.folders.holding(buffer.uri).catalog
 
-    if (paths := buffer.shared.rules_paths) is not None:
-        with suppress(Refusal):
-            found += surroundings.orphan_rules(own, paths, lambda slug: catalog().is_global(slug))
-            found += surroundings.needs_trust(own, lambda mode: catalog().is_trusted(mode))
-    if found and (own.parts is None or own.parts.has_silencers):
-        found = without_silenced(buffer.text, found)
-    return [*own.problems, *found]
+    own, neighbours = buffer.findings(), buffer.shared.neighbours
+    if buffer.kind == "settings":
+        yield from unknown_modes(check_settings(buffer.text, bundled.schema("settings")), catalog().all)
+    if neighbours is None:
+        return
+    yield from surroundings.shadowed_file(own, neighbours)
+    if neighbours.has_rival and neighbours.name != PROJECT_FILES[0]:
+        return
+    yield from surroundings.orphan_rules(own, neighbours.rules_paths, lambda slug: catalog().is_global(slug))
+    yield from surroundings.needs_trust(own, lambda mode: catalog().is_trusted(mode))
+    yield from surroundings.default_needs_trust(own, lambda slug: catalog().is_withheld_default(slug))
+    yield from surroundings.unknown_default(
+        own, lambda: [mode for mode in catalog().all if not catalog().is_own(mode)]
+    )
 
 
 def diagnostic(buffer: Buffer, problem: Problem) -> types.Diagnostic:
-    related = None
+    places = [(each.span, "Also here") for each in problem.repeats[: limits.REPEATS_SHOWN]]
     if problem.related:
-        related = [types.DiagnosticRelatedInformation(buffer.location(problem.related), "First used here")]
+        places.append((problem.related, "First used here"))
+    related = [types.DiagnosticRelatedInformation(buffer.location(span), words) for span, words in places]
     return types.Diagnostic(
         range=buffer.range(problem.span),
         message=problem.message,
         severity=_SEVERITIES[problem.severity],
         code=problem.code,
         source=_SOURCE,
-        related_information=related,
+        related_information=related or None,
     )
 
 

@@ -40,7 +40,7 @@ def register(server: ModesServer) -> None:
         text = "" if kind == "other" else document.text
         buffer = Buffer(document.uri, Text.of(text, server.buffers.encoding), kind, document.version)
         server.buffers.put(buffer)
-        diagnostics.refresh_rules_paths(server, buffer)
+        diagnostics.refresh_neighbours(server, buffer)
         if diagnostics.can_have_any(server, buffer):
             diagnostics.publish_soon(server, buffer)
 

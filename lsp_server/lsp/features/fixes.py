@@ -9,6 +9,7 @@ from lsp_server.authoring.outline import section_at
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.fixing import fix_all
 from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.repeats import fix_for_all
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.features import commands, diagnostics
 from lsp_server.mode_files.rewriting import with_modes
@@ -31,13 +32,28 @@ def quick_fixes(
     """The fixes for each problem on the lines of `range`."""
     start = buffer.content.offset(range.start.line, 0)
     end = buffer.content.offset(range.end.line, 2**31 - 1)
-    for problem in (each for each in problems if each.span.start <= end and start <= each.span.end):
+    for problem in problems:
+        here = [
+            each for each in (problem, *problem.repeats) if each.span.start <= end and start <= each.span.end
+        ]
+        if not here:
+            continue
         about = [diagnostics.diagnostic(buffer, problem)]
-        for title, edits, certain in problem.fixes:
+        offered = [*(fix for each in here for fix in each.fixes), fix_for_all(problem)]
+        for title, edits, certain in filter(None, offered):
             yield types.CodeAction(title, QUICK_FIX, about, is_preferred=certain, edit=_edit(buffer, edits))
-        section = section_at(buffer.text, problem.span.end) if problem.code == "needs-trust" else None
-        if section and (trust := commands.trusting(workspace, section.slug or "")):
+        if problem.code == "needs-trust" and (
+            trust := commands.trusting(workspace, _slug_at(buffer, problem))
+        ):
             yield types.CodeAction(trust.title, QUICK_FIX, about, command=trust)
+
+
+def _slug_at(buffer: Buffer, problem: Problem) -> str:
+    default = buffer.findings().default_mode
+    if default and default.span == problem.span:
+        return default.slug or ""
+    section = section_at(buffer.text, problem.span.end)
+    return (section and section.slug) or ""
 
 
 def fix_everything(buffer: Buffer) -> Iterator[types.CodeAction]:

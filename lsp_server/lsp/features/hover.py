@@ -7,6 +7,7 @@ from itertools import islice
 from lsprotocol import types
 
 from lsp_server.authoring import explanations
+from lsp_server.authoring.examples import decision_at
 from lsp_server.authoring.hover import hover
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.wildcards import regex_of
@@ -39,6 +40,12 @@ def register(server: ModesServer) -> None:
             if pattern is not None:
                 root = server.folders.holding(buffer.uri).root
                 markdown = f"{await asyncio.to_thread(count, pattern, root)}\n\n---\n\n{markdown}"
+        if found.is_example:
+            findings = await server.checks.run(buffer, buffer.findings)
+            if decision := decision_at(
+                found.span.start, findings, buffer.neighbours, server.host.matcher.matches
+            ):
+                markdown = explanations.of_decision(decision)
         if server.client.has_markdown_in_hover:
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
         return types.Hover(

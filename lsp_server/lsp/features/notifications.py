@@ -84,7 +84,7 @@ class _Follower:
         try:
             if searches:
                 self._follow_folders()
-                self._follow_rules()
+                self._follow_neighbours()
                 if recovery := applying.recover(self._server.host):
                     self._server.tell(recovery, types.MessageType.Warning)
             for workspace, watcher in self._watchers.items():
@@ -116,9 +116,9 @@ class _Follower:
                 if self._has_started:
                     self._deliver(workspace, ListChanged(workspace.catalog))
 
-    def _follow_rules(self) -> None:
+    def _follow_neighbours(self) -> None:
         for buffer in self._server.buffers:
-            if diagnostics.refresh_rules_paths(self._server, buffer):
+            if diagnostics.refresh_neighbours(self._server, buffer):
                 diagnostics.publish_soon(self._server, buffer)
 
     def _is_repeat(self, change: Change) -> bool:

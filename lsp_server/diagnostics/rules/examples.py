@@ -1,0 +1,72 @@
+"""The form of a mode's `examples`. A mistake in them never keeps the mode from loading."""
+
+from collections.abc import Iterator
+
+from lsp_server.diagnostics.document import Document, Entry
+from lsp_server.diagnostics.problems import Problem, fix
+from lsp_server.diagnostics.report import Example
+from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
+from lsp_server.model.deny import DENY_KEYS
+from lsp_server.syntax.tree import List, Map, Node, Pair
+
+_LISTS = ("allow", "deny")
+_FORMS = "{read: PATH}, {edit: PATH}, {command: TEXT} or {mcp: SERVER/TOOL}"
+
+
+def malformed_examples(entry: Entry) -> Iterator[Problem]:
+    """An example that is skipped would pass unseen, so one that cannot be tried is an error."""
+    return (each for each in _read(entry) if isinstance(each, Problem))
+
+
+def examples_of(entry: Entry) -> tuple[Example, ...]:
+    return tuple(each for each in _read(entry) if isinstance(each, Example))
+
+
+def _read(entry: Entry) -> Iterator[Example | Problem]:
+    examples, document = entry.node.pair("examples"), entry.document
+    if examples is None:
+        return
+    if not isinstance(examples.value, Map):  # some files use this key for prose
+        summary = '"examples" is ignored unless it holds the lists "allow" and "deny"'
+        yield Problem("wrong-type", examples.key.span, summary, "warning")
+        return
+    for pair in examples.value.pairs:
+        if pair.name not in _LISTS:
+            yield _unknown_list(document, examples.value, pair)
+        elif isinstance(pair.value, List):
+            yield from (_example(document, item, is_denied=pair.name == "deny") for item in pair.value.items)
+        elif pair.value.data() is not None:
+            yield Problem("wrong-type", pair.key.span, f'"{pair.name}" must be a list', tolerated=True)
+
+
+def _unknown_list(document: Document, parent: Map, pair: Pair) -> Problem:
+    meant = nearest(pair.name, _LISTS) or {"allowed": "allow", "denied": "deny"}.get(pair.name)
+    advice = did_you_mean(meant) or ': the lists are "allow" and "deny"'
+    summary = f"The examples under {as_typed(pair.name)} are never tried{advice}"
+    if meant is None:
+        return Problem("unknown-key", pair.key.span, summary, "warning")
+    fixes = fix(f'Change to "{meant}"', None if parent.pair(meant) else document.rewrite(pair.key, meant))
+    return Problem("invalid-value", pair.key.span, summary, fixes=fixes, tolerated=True)
+
+
+def _example(document: Document, item: Node, *, is_denied: bool) -> Example | Problem:
+    span = document.headline(item)
+    if not isinstance(item, Map) or len(item.pairs) != 1:
+        return Problem("invalid-value", span, f"An example is one of {_FORMS}", tolerated=True)
+    [pair] = item.pairs
+    key, text = next((key for key in DENY_KEYS if key == pair.name), None), pair.value.string
+    if key is None:
+        meant = nearest(pair.name, DENY_KEYS)
+        summary = (
+            f"{as_typed(pair.name)} is not a kind of example{did_you_mean(meant) or f': write {_FORMS}'}"
+        )
+        fixes = fix(f'Change to "{meant}"', document.rewrite(pair.key, meant) if meant else None)
+        return Problem("invalid-value", pair.key.span, summary, fixes=fixes, tolerated=True)
+    if not (text and text.strip()):
+        return Problem("invalid-value", span, f'"{key}" must be followed by text', tolerated=True)
+    server, _, tool = text.partition("/")
+    if key == "mcp" and not (server and tool):
+        return Problem(
+            "invalid-value", span, 'Write the server and the tool, as in "github/get_issue"', tolerated=True
+        )
+    return Example(is_denied, key, text, span)
