@@ -11,6 +11,8 @@ from lsp_server.cli.examples import EXAMPLES
 from lsp_server.model.environment import FOLDER_FLAGS, LOG_LEVELS
 from lsp_server.protocol import times
 
+_FORMATS = ("text", "json", "github", "sarif")
+
 
 class _ShowVersion(Action):
     """As argparse's own, but it looks the version up only if it is asked for."""
@@ -115,12 +117,19 @@ def parser() -> ArgumentParser:
 
     each = command("check", "check:check", "find mistakes in modes files")
     each.add_argument("files", metavar="FILE", nargs="*", help="default: the files in use; - for stdin")
-    each.add_argument("--format", choices=("text", "json", "github", "sarif"), default="text")
+    each.add_argument("--format", choices=_FORMATS, default="text")
     each.add_argument("--fix", action="store_true", help="apply the fixes that have only one reading")
     each.add_argument("--strict", action="store_true", help="fail on warnings too")
     each.add_argument(
         "--ignore", metavar="CODE", action="append", default=[], help="silence a warning or hint"
     )
+
+    each = command("verify", "verify:verify", "check the changed files against a mode")
+    each.add_argument("--mode", metavar="MODE", required=True, help="as the base defines it")
+    each.add_argument(
+        "--base", metavar="REV", default="HEAD", help="the commit to compare with; default: HEAD"
+    )
+    each.add_argument("--format", choices=_FORMATS, default="text")
 
     command("init", "files:init", "start a project modes file")
 
@@ -128,8 +137,12 @@ def parser() -> ArgumentParser:
     each.add_argument("mode", metavar="MODE")
     each.add_argument("--scope", choices=("project", "global"), help="default: both")
 
-    each = command("import", "files:import_", "merge a file's modes and their rules into yours")
-    each.add_argument("file", metavar="FILE", help="- for stdin")
+    each = command(
+        "import", "files:import_", "merge a pack, or another program's agent files, into your modes"
+    )
+    each.add_argument(
+        "file", metavar="PATH", help="a pack, - for one on stdin, an agent file, or a folder of those"
+    )
     each.add_argument("--scope", choices=("project", "global"), default="project")
     each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
     either = each.add_mutually_exclusive_group()

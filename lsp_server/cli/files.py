@@ -3,13 +3,16 @@
 import os
 import sys
 from argparse import Namespace
+from functools import partial
 
 from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.input import read_input
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, warn
 from lsp_server.mode_files import editing, packs
+from lsp_server.mode_files.agent_files import reading
 from lsp_server.mode_files.conversions import convert
+from lsp_server.mode_files.losses import Losses
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, one_line, series, without_controls
@@ -45,6 +48,11 @@ customModes:
         - fileRegex: ^tests/
       - - command
         - confine: true # the kernel holds each command to the same limit
+    examples: # decided as you type, and never run
+      allow:
+        - edit: tests/test_app.py
+      deny:
+        - edit: src/app.py
 """
 
 
@@ -54,7 +62,8 @@ def init(workspace: Workspace, arguments: Namespace) -> int:
     if os.path.lexists(path):
         raise Refusal("file-changed", f"{path} already exists.")
     FileChange(path, "", _STARTER).write()
-    return _report(workspace, arguments, f"Wrote {path}, with three modes to start from.")
+    lines = [f"Wrote {path}, with three modes to start from.", *reading.advice(workspace.root)]
+    return _report(workspace, arguments, "\n".join(lines))
 
 
 @in_workspace
@@ -76,18 +85,20 @@ def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
 @in_workspace
 def import_(workspace: Workspace, arguments: Namespace) -> int:
     try:
-        content = read_input(arguments.file)
+        if reading.are_at(arguments.file):
+            entries, losses = reading.read_agent_files(arguments.file)
+        else:
+            entries, losses = packs.read_pack(read_input(arguments.file))
     except OSError as error:
-        warn(f"{one_line(arguments.file, 500)} cannot be read: {error.strerror}.")
+        warn(f"{one_line(error.filename or arguments.file, 500)} cannot be read: {error.strerror}.")
         return MISUSE
-    changes, imported, conflicts = packs.import_pack(
-        workspace, content, arguments.scope, arguments.on_conflict, dry_run=arguments.dry_run
+    changes, imported, conflicts = packs.import_entries(
+        workspace, entries, arguments.scope, arguments.on_conflict, dry_run=arguments.dry_run
     )
     is_refused = bool(conflicts) and arguments.on_conflict == "refuse"
     if arguments.json:
-        print_json(
-            {"imported": imported, "conflicts": conflicts, "changed": [change.path for change in changes]}
-        )
+        changed = [change.path for change in changes]
+        print_json({"imported": imported, "conflicts": conflicts, "changed": changed, "losses": losses})
     elif is_refused:
         warn(f"Nothing was imported, because these are already here and differ: {series(conflicts)}.")
         warn("Add --overwrite or --skip-existing.")
@@ -96,6 +107,8 @@ def import_(workspace: Workspace, arguments: Namespace) -> int:
     else:
         skipped = f" Skipped {series(conflicts)}." if conflicts and arguments.on_conflict == "skip" else ""
         print(f"Imported {counted(len(imported), 'mode')}: {series(imported)}.{skipped}")
+    if losses and not (arguments.json or is_refused):
+        print(without_controls("\n".join(losses)))
     return NO if is_refused else YES
 
 
@@ -119,18 +132,23 @@ def export(workspace: Workspace, arguments: Namespace) -> int:
 
 
 def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> int:
-    changes, losses = [], []
-    shared = [source.deny for source in packs.shared_deny(workspace)]
+    changes, losses = [], Losses()
+    to_target = partial(
+        convert,
+        target=arguments.to,
+        shared=[source.deny for source in packs.shared_deny(workspace)],
+        known_servers=packs.project_servers(workspace.root),
+        allow_wider=arguments.allow_wider,
+    )
     for mode in modes:
         rules = packs.rules_of(workspace, mode)
-        converted = convert(
-            mode, rules.texts.values(), shared, arguments.to, allow_wider=arguments.allow_wider
-        )
+        converted = to_target(mode, rules.texts.values())
         path = os.path.join(arguments.output or workspace.root, converted.path)
         changes.append(FileChange(path, saving.read_text(path), converted.text))
-        losses += [f"{mode.slug}: {arguments.to} {loss}." for loss in converted.losses]
-        losses += rules.notices
-    return _write(changes, losses, arguments)
+        losses.add((f"{arguments.to} {loss}" for loss in converted.losses), mode.slug)
+        losses.add(rules.notices)
+    losses.add(packs.left_behind(workspace))
+    return _write(changes, losses.lines(), arguments)
 
 
 def _write(changes: list[FileChange], losses: list[str], arguments: Namespace) -> int:

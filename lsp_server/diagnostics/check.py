@@ -16,6 +16,7 @@ from lsp_server.diagnostics.schema import Schema
 from lsp_server.diagnostics.silencing import MARK, without_silenced
 from lsp_server.model import limits
 from lsp_server.model.decoding import decode
+from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode
 from lsp_server.syntax.edits import member_span
 from lsp_server.syntax.lines import column, line_span
@@ -44,7 +45,7 @@ class Checker:
         if len(text.encode(errors="replace")) > limits.FILE_BYTES:
             return _too_large(text)
         if is_blank(text):
-            return Report([], [], text=text)
+            return Report([], [], deny=Deny(), text=text)
         if "\n" not in text and (at := text.rstrip().find("\r")) >= 0 and not text.lstrip().startswith("{"):
             return _failed(text, rules.lone_returns(text, at))
         reading = cleanup.read(text, json_fallback=is_project)

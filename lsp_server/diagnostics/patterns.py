@@ -87,3 +87,7 @@ def alternatives(pattern: str) -> list[str]:
         else:
             parts[-1] += token
     return parts
+
+
+def matches_every_path(pattern: str) -> bool:
+    return pattern.strip("^$") in ("", ".*", ".+", "(.*)", "(.+)")

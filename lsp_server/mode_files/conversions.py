@@ -4,16 +4,37 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from lsp_server.diagnostics.patterns import matches_every_path
+from lsp_server.mode_files.agent_files import reminders
 from lsp_server.mode_files.globs import globs
 from lsp_server.model.deny import Deny, DenyKey
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
-from lsp_server.model.words import one_line
+from lsp_server.model.words import one_line, quoted
 from lsp_server.syntax import writing
 
 _EDITS = ("write_to_file", "edit_file")
 _EVIDENT_WRITES = ("*>*", "tee *", "sed -i*", "cp *", "mv *", "rm *", "touch *")
 _OWN_CONFIGURATION = ("*.opencode/*", "*.kilo/*", "*opencode.json*", "*.git/*")
+_NOT_EXPORTED = (
+    "model",
+    "thinkingLevel",
+    "useMax",
+    "icon",
+    "color",
+    "autoFix",
+    "shouldAutoApplyIfNoEditTool",
+)
+_SERVER_NAME = re.compile(r"(?!.*__)[\w.@ -]+")
+_TOOL_SETS = (
+    "read",
+    "search",
+    "web",
+    "edit",
+    "execute",
+    "agent",
+    "vscode",
+)  # VS Code writes these as it does servers
 _OPENCODE_READERS = {
     "read": "read_file",
     "lsp": "read_file",
@@ -36,11 +57,18 @@ class Converted(NamedTuple):
 
 
 class _Conversion:
-    def __init__(self, mode: Mode, shared: Sequence[Deny], *, allow_wider: bool) -> None:
+    def __init__(
+        self, mode: Mode, shared: Sequence[Deny], known_servers: Sequence[str], *, allow_wider: bool
+    ) -> None:
         self.mode = mode
         self.denies = [mode.deny, *shared]
+        self.known_servers = known_servers
         self.allow_wider = allow_wider
         self.losses: list[str] = []
+        self.file_regex = mode.file_regex
+        if mode.file_regex and matches_every_path(mode.file_regex):
+            self.file_regex = None
+            self.losses.append("leaves edits outside the workspace to its own prompts")
 
     def lacks(self, limit: str, withheld: str) -> bool:
         """Record a limit that cannot be expressed. Returns whether to grant the tool all the same."""
@@ -63,7 +91,9 @@ class _Conversion:
 
     def reads(self, names: dict[str, str]) -> list[str]:
         granted = [theirs for theirs, ours in names.items() if all(map(self.mode.has_tool, ours.split()))]
-        of_files = [theirs for theirs in granted if re.search("read_file|search_files", names[theirs])]
+        of_files = [
+            theirs for theirs in granted if re.search("read_file|search_files|list_files", names[theirs])
+        ]
         if of_files and not self.passes_deny("reading files", "read"):
             return [theirs for theirs in granted if theirs not in of_files]
         return granted
@@ -76,11 +106,11 @@ class _Conversion:
             return False
         if not self.passes_deny("editing", "read", "edit"):
             return False
-        return has_paths or not mode.file_regex or self.lacks(f'"{restriction(mode, "edit")}"', "editing")
+        return has_paths or not self.file_regex or self.lacks(f'"{restriction(mode, "edit")}"', "editing")
 
     @property
     def limits_writes(self) -> bool:
-        return bool(self.mode.file_regex) or not self.mode.edits
+        return bool(self.file_regex) or not self.mode.edits
 
     def runs_freely(self) -> bool:
         mode = self.mode
@@ -92,16 +122,32 @@ class _Conversion:
             return False
         return not self.limits_writes or self.lacks("a limit on the files that commands write", "the shell")
 
-    def servers(self) -> Iterable[str] | None:
-        """None for all of them, which no target can name without naming other tools too."""
-        is_granted = self.mode.has_tool("use_mcp_tool") and self.passes_deny("MCP", "mcp")
-        return self.mode.mcp_servers if is_granted else ()
+    @property
+    def has_every_server(self) -> bool:
+        """No target can name all MCP servers without naming other tools too."""
+        return self.has_mcp() and self.mode.mcp_servers is None
+
+    def has_mcp(self) -> bool:
+        return self.mode.has_tool("use_mcp_tool") and self.passes_deny("MCP", "mcp")
+
+    def servers(self) -> list[str]:
+        if not self.has_mcp():
+            return []
+        names = self.known_servers if self.mode.mcp_servers is None else self.mode.mcp_servers
+        unusable = [name for name in names if not _SERVER_NAME.fullmatch(name) or name in _TOOL_SETS]
+        self.losses += [
+            f"would misread the name {quoted(name)}, so that MCP server is withheld" for name in unusable
+        ]
+        return [name for name in names if name not in unusable]
 
     def note_what_is_dropped(self, *, has_all_servers: bool = False) -> None:
-        if self.servers() is None and not has_all_servers:
-            self.losses.append(
-                'cannot express "every MCP server", so MCP is withheld: name some in allowedMcpServers'
-            )
+        if self.has_every_server and not has_all_servers:
+            outcome = "MCP is withheld: name some in allowedMcpServers, or in .roo/mcp.json"
+            if self.known_servers:
+                outcome = "only those in the project's mcp.json are granted"
+            self.losses.append(f'cannot express "every MCP server", so {outcome}')
+        unset, definition = Mode("", "").definition(), self.mode.definition()
+        self.losses += [f"is not given {key}" for key in _NOT_EXPORTED if definition[key] != unset[key]]
         if self.mode.has_tool("browser_action"):
             self.losses.append("has no browser group, so that is withheld")
         if self.mode.has_tool("new_task"):
@@ -115,12 +161,12 @@ def _opencode(conversion: _Conversion) -> dict[str, Any]:
     """
     permission: dict[str, Any] = {}
     all_servers = (
-        conversion.servers() is None
+        conversion.has_every_server
         and conversion.allow_wider
         and conversion.lacks('"every MCP server"', 'each tool with "_" in its name')
     )
     permission["*_*"] = "ask" if all_servers else "deny"  # an MCP tool is named `server_tool`
-    for server in conversion.servers() or ():
+    for server in conversion.servers():
         permission[f"{server}_*"] = "ask"
     granted = conversion.reads(_OPENCODE_READERS)
     permission |= {tool: "deny" for tool in _OPENCODE_READERS if tool not in granted}
@@ -137,7 +183,7 @@ def _opencode_edits(conversion: _Conversion) -> str | dict[str, str]:
     mode = conversion.mode
     if not conversion.edits(has_paths=True):
         return "deny"
-    paths, is_exact = globs(mode.file_regex) if mode.file_regex else (["*"], True)
+    paths, is_exact = globs(conversion.file_regex) if conversion.file_regex else (["*"], True)
     if not is_exact and conversion.lacks(
         f'all of "{restriction(mode, "edit")}" as wildcards', "editing the rest"
     ):
@@ -194,7 +240,7 @@ def _claude(conversion: _Conversion) -> dict[str, Any]:
         tools += ["Edit", "Write", "NotebookEdit"]
     if conversion.runs_freely():
         tools.append("Bash")
-    tools += [f"mcp__{server}" for server in conversion.servers() or () if "," not in server]
+    tools += [f"mcp__{server}" for server in conversion.servers()]
     conversion.note_what_is_dropped()
     # Without any tool listed, Claude Code grants them all.
     return {"name": conversion.mode.slug.lower(), "tools": ", ".join([*tools, "TodoWrite"])}
@@ -208,7 +254,7 @@ def _vscode(conversion: _Conversion) -> dict[str, Any]:
         tools.append("edit")
     if conversion.runs_freely():
         tools.append("execute")
-    tools += [f"{server}/*" for server in conversion.servers() or ()]
+    tools += [f"{server}/*" for server in conversion.servers()]
     conversion.note_what_is_dropped()
     return {"name": one_line(conversion.mode.name), "tools": [*tools, "todo"]}
 
@@ -222,17 +268,22 @@ TARGETS: dict[str, tuple[str, Callable[[_Conversion], dict[str, Any]]]] = {
 
 
 def convert(
-    mode: Mode, rules: Iterable[str], shared: Sequence[Deny], target: str, *, allow_wider: bool
+    mode: Mode,
+    rules: Iterable[str],
+    target: str,
+    *,
+    shared: Sequence[Deny],
+    known_servers: Sequence[str],
+    allow_wider: bool,
 ) -> Converted:
-    """`shared` are the `deny` lists that hold in every mode."""
+    """`shared` are the `deny` lists that hold in every mode, and `known_servers` the project's MCP servers."""
     path, describe = TARGETS[target]
-    conversion = _Conversion(mode, shared, allow_wider=allow_wider)
+    conversion = _Conversion(mode, shared, known_servers, allow_wider=allow_wider)
     header = {
         "description": one_line(mode.when_to_use or mode.description or mode.name, 1_000),
         **describe(conversion),
     }
     parts = (part.strip() for part in (mode.role_definition, mode.custom_instructions or "", *rules))
     body = "\n\n".join(filter(None, parts))
-    return Converted(
-        path.format(mode.slug), f"---\n{writing.block(header)}\n---\n\n{body}\n", conversion.losses
-    )
+    front_matter = "\n".join([writing.block(header), *reminders.written_for(mode)])
+    return Converted(path.format(mode.slug), f"---\n{front_matter}\n---\n\n{body}\n", conversion.losses)

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import editing, rewriting
+from lsp_server.mode_files.losses import Losses
 from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.deny import Deny, DenySource
@@ -14,16 +15,20 @@ from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.policy.calls import relative
-from lsp_server.syntax import writing
+from lsp_server.syntax import parse, writing
+from lsp_server.syntax.tree import Map
 from lsp_server.system import disk, saving
 from lsp_server.system.locks import exclusively
-from lsp_server.system.paths import below, with_slashes
+from lsp_server.system.paths import below
 from lsp_server.system.saving import FileChange
 from lsp_server.workspace import deny_lists
-from lsp_server.workspace.rules import files_under, in_project
+from lsp_server.workspace.rules import FOLDERS, in_project, named_files, older_file_of, shared_files
 from lsp_server.workspace.workspace import Workspace
 
 OnConflict = Literal["refuse", "overwrite", "skip"]
+
+_RULES_NAMED = 5
+_OLDER_PREFIX = r"^rules-[^/\\]+[/\\]"  # older packs start each path with the rules folder's own name
 
 
 class Import(NamedTuple):
@@ -56,20 +61,39 @@ def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]
     for path in {mode.path for mode in modes if mode.path}:
         for entry in reversed(rewriting.entries_as_read(decode(saving.read(path) or b"").text)):
             entries[path, rewriting.slug_of(entry)] = entry
-    exported, notices = [], []
+    exported, losses = [], Losses()
     for mode in modes:
         entry = entries.get((mode.path, mode.slug)) or mode.as_written()
         rules = rules_of(workspace, mode)
         if rules.texts:
-            files = [{"relativePath": path, "content": content} for path, content in rules.texts.items()]
+            files = [
+                {"relativePath": _in_pack(path), "content": content} for path, content in rules.texts.items()
+            ]
             entry = entry | {"rulesFiles": files}
         exported.append(entry)
-        notices += rules.notices
+        losses.add(rules.notices)
         if mode.deny != Deny():
-            notices.append(f"{mode.slug}: Roo Code ignores its deny lists.")
+            losses.add(["Roo Code ignores deny lists"], mode.slug)
     for source in shared_deny(workspace):
-        notices.append(f"What {one_line(source.file, 500)} denies in every mode is not part of the pack.")
-    return writing.block({"customModes": exported}) + "\n", notices
+        losses.add([f"What {one_line(source.file, 500)} denies in every mode is not part of the pack"])
+    losses.add(left_behind(workspace))
+    return writing.block({"customModes": exported}) + "\n", losses.lines()
+
+
+def _in_pack(path: str) -> str:
+    """Keep a subfolder that is named like a rules folder, which an import would drop."""
+    return f"./{path}" if re.match(_OLDER_PREFIX, path) else path
+
+
+def left_behind(workspace: Workspace) -> Iterator[str]:
+    """Say what belongs to no one mode, and so is in no export."""
+    if shared := shared_files(workspace.root, workspace.process.folders.home):
+        names = [one_line(below(path, workspace.root) or path) for path in shared]
+        if len(names) > _RULES_NAMED:
+            names[_RULES_NAMED:] = [f"{len(names) - _RULES_NAMED:,} more"]
+        yield f"The rules that all modes share are not exported: {series(names)}"
+    if workspace.catalog.project_default:
+        yield "defaultMode is not exported"
 
 
 def shared_deny(workspace: Workspace) -> tuple[DenySource, ...]:
@@ -77,14 +101,15 @@ def shared_deny(workspace: Workspace) -> tuple[DenySource, ...]:
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
-    """A mode's own `rulesFiles`, and those in its rules folder. One that links out of a project is left out."""
+    """A mode's own `rulesFiles`, and its rules files. One that links out of a project is left out."""
     base = _base(workspace, "global" if mode.source == "global" else "project")
-    folder = os.path.join(base, ".roo", f"rules-{mode.slug}")
-    paths = files_under(folder)
+    files = named_files(base, f"rules-{mode.slug}")
     if mode.source != "global":
-        paths = in_project(base, paths)
+        files = {name: path for name, path in files.items() if in_project(base, [path])}
+        if not files and (older := older_file_of(base, mode.slug)):
+            files = {"rules.md": older[0]}
     rules = RulesTexts(dict(mode.rules_files), [])
-    for path in paths:
+    for name, path in files.items():
         try:
             content = disk.read(path, limits.FILE_BYTES)
         except OSError as error:
@@ -95,13 +120,18 @@ def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
             continue
         if len(content) > limits.FILE_BYTES:
             raise Refusal("limit", f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
-        rules.texts[with_slashes(os.path.relpath(path, folder))] = decoded.text.removeprefix(BOM)
+        rules.texts[name] = decoded.text.removeprefix(BOM)
     return rules
 
 
-def import_pack(
-    workspace: Workspace, content: bytes, scope: Scope, on_conflict: OnConflict, *, dry_run: bool
-) -> Import:
+class Incoming(NamedTuple):
+    """What is to be imported."""
+
+    entries: list[dict[str, Any]]
+    losses: list[str]
+
+
+def read_pack(content: bytes) -> Incoming:
     report = checker().check_bytes(content)
     if error := next((problem for problem in report.problems if problem.invalidates), None):
         line = report.text.count("\n", 0, error.span.start) + 1
@@ -109,8 +139,20 @@ def import_pack(
     if report.deny and report.deny != Deny():
         why = 'The pack has a "deny" for every mode, which would be lost. Move it into each mode, or to your own file.'
         raise Refusal("invalid-definition", f"Nothing was imported. {why}")
+    losses = ["defaultMode is not imported."] if report.default_mode else []
+    return Incoming(rewriting.entries_as_read(report.text), losses)
+
+
+def import_entries(
+    workspace: Workspace,
+    entries: list[dict[str, Any]],
+    scope: Scope,
+    on_conflict: OnConflict,
+    *,
+    dry_run: bool,
+) -> Import:
     with exclusively(workspace.process.folders.saving_lock):
-        plan = _plan(workspace, rewriting.entries_as_read(report.text), scope, on_conflict)
+        plan = _plan(workspace, entries, scope, on_conflict)
         if plan.conflicts and on_conflict == "refuse":
             return Import([], [], plan.conflicts)
         if not dry_run:
@@ -160,8 +202,9 @@ def _rules_changes(base: str, entry: dict[str, Any]) -> list[FileChange]:
                 "invalid-definition",
                 f"Each rules file of {quoted(entry['slug'])} needs a relativePath and text.",
             )
-        path = os.path.normpath(os.path.join(folder, *re.split(r"[/\\]", name)))
-        is_plain = not re.search(r"^[/\\]|[:\0]|(^|[/\\])\.\.([/\\]|$)", name) and path != folder
+        inner = re.sub(_OLDER_PREFIX, "", name)
+        path = os.path.normpath(os.path.join(folder, *re.split(r"[/\\]", inner)))
+        is_plain = not re.search(r"^[/\\]|[:\0]|(^|[/\\])\.\.([/\\]|$)", inner) and path != folder
         if not is_plain or not below(os.path.realpath(path), folder):
             message = f"Nothing was imported: {quoted(name)} leads out of {one_line(folder, 500)}."
             raise Refusal("invalid-definition", message)
@@ -176,3 +219,20 @@ def _rules_changes(base: str, entry: dict[str, Any]) -> list[FileChange]:
 
 def _base(workspace: Workspace, scope: Scope) -> str:
     return workspace.root if scope == "project" else workspace.process.folders.home
+
+
+def project_servers(root: str) -> list[str]:
+    """Return the MCP servers that a project has set up for Roo Code or Kilo Code."""
+    names = []
+    for path in (os.path.join(root, folder, "mcp.json") for folder in FOLDERS):
+        parsed = parse(decode(saving.read(path) or b"").text)
+        if parsed.fault:
+            raise Refusal("file-broken", f"Nothing was written. Mend {path} first: {parsed.fault.message}.")
+        servers = parsed.root and parsed.root.at("mcpServers")
+        if isinstance(servers, Map):
+            names += [name for name, about in servers.data().items() if _is_enabled(about)]
+    return list(dict.fromkeys(names))
+
+
+def _is_enabled(server: object) -> bool:
+    return isinstance(server, dict) and not server.get("disabled")

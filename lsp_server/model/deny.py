@@ -11,6 +11,8 @@ DENY_KEYS: tuple[DenyKey, ...] = get_args(DenyKey)
 # Each line of these counts as a pattern of `deny.read`.
 IGNORE_FILES = (".rooignore", ".kilocodeignore")
 
+EVERY_COMMAND = "*"  # in `deny.command`. It also stops those that only read
+
 _NAMED_AT_MOST = 20
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from lsp_server.model import tools
 from lsp_server.model.builtins import ALWAYS_ASKS, PROTECTED
-from lsp_server.model.deny import DENY_KEYS
+from lsp_server.model.deny import DENY_KEYS, EVERY_COMMAND
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted, series
 
@@ -146,6 +146,8 @@ def _runs_more_readers(new: Mode, old: Mode) -> bool:
 
 
 def _denies_less(new: Mode, old: Mode) -> bool:
+    if EVERY_COMMAND in new.deny.command:
+        return False
     return not {*old.denied_commands, *old.deny.command} <= {*new.denied_commands, *new.deny.command}
 
 

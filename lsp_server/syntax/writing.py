@@ -11,6 +11,10 @@ _NEEDS_ESCAPE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\xa0\u200b-\u200d\u2010-\u2015\u2018\u2019\u201c\u201d\u2028\u2029\u2212"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# Roo Code rewrites these too, but in a block of text that cannot break the syntax.
+_HARMLESS_IN_LINES = re.compile(
+    "[\u2010-\u2015\u2018\u2019\u201c\u201d\u2212]|(?<=\\S)[\xa0\u200c\u200d](?=\\S)"
+)
 # JSON has no words for these. A number too large for a float means infinity in both languages.
 _NOT_FINITE = {"Infinity": "1e999", "-Infinity": "-1e999", "NaN": ".nan"}
 _NOT_PLAIN = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`\s]|^\.\.\.|: | #|[\n\t]|[:\s]$""")
@@ -74,7 +78,9 @@ def after_key(value: Any) -> str:
 
 def _suits_lines(text: str) -> bool:
     body = text.removesuffix("\n")
-    return "\n" in body and body == body.strip() and not _NEEDS_ESCAPE.search(text) and " \n" not in text
+    return (
+        "\n" in body and body == body.strip() and not _NEEDS_ESCAPE.search(_HARMLESS_IN_LINES.sub("", text))
+    )
 
 
 def indent(lines: str, margin: str) -> str:

@@ -56,21 +56,21 @@ def ignored_whole(root: str, folders: Collection[str]) -> set[str]:
 def _paths_from_git(root: str, *arguments: str, input: str = "") -> list[str]:
     try:
         git = subprocess.run(
-            _git(root, *arguments, "-z"), input=os.fsencode(input), capture_output=True, check=False
+            git_command(root, *arguments, "-z"), input=os.fsencode(input), capture_output=True, check=False
         )
     except OSError:
         return []
     return os.fsdecode(git.stdout).split("\0")[:-1]
 
 
-def _git(root: str, *arguments: str) -> list[str]:
+def git_command(root: str, *arguments: str) -> list[str]:
     # A repository's own configuration could name a file monitor, which Git would run.
     return runnable(["git", "-C", root, "-c", "core.fsmonitor=false", *arguments])
 
 
 def _ask_git(root: str, pathspecs: Sequence[str], *options: str) -> Listing | None:
     """Return what Git lists in time, or None if it refuses."""
-    command = _git(root, *options, "ls-files", "-zco", "--exclude-standard", "--", *pathspecs)
+    command = git_command(root, *options, "ls-files", "-zco", "--exclude-standard", "--", *pathspecs)
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as git:
         assert git.stdout

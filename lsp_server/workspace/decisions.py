@@ -109,8 +109,6 @@ def base_of(workspace: Workspace, session: Session) -> str:
 def context_of(workspace: Workspace, session: Session, folder: str = "") -> Context:
     state, folders = workspace.state(), workspace.process.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
-    named = (os.path.join(workspace.root, name) for name in protected.NAMES)
-    linked = tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
     bases = Bases(workspace.lineage, session)
     start = os.path.join(base_of(workspace, session), folder)
     # No temporary folder holds these, even if they lie in one.
@@ -119,7 +117,7 @@ def context_of(workspace: Workspace, session: Session, folder: str = "") -> Cont
         settings=state.catalog.settings,
         workspace=with_slashes(base_of(workspace, session)),
         home=with_slashes(folders.home),
-        own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked,
+        own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked_settings(workspace),
         agents_paths=_agents_paths(folders.home),
         traces=with_slashes(folders.traces),
         locate=cache(partial(locate, start)),
@@ -135,6 +133,12 @@ def context_of(workspace: Workspace, session: Session, folder: str = "") -> Cont
         uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),
         can_confine=can_confine,
     )
+
+
+def linked_settings(workspace: Workspace) -> tuple[str, ...]:
+    """Return where each protected file of the root leads, if it is a symlink."""
+    named = (os.path.join(workspace.root, name) for name in protected.NAMES)
+    return tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
 
 
 def confines(workspace: Workspace, session: Session) -> bool:

@@ -1,6 +1,5 @@
 """Looking at what stands beside a project's modes file. This uses no store."""
 
-import filecmp
 import os
 from contextlib import suppress
 
@@ -25,9 +24,7 @@ def neighbours_of(path: str) -> Neighbours:
 def has_rival_files(folder: str) -> bool:
     """Whether a folder has both kinds of project modes file, and they differ."""
     first, second = (os.path.join(folder, name) for name in PROJECT_FILES)
-    with suppress(OSError):
-        return not filecmp.cmp(first, second, shallow=False)
-    return False
+    return os.path.isfile(first) and os.path.isfile(second) and not rules.are_copies(first, second)
 
 
 def _ignored(path: str) -> Deny:

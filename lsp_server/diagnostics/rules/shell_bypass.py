@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from lsp_server.diagnostics.document import Document, Entry, GroupEntry
+from lsp_server.diagnostics.patterns import matches_every_path
 from lsp_server.diagnostics.problems import Problem, fix
 from lsp_server.syntax import writing
 from lsp_server.syntax.edits import Edit, insertion
@@ -14,7 +15,7 @@ def shell_bypass(entry: Entry) -> Iterator[Problem]:
     limits = (pattern for group, _, pattern in entry.patterns if group.name.string == "edit")
     if "edit" not in entry.group_names:
         fault = "A command can change files, though this mode has no edit group"
-    elif any(pattern.strip("^$") not in ("", ".*", ".+") for pattern in limits):
+    elif not all(map(matches_every_path, limits)):
         fault = "A command can change files that fileRegex rules out"
     else:
         return

@@ -43,7 +43,8 @@ def register(server: ModesServer) -> None:
         declarations = _declarations(buffer, slug)
         if not declarations and not overridden(server, buffer, slug):
             return None
-        paths = rules.files_under(os.path.join(_base(server, buffer), ".roo"))[:_RULES_FILES_SEARCHED]
+        folders = (os.path.join(_base(server, buffer), name) for name in rules.FOLDERS)
+        paths = [path for folder in folders for path in rules.files_under(folder)[:_RULES_FILES_SEARCHED]]
         documents = [buffer, *filter(None, map(server.buffers.read, paths))]
         found = [each.location(span) for each in documents for span in mentions(each.text, slug)]
         return [each for each in found if params.context.include_declaration or each not in declarations]
@@ -83,7 +84,7 @@ def _beneath(server: ModesServer, buffer: Buffer, slug: str) -> list[types.Locat
 
 
 def _base(server: ModesServer, buffer: Buffer) -> str:
-    """The folder whose `.roo` holds the rules of this file's modes."""
+    """The folder whose `.roo` and `.kilocode` hold the rules of this file's modes."""
     if buffer.kind == "project" and buffer.path:
         return os.path.dirname(buffer.path)
     return server.host.folders.home

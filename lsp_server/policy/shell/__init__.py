@@ -2,7 +2,13 @@
 
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.discards import Discard, GitState, discards
-from lsp_server.policy.shell.limits import changes_modes, first_denied, first_unresolved, is_listed
+from lsp_server.policy.shell.limits import (
+    changes_modes,
+    first_closed,
+    first_denied,
+    first_unresolved,
+    is_listed,
+)
 from lsp_server.policy.shell.mentions import Mention, mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
@@ -25,6 +31,7 @@ __all__ = [
     "arranger",
     "changes_modes",
     "discards",
+    "first_closed",
     "first_denied",
     "first_unresolved",
     "is_listed",

@@ -14,7 +14,7 @@ from lsp_server.policy.shell.variables import has_harmless_assignments
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
     {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
-    | {"agents", "sessions", "doctor", "-h", "--help", "--version"}
+    | {"agents", "sessions", "doctor", "verify", "-h", "--help", "--version"}
 )
 _STATE_CHANGE = (
     r"(?i:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
@@ -57,7 +57,8 @@ class DeniedStep(NamedTuple):
         known = self.step.command._replace(
             words=tuple(word for word in self.step.command.words if word.literal)
         )
-        if _may_be(Step(known), self.entry):
+        start = self.entry.removesuffix("*")
+        if _begins(Step(known), start) or _may_be(Step(known), start):
             return ""
         return " (a variable or wildcard in it could give anything, so spell that out)"
 
@@ -67,6 +68,24 @@ def first_denied(script: Script, denied: Sequence[str]) -> DeniedStep | None:
     entries = [entry for entry in denied if entry.strip()]
     found = (DeniedStep(step, entry) for step in script.steps for entry in entries if _may_be(step, entry))
     return next(found, None)
+
+
+def first_closed(script: Script, denied: Sequence[str]) -> DeniedStep | None:
+    """As `first_denied`, for `deny.command`, where a last `*` stands for any ending."""
+    for entry in denied:
+        start = " ".join(entry.removesuffix("*").split())
+        if found := first_denied(script, [start]):
+            return found._replace(entry=entry)
+        if entry.endswith("*") and (
+            step := next((each for each in script.steps if _begins(each, start)), None)
+        ):
+            return DeniedStep(step, entry)
+    return None
+
+
+def _begins(step: Step, start: str) -> bool:
+    arguments = [word.text for word in step.arguments]
+    return any(" ".join([name, *arguments]).startswith(start) for name in (step.program, _bare(step.program)))
 
 
 def _may_be(step: Step, entry: str) -> bool:

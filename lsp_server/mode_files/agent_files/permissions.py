@@ -1,0 +1,213 @@
+"""Agent files that give ordered rules, of which the last that matches wins: those of opencode and Kilo."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from lsp_server.mode_files.agent_files import wildcards
+from lsp_server.mode_files.agent_files.draft import EDITORS, MCP, READERS, SHELL, Draft
+from lsp_server.mode_files.agent_files.tool_lists import listed
+from lsp_server.model.deny import DenyKey
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+
+KEYS = ("tools", "permission", "permissions")
+
+# For each of our tools that never asks, the permissions that must all allow it.
+_UNASKED = {
+    "search_files": ("grep",),
+    "list_files": ("glob", "list"),
+    "web_fetch": ("webfetch",),
+    "web_search": ("websearch",),
+    "new_task": ("task",),
+    "ask_question": ("question",),
+    "update_todo_list": ("todowrite",),
+    "skill": ("skill",),
+}
+_OTHER_NAMES = {
+    "shell": "bash",
+    "subagent": "task",
+    **dict.fromkeys(("write", "patch", "apply_patch", "multiedit"), "edit"),
+}
+_NOT_MCP = ("external_directory", "doom_loop", "plan_enter", "plan_exit")
+
+
+class _Permission(NamedTuple):
+    name: str  # may hold wildcards
+    pattern: str
+    effect: str  # allow, ask or deny
+
+
+class _Ruling(NamedTuple):
+    """The permissions of one tool: the effect of the last that matches everything, and those after it."""
+
+    base: str
+    later: list[_Permission]
+
+    def patterns(self, *effects: str) -> list[str]:
+        return [each.pattern for each in self.later if each.effect in effects]
+
+    @property
+    def has_exception(self) -> bool:
+        """Whether one reopens what may have been closed by another. That is not carried over."""
+        effects = [each.effect for each in self.later]
+        return "deny" in effects and set(effects[effects.index("deny") :]) != {"deny"}
+
+
+def is_its_form(keys: Mapping[str, Any]) -> bool:
+    return "permission" in keys or "permissions" in keys or isinstance(keys.get("tools"), dict)
+
+
+def draft_from(keys: Mapping[str, Any]) -> Draft:
+    """What no rule speaks of is allowed."""
+    rules = [each._replace(name=_OTHER_NAMES.get(each.name, each.name)) for each in _permissions(keys)]
+    draft = Draft()
+    for tool, names in _UNASKED.items():
+        _grant_unasked(draft, tool, [_ruling(rules, name) for name in names])
+    _grant_reading(draft, _ruling(rules, "read"))
+    _grant_editing(draft, _ruling(rules, "edit"))
+    _grant_shell(draft, _ruling(rules, "bash"))
+    _grant_mcp(draft, rules)
+    switches = keys.get("tools")
+    for name, tool in (("write", "write_to_file"), ("edit", "edit_file"), ("patch", "apply_patch")):
+        # Older versions tell these apart.
+        if isinstance(switches, dict) and switches.get(name, True) is not True:
+            draft.tools -= {tool, "apply_patch"}
+    outside = _ruling(rules, "external_directory")
+    if outside.base == "deny" or outside.patterns("deny"):
+        draft.keep_edits_inside()
+        if draft.tools & {*READERS, SHELL}:
+            draft.losses.append(
+                "A mode cannot keep reading inside the workspace. Close what matters with deny.read"
+            )
+    if any(each.effect == "allow" and each.name in ("edit", "bash") for each in rules):
+        draft.losses.append('"allow" is not imported as auto-run, so the agent\'s own prompts still apply')
+    return draft
+
+
+def _permissions(keys: Mapping[str, Any]) -> Iterator[_Permission]:
+    switches = keys.get("tools")
+    if isinstance(switches, dict):
+        yield from (_Permission(name, "*", _effect(value)) for name, value in switches.items())
+    elif switches is not None:  # a list, as for other programs
+        yield _Permission("*", "*", "deny")
+        yield from (_Permission(name.lower(), "*", "allow") for name, scope in listed(switches) if not scope)
+    for given in (keys.get("permission"), keys.get("permissions")):
+        if isinstance(given, dict):
+            for name, value in given.items():
+                by_pattern = value if isinstance(value, dict) else {"*": value}
+                yield from (
+                    _Permission(name, pattern, _effect(effect)) for pattern, effect in by_pattern.items()
+                )
+        elif isinstance(given, list):
+            yield from map(_from_record, given)
+        elif given is not None:
+            yield _Permission("*", "*", _effect(given))
+
+
+def _from_record(record: object) -> _Permission:
+    if not (isinstance(record, dict) and record.keys() == {"action", "resource", "effect"}):
+        raise Refusal("invalid-definition", 'each of its permissions needs "action", "resource" and "effect"')
+    return _Permission(str(record["action"]), str(record["resource"]), _effect(record["effect"]))
+
+
+def _effect(value: object) -> str:
+    """What is not understood denies."""
+    if value is True:
+        return "allow"
+    return str(value) if value in ("allow", "ask") else "deny"
+
+
+def _ruling(rules: list[_Permission], name: str) -> _Ruling:
+    ruling = _Ruling("allow", [])
+    for rule in rules:
+        if wildcards.matches(rule.name, name) and rule.pattern in ("*", "**"):
+            ruling = _Ruling(rule.effect, [])
+        elif wildcards.matches(rule.name, name):
+            ruling.later.append(rule)
+    return ruling
+
+
+def _grant_unasked(draft: Draft, tool: str, rulings: list[_Ruling]) -> None:
+    effects = {
+        effect for ruling in rulings for effect in (ruling.base, *(each.effect for each in ruling.later))
+    }
+    if effects == {"allow"}:
+        draft.tools.add(tool)
+    elif effects != {"deny"}:
+        draft.losses.append(
+            f"{tool} is withheld, since a mode can neither ask about it nor allow only part of it"
+        )
+
+
+def _grant_reading(draft: Draft, ruling: _Ruling) -> None:
+    if ruling.base != "allow":
+        _grant_unasked(draft, "read_file", [ruling])
+        return
+    draft.tools.add("read_file")
+    _close_files(draft, "read", ruling.patterns("ask", "deny"), {"read_file"})
+    _note_exception(draft, ruling, "read")
+
+
+def _grant_editing(draft: Draft, ruling: _Ruling) -> None:
+    allowed = ruling.patterns("allow", "ask")
+    if ruling.base == "deny" and not allowed:
+        return
+    draft.tools |= EDITORS
+    if ruling.base == "deny":
+        draft.file_regex = f"^({'|'.join(map(wildcards.as_regex, allowed))})$"
+    _close_files(draft, "edit", ruling.patterns("deny"), set(EDITORS))
+    _note_exception(draft, ruling, "edit")
+
+
+def _close_files(draft: Draft, key: DenyKey, patterns: list[str], tools: set[str]) -> None:
+    for pattern in patterns:
+        if closed := wildcards.denied_files(pattern):
+            draft.denied[key].append(closed)
+        else:
+            draft.withhold(tools, f"Denying only {quoted(pattern)} cannot be expressed, so {key} is withheld")
+
+
+def _grant_shell(draft: Draft, ruling: _Ruling) -> None:
+    draft.tools.add(SHELL)
+    if ruling.base == "deny":
+        draft.allowed_commands = []
+        for pattern in ruling.patterns("allow", "ask"):
+            if prefix := wildcards.allowed_prefix(pattern):
+                draft.allowed_commands.append(prefix)
+            else:
+                draft.losses.append(
+                    f"Commands are allowed by their first words, so {quoted(pattern)} is withheld"
+                )
+    for pattern in ruling.patterns("deny"):
+        entry = wildcards.denied_command(pattern)
+        draft.denied["command"].append(entry)
+        if pattern not in (entry, f"{entry} *"):
+            draft.losses.append(
+                f"Commands are denied by how they start, so {quoted(pattern)} becomes {quoted(entry)}"
+            )
+    _note_exception(draft, ruling, "bash")
+
+
+def _note_exception(draft: Draft, ruling: _Ruling, name: str) -> None:
+    if ruling.has_exception:
+        draft.losses.append(f"Under {name}, a rule that denies now wins over a later one that allows")
+
+
+def _grant_mcp(draft: Draft, rules: list[_Permission]) -> None:
+    """An MCP tool is named `server_tool`."""
+    draft.tools.add(MCP)
+    for name, pattern, effect in rules:
+        is_for_all = name in ("*", "**", "*_*")
+        if effect == "deny" and (is_for_all or name in ("mcp", "mcp_*")):
+            draft.servers, draft.denied["mcp"] = [], []
+        elif is_for_all and pattern == "*":
+            draft.servers, draft.denied["mcp"] = None, []
+        elif name in _NOT_MCP or not re.search(r"[_*?]|^mcp$", name):
+            continue
+        elif effect == "deny":
+            draft.denied["mcp"] += wildcards.denied_mcp_tools(name)
+        elif draft.servers is not None and pattern == "*" and (found := re.fullmatch(r"([^*?]+?)_?\*", name)):
+            draft.servers.append(found[1])
+        elif draft.servers is not None:
+            draft.losses.append(f"{quoted(name)} names no whole MCP server, so it is withheld")

@@ -1,0 +1,166 @@
+"""Finding agent files, and making a mode of each."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import chain, count
+from typing import Any
+
+from anyascii import anyascii
+
+from lsp_server.diagnostics.check import checker
+from lsp_server.mode_files import rewriting
+from lsp_server.mode_files.agent_files import front_matter, permissions, reminders, tool_lists
+from lsp_server.mode_files.agent_files.draft import Draft
+from lsp_server.mode_files.agent_files.front_matter import AgentFile
+from lsp_server.mode_files.losses import Losses
+from lsp_server.mode_files.packs import Incoming
+from lsp_server.model import limits
+from lsp_server.model.builtins import PROTECTED
+from lsp_server.model.decoding import decode
+from lsp_server.model.deny import EVERY_COMMAND
+from lsp_server.model.modes import Mode
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import counted, one_line, quoted
+from lsp_server.system import disk
+from lsp_server.system.paths import with_slashes
+from lsp_server.workspace.roots import is_root
+from lsp_server.workspace.rules import files_under
+
+_FOLDERS: dict[str, Callable[[Mapping[str, Any]], Draft]] = {
+    ".claude/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.CLAUDE),
+    ".gemini/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.GEMINI),
+    ".github/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.VSCODE),
+    ".opencode/agent": permissions.draft_from,
+    ".opencode/agents": permissions.draft_from,
+    ".kilo/agent": permissions.draft_from,
+    ".kilo/agents": permissions.draft_from,
+}
+_UNDERSTOOD = {"name", "description", "model", "color", "mode", *permissions.KEYS, *tool_lists.KEYS}
+_SHORT_DESCRIPTION = 120  # characters. A longer one says when to use the agent
+
+
+def advice(root: str) -> Iterator[str]:
+    """Tell of each folder of a project that holds agent files."""
+    for folder in _FOLDERS:
+        if paths := _markdown_under(os.path.join(root, folder)):
+            found = f"{folder} has {counted(len(paths), 'agent file')}"
+            yield f"{found}. To make modes of such files, run: agent-modes import {folder}"
+
+
+def are_at(path: str) -> bool:
+    return os.path.isdir(path) or path.lower().endswith(".md")
+
+
+def read_agent_files(path: str) -> Incoming:
+    """Read one file, or a folder. In a folder, a file that cannot be read is left out. Raises OSError."""
+    entries: dict[str, dict[str, Any]] = {}
+    losses = Losses()
+    paths = _in_folder(path) if os.path.isdir(path) else [path]
+    for each in paths:
+        try:
+            entry, lost = _entry(each, taken=entries)
+        except Refusal as refusal:
+            losses.add([f"{one_line(each, 500)} is left out: {refusal}"])
+        else:
+            entries[entry["slug"]] = entry
+            losses.add(lost, entry["slug"])
+    if not entries:
+        why = " ".join(losses.lines()) or f"{one_line(path, 500)} holds no agent file."
+        raise Refusal("invalid-definition", f"Nothing was imported. {why}")
+    return Incoming(list(entries.values()), losses.lines())
+
+
+def _in_folder(folder: str) -> list[str]:
+    """Return the agent files of a project, of a program's folder such as `.claude`, or of a folder of agents."""
+    names = [*_FOLDERS, "agents", "agent"]
+    if not _reader_by_folder(os.path.join(folder, "_")):
+        inner = [path for name in names for path in _markdown_under(os.path.join(folder, name))]
+        if inner or is_root(folder):  # a project's other Markdown is no agent
+            return [path for path in inner if _reader_by_folder(path)] or inner
+    return _markdown_under(folder)
+
+
+def _markdown_under(folder: str) -> list[str]:
+    paths = (path for path in files_under(folder) if os.path.basename(path).lower() != "readme.md")
+    return [os.path.normpath(path) for path in paths if path.lower().endswith(".md")]
+
+
+def _reader_by_folder(path: str) -> Callable[[Mapping[str, Any]], Draft] | None:
+    """Return the reader for the nearest known folder above a file."""
+    whole = with_slashes(os.path.abspath(path))
+    nearest = max(_FOLDERS, key=lambda folder: whole.rfind(f"/{folder}/"))
+    return _FOLDERS[nearest] if f"/{nearest}/" in whole else None
+
+
+def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
+    content = disk.read(path, limits.FILE_BYTES)
+    decoded = decode(content)
+    if decoded.is_binary or len(content) > limits.FILE_BYTES:
+        raise Refusal(
+            "invalid-definition", f"it is not text, or is over {limits.FILE_BYTES // limits.MIB} MiB"
+        )
+    file = front_matter.split(decoded.text)
+    if file.keys.get("disable") or file.keys.get("disabled"):
+        raise Refusal("invalid-definition", "it is disabled")
+    draft = _draft(file, path)
+    grants = draft.as_keys()
+    name = one_line(file.text("name")) or _stem(path)
+    slug = _free_slug(name, path, taken, draft.losses)
+    entry = {"slug": slug, "name": name, **_texts(file, name), **grants}
+    rewriting.validated(entry, checker())
+    unknown = [f"{quoted(key)} is not imported" for key in file.keys if key not in _UNDERSTOOD]
+    return entry, [*draft.losses, *_about_readers(grants), *unknown]
+
+
+def _draft(file: AgentFile, path: str) -> Draft:
+    if file.header is None:
+        return Draft(losses=["With no front matter to say which tools it may use, the mode has none"])
+    read = _reader_by_folder(path)
+    if permissions.is_its_form(file.keys):
+        draft = permissions.draft_from(file.keys)
+    elif read:
+        draft = read(file.keys)
+    else:
+        draft = tool_lists.draft_from(file.keys, tool_lists.best_vocabulary(file.keys))
+    reminders.narrow(draft, file.header)
+    return draft
+
+
+def _texts(file: AgentFile, name: str) -> dict[str, str]:
+    description = file.text("description")
+    texts = {
+        "description" if len(description) <= _SHORT_DESCRIPTION else "whenToUse": description,
+        "roleDefinition": file.body or description or f"You are {name}.",
+        "model": file.text("model").removeprefix("inherit"),
+        "color": file.text("color"),
+    }
+    return {key: text for key, text in texts.items() if text}
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"(?i)(\.agent|\.chatmode)?\.md$", "", os.path.basename(path))
+
+
+def _free_slug(name: str, path: str, taken: Mapping[str, object], losses: list[str]) -> str:
+    """Make a slug of an agent's name or, if that is a title, of its file's."""
+    source = name if re.fullmatch(r"[a-z0-9_-]+", name) else _stem(path)
+    stem = "-".join(re.findall("[a-zA-Z0-9]+", anyascii(source))) or "imported"
+    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    slug = next(each for each in slugs if each not in taken and each not in PROTECTED)
+    if slug != stem:
+        losses.append(f"A built-in mode or another file has the slug {quoted(stem)}")
+    return slug
+
+
+def _about_readers(grants: Mapping[str, Any]) -> list[str]:
+    """A mode that may read also runs the commands that only read, unless `deny.command` stops them."""
+    mode = Mode.from_definition({"slug": "", "name": "", **grants})
+    if EVERY_COMMAND in mode.deny.command:
+        return [
+            'With no shell, deny.command stops even "cat". Codex reads only by command, so for it remove that'
+        ]
+    if mode.allowed_commands is not None and mode.has_tool("read_file"):
+        return ["Commands that only read are allowed as well as those listed"]
+    return []

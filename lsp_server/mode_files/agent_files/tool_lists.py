@@ -1,0 +1,193 @@
+"""Agent files that list their tools: those of Claude Code, Gemini CLI and VS Code."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from lsp_server.mode_files.agent_files import wildcards
+from lsp_server.mode_files.agent_files.draft import COMMON, EDITORS, MCP, READERS, SHELL, Draft
+from lsp_server.model.words import quoted
+
+ALLOWING = ("tools", "allowed-tools", "allowedTools")
+DISALLOWING = ("disallowedTools", "disallowed-tools")
+KEYS = (*ALLOWING, *DISALLOWING, "permissionMode", "hooks", "kind")
+
+_NAME_AND_SCOPE = re.compile(r"([^\s,()]+)(?:\s*\((.*?)\)(?=[\s,]|$))?")
+_CHANGING = {*EDITORS, SHELL, MCP}
+
+
+class Vocabulary(NamedTuple):
+    tools: Mapping[str, str]  # for each of ours, the names that grant it
+    mcp_name: str  # a pattern with the groups `server` and `tool`
+
+    def ours(self, name: str) -> set[str]:
+        return {tool for tool, theirs in self.tools.items() if name in theirs.split()}
+
+
+CLAUDE = Vocabulary(
+    {
+        "read_file": "Read",
+        "search_files": "Grep",
+        "list_files": "Glob LS",
+        "web_search": "WebSearch",
+        "web_fetch": "WebFetch",
+        "write_to_file": "Write",
+        "edit_file": "Edit MultiEdit",
+        SHELL: "Bash",
+        "new_task": "Task Agent",
+        "ask_question": "AskUserQuestion",
+        "update_todo_list": "TodoWrite",
+        "skill": "Skill",
+    },
+    r"mcp__(?P<server>[\w.@ -]+?|\*)(?:__(?P<tool>[\w.*-]+))?",
+)
+GEMINI = Vocabulary(
+    {
+        "read_file": "read_file read_many_files",
+        "search_files": "grep_search search_file_content",
+        "list_files": "glob list_directory",
+        "web_search": "google_web_search",
+        "web_fetch": "web_fetch",
+        "write_to_file": "write_file",
+        "edit_file": "replace",
+        SHELL: "run_shell_command",
+        "ask_question": "ask_user",
+        "update_todo_list": "write_todos",
+        "skill": "activate_skill",
+    },
+    r"mcp_(?P<server>[a-zA-Z0-9.-]+|\*)(?:_(?P<tool>[\w.*-]+))?",
+)
+VSCODE = Vocabulary(
+    {
+        "read_file": "read read/* read/readFile readFile codebase search/codebase",
+        "search_files": "search search/* search/textSearch textSearch codebase search/codebase",
+        "list_files": "search search/* search/fileSearch search/listDirectory fileSearch listDirectory",
+        "web_search": "web web/* websearch",
+        "web_fetch": "web web/* web/fetch fetch",
+        "write_to_file": "edit edit/* edit/createFile createFile editFiles",
+        "edit_file": "edit edit/* edit/editFiles editFiles",
+        "apply_patch": "edit edit/*",
+        SHELL: """execute execute/* execute/runInTerminal runCommands runCommands/runInTerminal runInTerminal
+            shell bash""",
+        "new_task": "agent agent/* agent/runSubagent runSubagent",
+        "ask_question": "vscode/askQuestions",
+        "update_todo_list": "todo todos",
+    },
+    r"(?!(?:read|search|web|edit|execute|agent|vscode|browser|runCommands|runTasks)/)"
+    r"(?P<server>[\w.@/ -]+)/(?P<tool>[\w.*-]+)",
+)
+
+
+def best_vocabulary(keys: Mapping[str, Any]) -> Vocabulary:
+    """Return the vocabulary that knows most of a file's tools, for a file whose folder does not tell."""
+    names = [name for key in (*ALLOWING, *DISALLOWING) for name, _ in listed(keys.get(key))]
+    return max(CLAUDE, VSCODE, GEMINI, key=lambda each: sum(bool(each.ours(name)) for name in names))
+
+
+def draft_from(keys: Mapping[str, Any], vocabulary: Vocabulary) -> Draft:
+    """With no list of tools, an agent has them all."""
+    lists = [listed(keys[key]) for key in ALLOWING if keys.get(key) is not None]
+    has_all = not lists or ("*", None) in lists[0]
+    draft = Draft(set(COMMON)) if has_all else _granting(lists[0], vocabulary)
+    for key in DISALLOWING:
+        for name, scope in listed(keys.get(key)):
+            _disallow(draft, name, scope, vocabulary)
+    if not draft.tools >= {"write_to_file", "edit_file"}:
+        draft.tools.discard("apply_patch")
+    elif SHELL in draft.tools and draft.allowed_commands is None:
+        draft.tools.add("apply_patch")  # it can do no more than these together
+    _keep_other_limits(draft, keys, vocabulary)
+    return draft
+
+
+def listed(value: object) -> list[tuple[str, str | None]]:
+    """Return each tool of a list or of a line, with any scope, as in `Bash(git diff:*)`."""
+    if isinstance(value, list):
+        return [each for item in value if isinstance(item, str) for each in _in_item(item)]
+    if isinstance(value, str):
+        return [(found[1], found[2]) for found in _NAME_AND_SCOPE.finditer(value)]
+    return []
+
+
+def _in_item(item: str) -> list[tuple[str, str | None]]:
+    if "/" in item and "(" not in item:  # a server's name may hold spaces
+        return [(item, None)]
+    return listed(item)
+
+
+def _granting(names: list[tuple[str, str | None]], vocabulary: Vocabulary) -> Draft:
+    draft, prefixes, mcp_tools = Draft(), list[str](), dict[str, list[str]]()
+    for name, scope in names:
+        ours = vocabulary.ours(name)
+        if ours and scope in (None, "*"):
+            draft.tools |= ours
+        elif ours == {SHELL} and (prefix := wildcards.allowed_prefix(_as_wildcard(scope))):
+            prefixes.append(prefix)
+        elif ours:
+            draft.losses.append(f"{quoted(f'{name}({scope})')} cannot be expressed, so it is withheld")
+        elif found := re.fullmatch(vocabulary.mcp_name, name):
+            mcp_tools.setdefault(found["server"], []).append(found["tool"] or "*")
+        else:
+            draft.losses.append(f"{quoted(name)} has no tool of its own here, so it adds nothing")
+    if prefixes and SHELL not in draft.tools:
+        draft.tools.add(SHELL)
+        draft.allowed_commands = prefixes
+    _grant_mcp(draft, mcp_tools)
+    return draft
+
+
+def _grant_mcp(draft: Draft, tools_by_server: Mapping[str, list[str]]) -> None:
+    draft.tools.add(MCP)
+    if "*" in tools_by_server.get("*", ()):
+        return
+    draft.servers = [server for server in tools_by_server if server != "*" and "/" not in server]
+    for server in tools_by_server.keys() - draft.servers:
+        draft.losses.append(f"{quoted(server)} is no name for an MCP server here, so it is withheld")
+    for server in draft.servers:
+        if "*" not in (names := tools_by_server[server]):
+            draft.denied["mcp"] += [f"{server}/*", *(f"!{server}/{name}" for name in names)]
+
+
+def _disallow(draft: Draft, name: str, scope: str | None, vocabulary: Vocabulary) -> None:
+    ours = vocabulary.ours(name)
+    if ours == {SHELL} and scope:
+        draft.denied["command"].append(wildcards.denied_command(_as_wildcard(scope)))
+    elif ours and scope:
+        rule = quoted(f"{name}({scope})")
+        draft.withhold(_like(ours), f"Disallowing only {rule} cannot be expressed, so all of it is withheld")
+    elif found := re.fullmatch(vocabulary.mcp_name, name):
+        draft.denied["mcp"].append(f"{found['server']}/{found['tool'] or '*'}")
+    else:
+        draft.tools -= set(COMMON) if name == "*" else ours
+
+
+def _like(ours: set[str]) -> set[str]:
+    """A rule on the paths of one tool also holds for the others of its kind."""
+    return set(next((kind for kind in (READERS, EDITORS) if ours & kind), ours))
+
+
+def _as_wildcard(scope: str | None) -> str:
+    return re.sub(r":\*$", " *", scope or "")
+
+
+def _keep_other_limits(draft: Draft, keys: Mapping[str, Any], vocabulary: Vocabulary) -> None:
+    if keys.get("kind") == "remote":
+        draft.withhold(COMMON, "A remote agent has no tool on this machine, so the mode has none")
+    if (permission_mode := keys.get("permissionMode")) in ("plan", "dontAsk"):
+        draft.withhold(
+            _CHANGING, f"Under permissionMode {permission_mode}, edits, the shell and MCP are withheld"
+        )
+    elif permission_mode not in (None, "default"):
+        draft.losses.append("permissionMode is not imported, so nothing runs unasked")
+    if hooks := keys.get("hooks"):
+        draft.losses.append("hooks is not imported")
+        draft.withhold(_guarded_by(hooks, vocabulary), "The tools that a hook could block are withheld")
+
+
+def _guarded_by(hooks: object, vocabulary: Vocabulary) -> set[str]:
+    """Return the tools that the hooks are run before. A matcher that is not a plain name could match any."""
+    entries = hooks.get("PreToolUse", []) if isinstance(hooks, dict) else None
+    if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
+        return set(COMMON)
+    names = [name for entry in entries for name in str(entry.get("matcher")).split("|")]
+    return {tool for name in names for tool in _like(vocabulary.ours(name)) or COMMON}
