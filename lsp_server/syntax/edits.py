@@ -73,7 +73,7 @@ def _dash(text: str, parent: List, index: int) -> int:
 
 
 def removal(text: str, parent: Node, index: int) -> Edit | None:
-    """Take out a pair or an item. None if `parent` is an alias, whose members are written elsewhere."""
+    """Take out a pair or an item. None if it is not written plainly, as when `parent` is an alias."""
     if not isinstance(parent, Map | List) or parent.layout == "alias":
         return None
     count = len(parent.pairs if isinstance(parent, Map) else parent.items)
@@ -87,6 +87,8 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
         if comments:  # they stay, and so does the line break that ends them
             return Edit(Span(left, end), comments if "\n" in rest else comments + line_break(text))
         return Edit(Span(left, end if index or rest.strip(", \t\r\n") else parent.end - 1), "")
+    if text[line_span(text, start).start : start].strip("\ufeff \t-"):  # as after the `?` of a long key
+        return None
     if count == 1:
         empty = "{}" if isinstance(parent, Map) else "[]"
         before = start - len(

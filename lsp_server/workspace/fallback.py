@@ -12,8 +12,6 @@ from lsp_server.model.sessions import Session
 from lsp_server.store.sessions import StoredSession
 from lsp_server.workspace.catalog import Catalog
 
-# Stands for the mode of a session that was lost with a damaged store. No file can define it.
-UNKNOWN_MODE = "(unknown)"
 # Stands for the default mode, until that is known for sure.
 DEFAULT_MODE = "(default)"
 
@@ -36,9 +34,8 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
         agent = BUILTINS["agent"].with_auto_run(False, False)
     lost = with_ceiling(stored.last_mode or BUILTINS["chat"])
     deciders = (*with_ceiling(agent), *lost)
-    if (
-        stored.picked_at is None and stored.last_mode is None
-    ):  # a project's file must not lead past the user's default
+    # A project's file must not lead past the user's default.
+    if stored.picked_at is None and stored.last_mode is None:
         deciders = tuple(dict.fromkeys((*deciders, *catalog.own_default)))
     return Session(stored.name, deciders, fell_back_from=stored.slug, missed_request=stored.missed)
 

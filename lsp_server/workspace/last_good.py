@@ -13,13 +13,12 @@ from lsp_server.model import limits, settings
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.deny import UNREADABLE, Deny
-from lsp_server.model.modes import Mode, Scope
+from lsp_server.model.modes import UNKNOWN_MODE, Mode, Scope
 from lsp_server.model.words import counted, one_line
 from lsp_server.store import files
 from lsp_server.store.database import Database
 from lsp_server.store.files import FileReading, StoredMode
 from lsp_server.syntax.lines import Lines
-from lsp_server.workspace.fallback import UNKNOWN_MODE
 
 _FALLS_BACK = "A new session can only read, unless you pick its mode."
 _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)

@@ -7,13 +7,13 @@ from lsp_server import store
 from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.events import EventDetails, EventKind
-from lsp_server.model.modes import Mode
+from lsp_server.model.modes import UNKNOWN_MODE, Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
 from lsp_server.model.sessions import Session, is_made_by_us
 from lsp_server.store.sessions import StoredSession
 from lsp_server.system import checkouts, disk
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.fallback import DEFAULT_MODE, UNKNOWN_MODE, resolve
+from lsp_server.workspace.fallback import DEFAULT_MODE, resolve
 from lsp_server.workspace.process import Process
 from lsp_server.workspace.sources import Sources
 

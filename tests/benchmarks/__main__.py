@@ -25,6 +25,13 @@ TARGETS = {
     "Peak memory, MB": (0.85, 0.65, 0.5),
 }
 KEYSTROKE, CPU, HOVER, COMPLETION, START, MEMORY = TARGETS
+IN_PROSE, CPU_IN_PROSE = "A new line of prose to diagnostics, ms", "CPU for that line, ms"
+TARGETS |= {IN_PROSE: TARGETS[KEYSTROKE], CPU_IN_PROSE: TARGETS[CPU]}
+FILES = {
+    "YAML": {"as_json": False},
+    "JSON": {"as_json": True},
+    "YAML, with a hint in each mode": {"as_json": False, "has_hints": True},
+}
 
 PEER = [PROJECT / ".tools/peer/node_modules/.bin/yaml-language-server", "--stdio"]
 PEER_SETTINGS = {
@@ -44,9 +51,9 @@ server.start_io()
 """
 
 
-def editing_session(command, count, as_json, samples):
+def editing_session(command, count, samples, as_json, has_hints=False):
     """Types into a misspelt group in the middle of the file. Each keystroke makes text that was never seen."""
-    lines = modes_file(count, as_json).split("\n")
+    lines = modes_file(count, as_json, has_hints).split("\n")
     line = [at for at, text in enumerate(lines) if text.strip('-", ') == "mcp"][count // 2]
     key_line = max(at for at in range(line) if "whenToUse" in lines[at])
     key = key_line, lines[key_line].index("when") + 1
@@ -88,22 +95,30 @@ def editing_session(command, count, as_json, samples):
                 keystroke()
                 server.diagnosed(line, end + as_json)
             time.sleep(0.05)
+        if not as_json:  # a new line moves the diagnostic, which shows that the answer is for the new text
+            for added in range(1, 6):
+                before = server.cpu()
+                with timed(samples[IN_PROSE]):
+                    server.replace(key_line + 2, 0, 0, f"      line {added}\n")
+                    server.diagnosed(line + added, end)
+                samples[CPU_IN_PROSE].append((server.cpu() - before) * 1000)
+                time.sleep(0.05)
         samples[MEMORY].append(server.memory())
 
 
 def against_the_peer(rounds):
-    for as_json in (False, True):
+    for title, file in FILES.items():
         cells = defaultdict(list)
         for at, count in enumerate(SIZES):
             ours, peer = defaultdict(list), defaultdict(list)
             for _ in range(rounds):
-                editing_session(OURS, count, as_json, ours)
-                editing_session(PEER, count, as_json, peer)
-            for name, targets in TARGETS.items():
+                editing_session(OURS, count, ours, **file)
+                editing_session(PEER, count, peer, **file)
+            for name in filter(ours.get, TARGETS):
                 a, b = median(ours[name]), median(peer[name])
-                cells[name].append(f"{a:.1f} / {b:.0f} = {judged(a / b, targets[at])}")
+                cells[name].append(f"{a:.1f} / {b:.0f} = {judged(a / b, TARGETS[name][at])}")
         sizes = " | ".join(f"{count:,} modes" for count in SIZES)
-        print(f"\n| {'JSON' if as_json else 'YAML'} | {sizes} |\n|---|---|---|---|")
+        print(f"\n| {title} | {sizes} |\n|---|---|---|---|")
         print("\n".join(f"| {name} | {' | '.join(row)} |" for name, row in cells.items()), flush=True)
 
 

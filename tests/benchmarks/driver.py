@@ -45,8 +45,8 @@ def judged(value, target):
     return f"{value:.3g} ({target})" if value <= target else f"**{value:.3g}: misses {target}**"
 
 
-def modes_file(count, as_json):
-    """About 2 KB a mode."""
+def modes_file(count, as_json, has_hints=False):
+    """About 2 KB a mode. A shell beside a `fileRegex` gets a hint."""
     chance = random.Random(count)
 
     def prose(lines):
@@ -59,7 +59,8 @@ def modes_file(count, as_json):
             "roleDefinition": prose(4),
             "whenToUse": prose(1).strip(),
             "customInstructions": prose(16),
-            "groups": ["read", ["edit", {"fileRegex": rf"^part{number}/.*\.md$"}], "mcp"],
+            "groups": ["read", ["edit", {"fileRegex": rf"^part{number}/.*\.md$"}], "mcp"]
+            + (["command"] if has_hints else []),
         }
         for number in range(count)
     ]

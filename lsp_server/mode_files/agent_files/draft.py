@@ -78,8 +78,8 @@ class Draft:
 
     def _deny(self, granted: set[str]) -> Deny:
         denied = {key: list(dict.fromkeys(entries)) for key, entries in self.denied.items()}
-        if SHELL not in granted:
-            denied["command"] = [EVERY_COMMAND] if "read_file" in granted else []
+        if SHELL not in granted:  # reading would still bring `cat`, and a fileRegex `mv`
+            denied["command"] = [EVERY_COMMAND] if "read_file" in granted or self.file_regex else []
         if MCP not in granted:
             denied["mcp"] = []
         return Deny.from_definition({str(key): entries for key, entries in denied.items()})

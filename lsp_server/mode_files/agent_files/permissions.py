@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lsp_server.mode_files.agent_files import wildcards
 from lsp_server.mode_files.agent_files.draft import EDITORS, MCP, READERS, SHELL, Draft
 from lsp_server.mode_files.agent_files.tool_lists import listed
-from lsp_server.model.deny import DenyKey
+from lsp_server.model.deny import EVERY_COMMAND, DenyKey
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 
@@ -183,9 +183,8 @@ def _grant_shell(draft: Draft, ruling: _Ruling) -> None:
         entry = wildcards.denied_command(pattern)
         draft.denied["command"].append(entry)
         if pattern not in (entry, f"{entry} *"):
-            draft.losses.append(
-                f"Commands are denied by how they start, so {quoted(pattern)} becomes {quoted(entry)}"
-            )
+            outcome = "withholds the shell" if entry == EVERY_COMMAND else f"becomes {quoted(entry)}"
+            draft.losses.append(f"Commands are denied by how they start, so {quoted(pattern)} {outcome}")
     _note_exception(draft, ruling, "bash")
 
 

@@ -1,0 +1,156 @@
+"""Importing other programs' agent files, in the forms that people write."""
+
+import pytest
+
+from tests.support.site import mode, modes_text
+
+CALLS = {
+    "read": ("read_file", "--path", "src/a.py"),
+    "grep": ("search_files", "--path", "src"),
+    "write": ("write_to_file", "--path", "src/a.py"),
+    "write docs": ("write_to_file", "--path", "docs/a.md"),
+    "git diff": ("execute_command", "--command", "git diff main"),
+    "build": ("execute_command", "--command", "npm run build"),
+    "push": ("execute_command", "--command", "git push"),
+    "github": ("use_mcp_tool", "--server", "github", "--mcp-tool", "get_issue"),
+    "fetch": ("web_fetch",),
+}
+EVERYTHING = set(CALLS)
+
+
+def agent(header, body="You help."):
+    return f"---\n{header}\n---\n\n{body}\n"
+
+
+def usable(site, slug):
+    """Return the calls that a mode does not deny."""
+    codes = {name: site.run("can", *call, "--mode", slug).returncode for name, call in CALLS.items()}
+    assert set(codes.values()) <= {0, 1, 3}
+    return {name for name, code in codes.items() if code != 1}
+
+
+FORMS = [
+    (".claude/agents/a.md", "name: a\ntools: Read, Grep, Glob", {"read", "grep"}),
+    (".claude/agents/team/a.md", "tools:\n  - Read\n  - WebFetch", {"read", "fetch"}),
+    (".claude/agents/a.md", "name: a\ntools:", EVERYTHING),
+    (".claude/agents/a.md", "name: A Helper\nmodel: sonnet", EVERYTHING),
+    (".claude/agents/a.md", "tools: []", set()),
+    (".claude/agents/a.md", "description: Use it. Example: a review\nuser: hi\ntools: Read", {"read"}),
+    (".claude/agents/a.md", "tools: Read, Bash(git diff:*), mcp__github", {"read", "git diff", "github"}),
+    (".claude/agents/a.md", "tools: Read, mcp__github__create_issue", {"read"}),
+    (
+        ".claude/agents/a.md",
+        "disallowedTools: Write, Edit, Bash(git push:*)",
+        EVERYTHING - {"write", "write docs", "push"},
+    ),
+    (".claude/agents/a.md", "permissionMode: plan", {"read", "grep", "fetch"}),
+    (
+        ".claude/agents/a.md",
+        "tools: Read, Bash\nhooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks: []",
+        {"read"},
+    ),
+    (
+        ".opencode/agent/a.md",
+        "mode: subagent\ntools:\n  write: false\n  edit: false\n  bash: false",
+        {"read", "grep", "github", "fetch"},
+    ),
+    (".opencode/agents/a.md", "description: Does all", EVERYTHING),
+    (".kilo/agents/a.md", "permission:\n  edit: deny\n  bash: deny\n  mcp: deny", {"read", "grep", "fetch"}),
+    (
+        ".kilo/agents/a.md",
+        'permission:\n  edit:\n    "*": deny\n    "*.md": allow\n  bash:\n    "*": ask\n    "git push*": deny',
+        EVERYTHING - {"write", "push"},
+    ),
+    (
+        ".kilo/agents/a.md",
+        'permission:\n  edit:\n    "*.md": allow\n    "*": deny\n  bash:\n    "*": deny\n    "npm run *": allow',
+        EVERYTHING - {"write", "write docs", "push"},
+    ),
+    (
+        ".github/agents/a.agent.md",
+        "tools: ['runCommands', 'edit/editFiles', 'github/*', 'read']\nhandoffs:\n  - agent: b",
+        {"read", "git diff", "build", "push", "github"},
+    ),
+    (".github/agents/a.md", "tools: ['read', 'edit']", {"read", "write", "write docs"}),
+    (".gemini/agents/a.md", 'tools: ["*"]', EVERYTHING),
+    (".gemini/agents/a.md", "tools:\n  - read_file\n  - grep_search", {"read", "grep"}),
+    ("downloads/a.md", "tools: [read_file, web_fetch]", {"read", "fetch"}),
+]
+
+
+@pytest.mark.parametrize(("path", "header", "expected"), FORMS)
+def test_mode_grants_what_its_source_did(site, path, header, expected):
+    site.write(path, agent(header))
+    assert site.json("import", path)["imported"] == ["a"]
+    assert usable(site, "a") == expected
+    [file] = site.json("check")["files"]
+    assert file["hostLoads"] and not [each for each in file["diagnostics"] if each["severity"] == "error"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"```chatagent\n{text}```\n".encode(),
+        lambda text: f"\n{text}".encode(),
+    ],
+)
+def test_file_as_it_is_really_saved_keeps_its_limit(site, saved):
+    site.write(".claude/agents/a.md", "").write_bytes(saved(agent("tools: Read", "You read — only.")))
+    site.run("import", ".claude/agents")
+    imported = site.mode("a")
+    assert imported.role_definition == "You read — only."
+    assert imported.has_tool("read_file") and not imported.edits
+
+
+def test_file_without_front_matter_gets_no_tool(site):
+    site.write(".claude/agents/a.md", "# A\n\nYou help.\n")
+    assert "the mode has none" in site.run("import", ".claude/agents/a.md").stdout
+    assert usable(site, "a") == set()
+
+
+@pytest.mark.parametrize("header", ["tools: [Read", "tools: Read\ntools: Bash", "permission:\n\tedit: deny"])
+def test_unreadable_limit_imports_nothing(site, header):
+    site.write(".claude/agents/a.md", agent(header))
+    result = site.run("import", ".claude/agents/a.md")
+    assert result.returncode == 1 and "cannot be read" in result.stderr and not site.modes_file.exists()
+
+
+def test_project_folder_gives_every_agent_and_each_loss_once(site):
+    site.project_modes(mode("mine", "read"))
+    site.write("docs/not-an-agent.md", "Hello")
+    site.write(".claude/agents/README.md", "Our agents")
+    site.write(".claude/agents/broken.md", agent("tools: [Read"))
+    for name in ("a", "b", "plan"):
+        site.write(f".github/agents/{name}.agent.md", agent("tools: [read]\nhandoffs: []"))
+    site.write(".gemini/agents/a.md", agent("tools: [read_file]"))
+    result = site.json("import", ".")
+    assert sorted(result["imported"]) == ["a", "a-2", "b", "plan-2"] and site.mode("mine")
+    assert [loss for loss in result["losses"] if "handoffs" in loss] == [
+        'a-2, b and plan-2: "handoffs" is not imported.'
+    ]
+    assert sum("broken.md is left out" in loss for loss in result["losses"]) == 1
+    assert site.json("import", ".")["changed"] == []
+
+
+def test_text_of_an_agent_stays_text(site):
+    site.write(".claude/agents/a.md", agent('tools: [Read, "X\\e[2Jy"]', "groups: [edit]\n  - slug: b\n"))
+    assert "\x1b" not in site.run("import", ".claude").stdout
+    assert usable(site, "a") == {"read"}
+
+
+@pytest.mark.parametrize("command", ["init", "doctor"])
+def test_agent_files_are_mentioned_where_they_are_found(site, command):
+    site.write(".opencode/agent/a.md", agent("description: A"))
+    assert "agent-modes import .opencode/agent" in site.run(command).stdout
+
+
+def test_older_pack_does_not_nest_its_rules_folder(site):
+    files = [{"relativePath": "rules-a/r.md", "content": "x"}]
+    site.write("pack.yaml", modes_text(mode("a", rulesFiles=files)))
+    site.run("import", "pack.yaml")
+    assert [path.relative_to(site.root).as_posix() for path in site.root.rglob("r.md")] == [
+        ".roo/rules-a/r.md"
+    ]
