@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lsp_server.diagnostics.wildcards import regex_of
@@ -80,6 +80,7 @@ def test_round_trip_through_another_program(site):
 PATHS = ["a.md", "docs/a.md", "docs/a.py", "tests/deep/a.py", ".env", "secrets/key", "../a.md", "/etc/a.md"]
 COMMANDS = ["ls", "cat a.md", "cat .env", "git diff", "git push", "npm test", "pytest | tail", "rm a.md"]
 COMMANDS += ["echo a > docs/a.md", "echo a > src/a.py", "curl x", "git -C docs push", "touch ../a.md"]
+COMMANDS += ["mkdir docs/new", "git mv a.md docs/a.md"]
 WITH_PATH = [tool for tool in (*tools.GROUPS["read"], *tools.GROUPS["edit"]) if not tool.startswith("web_")]
 CALLS = [
     *(Call(tool, (path,)) for tool in WITH_PATH for path in PATHS),
@@ -131,6 +132,7 @@ def freedom(mode, call):
 
 @pytest.mark.parametrize("target", TARGETS)
 @given(definition=DEFINITIONS)
+@example(definition=mode("a", "read", "edit", ["command", {"allowedCommands": ["git"]}]))
 def test_export_and_import_back_never_widens(target, definition):
     before = Mode.from_definition(definition)
     converted = convert(before, [], target, shared=[], known_servers=["db", "x"], allow_wider=False)

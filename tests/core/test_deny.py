@@ -175,6 +175,21 @@ def test_command_that_only_comes_close(project, command):
 
 
 @pytest.mark.posix
+@pytest.mark.parametrize(
+    ("entry", "command", "decision"),
+    [
+        ("npm run deploy*", "npm run deploy:prod", "deny"),
+        ("npm run deploy*", "ls && /usr/bin/npm run deploy", "deny"),
+        ("npm run deploy*", "npm run build", "allow"),
+        ("npm run deploy", "npm run deploy:prod", "allow"),
+        ("*", "cat a.md", "deny"),
+    ],
+)
+def test_last_star_of_a_command_is_any_ending(site, entry, command, decision):
+    for_every_mode(site, {"command": [entry]})
+    assert site.decide("execute_command", command=command, mode="yolo-mode").decision == decision
+
+
 def test_tools_symlinks_and_folders(project):
     os.symlink("secrets", project.root / "open")
     for tool, path in [

@@ -5,9 +5,12 @@ import re
 import pytest
 
 from lsp_server import bundled
+from lsp_server.authoring.examples import failed_examples
+from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.settings import check_settings
-from lsp_server.diagnostics.surroundings import needs_trust, orphan_rules
+from lsp_server.diagnostics.surroundings import Neighbours
+from lsp_server.model.builtins import BUILTINS
 from tests.support.marked import in_mode
 from tests.support.site import PROJECT
 
@@ -19,11 +22,19 @@ def output_of(code, language, example):
     if language == "toml":
         problems = check_settings(example, bundled.schema("settings")).problems
     else:
-        text = example if re.match(r'\{?"?(customModes|modes)', example) else in_mode(example)
+        text = example if re.match(r'\{?"?(customModes|modes|defaultMode)', example) else in_mode(example)
         report = checker().check_bytes(text.encode(language.partition(" ")[2] or "utf-8"))
         folders = [".roo/rules-reviewr"] if code == "orphan-rules" else []
+        neighbours = Neighbours(".roomodes", has_rival=code == "shadowed-file")
         nobody = lambda _: False  # noqa: E731
-        problems = [*report.problems, *orphan_rules(report, folders, nobody), *needs_trust(report, nobody)]
+        problems = [
+            *report.problems,
+            *surroundings.orphan_rules(report, folders, nobody),
+            *surroundings.needs_trust(report, nobody),
+            *surroundings.shadowed_file(report, neighbours),
+            *surroundings.unknown_default(report, BUILTINS.values),
+            *failed_examples(report, neighbours, lambda pattern, path: bool(re.search(pattern, path))),
+        ]
     assert [problem.code for problem in problems] == [code]
     return f"{problems[0].severity}: {problems[0].message}\n"
 
@@ -36,7 +47,11 @@ def test_example(code, language, example, output):
 
 
 def test_every_code_has_an_example():
-    source = "".join(path.read_text() for path in (PROJECT / "lsp_server/diagnostics").rglob("*.py"))
+    paths = [
+        *(PROJECT / "lsp_server/diagnostics").rglob("*.py"),
+        PROJECT / "lsp_server/authoring/examples.py",
+    ]
+    source = "".join(path.read_text() for path in paths)
     assert set(re.findall(r'[Pp]roblem\(\s*"([a-z-]+)",', source)) == {example[0] for example in EXAMPLES}
 
 

@@ -23,6 +23,8 @@ _EQUIVALENTS = {
     "apply_patch": "delete_file",
     SHELL: "read_command_output",
 }
+# Under a fileRegex these count as edits, so `allowedCommands` does not stop them.
+_EDITS_BY_COMMAND = ("mkdir", "mv", "rm", "rmdir", "git mv", "git rm")
 
 
 @dataclass
@@ -77,9 +79,12 @@ class Draft:
         return Group(name)
 
     def _deny(self, granted: set[str]) -> Deny:
-        denied = {key: list(dict.fromkeys(entries)) for key, entries in self.denied.items()}
+        denied = {key: list(entries) for key, entries in self.denied.items()}
         if SHELL not in granted:  # reading would still bring `cat`, and a fileRegex `mv`
             denied["command"] = [EVERY_COMMAND] if "read_file" in granted or self.file_regex else []
+        elif self.file_regex and self.allowed_commands is not None:
+            allowed = tuple(f"{prefix} " for prefix in self.allowed_commands)
+            denied["command"] += [each for each in _EDITS_BY_COMMAND if not f"{each} ".startswith(allowed)]
         if MCP not in granted:
             denied["mcp"] = []
-        return Deny.from_definition({str(key): entries for key, entries in denied.items()})
+        return Deny.from_definition({str(key): list(dict.fromkeys(each)) for key, each in denied.items()})
