@@ -1,5 +1,6 @@
 """Trying the `examples` of a modes file. Each is decided by that file and its ignore files, and none is run."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -16,6 +17,8 @@ from lsp_server.policy.calls import Call, Decision, change_of
 from lsp_server.policy.decide import decide_under
 
 Matches = Callable[[str, str], bool]
+
+_WORD = re.compile(r"""[^\s"';|&<>()]+""")
 
 
 def failed_examples(findings: Findings, neighbours: Neighbours, matches: Matches) -> Iterator[Problem]:
@@ -67,10 +70,11 @@ def _shared_denies(findings: Findings, neighbours: Neighbours) -> tuple[DenySour
 @lru_cache(maxsize=2 * limits.EXAMPLES)  # a keystroke changes few of them
 def _decided(mode: Mode, shared: Sequence[DenySource], key: DenyKey, text: str, matches: Matches) -> Decision:
     server, _, tool = text.partition("/")
+    folders = [word for word in _WORD.findall(text) if word.endswith("/")]
     calls = {
         "read": Call("read_file", (text,)),
-        "edit": change_of(text, [mode]),
+        "edit": change_of(f"{text}any" if text.endswith("/") else text, [mode]),
         "command": Call("execute_command", command=text),
         "mcp": Call("use_mcp_tool", server=server, mcp_tool=tool),
     }
-    return decide_under([mode], calls[key], context_by_name(shared, regex_of, matches))
+    return decide_under([mode], calls[key], context_by_name(shared, regex_of, matches, folders=folders))

@@ -161,7 +161,7 @@ def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
 
 
 def _other_hosts(workspace: Workspace) -> Iterator[Finding]:
-    yield from (Finding("note", text) for text in reading.advice(workspace.root))
+    yield from (Finding("note", text) for text in reading.advice(workspace.root, workspace.catalog.all))
     home = workspace.process.folders.home
     bases = {
         "darwin": os.path.join(home, "Library", "Application Support"),

@@ -17,7 +17,7 @@ EXAMPLES = {
     "reject": "3fa4c2d1",
     "allow": "42",
     "check": ".roomodes --fix",
-    "verify": "--mode tester --base main",
+    "verify": "--mode tester --base HEAD~3",
     "init": "",
     "delete": "reviewer --scope project",
     "import": ".claude/agents --dry-run",

@@ -62,7 +62,7 @@ def init(workspace: Workspace, arguments: Namespace) -> int:
     if os.path.lexists(path):
         raise Refusal("file-changed", f"{path} already exists.")
     FileChange(path, "", _STARTER).write()
-    lines = [f"Wrote {path}, with three modes to start from.", *reading.advice(workspace.root)]
+    lines = [f"Wrote {path}, with three modes to start from.", *reading.advice(workspace.root, ())]
     return _report(workspace, arguments, "\n".join(lines))
 
 
@@ -106,7 +106,12 @@ def import_(workspace: Workspace, arguments: Namespace) -> int:
         print(without_controls("\n".join(change.diff() for change in changes)) or "Nothing would change.")
     else:
         skipped = f" Skipped {series(conflicts)}." if conflicts and arguments.on_conflict == "skip" else ""
-        print(f"Imported {counted(len(imported), 'mode')}: {series(imported)}.{skipped}")
+        done = (
+            f"Imported {counted(len(imported), 'mode')}: {series(imported)}."
+            if imported
+            else "Nothing is new."
+        )
+        print(done + skipped)
     if losses and not (arguments.json or is_refused):
         print(without_controls("\n".join(losses)))
     return NO if is_refused else YES

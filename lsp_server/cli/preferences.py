@@ -36,7 +36,7 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
     elif trusted:
         print("These project modes are trusted, until they come to grant more:")
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
-    else:
+    elif arguments.revoke or not workspace.catalog.project_default:
         print("No project mode is trusted.")
     if workspace.catalog.project_default and not arguments.json:
         print(f"New sessions start in {quoted(workspace.catalog.default_mode)}.")

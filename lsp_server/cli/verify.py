@@ -6,7 +6,7 @@ from collections import Counter
 from lsp_server.cli import reports
 from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.opening import reading_workspace
-from lsp_server.cli.output import refuse
+from lsp_server.cli.output import refuse, warn
 from lsp_server.cli.reports import CheckedFile
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, quoted
@@ -18,7 +18,13 @@ from lsp_server.workspace.workspace import Workspace
 @reading_workspace
 def verify(workspace: Workspace, arguments: Namespace) -> int:
     try:
-        changed = problems_since(Revision.named(arguments.base, workspace.root), workspace, arguments.mode)
+        base = Revision.named(arguments.base, workspace.root)
+        changed = problems_since(base, workspace, arguments.mode)
+        if base.has_later_commits:
+            warn(
+                "The base has commits that HEAD lacks, and their files count as changed. "
+                "To leave those out, use the commit that `git merge-base` gives."
+            )
     except Refusal as refusal:
         refuse(arguments, refusal)
         return MISUSE

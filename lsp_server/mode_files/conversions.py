@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lsp_server.diagnostics.patterns import matches_every_path
 from lsp_server.mode_files.agent_files import reminders
 from lsp_server.mode_files.globs import globs
-from lsp_server.model.deny import Deny, DenyKey
+from lsp_server.model.deny import EVERY_COMMAND, Deny, DenyKey
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
@@ -140,6 +140,13 @@ class _Conversion:
         ]
         return [name for name in names if name not in unusable]
 
+    def _runs_readers_unlisted(self) -> bool:
+        """Whether the mode runs commands such as `git diff` only because it may read."""
+        mode = self.mode
+        if not mode.has_tool("read_file") or EVERY_COMMAND in mode.deny.command:
+            return False
+        return not mode.has_tool("execute_command") or mode.allowed_commands is not None
+
     def note_what_is_dropped(self, *, has_all_servers: bool = False) -> None:
         if self.has_every_server and not has_all_servers:
             outcome = "MCP is withheld: name some in allowedMcpServers, or in .roo/mcp.json"
@@ -148,6 +155,8 @@ class _Conversion:
             self.losses.append(f'cannot express "every MCP server", so {outcome}')
         unset, definition = Mode("", "").definition(), self.mode.definition()
         self.losses += [f"is not given {key}" for key in _NOT_EXPORTED if definition[key] != unset[key]]
+        if self._runs_readers_unlisted():
+            self.losses.append("cannot tell which commands only read, so those are withheld")
         if self.mode.has_tool("browser_action"):
             self.losses.append("has no browser group, so that is withheld")
         if self.mode.has_tool("new_task"):
@@ -175,7 +184,7 @@ def _opencode(conversion: _Conversion) -> dict[str, Any]:
     if commands := _opencode_commands(conversion):
         permission["bash"] = commands
     conversion.note_what_is_dropped(has_all_servers=all_servers)
-    conversion.losses.append('leaves a custom tool to your own rules, unless it has "_" in its name')
+    conversion.losses.append('still offers your custom tools, except those with "_" in their names')
     return {"mode": "primary", "permission": permission}
 
 

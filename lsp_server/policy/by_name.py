@@ -12,7 +12,8 @@ from lsp_server.policy.calls import Context, Disk, Location, relative
 ROOT = "/(project)"
 _HOME = "/(home)"
 
-_EMPTY_DISK = Disk(kind_of=lambda path: None, expand=lambda pattern: [], contents=lambda folder: iter(()))
+# What a folder is taken to hold: a file for each kind of formatter.
+_ANY_FILES = ("any.c", "any.go", "any.js", "any.py", "any.rs", "any.sh")
 
 
 def context_by_name(
@@ -20,8 +21,9 @@ def context_by_name(
     regex_of: Callable[[str], str | None],
     matches: Callable[[str, str], bool],
     workspace: str = ROOT,
+    folders: Sequence[str] = (),
 ) -> Context:
-    """Return a context with the default settings and no file. `workspace` is `ROOT`, or a folder in it."""
+    """Return a context with default settings, where only `folders` exist. `workspace` is `ROOT`, or lies in it."""
 
     def locate(path: str) -> Location:
         if path == "~" or path.startswith("~/"):
@@ -36,6 +38,12 @@ def context_by_name(
         name = relative(path, root or workspace)
         return [] if name is None else [name]
 
+    real_folders = {locate(folder).real for folder in folders}
+    disk = Disk(
+        kind_of=lambda path: "folder" if path in real_folders else None,
+        expand=lambda pattern: [],
+        contents=lambda folder: iter(_ANY_FILES),
+    )
     return Context(
         settings=Settings.from_tables(),
         workspace=workspace,
@@ -48,7 +56,7 @@ def context_by_name(
         root_holding=lambda path: ROOT if relative(path, ROOT) else None,
         names_under=names_under,
         is_temporary=lambda path: path.startswith("/tmp/"),
-        disk=_EMPTY_DISK,
+        disk=disk,
         deny_sources=tuple(deny_sources),
         regex_of=regex_of,
         matches=matches,

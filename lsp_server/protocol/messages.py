@@ -8,6 +8,7 @@ from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
 from lsp_server.model.denials import Denial
 from lsp_server.model.grants import widening
+from lsp_server.model.modes import UNKNOWN_MODE
 from lsp_server.model.sessions import Session
 from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import counted, one_line, quoted, series
@@ -98,9 +99,14 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
 
 
 def _about_lost(catalog: Catalog, slug: str) -> str:
-    is_default = slug in (catalog.project_default, catalog.settings.default_mode)
-    if is_default and not catalog.get(slug) and (meant := nearest_mode(slug, catalog.all)):
-        return f"The default mode {quoted(slug)} does not exist{did_you_mean(meant)} Limits hold until you pick a mode."
+    if slug == UNKNOWN_MODE:
+        return "This session's mode is not known, so it has Ask's limits until you pick one."
+    if slug in (catalog.project_default, catalog.settings.default_mode):
+        mode, default = catalog.get(slug), f"The default mode {quoted(slug)}"
+        if mode and mode.unavailable:
+            return f"{default} is unavailable: {mode.unavailable.rstrip('.')}. Limits hold until you pick a mode."
+        if mode is None and (meant := nearest_mode(slug, catalog.all)):
+            return f"{default} does not exist{did_you_mean(meant)} Limits hold until you pick a mode."
     return f"{quoted(slug)} is gone. Its limits hold until you pick a mode."
 
 

@@ -42,6 +42,11 @@ class Revision(NamedTuple):
             )
         return body.removesuffix(b"\n")
 
+    @property
+    def has_later_commits(self) -> bool:
+        """Whether it holds commits that the checkout's HEAD does not."""
+        return bool(_git(self.top, "rev-list", "--ignore-missing", "-1", self.commit, "^HEAD", "--"))
+
     def changes(self) -> dict[str, str]:
         """Return each path that differs now, staged or not, with Git's letter for how: D for deleted."""
         found: dict[str, str] = {}

@@ -41,16 +41,19 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
 
 
 def _has_outgrown_default(stored: StoredSession, catalog: Catalog) -> bool:
-    """Whether a project has started a session in a mode of its own, which has since come to need trust for that."""
-    mode = catalog.get(stored.slug) if stored.picked_at is None else None
-    return mode is not None and mode.source == "project" and catalog.is_withheld_default(mode.slug)
+    """Whether a project has started a session in a mode that now needs trust for that."""
+    if stored.picked_at is not None or (mode := catalog.get(stored.slug)) is None:
+        return False
+    is_projects_choice = mode.source == "project" or mode.slug == catalog.project_default
+    return is_projects_choice and catalog.is_withheld_default(mode.slug)
 
 
 def to_store(stored: StoredSession, session: Session, catalog: Catalog) -> StoredSession:
     """Return `stored` as it should be kept. A mode that is still there refreshes its last definition."""
     if session.inherited_from and stored.slug != session.chosen:  # so that nothing widens if the parent goes
         stored = stored._replace(slug=session.chosen, last_mode=None)
-    if stored.slug == DEFAULT_MODE and catalog.certainty == "sure" and not session.fell_back_from:
+    is_settled = stored.slug == DEFAULT_MODE and catalog.certainty == "sure" and not session.fell_back_from
+    if is_settled or _has_outgrown_default(stored, catalog):
         stored = stored._replace(slug=session.chosen, last_mode=None)
     if session.fell_back_from:
         return stored._replace(fallen=True)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Report
+from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.diagnostics.wildcards import regex_of
+from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.deny import IGNORE_FILES, UNREADABLE, DenySource
 from lsp_server.model.modes import PROJECT_FILES, Mode
 from lsp_server.model.refusal import Refusal
@@ -91,8 +93,11 @@ def _mode(slug: str, files: list[_ModesFile], workspace: Workspace) -> Mode:
             return entry.mode._replace(source="project", path=f"{folder}/{name}")
     mode = next((each for each in workspace.catalog.definitions(slug) if each.source != "project"), None)
     if mode is None:
+        known = [*(each for file in files for each in file.report.modes), *BUILTINS.values()]
+        advice = did_you_mean(nearest_mode(slug, known)) or "."
         raise Refusal(
-            "unknown-mode", f"The base has no mode {quoted(slug)}, and it is neither global nor built in."
+            "unknown-mode",
+            f"The base has no mode {quoted(slug)}, and it is neither global nor built in{advice}",
         )
     if mode.path and (mode.unavailable or mode.stale):
         raise Refusal(

@@ -57,7 +57,9 @@ def test_wider_default_waits_for_trust(site, slug):
     site.run("trust", "--yes")
     assert start(site, "after") == slug and may_edit(site, "after")
     site.run("trust", "--revoke")
-    assert start(site, "revoked") == "plan"
+    assert start(site, "revoked") == start(site, "after") == "plan"
+    site.modes_file.unlink()
+    assert start(site, "after") == "plan"
 
 
 def test_yolo_is_wider_than_agent(site):
@@ -75,12 +77,36 @@ def test_trust_covers_neither_another_default_nor_a_wider_one(site):
     assert start(site, "wider") == "plan"
 
 
-def test_default_that_widens_later_takes_no_session_with_it(site):
+@pytest.mark.parametrize("slug", ["reader", "debug"])
+def test_default_that_widens_later_takes_no_session_with_it(site, slug):
     site.settings('default_mode = "plan"')
-    project(site, "reader", READER)
-    assert start(site, "default") == "reader"
-    project(site, "reader", mode("reader", "read", "edit"))
+    project(site, slug, mode(slug, "read"))
+    assert start(site, "default") == slug
+    project(site, slug, mode(slug, "read", "edit"))
     assert not may_edit(site)
+    site.project_modes()
+    assert not may_edit(site)
+
+
+def test_revoking_leaves_a_mode_that_the_user_picked(site):
+    project(site, "yolo-mode")
+    site.run("switch", "yolo-mode")
+    site.run("trust", "--revoke")
+    assert start(site, "default") == "yolo-mode"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("defaultMode: spec", "features.spec_mode"),
+        ("defaultMode: [plan]", "mode is not known"),
+        ("defaultmode: plan", 'did you mean "defaultMode"?'),
+    ],
+)
+def test_status_names_the_cause(site, text, words):
+    site.write(".roomodes", text)
+    result = site.run("status")
+    assert words in result.stdout + result.stderr and not may_edit(site)
 
 
 @pytest.mark.parametrize("default", ["Reader", ["reader"], ""])

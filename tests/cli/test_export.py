@@ -28,7 +28,7 @@ def test_each_loss_is_listed_once(site):
     site.project_modes(*(mode(slug, "read", "mcp", model="m", thinkingLevel="high") for slug in "abc"))
     site.write(".roo/rules/style.md", "Be brief.")
     losses = site.json("export", "--to", "claude")["losses"]
-    for subject in ("given model", "thinkingLevel", "every MCP server", ".roo/rules/style.md"):
+    for subject in ("given model", "thinkingLevel", "every MCP server", "only read", ".roo/rules/style.md"):
         assert sum(subject in loss for loss in losses) == 1
     assert "a, b and c: claude is not given model." in losses
 

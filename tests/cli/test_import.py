@@ -135,6 +135,34 @@ def test_project_folder_gives_every_agent_and_each_loss_once(site):
     assert site.json("import", ".")["changed"] == []
 
 
+@pytest.mark.parametrize(
+    ("path", "header", "expected"),
+    [
+        (".opencode/agents/explore.md", "model: m", {"read", "grep", "fetch"}),
+        (".opencode/agents/plan.md", "model: m", {"read", "grep", "fetch", "github"}),
+        (".kilo/agents/ask.md", "permission: {edit: ask}", {"read", "grep", "fetch", "write", "write docs"}),
+        (".claude/agents/explore.md", "model: m", EVERYTHING),
+    ],
+)
+def test_file_that_adjusts_a_built_in_agent_keeps_its_limits(site, path, header, expected):
+    site.write(path, agent(header))
+    [slug] = site.json("import", path)["imported"]
+    assert usable(site, slug) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "tool"),
+    [
+        ("tools: [read, agent]\nagents: [Researcher]", "new_task"),
+        ("tools: [edit/createFile]", "write_to_file"),
+    ],
+)
+def test_part_of_a_tool_is_withheld(site, header, tool):
+    site.write(".github/agents/a.md", agent(header))
+    assert any("A mode" in loss for loss in site.json("import", ".")["losses"])
+    assert not site.mode("a").has_tool(tool)
+
+
 def test_text_of_an_agent_stays_text(site):
     site.write(".claude/agents/a.md", agent('tools: [Read, "X\\e[2Jy"]', "groups: [edit]\n  - slug: b\n"))
     assert "\x1b" not in site.run("import", ".claude").stdout
@@ -145,6 +173,8 @@ def test_text_of_an_agent_stays_text(site):
 def test_agent_files_are_mentioned_where_they_are_found(site, command):
     site.write(".opencode/agent/a.md", agent("description: A"))
     assert "agent-modes import .opencode/agent" in site.run(command).stdout
+    site.run("import", ".opencode/agent")
+    assert "agent-modes import" not in site.run("doctor").stdout
 
 
 def test_older_pack_does_not_nest_its_rules_folder(site):

@@ -100,6 +100,21 @@ def test_in_a_worktree(site):
     assert list(found(site, cwd=other)) == ["src/app.py"]
 
 
+def test_base_that_has_moved_on_is_named_as_the_cause(site):
+    git(site.root, "branch", "work")
+    site.write("src/app.py", "landed meanwhile")
+    commit_all(site.root)
+    git(site.root, "tag", "base")
+    assert site.run("verify", "--mode", "tester", "--base", "work").stderr == ""
+    git(site.root, "checkout", "work")
+    result = site.run("verify", "--mode", "tester", "--base", "base")
+    assert result.returncode == 1 and "git merge-base" in result.stderr
+
+
+def test_misspelt_mode(site):
+    assert 'did you mean "tester"?' in site.run("verify", "--mode", "testr").stderr
+
+
 def test_formats(site):
     site.write("src/app.py", "changed")
     text, github, sarif = (

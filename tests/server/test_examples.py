@@ -65,6 +65,8 @@ ALLOWED = [
     {"read": "src/a.py"},
     {"read": ".env.example"},
     {"edit": "./tests/a.py"},
+    {"edit": "tests/"},
+    {"command": "ruff format tests/ && cp README.md tests/ && rm -r tests/old/"},
     {"command": "pytest | tail"},
     {"mcp": "github/get_issue"},
 ]
@@ -73,6 +75,9 @@ DENIED = [
     {"read": "private/notes.md"},
     {"edit": "tests/../src/a.py"},
     {"edit": "/tests/a.py"},
+    {"edit": "src/"},
+    {"command": "ruff format src/"},
+    {"command": "grep -r KEY private/"},
     {"command": "git push"},
     {"command": "cat .env"},
     {"command": "echo x > src/a.py"},

@@ -33,6 +33,11 @@ def missing_wrapper(document: Document, root: Node | None) -> Problem:
         if isinstance(pair.value, List) and (nearest(pair.name, [_KEY]) or pair.value.at(0, "slug")):
             fixes = fix(f'Change to "{_KEY}"', document.rewrite(pair.key, _KEY))
             return _problem(pair.key.span, f"No host reads {as_typed(pair.name)}{did_you_mean(_KEY)}", fixes)
+    if len(pairs) == 1 and (meant := nearest(pairs[0].name, ["defaultMode"])):
+        fixes = fix(f'Change to "{meant}"', document.rewrite(pairs[0].key, meant))
+        return _problem(
+            pairs[0].key.span, f"No host reads {as_typed(pairs[0].name)}{did_you_mean(meant)}", fixes
+        )
     wrapper = None
     if isinstance(root, List) and root.at(0, "slug"):
         wrapper = _wrapped(document, root, f'{{"{_KEY}": {{}}}}', f"{_KEY}:\n  ")

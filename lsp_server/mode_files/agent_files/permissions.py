@@ -1,7 +1,7 @@
 """Agent files that give ordered rules, of which the last that matches wins: those of opencode and Kilo."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lsp_server.mode_files.agent_files import wildcards
@@ -31,6 +31,18 @@ _OTHER_NAMES = {
 }
 _NOT_MCP = ("external_directory", "doom_loop", "plan_enter", "plan_exit")
 
+# A file that is named after a built-in agent adds its rules to that agent's.
+_ONLY_READS = {
+    "*": "deny",
+    **dict.fromkeys(("read", "grep", "glob", "list", "webfetch", "websearch"), "allow"),
+}
+_BUILT_IN_AGENTS = {
+    "plan": {"edit": "deny", "bash": "deny"},
+    "general": {"task": "deny", "todowrite": "deny"},
+    **dict.fromkeys(("ask", "explore", "orchestrator", "scout"), _ONLY_READS),
+    **{name: {"*": "deny"} for name in ("compaction", "summary", "title")},
+}
+
 
 class _Permission(NamedTuple):
     name: str  # may hold wildcards
@@ -43,6 +55,7 @@ class _Ruling(NamedTuple):
 
     base: str
     later: list[_Permission]
+    overridden: Sequence[_Permission] = ()  # those just before it, which have no effect
 
     def patterns(self, *effects: str) -> list[str]:
         return [each.pattern for each in self.later if each.effect in effects]
@@ -58,16 +71,26 @@ def is_its_form(keys: Mapping[str, Any]) -> bool:
     return "permission" in keys or "permissions" in keys or isinstance(keys.get("tools"), dict)
 
 
-def draft_from(keys: Mapping[str, Any]) -> Draft:
-    """What no rule speaks of is allowed."""
-    rules = [each._replace(name=_OTHER_NAMES.get(each.name, each.name)) for each in _permissions(keys)]
+def draft_from(keys: Mapping[str, Any], agent: str = "") -> Draft:
+    """What no rule speaks of is allowed. `agent` is the name by which the other program knows it."""
     draft = Draft()
+    rules = [_Permission(name, "*", effect) for name, effect in _BUILT_IN_AGENTS.get(agent, {}).items()]
+    if rules:
+        draft.losses.append(
+            "It has the name of a built-in agent of its program, so it starts from that one's limits"
+        )
+    rules += [each._replace(name=_OTHER_NAMES.get(each.name, each.name)) for each in _permissions(keys)]
     for tool, names in _UNASKED.items():
         _grant_unasked(draft, tool, [_ruling(rules, name) for name in names])
     _grant_reading(draft, _ruling(rules, "read"))
     _grant_editing(draft, _ruling(rules, "edit"))
     _grant_shell(draft, _ruling(rules, "bash"))
     _grant_mcp(draft, rules)
+    for name in ("read", "edit", "bash"):
+        if _ruling(rules, name).overridden:
+            draft.losses.append(
+                f'Under {name}, the last rule that matches wins, so those before "*" do nothing'
+            )
     switches = keys.get("tools")
     for name, tool in (("write", "write_to_file"), ("edit", "edit_file"), ("patch", "apply_patch")):
         # Older versions tell these apart.
@@ -122,7 +145,7 @@ def _ruling(rules: list[_Permission], name: str) -> _Ruling:
     ruling = _Ruling("allow", [])
     for rule in rules:
         if wildcards.matches(rule.name, name) and rule.pattern in ("*", "**"):
-            ruling = _Ruling(rule.effect, [])
+            ruling = _Ruling(rule.effect, [], overridden=ruling.later)
         elif wildcards.matches(rule.name, name):
             ruling.later.append(rule)
     return ruling
@@ -177,7 +200,7 @@ def _grant_shell(draft: Draft, ruling: _Ruling) -> None:
                 draft.allowed_commands.append(prefix)
             else:
                 draft.losses.append(
-                    f"Commands are allowed by their first words, so {quoted(pattern)} is withheld"
+                    f"allowedCommands lets any words follow an entry, so {quoted(pattern)} is withheld"
                 )
     for pattern in ruling.patterns("deny"):
         entry = wildcards.denied_command(pattern)

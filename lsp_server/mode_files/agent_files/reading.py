@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, count
 from typing import Any
@@ -17,7 +17,7 @@ from lsp_server.mode_files.agent_files.front_matter import AgentFile
 from lsp_server.mode_files.losses import Losses
 from lsp_server.mode_files.packs import Incoming
 from lsp_server.model import limits
-from lsp_server.model.builtins import PROTECTED
+from lsp_server.model.builtins import BUILTINS, PROTECTED
 from lsp_server.model.decoding import decode
 from lsp_server.model.deny import EVERY_COMMAND
 from lsp_server.model.modes import Mode
@@ -41,10 +41,13 @@ _UNDERSTOOD = {"name", "description", "model", "color", "mode", *permissions.KEY
 _SHORT_DESCRIPTION = 120  # characters. A longer one says when to use the agent
 
 
-def advice(root: str) -> Iterator[str]:
-    """Tell of each folder of a project that holds agent files."""
+def advice(root: str, modes: Iterable[Mode]) -> Iterator[str]:
+    """Tell of each folder of a project that holds agent files, other than those named after one of its modes."""
+    slugs = {mode.slug for mode in modes if mode.path}
     for folder in _FOLDERS:
-        if paths := _markdown_under(os.path.join(root, folder)):
+        if paths := [
+            path for path in _markdown_under(os.path.join(root, folder)) if _stem(path) not in slugs
+        ]:
             found = f"{folder} has {counted(len(paths), 'agent file')}"
             yield f"{found}. To make modes of such files, run: agent-modes import {folder}"
 
@@ -111,15 +114,15 @@ def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list
     entry = {"slug": slug, "name": name, **_texts(file, name), **grants}
     rewriting.validated(entry, checker())
     unknown = [f"{quoted(key)} is not imported" for key in file.keys if key not in _UNDERSTOOD]
-    return entry, [*draft.losses, *_about_readers(grants), *unknown]
+    return entry, [*draft.losses, *_about_commands(grants), *unknown]
 
 
 def _draft(file: AgentFile, path: str) -> Draft:
     if file.header is None:
         return Draft(losses=["With no front matter to say which tools it may use, the mode has none"])
     read = _reader_by_folder(path)
-    if permissions.is_its_form(file.keys):
-        draft = permissions.draft_from(file.keys)
+    if permissions.is_its_form(file.keys) or read is permissions.draft_from:
+        draft = permissions.draft_from(file.keys, agent=file.text("name") or _stem(path))
     elif read:
         draft = read(file.keys)
     else:
@@ -151,16 +154,17 @@ def _free_slug(name: str, path: str, taken: Mapping[str, object], losses: list[s
     slug = next(each for each in slugs if each not in taken and each not in PROTECTED)
     if slug != stem:
         losses.append(f"A built-in mode or another file has the slug {quoted(stem)}")
+    elif slug in BUILTINS:
+        losses.append("It replaces the built-in mode of that name")
     return slug
 
 
-def _about_readers(grants: Mapping[str, Any]) -> list[str]:
-    """A mode that may read also runs the commands that only read, unless `deny.command` stops them."""
+def _about_commands(grants: Mapping[str, Any]) -> Iterator[str]:
+    """Here a mode's rights to read and to edit also bear on its commands."""
     mode = Mode.from_definition({"slug": "", "name": "", **grants})
     if EVERY_COMMAND in mode.deny.command:
-        return [
-            'With no shell, deny.command stops even "cat". Codex reads only by command, so for it remove that'
-        ]
-    if mode.allowed_commands is not None and mode.has_tool("read_file"):
-        return ["Commands that only read are allowed as well as those listed"]
-    return []
+        yield 'It has no shell, so deny.command is "*". Remove that for Codex, which reads files only by command'
+    elif mode.allowed_commands is not None and mode.has_tool("read_file"):
+        yield "Commands that only read are allowed as well as those listed"
+    if mode.has_tool("execute_command") and (mode.file_regex or not mode.edits):
+        yield "A command is denied if it evidently writes a file that the mode may not edit"

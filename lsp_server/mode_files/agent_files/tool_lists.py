@@ -10,7 +10,7 @@ from lsp_server.model.words import quoted
 
 ALLOWING = ("tools", "allowed-tools", "allowedTools")
 DISALLOWING = ("disallowedTools", "disallowed-tools")
-KEYS = (*ALLOWING, *DISALLOWING, "permissionMode", "hooks", "kind")
+KEYS = (*ALLOWING, *DISALLOWING, "permissionMode", "hooks", "kind", "agents")
 
 _NAME_AND_SCOPE = re.compile(r"([^\s,()]+)(?:\s*\((.*?)\)(?=[\s,]|$))?")
 _CHANGING = {*EDITORS, SHELL, MCP}
@@ -171,6 +171,12 @@ def _as_wildcard(scope: str | None) -> str:
 
 
 def _keep_other_limits(draft: Draft, keys: Mapping[str, Any], vocabulary: Vocabulary) -> None:
+    if keys.get("agents") not in (None, "*", ["*"]):
+        draft.withhold({"new_task"}, "A mode cannot name the subagents that it may start, so it starts none")
+    if vocabulary is VSCODE and "edit_file" not in draft.tools:
+        draft.withhold(
+            {"write_to_file"}, "A mode that creates files can also replace them, so that is withheld"
+        )
     if keys.get("kind") == "remote":
         draft.withhold(COMMON, "A remote agent has no tool on this machine, so the mode has none")
     if (permission_mode := keys.get("permissionMode")) in ("plan", "dontAsk"):
