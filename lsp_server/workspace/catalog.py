@@ -15,6 +15,7 @@ from lsp_server.store.database import Database
 from lsp_server.system import disk
 from lsp_server.workspace.sources import Sources
 
+_FEW = 10
 _NAMED_AT_MOST = 30
 
 
@@ -69,11 +70,10 @@ class Catalog:
         declared |= {slug: self._builtin(slug) for slug in builtins.BUILTINS if slug not in declared}
         return [self.effective(mode) for mode in declared.values()]
 
-    def first(self, count: int) -> list[Mode]:
-        """Return the first so many modes of each file, and then the built-ins."""
-        slugs = [
-            entry.slug for _, file in self._files for entry in files.entries(self._database, file, count)
-        ]
+    @cached_property
+    def first_few(self) -> list[Mode]:
+        """The first modes of each file, and then the built-ins: those that a denial may suggest."""
+        slugs = [entry.slug for _, file in self._files for entry in files.entries(self._database, file, _FEW)]
         return [mode for slug in dict.fromkeys([*slugs, *builtins.BUILTINS]) if (mode := self.get(slug))]
 
     @property

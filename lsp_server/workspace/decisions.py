@@ -27,8 +27,6 @@ from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.timeouts import tool_basis
 from lsp_server.workspace.workspace import Workspace
 
-_ALTERNATIVES_TRIED = 10  # from each modes file
-
 
 class AvailableTool(NamedTuple):
     name: str
@@ -178,7 +176,7 @@ def _ceiling_note(session: Session) -> str | None:
 def _alternative(catalog: Catalog, session: Session, call: Call, context: Context) -> str:
     """Name the narrowest mode that would allow a call."""
     narrowest: tuple[Mode, ...] = ()
-    for mode in catalog.first(_ALTERNATIVES_TRIED):
+    for mode in catalog.first_few:
         if not mode.listed or mode.unavailable or mode.slug == session.chosen:
             continue
         deciders = with_ceiling(mode)
