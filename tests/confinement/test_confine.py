@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -230,7 +231,9 @@ def test_a_reader_that_leaves_ends_the_command(project):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_reaches_the_command(project, number):
     script = "echo $$; exec sleep 600"
-    process = project.spawn("confine", "--", "sh", "-c", script)
+    # A test run that a script put in the background ignores SIGINT, and its children would too.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = project.spawn("confine", "--", "sh", "-c", script, preexec_fn=heeding)
     status = f"/proc/{int(process.stdout.readline())}/cmdline"
     process.send_signal(number)
     assert process.wait(PATIENCE) == -number

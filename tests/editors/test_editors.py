@@ -173,7 +173,7 @@ def test_vscode_chat_gets_our_mcp_server(site):
     shows(code.prompt, "By tool")
     code.answer(True)
     shows(code.text, "Tool said")
-    assert slug(site) == "chat"
+    assert slug(site) == "chat", code.text()
 
 
 def test_vscode_commands_and_tool(site):

@@ -21,8 +21,10 @@ def unknown_key(entry: Entry) -> Iterator[Problem]:
 
 
 def unknown_top_keys(document: Document, root: Map) -> Iterator[Problem]:
+    seen = set(document.schema.file_keys)  # a repeat is reported as a duplicate
     for at, pair in enumerate(root.pairs):
-        if pair.name not in document.schema.file_keys and not is_misspelt_deny(pair):
+        if pair.name not in seen and not is_misspelt_deny(pair):
+            seen.add(pair.name)
             yield _ignored(document, root, at, nearest(pair.name, document.schema.file_keys))
 
 
