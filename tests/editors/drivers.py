@@ -271,6 +271,8 @@ class VSCode:
         return self.view(view).locator(".monaco-list-row", has_text=text).first
 
     def use(self, view, text, button):
+        self.row(view, text).wait_for()
+        time.sleep(1)  # a view that has just opened or changed may be drawn again, and lose the click
         self.row(view, text).hover()
         self.row(view, text).get_by_role("button", name=button, exact=True).click()
 

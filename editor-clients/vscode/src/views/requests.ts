@@ -20,14 +20,19 @@ export function requestsView(server: Server): Tree<Approval> {
       tree.redraw(clock);
     }
   });
-  tree.onDidLoad(([first]) => {
-    tree.setBadge(server.approvals.size, `${counted(server.approvals.size, "request")} waiting`);
-    // VS Code shows a row's buttons only while it is selected or under the pointer.
+  let first: Row<Approval> | undefined;
+  // VS Code shows a row's buttons only while it is selected or under the pointer.
+  const selectFirst = () => {
     if (first && tree.view.visible && !server.approvals.has(tree.view.selection[0]?.id ?? "")) {
       tree.view.reveal(first).then(undefined, () => undefined); // it may have ended meanwhile
     }
+  };
+  tree.onDidLoad((rows) => {
+    tree.setBadge(server.approvals.size, `${counted(server.approvals.size, "request")} waiting`);
+    first = rows[0];
+    selectFirst();
   });
-  tree.reloadOn(tree.view.onDidChangeVisibility);
+  tree.view.onDidChangeVisibility(selectFirst); // loading again could swallow the user's first click
   return tree;
 }
 
