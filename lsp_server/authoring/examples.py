@@ -73,7 +73,7 @@ def _decided(mode: Mode, shared: Sequence[DenySource], key: DenyKey, text: str, 
     folders = [word for word in _WORD.findall(text) if word.endswith("/")]
     calls = {
         "read": Call("read_file", (text,)),
-        "edit": change_of(f"{text}any" if text.endswith("/") else text, [mode]),
+        "edit": change_of(text, [mode]),
         "command": Call("execute_command", command=text),
         "mcp": Call("use_mcp_tool", server=server, mcp_tool=tool),
     }

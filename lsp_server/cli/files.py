@@ -106,12 +106,8 @@ def import_(workspace: Workspace, arguments: Namespace) -> int:
         print(without_controls("\n".join(change.diff() for change in changes)) or "Nothing would change.")
     else:
         skipped = f" Skipped {series(conflicts)}." if conflicts and arguments.on_conflict == "skip" else ""
-        done = (
-            f"Imported {counted(len(imported), 'mode')}: {series(imported)}."
-            if imported
-            else "Nothing is new."
-        )
-        print(done + skipped)
+        names = f": {series(imported)}" if imported else ""
+        print(f"Imported {counted(len(imported), 'mode')}{names}.{skipped}")
     if losses and not (arguments.json or is_refused):
         print(without_controls("\n".join(losses)))
     return NO if is_refused else YES

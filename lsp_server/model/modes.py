@@ -13,9 +13,10 @@ PRECEDENCE: tuple[Source, ...] = ("project", "global", "builtin")
 
 # The first of each that exists is the one that is read.
 PROJECT_FILES = (".roomodes", ".kilocodemodes")
+GLOBAL_FILES = ("custom_modes.yaml", "custom_modes.json")
+
 # Stands for a slug that was lost with a damaged store, or that cannot be read. No file can define it.
 UNKNOWN_MODE = "(unknown)"
-GLOBAL_FILES = ("custom_modes.yaml", "custom_modes.json")
 
 
 class Group(NamedTuple):

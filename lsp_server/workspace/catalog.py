@@ -15,7 +15,7 @@ from lsp_server.store.database import Database
 from lsp_server.system import disk
 from lsp_server.workspace.sources import Sources
 
-_FEW = 10
+_FEW = 10  # modes of each file
 _NAMED_AT_MOST = 30
 
 
@@ -175,6 +175,14 @@ class Catalog:
         return (
             mode is not None and self.exceeds_own_default(mode) and not self.is_trusted(self.as_default(slug))
         )
+
+    def has_been_default(self, slug: str) -> bool:
+        """Whether the project names a mode as its default, or was ever trusted to."""
+        return slug == self.project_default or f"default:{slug}" in self._ever_trusted
+
+    @cached_property
+    def _ever_trusted(self) -> list[str]:
+        return choices.slugs(self._database, "trust", self._root)
 
     def as_default(self, slug: str) -> Mode:
         """Return a mode as it is declared, under the name by which it is trusted as the project's default."""

@@ -44,7 +44,7 @@ def _has_outgrown_default(stored: StoredSession, catalog: Catalog) -> bool:
     """Whether a project has started a session in a mode that now needs trust for that."""
     if stored.picked_at is not None or (mode := catalog.get(stored.slug)) is None:
         return False
-    is_projects_choice = mode.source == "project" or mode.slug == catalog.project_default
+    is_projects_choice = mode.source == "project" or catalog.has_been_default(mode.slug)
     return is_projects_choice and catalog.is_withheld_default(mode.slug)
 
 

@@ -88,6 +88,16 @@ def test_default_that_widens_later_takes_no_session_with_it(site, slug):
     assert not may_edit(site)
 
 
+@pytest.mark.parametrize("later", ["defaultMode: chat", "customModes: []"])
+def test_revoking_ends_a_default_that_the_file_no_longer_names(site, later):
+    project(site, "yolo-mode")
+    site.run("trust", "--yes")
+    assert start(site, "default") == "yolo-mode"
+    site.write(".roomodes", later)
+    site.run("trust", "--revoke")
+    assert start(site, "default") == "agent"
+
+
 def test_revoking_leaves_a_mode_that_the_user_picked(site):
     project(site, "yolo-mode")
     site.run("switch", "yolo-mode")

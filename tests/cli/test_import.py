@@ -139,6 +139,7 @@ def test_project_folder_gives_every_agent_and_each_loss_once(site):
     ("path", "header", "expected"),
     [
         (".opencode/agents/explore.md", "model: m", {"read", "grep", "fetch"}),
+        (".opencode/agents/explore.md", "name: Explorer", {"read", "grep", "fetch"}),
         (".opencode/agents/plan.md", "model: m", {"read", "grep", "fetch", "github"}),
         (".kilo/agents/ask.md", "permission: {edit: ask}", {"read", "grep", "fetch", "write", "write docs"}),
         (".claude/agents/explore.md", "model: m", EVERYTHING),

@@ -64,6 +64,9 @@ def _example(document: Document, item: Node, *, is_denied: bool) -> Example | Pr
         return Problem("invalid-value", pair.key.span, summary, fixes=fixes, tolerated=True)
     if not (text and text.strip()):
         return Problem("invalid-value", span, f'"{key}" must be followed by text', tolerated=True)
+    if key == "edit" and text.endswith("/"):
+        summary = "Name a file in this folder, since a mode may allow some of its files and deny others"
+        return Problem("invalid-value", span, summary, tolerated=True)
     server, _, tool = text.partition("/")
     if key == "mcp" and not (server and tool):
         return Problem(

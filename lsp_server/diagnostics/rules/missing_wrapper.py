@@ -6,7 +6,7 @@ from lsp_server.diagnostics.rules.stray_text import stray_text
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.syntax.edits import Edit, insertion
 from lsp_server.syntax.lines import column, line_break
-from lsp_server.syntax.tree import List, Map, Node, Span
+from lsp_server.syntax.tree import List, Map, Node, Pair, Span
 
 _KEY = "customModes"
 
@@ -31,19 +31,20 @@ def missing_wrapper(document: Document, root: Node | None) -> Problem:
     pairs = root.pairs if isinstance(root, Map) else []
     for pair in pairs:
         if isinstance(pair.value, List) and (nearest(pair.name, [_KEY]) or pair.value.at(0, "slug")):
-            fixes = fix(f'Change to "{_KEY}"', document.rewrite(pair.key, _KEY))
-            return _problem(pair.key.span, f"No host reads {as_typed(pair.name)}{did_you_mean(_KEY)}", fixes)
-    if len(pairs) == 1 and (meant := nearest(pairs[0].name, ["defaultMode"])):
-        fixes = fix(f'Change to "{meant}"', document.rewrite(pairs[0].key, meant))
-        return _problem(
-            pairs[0].key.span, f"No host reads {as_typed(pairs[0].name)}{did_you_mean(meant)}", fixes
-        )
+            return _misspelt(document, pair, _KEY)
+    if len(pairs) == 1 and nearest(pairs[0].name, ["defaultMode"]):
+        return _misspelt(document, pairs[0], "defaultMode")
     wrapper = None
     if isinstance(root, List) and root.at(0, "slug"):
         wrapper = _wrapped(document, root, f'{{"{_KEY}": {{}}}}', f"{_KEY}:\n  ")
     elif root.at("slug"):
         wrapper = _wrapped(document, root, f'{{"{_KEY}": [{{}}]}}', f"{_KEY}:\n  - ")
     return _problem(document.headline(root), summary, fix(f'Put it under "{_KEY}"', wrapper))
+
+
+def _misspelt(document: Document, pair: Pair, meant: str) -> Problem:
+    fixes = fix(f'Change to "{meant}"', document.rewrite(pair.key, meant))
+    return _problem(pair.key.span, f"No host reads {as_typed(pair.name)}{did_you_mean(meant)}", fixes)
 
 
 def _problem(span: Span, summary: str, fixes: tuple[Fix, ...]) -> Problem:

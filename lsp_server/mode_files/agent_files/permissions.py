@@ -71,10 +71,11 @@ def is_its_form(keys: Mapping[str, Any]) -> bool:
     return "permission" in keys or "permissions" in keys or isinstance(keys.get("tools"), dict)
 
 
-def draft_from(keys: Mapping[str, Any], agent: str = "") -> Draft:
-    """What no rule speaks of is allowed. `agent` is the name by which the other program knows it."""
+def draft_from(keys: Mapping[str, Any], known_as: Sequence[str] = ()) -> Draft:
+    """What no rule speaks of is allowed. `known_as` are the names that the other program may give the agent."""
     draft = Draft()
-    rules = [_Permission(name, "*", effect) for name, effect in _BUILT_IN_AGENTS.get(agent, {}).items()]
+    built_in = next((_BUILT_IN_AGENTS[name] for name in known_as if name in _BUILT_IN_AGENTS), {})
+    rules = [_Permission(name, "*", effect) for name, effect in built_in.items()]
     if rules:
         draft.losses.append(
             "It has the name of a built-in agent of its program, so it starts from that one's limits"

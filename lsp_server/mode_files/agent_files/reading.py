@@ -45,10 +45,9 @@ def advice(root: str, modes: Iterable[Mode]) -> Iterator[str]:
     """Tell of each folder of a project that holds agent files, other than those named after one of its modes."""
     slugs = {mode.slug for mode in modes if mode.path}
     for folder in _FOLDERS:
-        if paths := [
-            path for path in _markdown_under(os.path.join(root, folder)) if _stem(path) not in slugs
-        ]:
-            found = f"{folder} has {counted(len(paths), 'agent file')}"
+        paths = _markdown_under(os.path.join(root, folder))
+        if new := [path for path in paths if _stem(path) not in slugs]:
+            found = f"{folder} has {counted(len(new), 'agent file')}"
             yield f"{found}. To make modes of such files, run: agent-modes import {folder}"
 
 
@@ -122,7 +121,7 @@ def _draft(file: AgentFile, path: str) -> Draft:
         return Draft(losses=["With no front matter to say which tools it may use, the mode has none"])
     read = _reader_by_folder(path)
     if permissions.is_its_form(file.keys) or read is permissions.draft_from:
-        draft = permissions.draft_from(file.keys, agent=file.text("name") or _stem(path))
+        draft = permissions.draft_from(file.keys, known_as=[_stem(path), file.text("name")])
     elif read:
         draft = read(file.keys)
     else:
