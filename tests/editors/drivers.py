@@ -270,6 +270,10 @@ class VSCode:
     def row(self, view, text):
         return self.view(view).locator(".monaco-list-row", has_text=text).first
 
+    def open_row(self, view, text, until):
+        """Click a row until a text shows. A view that is being drawn again can lose a click."""
+        eventually(lambda: until in self.text() or self.row(view, text).click() or time.sleep(2), self.text)
+
     def use(self, view, text, button):
         self.row(view, text).wait_for()
         time.sleep(1)  # a view that has just opened or changed may be drawn again, and lose the click

@@ -76,8 +76,7 @@ def test_vscode_previews_trust_and_a_call(site):
     shows(code.mode, "untrusted")
 
     asker = ask_to_write(site, ".roomodes", "the_new_line")
-    code.row("Requests", "Show the diff").click()
-    shows(code.text, "+the_new_line")
+    code.open_row("Requests", "Show the diff", until="+the_new_line")
     code.answer(False)
     assert asker.result() == "deny"
     shows(code.text, "+the_new_line", present=False)
@@ -153,7 +152,7 @@ def test_vscode_run_from_start_to_apply(site, runs):
     code.pick(None, "Source")
     code.titled("Start From What?")
     code.pick(None, "The last commit")
-    code.row("Runs", "src/app.py").click()
+    code.open_row("Runs", "src/app.py", until="original")
     shows(lambda: " ".join(code.page.locator(".monaco-diff-editor").all_inner_texts()), "original")
     assert [run["mode"] for run in site.json("run", "list")["runs"]] == ["source"]
     code.use("Runs", "finished", "Apply")
