@@ -261,7 +261,7 @@ def _run_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
         ("diff", "diff", "print a run's changes"),
         ("apply", "apply", "make a run's changes in your files"),
         ("pr", "pull_request", "push a run's branch, and open a pull request"),
-        ("archive", "archive", "remove a run's worktree, keeping its work on its branch"),
+        ("archive", "archive", "remove a run's worktree, keeping its work and its ignored files"),
     ):
         each = command(name, f"runs:{function}", help)
         each.add_argument("id", metavar="RUN", help="its id or name")

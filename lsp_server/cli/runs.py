@@ -10,7 +10,7 @@ from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table, styled
 from lsp_server.model.runs import Run
-from lsp_server.model.words import counted, one_line, without_controls
+from lsp_server.model.words import one_line, without_controls
 from lsp_server.protocol import messages, views
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.workspace.process import POLL_SECONDS
@@ -94,10 +94,8 @@ def diff(workspace: Workspace, arguments: Namespace) -> int:
 
 @in_workspace
 def apply(workspace: Workspace, arguments: Namespace) -> int:
-    tree, paths = asyncio.run(results.unapplied(workspace, arguments.id))
-    run = asyncio.run(results.apply(workspace, arguments.id, tree, allow_protected=arguments.allow_protected))
-    done = f"Applied the changes to {counted(len(paths), 'file')}." if paths else "There is nothing to apply."
-    return _print_run(workspace, run, arguments, done)
+    outcome = asyncio.run(results.apply(workspace, arguments.id, allow_protected=arguments.allow_protected))
+    return _print_run(workspace, outcome.run, arguments, outcome.message)
 
 
 @in_workspace
@@ -110,8 +108,8 @@ def pull_request(workspace: Workspace, arguments: Namespace) -> int:
 
 @in_workspace
 def archive(workspace: Workspace, arguments: Namespace) -> int:
-    run = asyncio.run(results.archive(workspace, arguments.id))
-    return _print_run(workspace, run, arguments, f"Run {run.id} is archived. Its work is on {run.branch}.")
+    outcome = asyncio.run(results.archive(workspace, arguments.id))
+    return _print_run(workspace, outcome.run, arguments, outcome.message)
 
 
 @in_workspace

@@ -34,6 +34,7 @@ class Run(NamedTuple):
     must_pause: bool = False
     conversation: str | None = None  # the agent's id for it
     pull_request: str | None = None
+    has_new_work: bool = False  # it has been prompted since all of its work was applied
 
     @property
     def session(self) -> str:
@@ -41,7 +42,8 @@ class Run(NamedTuple):
 
     @property
     def was_applied(self) -> bool:
-        return self.applied != self.start
+        """Whether the user's files have received all of its work."""
+        return self.applied != self.start and not self.has_new_work
 
     @property
     def notice(self) -> str | None:

@@ -50,9 +50,9 @@ REQUESTS = {
     "modes/runs/diff": Signature(params.RunParams, results.DiffView),
     "modes/runs/files": Signature(params.RunParams, results.RunFilesView),
     "modes/runs/file": Signature(params.RunFileParams, results.VersionsView),
-    "modes/runs/apply": Signature(params.TakeRunParams, results.RunView),
+    "modes/runs/apply": Signature(params.TakeRunParams, results.RunOutcomeView),
     "modes/runs/pr": Signature(params.TakeRunParams, results.RunView),
-    "modes/runs/archive": Signature(params.RunParams, results.RunView),
+    "modes/runs/archive": Signature(params.RunParams, results.RunOutcomeView),
 }
 
 NOTIFICATIONS: dict[str, type] = {

@@ -284,6 +284,10 @@ class RunView(TypedDict):
     wasApplied: bool
 
 
+class RunOutcomeView(RunView):
+    message: str
+
+
 class RunsView(TypedDict):
     runs: list[RunView]
 

@@ -26,8 +26,8 @@ from lsp_server.workspace.workspace import Workspace
 _NAMED_AT_MOST = 10
 
 
-async def apply(workspace: Workspace, run: Run, tree: str, vet: Callable[[list[str]], None]) -> None:
-    """Bring the user's files from the run's `applied` tree to `tree`.
+async def apply(workspace: Workspace, run: Run, tree: str, vet: Callable[[list[str]], None]) -> int:
+    """Bring the user's files from the run's `applied` tree to `tree`, and return how many that changed.
 
     `vet` is given the path of each file that is about to be written, and may refuse.
     """
@@ -45,6 +45,7 @@ async def apply(workspace: Workspace, run: Run, tree: str, vet: Callable[[list[s
                     raise Refusal("write-failed", f"Nothing was applied: {error}.") from error
                 raise
             await _commit(workspace, run, Journal(run.id, tree, user.folder, copies, steps), merge.result)
+    return len({step.path for step in steps if step.before.digest or step.after.digest})
 
 
 def recover(process: Process) -> str | None:

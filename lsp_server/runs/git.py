@@ -130,6 +130,21 @@ class Checkout(NamedTuple):
         fields = (await self.ask(*_DIFF, "--name-status", "-z", before, after)).split("\0")
         return dict(zip(fields[1::2], fields[::2], strict=False))
 
+    async def written_since(self, tip: str, *known: str) -> list[str]:
+        """Each path that some commit up to `tip` adds or changes. `known` names the commits to leave out."""
+        commits = await self.output("rev-list", "--ignore-missing", tip, "--not", *known, "--")
+        options = ("--stdin", "--root", "-c", "--no-commit-id", "--diff-filter=d", "--name-only", "-z")
+        names = os.fsdecode(await self.output(*_DIFF, *options, input=commits))
+        return sorted(set(names.split("\0")) - {""})
+
+    async def stored_whole(self) -> set[str]:
+        """The tracked files, except those of which a clean filter may hide a part, such as a notebook's output."""
+        listing = await self.ask("ls-files", "--recurse-submodules", "-z")
+        query = ("check-attr", "--stdin", "-z", "filter")
+        fields = os.fsdecode(await self.output(*query, input=os.fsencode(listing))).split("\0")
+        filters = zip(fields[::3], fields[2::3], strict=False)
+        return {path for path, name in filters if name in ("unspecified", "unset", "lfs")}
+
     async def renames(self, before: str, after: str) -> dict[str, str]:
         """The new path of each file that was moved, by its old one."""
         options = ("--find-renames", "--no-rename-empty", "--diff-filter=R", "--name-status", "-z")

@@ -130,6 +130,7 @@ async def follow_up(workspace: Workspace, key: str, prompt: str | None) -> Run:
         agent_named(state.catalog.settings, run.agent)
         if not os.path.isdir(run.folder):
             raise Refusal("run-state", f"Run {run.id} is {run.status}, and its worktree is gone.")
+        run = run._replace(has_new_work=True)
         if prompt:
             run = run._replace(prompts=[*run.prompts, prompt])
         if run.supervisor:

@@ -1,17 +1,19 @@
 """Taking a run's work: as a diff, into the user's files, or as a pull request. And putting the run away."""
 
+import asyncio
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from lsp_server.model import limits
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
-from lsp_server.model.words import quoted, series
-from lsp_server.policy.calls import Decision, change_of
+from lsp_server.model.sessions import Session
+from lsp_server.model.words import counted, quoted, series
+from lsp_server.policy.calls import Call, Decision, change_of
 from lsp_server.policy.decide import strictest
-from lsp_server.runs import applying, git, lifecycle, transcript
+from lsp_server.runs import applying, git, leftovers, lifecycle, transcript
 from lsp_server.runs.git import Checkout
 from lsp_server.system import programs
 from lsp_server.system.paths import with_slashes
@@ -23,6 +25,11 @@ class ChangedFile(NamedTuple):
     path: str  # from the workspace root
     how: str  # Git's letter
     decision: Decision  # under the run's mode
+
+
+class Outcome(NamedTuple):
+    run: Run
+    message: str  # what was done, for the user
 
 
 def _checkout(run: Run) -> Checkout:
@@ -101,13 +108,12 @@ async def unapplied(workspace: Workspace, key: str) -> tuple[str, list[str]]:
 
 async def apply(
     workspace: Workspace, key: str, tree: str | None = None, *, allow_protected: bool = False
-) -> Run:
-    """The changes since the last apply. `tree` is the snapshot to take, if one was reviewed."""
+) -> Outcome:
+    """Apply the changes since the last apply. `tree` is the snapshot to take, if one was reviewed."""
     with _holding(workspace, key) as run:
-        tree = tree or await _work(run)
+        latest = await _work(run)
+        tree = tree or latest
         changes = await _changes(run, run.applied, tree)
-        if not changes:
-            return run
 
         def vet(paths: list[str]) -> None:
             """An edit follows a file that the user has moved, so it can land on another path."""
@@ -115,10 +121,19 @@ async def apply(
             others = {path: "M" for path in landed if path not in changes}
             _hold_to_mode(workspace, run, others, allow_protected=allow_protected)
 
-        _hold_to_mode(workspace, run, changes, allow_protected=allow_protected)
-        await _checkout(run).save(run.branch, tree, lifecycle.title(run))  # so that Git keeps the tree
-        await applying.apply(workspace, run, tree, vet)
-    return lifecycle.find(workspace, run.id)
+        if changes:
+            _hold_to_mode(workspace, run, changes, allow_protected=allow_protected)
+            await _checkout(run).save(run.branch, tree, lifecycle.title(run))  # so that Git keeps the tree
+            if written := await applying.apply(workspace, run, tree, vet):
+                message = f"Applied the changes to {counted(written, 'file')}."
+            else:
+                message = "There is nothing to apply: your files already have the run's changes."
+        elif run.applied == run.start:
+            message = "There is nothing to apply: the run has changed no file."
+        else:
+            message = f"There is nothing to apply since the last time. That work is also on {run.branch}."
+        _update(workspace, run, has_new_work=tree != latest)
+    return Outcome(lifecycle.find(workspace, run.id), message)
 
 
 async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool = False) -> Run:
@@ -130,8 +145,10 @@ async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool 
         remotes = (await main.ask("remote")).split()
         if not remotes or not programs.find("gh"):
             raise Refusal("run-failed", "A pull request needs a Git remote, and GitHub's gh program.")
-        await _checkout(run).save(run.branch, tree, lifecycle.title(run))
-        await main.ask("push", "origin" if "origin" in remotes else remotes[0], f"refs/heads/{run.branch}")
+        remote = "origin" if "origin" in remotes else remotes[0]
+        commit = await _checkout(run).save(run.branch, tree, lifecycle.title(run))
+        _refuse_denied_files(workspace, run, await main.written_since(commit, "HEAD", f"--remotes={remote}"))
+        await main.ask("push", remote, f"refs/heads/{run.branch}")
         if run.pull_request:
             return run
         options = f"--head={run.branch}", f"--title={lifecycle.title(run)}", "--body-file=-"
@@ -140,24 +157,49 @@ async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool 
         return _update(workspace, run, pull_request=said.decode(errors="replace").strip())
 
 
-async def archive(workspace: Workspace, key: str) -> Run:
-    """Remove the worktree. Its work is committed first, and stays on the branch."""
+async def archive(workspace: Workspace, key: str) -> Outcome:
+    """Remove the worktree. Its work is committed first, and what Git does not take is kept beside it."""
     with _holding(workspace, key) as run:
-        checkout = _checkout(run)
+        checkout, kept = _checkout(run), transcript.path_beside(run, "kept")
         if os.path.isdir(run.worktree):
             await checkout.save(run.branch, await _work(run), lifecycle.title(run))
+            await asyncio.to_thread(leftovers.move, run.worktree, await checkout.stored_whole(), kept)
+            message = f"Run {run.id} is archived. Its work is on {run.branch}."
+        else:
+            message = f"Run {run.id} is archived. Its worktree was gone, so {run.branch} may lack some work."
+        if os.path.isdir(kept):
+            message += f" Files that Git ignores or filters are in {kept}."
         lifecycle.remove_worktree(run)
+        with suppress(FileNotFoundError):  # the user may have deleted the run's whole folder
+            transcript.add(run, "note", message)
         run = _update(workspace, run, status="archived")
         workspace.end_session(run.session)
-        return run
+        return Outcome(run, message)
 
 
 async def _changes(run: Run, before: str, after: str) -> dict[str, str]:
-    """By path from the workspace root, with a leading `./` so that `~` is only a name."""
-    return {
-        os.path.join(os.curdir, os.path.relpath(os.path.join(run.worktree, path), run.folder)): how
-        for path, how in (await _checkout(run).changes(before, after)).items()
-    }
+    changes = await _checkout(run).changes(before, after)
+    return {_from_workspace(run, path): how for path, how in changes.items()}
+
+
+def _from_workspace(run: Run, path: str) -> str:
+    """Convert Git's path to one from the workspace root, with a leading `./` so that `~` is only a name."""
+    return os.path.join(os.curdir, os.path.relpath(os.path.join(run.worktree, path), run.folder))
+
+
+def _refuse_denied_files(workspace: Workspace, run: Run, pushed: Iterable[str]) -> None:
+    """Refuse to publish a file that a `deny` list closes to reading, whoever put it on the branch."""
+    views, denied = _views(workspace, run), []
+    for path in pushed:
+        call = Call("read_file", (_from_workspace(run, path),))
+        if any(decisions.check(workspace, view, call).rule == "denied" for view in views):
+            denied.append(quoted(path))
+    if denied:
+        message = (
+            f"Nothing was pushed, because the commits of {run.branch} hold {series(denied[:10])}, "
+            "which a deny list closes. Apply the run instead, and commit what you want to publish."
+        )
+        raise Refusal("mode-breach", message)
 
 
 def _hold_to_mode(
@@ -178,14 +220,16 @@ def _hold_to_mode(
 
 
 def _decided(workspace: Workspace, run: Run, changes: Mapping[str, str]) -> dict[str, Decision]:
-    session = workspace.session(run.session)
-    # In a folder that does not exist, paths count by their names. Among the user's files, by where they lead.
-    views = [
-        session._replace(run=run._replace(folder=f"{workspace.root}.{run.id}")),
-        session._replace(run=None),
-    ]
-    calls = {path: change_of(path, session.deciders, is_deletion=how == "D") for path, how in changes.items()}
+    deciders, views = workspace.session(run.session).deciders, _views(workspace, run)
+    calls = {path: change_of(path, deciders, is_deletion=how == "D") for path, how in changes.items()}
     return {
         path: strictest([decisions.check(workspace, view, call) for view in views])
         for path, call in calls.items()
     }
+
+
+def _views(workspace: Workspace, run: Run) -> list[Session]:
+    """Return the run's session twice: for paths to count by their names, and by where they lead in the user's files."""
+    session = workspace.session(run.session)
+    nowhere = run._replace(folder=f"{workspace.root}.{run.id}")
+    return [session._replace(run=nowhere), session._replace(run=None)]

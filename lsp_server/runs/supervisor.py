@@ -179,11 +179,7 @@ class Supervisor:
         elif kind in ("tool_call", "tool_call_update"):
             call = self.calls[update["toolCallId"]] = self.calls.get(update["toolCallId"], {}) | update
             if update.get("status") in ("completed", "failed"):
-                transcript.add(
-                    self.run,
-                    "tool",
-                    f"{call.get('kind', 'tool')} {call.get('title', '')}: {update['status']}",
-                )
+                transcript.add(self.run, "tool", transcript.tool_line(call))
                 del self.calls[update["toolCallId"]]
 
     async def unless_paused(

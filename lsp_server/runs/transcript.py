@@ -2,12 +2,19 @@
 
 import json
 import os
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lsp_server.model.runs import LineKind, Run
 
 _RETOLD_AT_MOST = 40_000  # characters
+# The protocol has no field for a command's exit code, so each agent that reports one has its own.
+_EXIT_CODE_PATHS = (
+    ("rawOutput", "metadata", "exit"),
+    ("rawOutput", "exit_code"),
+    ("_meta", "terminal_exit", "exit_code"),
+)
 
 
 class TranscriptLine(NamedTuple):
@@ -22,6 +29,27 @@ def path_beside(run: Run, name: str) -> str:
 def add(run: Run, kind: LineKind, text: str) -> None:
     with open(path_beside(run, "transcript.jsonl"), "a", encoding="ascii") as file:
         file.write(json.dumps([kind, text]) + "\n")
+
+
+def tool_line(call: Mapping[str, Any]) -> str:
+    """Describe a tool call that has ended. Agents call a command "completed" even if it failed."""
+    kind, outcome, code = call.get("kind", "tool"), call["status"], _exit_code(call)
+    if code:
+        outcome = f"failed with exit code {code}"
+    elif code is None and kind == "execute" and outcome == "completed":
+        outcome = "ended, exit code not reported"
+    return f"{kind} {call.get('title', '')}: {outcome}"
+
+
+def _exit_code(call: Mapping[str, Any]) -> int | None:
+    for path in _EXIT_CODE_PATHS:
+        value: Any = call
+        with suppress(KeyError, TypeError):
+            for key in path:
+                value = value[key]
+            if isinstance(value, int):
+                return value
+    return None
 
 
 def read(run: Run, offset: int = 0) -> tuple[list[TranscriptLine], int]:

@@ -79,6 +79,12 @@ def test_life_of_a_run(site, runs, agent):
     assert runs.show(id)["status"] == "archived" and not tree.exists()
 
 
+def test_failed_command_is_not_logged_as_completed(runs, agent):
+    agent.script(agent.shell("ls missing"))
+    outcome = {"gemini": "ended, exit code not reported", "opencode": "failed with exit code 2"}[agent.name]
+    assert f"ls missing: {outcome}" in runs.do("logs", runs.finished("Look"))
+
+
 def test_two_runs_in_parallel_keep_to_the_mode(site, runs, agent):
     gate = site.base / "gate"
     agent.script(agent.write("src/app.py", "changed") | {"after": str(gate)}, agent.write("PLAN.md", "steps"))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from lsp_server.runs import results
+from lsp_server.runs import results, transcript
 from tests.agents.test_mcp import result, server
 from tests.editors.drivers import Neovim, VSCode
 from tests.editors.test_editors import shows
@@ -125,16 +125,107 @@ def test_uncommitted_work_setup_and_a_second_apply(site, runs):
     ).exists()
 
 
-def test_pull_request(site, runs):
+def test_follow_up_makes_an_applied_run_unapplied(site, runs):
     runs.use_fake()
+    id = runs.finished("touch one")
+    for prompt in ("touch two", "true"):
+        assert site.json("run", "apply", id)["wasApplied"]
+        runs.do("follow-up", id, prompt)
+        runs.until(id, "finished")
+        assert not runs.show(id)["wasApplied"]
+    assert site.json("run", "apply", id)["wasApplied"]
+
+
+async def test_apply_counts_only_the_files_that_it_writes(site, runs, client):
+    runs.use_fake()
+    first, second = (runs.finished(f"mkdir a; echo x | tee {paths}") for paths in ("a/b c", "c"))
+    site.write("c", "x\n")
+    said = [(await client.ask("runs/apply", id=id))["message"] for id in (first, first, second)]
+    assert "to 1 file." in said[0] and all("nothing to apply" in each for each in said[1:])
+
+
+def test_archive_keeps_what_git_does_not_hold_except_caches(site, runs):
+    runs.use_fake()
+    site.write(".gitignore", "*.csv\nout/\nnode_modules\n__pycache__\nenv\ntarget\n")
+    site.write(".gitattributes", "*.ipynb filter=strip\n")
+    git(site.root, "config", "filter.strip.clean", "grep -v output")
+    commit_all(site.root)
+    id = runs.finished("git init -q out/repository; ln -s ../src out/link; touch new")
+    tree = runs.until(id, "finished")
+    work = ["src/a.csv", "out/deep/report", "book.ipynb"]
+    caches = ["node_modules/a/b", "src/__pycache__/a.pyc", "env/pyvenv.cfg", "target/CACHEDIR.TAG"]
+    for name in (*work, *caches):
+        site.write(tree / name, "code\noutput\n")
+    kept = tree.with_name("kept")
+    assert str(kept) in runs.do("archive", id) and not tree.exists()
+    assert all((kept / name).read_text() == "code\noutput\n" for name in work)
+    assert {path.name for path in (*kept.iterdir(), *kept.glob("src/*"))} == {
+        "src",
+        "out",
+        "book.ipynb",
+        "a.csv",
+    }
+    assert (kept / "out/link").is_symlink() and git(kept / "out/repository", "status", "--short") == ""
+
+
+def test_archive_that_cannot_keep_a_file_removes_nothing(site, runs):
+    runs.use_fake()
+    id = runs.finished("echo result > .gitignore; touch result ../kept")
+    assert "The worktree stays" in runs.refused("archive", id)
+    assert (runs.until(id, "finished") / "result").exists()
+
+
+@pytest.fixture
+def remote(site, runs):
     git(site.base, "init", "--bare", "remote")
     git(site.root, "remote", "add", "origin", site.base / "remote")
     site.write(site.base / "bin/gh", '#!/bin/sh\necho "$@"').chmod(0o755)
     site.environment["PATH"] = f"{site.base / 'bin'}:{site.environment['PATH']}"
+    return site.base / "remote"
+
+
+def test_pull_request(site, runs, remote):
+    runs.use_fake('[deny]\nread = ["src/"]')  # which the user has committed
     id = runs.finished("echo new > new")
     branch = runs.show(id)["branch"]
     assert f"pr create --head={branch} --title=echo new > new" in runs.do("pr", id)
-    assert git(site.base / "remote", "show", f"{branch}:new") == "new\n"
+    assert git(remote, "show", f"{branch}:new") == "new\n"
+
+
+COMMIT = "git add -A; git -c user.name=a -c user.email=a@example.invalid commit -qm a"
+
+
+@pytest.mark.parametrize(
+    ("setup", "arguments"),
+    [
+        ("", ["git checkout -qb other; touch new", "--include-uncommitted"]),
+        ("", ["touch new", "--include-uncommitted", "--mode", "blind"]),
+        ("touch .env", ["touch new"]),
+        ("", [f"touch .env; {COMMIT}; rm .env; touch new"]),
+    ],
+    ids=["uncommitted", "a mode that cannot read", "setup", "deleted again"],
+)
+def test_pull_request_pushes_no_denied_file(site, runs, remote, setup, arguments):
+    runs.use_fake(f'[deny]\nread = [".env"]\n[runs]\nsetup = "{setup or "true"}"')
+    site.global_modes(mode("blind", "edit"))
+    site.write(".env", "KEY=1\n")
+    assert '".env", which a deny list closes' in runs.refused("pr", runs.finished(*arguments))
+    assert git(remote, "for-each-ref") == ""
+
+
+@pytest.mark.parametrize(
+    ("report", "outcome"),
+    [
+        ({"rawOutput": {"metadata": {"exit": 2}}}, "failed with exit code 2"),
+        ({"rawOutput": {"exit_code": 0}}, "completed"),
+        ({"_meta": {"terminal_exit": {"exit_code": 1}}}, "failed with exit code 1"),
+        ({"rawOutput": "text"}, "ended, exit code not reported"),
+        ({"status": "failed"}, "failed"),
+    ],
+)
+def test_command_is_logged_as_completed_only_if_it_succeeded(report, outcome):
+    call = {"kind": "execute", "title": "make", "status": "completed"} | report
+    assert transcript.tool_line(call) == f"execute make: {outcome}"
 
 
 def test_runs_over_the_limit_wait_their_turn(site, runs):

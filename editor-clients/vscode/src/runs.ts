@@ -102,15 +102,17 @@ export async function apply(server: Server, { subject: run }: Row<Run>): Promise
   if (allowProtected && !(await confirms("Also change what agents may do?", guarded.join("\n"), "Apply"))) {
     return;
   }
-  await server.request("modes/runs/apply", { ...about(run), allowProtected });
+  const { message } = await server.request("modes/runs/apply", { ...about(run), allowProtected });
   server.changed();
-  vscode.window.showInformationMessage(`Applied ${run.name}: ${counted(files.length, "file")}.`);
+  vscode.window.showInformationMessage(withoutLinks(message));
 }
 
-export async function archive(server: Server, { subject: run }: Row<Run>): Promise<void> {
+export async function archive(server: Server, { subject }: Row<Run>): Promise<void> {
+  const run = await server.request("modes/runs/show", about(subject)); // the row may predate a follow-up
   const detail = `Its work stays on the branch ${run.branch}.`;
   if (run.wasApplied || (await confirms(`Archive ${run.name}, which is not applied?`, detail, "Archive"))) {
-    await server.request("modes/runs/archive", about(run));
+    const { message } = await server.request("modes/runs/archive", about(run));
+    vscode.window.showInformationMessage(withoutLinks(message));
   }
 }
 

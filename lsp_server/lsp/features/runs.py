@@ -22,6 +22,7 @@ from lsp_server.protocol.results import (
     RunChoicesView,
     RunFilesView,
     RunFileView,
+    RunOutcomeView,
     RunsView,
     RunView,
     VersionsView,
@@ -121,10 +122,10 @@ def register(server: ModesServer) -> None:
         return {"before": before, "after": after}
 
     @server.feature("modes/runs/apply")
-    async def apply(params: TakeRunParams) -> RunView:
+    async def apply(params: TakeRunParams) -> RunOutcomeView:
         workspace, _ = server.scope_of(params)
-        run = await results.apply(workspace, params.id, allow_protected=bool(params.allow_protected))
-        return views.run(workspace, run)
+        run, message = await results.apply(workspace, params.id, allow_protected=bool(params.allow_protected))
+        return {**views.run(workspace, run), "message": message}
 
     @server.feature("modes/runs/pr")
     async def pull_request(params: TakeRunParams) -> RunView:
@@ -133,9 +134,10 @@ def register(server: ModesServer) -> None:
         return views.run(workspace, run)
 
     @server.feature("modes/runs/archive")
-    async def archive(params: RunParams) -> RunView:
+    async def archive(params: RunParams) -> RunOutcomeView:
         workspace, _ = server.scope_of(params)
-        return views.run(workspace, await results.archive(workspace, params.id))
+        run, message = await results.archive(workspace, params.id)
+        return {**views.run(workspace, run), "message": message}
 
 
 def _file_view(file: results.ChangedFile) -> RunFileView:

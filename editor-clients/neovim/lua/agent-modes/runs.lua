@@ -54,9 +54,9 @@ function M.diff()
 end
 
 local function apply(run, allow_protected)
-  request('apply', run, { allowProtected = allow_protected }, function()
+  request('apply', run, { allowProtected = allow_protected }, function(result)
     vim.cmd.checktime()
-    vim.notify(('Applied %s.'):format(run.name))
+    vim.notify(result.message)
   end)
 end
 
@@ -95,9 +95,21 @@ function M.pause()
   end)
 end
 
+local function archive(run)
+  request('archive', run, {}, function(result)
+    vim.notify(result.message)
+  end)
+end
+
 function M.archive()
   pick('Archive which run?', function(run)
-    request('archive', run, {}, report)
+    if run.wasApplied then
+      return archive(run)
+    end
+    local question = ('Archive %s, which is not applied?'):format(run.name)
+    ui.confirm(('Its work stays on the branch %s.'):format(run.branch), question, 'Archive', function()
+      archive(run)
+    end)
   end)
 end
 
