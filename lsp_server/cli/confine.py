@@ -6,7 +6,7 @@ import subprocess
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from lsp_server.workspace.workspace import Workspace
 
 # As `env` and `timeout` have them.
 _NOT_CONFINED, _NOT_RUNNABLE, _NOT_FOUND = 125, 126, 127
+_OUTPUT_LOST = 1  # as `cat` has it
 
 
 class _Plan(NamedTuple):
@@ -80,6 +81,10 @@ def _run(command: list[str], plan: _Plan) -> int:
     except OSError as error:
         warn(f"{quoted(command[0])} could not be run: {error.strerror}.")
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
+    if ending.write_error:
+        with suppress(OSError):  # it may be this stream that is full
+            warn(f"The command's output is incomplete: {ending.write_error.strerror}.")
+        return max(ending.code, _OUTPUT_LOST)
     # In `pytest | tail`, the exit code says nothing of pytest.
     may_hide_failure = (
         sum(bool(step.program) and not step.wrapper for step in shell.analyse(shlex.join(command)).steps) > 1

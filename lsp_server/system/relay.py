@@ -22,6 +22,7 @@ class Ending(NamedTuple):
     code: int  # negative for a signal
     saw_permission_error: bool
     was_unwatched: bool  # some output went straight to a terminal
+    write_error: OSError | None  # why some output was lost, as on a full disk
 
 
 class _Stream:
@@ -32,6 +33,7 @@ class _Stream:
         self.source, self.inlet = os.pipe()
         self.is_open = True
         self.saw_permission_error = False
+        self.write_error: OSError | None = None
         self._tail = b""
 
     def fileno(self) -> int:
@@ -41,9 +43,15 @@ class _Stream:
         chunk = os.read(self.source, _CHUNK)
         self.saw_permission_error |= _PERMISSION_ERROR.search(self._tail + chunk) is not None
         self._tail = chunk[-_OVERLAP:]
-        if not (chunk and _write(self.target, chunk)):
-            os.close(self.source)  # which gives the command the broken pipe that we got
+        self.is_open = bool(chunk)
+        try:
+            _write(self.target, chunk)
+        except OSError as error:
             self.is_open = False
+            if not isinstance(error, ConnectionError):  # a reader that leaves has had all that it wants
+                self.write_error = error
+        if not self.is_open:
+            os.close(self.source)  # which gives a command that writes on a broken pipe
 
     def finish(self) -> None:
         """Pass on what is left. If a background child still has the pipe, `cat` takes over from us."""
@@ -82,7 +90,8 @@ def run(command: Sequence[str], environment: Mapping[str, str], prepare: Callabl
     threading.Thread(target=_forward_signals, args=[handle], daemon=True).start()
     _relay(streams, until=handle)
     saw_error = any(stream.saw_permission_error for stream in streams)
-    return Ending(process.wait(), saw_error, was_unwatched=None in (output, errors))
+    write_error = next((stream.write_error for stream in streams if stream.write_error), None)
+    return Ending(process.wait(), saw_error, was_unwatched=None in (output, errors), write_error=write_error)
 
 
 def end_as(code: int) -> int:
@@ -125,14 +134,9 @@ def _forward_signals(handle: int) -> None:
                 signal.pidfd_send_signal(handle, received.si_signo)
 
 
-def _write(target: int, content: bytes) -> bool:
-    """Return whether all was written. Node leaves the pipes that it gives to a child non-blocking."""
+def _write(target: int, content: bytes) -> None:
+    """Write all of `content`. Node leaves the pipes that it gives to a child non-blocking."""
     while content:
         select.select([], [target], [])
-        try:
+        with suppress(BlockingIOError):
             content = content[os.write(target, content) :]
-        except BlockingIOError:
-            continue
-        except OSError:
-            return False
-    return True

@@ -221,6 +221,16 @@ def test_the_advice_follows_only_a_permission_error(project):
     assert "^tests/" in last and "request_exception" in last and 'id "12"' in last
 
 
+@pytest.mark.parametrize("command", ["echo a >", "yes >", "sh -c 'echo a >&2' 2>"])
+def test_output_that_cannot_be_written_is_a_failure(project, command):
+    line = f"{COMMAND} confine -- {command} /dev/full"
+    result = subprocess.run(
+        line, shell=True, cwd=project.root, env=project.environment, capture_output=True, text=True
+    )
+    assert result.returncode > 0
+    assert "output is incomplete: No space" in result.stderr or command.endswith("2>")
+
+
 def test_a_reader_that_leaves_ends_the_command(project):
     process = project.spawn("confine", "--", "yes")
     process.stdout.readline()
