@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from lsp_server.agents.record import Agent
 from lsp_server.install.json_config import JsonConfig
-from lsp_server.install.plan import Setup, Unusable
+from lsp_server.install.plan import Setup, Unusable, read_config
 from lsp_server.install.target import InstallTarget
 from lsp_server.install.toml_config import TomlConfig
 from lsp_server.model.decoding import BOM
@@ -17,7 +17,6 @@ from lsp_server.model.environment import LOG_FILE, SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import EXEC_PREFIX
 from lsp_server.model.words import one_line
-from lsp_server.system import saving
 
 _SECONDS = 30
 
@@ -51,7 +50,7 @@ def _switched_off(agent: Agent, home: str, root: str) -> str | None:
 
 def _setting(path: str, key: list[str]) -> object:
     with suppress(Refusal, Unusable):
-        text = saving.read_text(path).removeprefix(BOM)
+        text = read_config(path).removeprefix(BOM)
         if path.endswith(".toml"):
             return (TomlConfig(text).get(tuple(key[:-1])) or {}).get(key[-1])
         return JsonConfig(text).get(*key)

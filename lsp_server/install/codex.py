@@ -7,12 +7,11 @@ from functools import partial
 
 from lsp_server.install import entries
 from lsp_server.install.json_config import JsonConfig
-from lsp_server.install.plan import Setup
+from lsp_server.install.plan import Setup, read_config
 from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget, is_our_hook
 from lsp_server.install.toml_config import TomlConfig, toml_file
 from lsp_server.model.decoding import BOM
 from lsp_server.model.tools import SERVER_NAME
-from lsp_server.system import saving
 
 _SERVER = ("mcp_servers", SERVER_NAME)
 _DAEMON = "daemon_auto_start"
@@ -60,8 +59,8 @@ def _with_ours(variables: object) -> list[object]:
 def _untrusted(target: InstallTarget) -> Iterator[str]:
     """Codex skips a hook, in silence, until the user has trusted its present text."""
     own = target._replace(project=None).servers_file  # where it keeps that trust, for shared hooks too
-    states = TomlConfig(saving.read_text(own).removeprefix(BOM)).get(("hooks", "state")) or {}
-    hooks = JsonConfig(saving.read_text(target.hooks_file).removeprefix(BOM))
+    states = TomlConfig(read_config(own).removeprefix(BOM)).get(("hooks", "state")) or {}
+    hooks = JsonConfig(read_config(target.hooks_file).removeprefix(BOM))
     for at, group in enumerate(hooks.items("hooks", "PreToolUse")):
         for inner, hook in enumerate(hooks.items("hooks", "PreToolUse", at, "hooks")):
             if not (isinstance(hook, dict) and is_our_hook(hook.get("command"))):

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from lsp_server.install.json_members import Member, members
 from lsp_server.install.plan import ConfigFile, Unusable
 from lsp_server.syntax.edits import Edit, apply, insertion
-from lsp_server.syntax.json_parser import parse_json
 from lsp_server.syntax.lines import line_break, line_span
-from lsp_server.syntax.tree import List, Map, Node, Span
+from lsp_server.syntax.tree import Span
 
 JsonPath = Sequence[str | int]
 
 _EMPTY = "{}\n"
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 _COMMA = re.compile(r"\s*,")
 
 
@@ -25,8 +27,15 @@ class JsonConfig:
 
     def get(self, *path: str | int) -> Any:
         """The value at `path`, or None."""
-        node = self._root.at(*path)
-        return node and node.data()
+        value = self._data
+        for step in path:
+            if isinstance(value, dict):
+                value = value.get(step)
+            elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+                value = value[step]
+            else:
+                return None
+        return value
 
     def items(self, *path: str | int) -> list[Any]:
         """The list at `path`. It is empty if something else is there."""
@@ -35,55 +44,64 @@ class JsonConfig:
 
     def put(self, path: JsonPath, value: object) -> None:
         """Set a key, and make the sections that lead to it."""
-        parent, key = self._root.at(*path[:-1]), str(path[-1])
+        parent, key = self._find(path[:-1]), str(path[-1])
         if parent is None:
             self.put(path[:-1], {key: value})
-        elif not isinstance(parent, Map):
+        elif not isinstance(self.get(*path[:-1]), dict):
             raise Unusable(f'"{path[-2]}" is not an object')
-        elif (pair := parent.pair(key)) is None:
-            self._insert(parent, f"{json.dumps(key)}: ", value)
-        elif pair.value.data() != value:
-            self._edit(Edit(pair.value.span, json.dumps(value, ensure_ascii=False)))
+        elif (member := self._find(path)) is None:
+            self._insert(parent.value, f"{json.dumps(key)}: ", value)
+        elif self.get(*path) != value:
+            self._edit(Edit(member.value, json.dumps(value, ensure_ascii=False)))
 
     def append(self, path: JsonPath, value: object) -> None:
         """Add an item to a list, and make the list if there is none."""
-        parent = self._root.at(*path)
+        parent = self._find(path)
         if parent is None:
             self.put(path, [value])
-        elif isinstance(parent, List):
-            self._insert(parent, "", value)
+        elif isinstance(self.get(*path), list):
+            self._insert(parent.value, "", value)
         else:
             raise Unusable(f'"{path[-1]}" is not a list')
 
     def remove(self, path: JsonPath) -> None:
         """Take out a key or an item. A section that is left with nothing, not even a comment, goes too."""
-        parent, node = self._root.at(*path[:-1]), self._root.at(*path)
-        if parent is None or node is None:
+        if (member := self._find(path)) is None:
             return
-        pair = parent.pair(str(path[-1]))
-        self._cut(pair.span if pair else node.span)
-        left = self._root.at(*path[:-1])
-        if left and left is not self._root and not self.text[left.start + 1 : left.end - 1].strip():
+        self._cut(member.span)
+        if len(path) > 1 and (left := self._find(path[:-1])) and not left.value.of(self.text)[1:-1].strip():
             self.remove(path[:-1])
 
+    def _find(self, path: JsonPath) -> Member | None:
+        """Return the member at `path`. Of two with one key, the last counts."""
+        found = self._root
+        for step in path:
+            matching = [member for member in members(self._strict, found.value) if member.key == step]
+            if not matching:
+                return None
+            found = matching[-1]
+        return found
+
     def _load(self, text: str) -> None:
-        self.text = text
-        self._code = _without_comments(text)
-        root, fault, *_ = parse_json(self._code)
-        if not isinstance(root, Map):
-            line = text.count("\n", 0, fault.span.start) + 1 if fault else 1
-            raise Unusable(f"it is not a JSON object (line {line})")
-        self._root: Node = root
+        self.text = self._code = self._strict = text
+        try:
+            self._data = _decoded(text)
+        except Unusable:  # blanking is slow, and the files that grow large are strict JSON
+            self._code = _blanked(_COMMENT, text)
+            self._strict = _blanked(_TRAILING_COMMA, self._code)
+            self._data = _decoded(self._strict)
+        whole = Span(self._strict.index("{"), self._strict.rindex("}") + 1)
+        self._root = Member("", whole, whole)
 
     def _edit(self, *edits: Edit) -> None:
         self._load(apply(self.text, edits))
 
-    def _insert(self, parent: Map | List, label: str, value: object) -> None:
+    def _insert(self, parent: Span, label: str, value: object) -> None:
         """Add a member after all that `parent` holds, comments too, in the style of the others."""
         closer = parent.end - 1
         end = len(self.text[:closer].rstrip())
-        last = _last_member(parent)
-        if last and "\n" not in parent.span.of(self.text):
+        last = self._last_member(parent)
+        if last and "\n" not in parent.of(self.text):
             member, closing = f" {label}{json.dumps(value, ensure_ascii=False)}", ""
         else:
             outer = line_break(self.text) + self._margin(parent.start)
@@ -114,6 +132,10 @@ class JsonConfig:
             edits.append(Edit(Span(len(code_before) - 1, len(code_before)), ""))
         self._edit(*edits)
 
+    def _last_member(self, parent: Span) -> Span | None:
+        spans = [member.span for member in members(self._strict, parent)]
+        return spans[-1] if spans else None
+
     def _margin(self, offset: int) -> str:
         line = line_span(self.text, offset).of(self.text)
         return line[: len(line) - len(line.lstrip(" \t"))]
@@ -133,7 +155,7 @@ def json_file(path: str, *, add: JsonEditing, remove: JsonEditing) -> ConfigFile
 def _edited(edit: JsonEditing, text: str) -> str:
     """The text after `edit`. It is empty if that leaves nothing in it."""
     start = text
-    if not _without_comments(text).strip():
+    if not text.lstrip().startswith("{") and not _blanked(_COMMENT, text).strip():
         start += _EMPTY if not text or text.endswith("\n") else f"\n{_EMPTY}"
     config = JsonConfig(start)
     edit(config)
@@ -142,15 +164,16 @@ def _edited(edit: JsonEditing, text: str) -> str:
     return "" if "".join(config.text.split()) == "{}" else config.text
 
 
-def _without_comments(text: str) -> str:
-    """The text with spaces for its comments, so that every offset stays the same."""
+def _decoded(code: str) -> Any:
+    try:
+        data = json.loads(code)
+    except (ValueError, RecursionError) as error:
+        raise Unusable(f"it is not a JSON object (line {getattr(error, 'lineno', 1)})") from None
+    if not isinstance(data, dict):
+        raise Unusable("it is not a JSON object (line 1)")
+    return data
 
-    def blanked(found: re.Match[str]) -> str:
-        return found[0] if found[0].startswith('"') else " " * len(found[0])
 
-    return _STRING_OR_COMMENT.sub(blanked, text)
-
-
-def _last_member(parent: Map | List) -> Span | None:
-    members = parent.pairs if isinstance(parent, Map) else parent.items
-    return members[-1].span if members else None
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """Return the text with spaces for what a pattern's group matches, so that offsets and lines stay."""
+    return pattern.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lsp_server.install.receipts import Receipt, Receipts
+from lsp_server.model import limits
 from lsp_server.model.decoding import BOM
 from lsp_server.model.refusal import Refusal
 from lsp_server.system import saving
@@ -60,7 +61,7 @@ class Plan:
         saving.write_all([*self.changes, *self._receipt_changes])
 
     def _add_to(self, file: ConfigFile) -> None:
-        before = saving.read_text(file.path)
+        before = read_config(file.path)
         after = _edited(file, file.add, before)
         if after == before:
             return
@@ -73,7 +74,7 @@ class Plan:
         self._receipt_changes += self._receipts.change(file.path, receipt)
 
     def _remove_from(self, file: ConfigFile) -> None:
-        before = saving.read_text(file.path)
+        before = read_config(file.path)
         without_ours = _edited(file, file.remove, before)
         if without_ours == before:
             return
@@ -88,6 +89,11 @@ class Plan:
             after = file.empty if os.path.islink(file.path) else None
         self.changes.append(FileChange(file.path, before, after))
         self._receipt_changes += self._receipts.change(file.path, None)
+
+
+def read_config(path: str) -> str:
+    """Return the text of another program's file, or empty text if there is none."""
+    return saving.read_text(path, limits.CONFIG_BYTES)
 
 
 def _edited(file: ConfigFile, edit: Callable[[str], str], text: str) -> str:

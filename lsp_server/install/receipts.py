@@ -8,6 +8,7 @@ import json
 import os
 from typing import NamedTuple
 
+from lsp_server.model import limits
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.edits import common_ends
 from lsp_server.system import disk, saving
@@ -67,4 +68,4 @@ class Receipts:
         return os.path.join(self._folder, disk.digest(os.fsencode(path)))
 
     def _stored(self, path: str) -> str:
-        return saving.read_text(self._path(path))
+        return saving.read_text(self._path(path), limits.CONFIG_BYTES)

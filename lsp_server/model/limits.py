@@ -3,6 +3,7 @@
 MIB = 1024 * 1024
 
 FILE_BYTES = 8 * MIB
+CONFIG_BYTES = 512 * MIB  # of another program's configuration, in which it may keep its history
 MODES = 5_000
 PROBLEMS = 25_000  # in one file, which is refused beyond that
 PROBLEMS_SHOWN = 1_000

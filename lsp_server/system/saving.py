@@ -49,7 +49,7 @@ def write_all(changes: Sequence[FileChange]) -> None:
 
 def remove(path: str, *, expected: bytes) -> None:
     """Remove the file if it still holds `expected`. A symlink is followed."""
-    if (read(path) or b"") != expected:
+    if not _holds(path, expected):
         raise _changed_meanwhile(path)
     try:
         with suppress(FileNotFoundError):
@@ -62,22 +62,30 @@ def _changed_meanwhile(path: str) -> Refusal:
     return Refusal("file-changed", f"{path} was changed by something else meanwhile. Try again.")
 
 
-def read(path: str) -> bytes | None:
+def read(path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
     """Return a file's content, or None if there is no such file."""
+    content = _start_of(path, limit)
+    if content and len(content) > limit:
+        raise Refusal("limit", f"{path} is over the limit of {limit // limits.MIB} MiB.")
+    return content
+
+
+def _holds(path: str, expected: bytes) -> bool:
+    return (_start_of(path, len(expected)) or b"") == expected
+
+
+def _start_of(path: str, limit: int) -> bytes | None:
     try:
-        content = disk.read(path, limits.FILE_BYTES)
+        return disk.read(path, limit)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise Refusal("file-broken", f"{path} cannot be read: {error.strerror}.") from error
-    if len(content) > limits.FILE_BYTES:
-        raise Refusal("limit", f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
-    return content
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
     """The text of a file that is to be written back, or empty text if there is none."""
-    content = read(path) or b""
+    content = read(path, limit) or b""
     text = decode(content).text
     if text.encode() != content:
         raise Refusal(
@@ -121,7 +129,7 @@ def replace(path: str, content: bytes, *, expected: bytes, like: str | None = No
 def _swap(draft: str, path: str, expected: bytes) -> bool:
     """Move `draft` over `path`, if that holds `expected`. It retries, since Windows refuses while anyone reads."""
     deadline = time.monotonic() + _BUSY_SECONDS
-    while (read(path) or b"") == expected:
+    while _holds(path, expected):
         try:
             os.replace(draft, path)
         except PermissionError:

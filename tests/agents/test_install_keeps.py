@@ -221,3 +221,22 @@ def test_install_twice_and_uninstall_return_any_configuration_to_its_bytes(site,
         assert all(b"agent-modes" in installed[home / file] for file in _FILES[name])
         assert run("install") == installed
         assert run("uninstall") == before
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "history"),
+    [
+        ("claude", ".claude.json", lambda: json.dumps({"history": ["x" * 1_000] * 9_000}, indent=2)),
+        ("claude", ".claude.json", lambda: json.dumps({"seen": [1] * 600_000})),
+        ("codex", ".codex/config.toml", lambda: f"# {'x' * 9_000_000}\n"),
+    ],
+    ids=["many bytes", "many values", "TOML"],
+)
+def test_large_file_of_an_agent_is_edited_like_any_other(site, agent, name, history):
+    path = site.write(site.home / name, history())
+    assert site.run("install", agent).returncode == 0 and "agent-modes" in path.read_text()
+    assert {"name": agent, "standing": "connected"} in site.json("install", "--list")["agents"]
+    assert f"{agent} has not called the hook since it was installed" in site.run("doctor").stdout
+    assert site.run("uninstall", agent).returncode == 0
+    is_restored = path.read_text() == history()  # pytest would take minutes to show a difference
+    assert is_restored
