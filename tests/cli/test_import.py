@@ -2,6 +2,8 @@
 
 import pytest
 
+from lsp_server.mode_files.agent_files.reading import read_agent_files
+from lsp_server.model.modes import Mode
 from tests.support.site import mode, modes_text
 
 CALLS = {
@@ -16,6 +18,7 @@ CALLS = {
     "fetch": ("web_fetch",),
 }
 EVERYTHING = set(CALLS)
+READING = {"read", "grep", "fetch"}
 
 
 def agent(header, body="You help."):
@@ -75,7 +78,39 @@ FORMS = [
     (".gemini/agents/a.md", 'tools: ["*"]', EVERYTHING),
     (".gemini/agents/a.md", "tools:\n  - read_file\n  - grep_search", {"read", "grep"}),
     ("downloads/a.md", "tools: [read_file, web_fetch]", {"read", "fetch"}),
+    (".cursor/agents/a.md", "readonly: true", READING),
+    (".cursor/agents/a.md", "readonly: false\nis_background: true", EVERYTHING),
+    (".cursor/agents/a.md", "description: Use it: often\nreadonly: true", READING),
+    (".qwen/agents/a.md", "approvalMode: plan", READING),
+    (
+        ".qwen/agents/a.md",
+        "approvalMode: yolo\ntools: [read_file, edit, write_file]",
+        {"read", "write", "write docs"},
+    ),
+    (".qwen/agents/a.md", "disallowedTools: [write_file, edit, run_shell_command, mcp__github]", READING),
 ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "header", "lost", "said"),
+    [
+        (".claude/agents", "sandbox: read-only", "edit_file", '"sandbox" might be a limit'),
+        (".claude/agents", "description: Use it: often\nsandbox: on", "edit_file", '"sandbox" might be'),
+        (".claude/agents", "permissionMode: readOnly", "edit_file", "Under permissionMode readOnly"),
+        (".claude/agents", "tools: Read, Edit\nallowed-tools: Read", "edit_file", '"allowed-tools" might be'),
+        (".claude/agents", "disallowedTools: Overwrite", "edit_file", "unknown here"),
+        (".claude/agents", "disallowedTools: Shell", "execute_command", "withholds execute_command"),
+        (".cursor/agents", "disallowedTools: Delete", "delete_file", ""),
+        (".claude/agents", "mcpServers: [github]", "use_mcp_tool", "servers of its own"),
+        (".gemini/agents", "hooks: {BeforeTool: [{matcher: replace}]}", "edit_file", "a hook could block"),
+        (".opencode/agents", "readonly: true", "edit_file", "Under readonly"),
+        (".opencode/agents", "disallowedTools: [bash]", "execute_command", "no shell"),
+    ],
+)
+def test_key_that_might_be_a_limit_takes_tools_away(site, folder, header, lost, said):
+    [entry], losses = read_agent_files(str(site.write(f"{folder}/a.md", agent(header))))
+    imported = Mode.from_definition(entry)
+    assert imported.has_tool("read_file") and not imported.has_tool(lost) and said in " ".join(losses)
 
 
 @pytest.mark.parametrize(("path", "header", "expected"), FORMS)
@@ -111,7 +146,15 @@ def test_file_without_front_matter_gets_no_tool(site):
     assert usable(site, "a") == set()
 
 
-@pytest.mark.parametrize("header", ["tools: [Read", "tools: Read\ntools: Bash", "permission:\n\tedit: deny"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "tools: [Read",
+        "tools: Read\ntools: Bash",
+        "permission:\n\tedit: deny",
+        "disallowedTools: {Write: true}",
+    ],
+)
 def test_unreadable_limit_imports_nothing(site, header):
     site.write(".claude/agents/a.md", agent(header))
     result = site.run("import", ".claude/agents/a.md")

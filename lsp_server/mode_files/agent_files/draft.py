@@ -11,6 +11,7 @@ from lsp_server.model.modes import Group, Mode
 SHELL, MCP = "execute_command", "use_mcp_tool"
 READERS = frozenset({"read_file", "search_files", "list_files"})
 EDITORS = frozenset({"write_to_file", "edit_file", "apply_patch"})
+CHANGING = frozenset({*EDITORS, SHELL, MCP})
 _WEB = ("web_search", "web_fetch")
 _HELPERS = ("new_task", "ask_question", "update_todo_list", "skill")
 # Those that other programs have. A mode with all of these that a group holds gets the whole group.
@@ -42,6 +43,10 @@ class Draft:
         if taken := self.tools & set(names):
             self.tools -= taken
             self.losses.append(why)
+
+    def cap(self, names: Iterable[str]) -> None:
+        """Grant no tool beyond these, not even as part of a group."""
+        self.ceiling = set(names) if self.ceiling is None else self.ceiling & set(names)
 
     def keep_edits_inside(self) -> None:
         self.file_regex = self.file_regex or ".*"

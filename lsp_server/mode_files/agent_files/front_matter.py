@@ -3,16 +3,19 @@
 import re
 from typing import Any, NamedTuple
 
+from lsp_server.mode_files.agent_files import other_keys, tool_lists
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.syntax import parse
 
 _FENCED = re.compile(r"(`{3,})\w*\n(.*)\n\1", re.DOTALL)
 _PARTS = re.compile(r"---[ \t]*\n(?P<header>.*?)^---[ \t]*$(?P<body>.*)", re.DOTALL | re.MULTILINE)
-_PROSE = ("name", "description", "model", "color", "argument-hint")
-_LISTS = ("tools", "allowed-tools", "allowedTools", "disallowedTools", "disallowed-tools")
-_OTHERS = ("permission", "permissions", "permissionMode", "hooks", "disable", "disabled", "kind", "mode")
-_KEY_LINE = re.compile(f"^(?=(?:{'|'.join((*_PROSE, *_LISTS, *_OTHERS))})[ \t]*:)", re.MULTILINE)
+_LISTS = (*tool_lists.ALLOWING, *tool_lists.DISALLOWING)
+# Any key starts a part, or a limit could pass for more of a description. Its sample dialogues hold these words.
+_KEY_LINE = re.compile(
+    r"""^(?!(?:user|assistant|context|example|commentary):)(?=["']?[a-z][\w-]*["']?[ \t]*:(?!//))""",
+    re.MULTILINE,
+)
 
 
 class AgentFile(NamedTuple):
@@ -49,7 +52,9 @@ def _key_by_key(header: str) -> dict[str, Any]:
     for part in filter(str.strip, _KEY_LINE.split(header)):
         key, _, value = (each.strip() for each in part.partition(":"))
         found = _mapping(part)
-        if found is None and (key in _PROSE or (key in _LISTS and not re.search(r"[\n\[{]", value))):
+        if found is None and (
+            other_keys.is_plain(key) or (key in _LISTS and not re.search(r"[\n\[{]", value))
+        ):
             found = {key: value}
         if found is None or key in keys:
             raise Refusal(

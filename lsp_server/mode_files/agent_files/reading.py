@@ -11,7 +11,7 @@ from anyascii import anyascii
 
 from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import rewriting
-from lsp_server.mode_files.agent_files import front_matter, permissions, reminders, tool_lists
+from lsp_server.mode_files.agent_files import front_matter, other_keys, permissions, reminders, tool_lists
 from lsp_server.mode_files.agent_files.draft import Draft
 from lsp_server.mode_files.agent_files.front_matter import AgentFile
 from lsp_server.mode_files.losses import Losses
@@ -30,14 +30,15 @@ from lsp_server.workspace.rules import files_under
 
 _FOLDERS: dict[str, Callable[[Mapping[str, Any]], Draft]] = {
     ".claude/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.CLAUDE),
+    ".cursor/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.CLAUDE),
     ".gemini/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.GEMINI),
     ".github/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.VSCODE),
     ".opencode/agent": permissions.draft_from,
     ".opencode/agents": permissions.draft_from,
     ".kilo/agent": permissions.draft_from,
     ".kilo/agents": permissions.draft_from,
+    ".qwen/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.QWEN),
 }
-_UNDERSTOOD = {"name", "description", "model", "color", "mode", *permissions.KEYS, *tool_lists.KEYS}
 _SHORT_DESCRIPTION = 120  # characters. A longer one says when to use the agent
 
 
@@ -112,20 +113,21 @@ def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list
     slug = _free_slug(name, path, taken, draft.losses)
     entry = {"slug": slug, "name": name, **_texts(file, name), **grants}
     rewriting.validated(entry, checker())
-    unknown = [f"{quoted(key)} is not imported" for key in file.keys if key not in _UNDERSTOOD]
-    return entry, [*draft.losses, *_about_commands(grants), *unknown]
+    return entry, [*draft.losses, *_about_commands(grants)]
 
 
 def _draft(file: AgentFile, path: str) -> Draft:
     if file.header is None:
         return Draft(losses=["With no front matter to say which tools it may use, the mode has none"])
-    read = _reader_by_folder(path)
+    read, guessed = _reader_by_folder(path), tool_lists.best_vocabulary(file.keys)
     if permissions.is_its_form(file.keys) or read is permissions.draft_from:
         draft = permissions.draft_from(file.keys, known_as=[_stem(path), file.text("name")])
-    elif read:
-        draft = read(file.keys)
+        tool_lists.disallow(draft, file.keys, guessed)
+        granting = list(permissions.KEYS)
     else:
-        draft = tool_lists.draft_from(file.keys, tool_lists.best_vocabulary(file.keys))
+        draft = read(file.keys) if read else tool_lists.draft_from(file.keys, guessed)
+        granting = tool_lists.keys_read(file.keys)
+    other_keys.narrow(draft, file.keys, read=[*granting, *tool_lists.DISALLOWING])
     reminders.narrow(draft, file.header)
     return draft
 

@@ -22,6 +22,6 @@ def written_for(mode: Mode) -> list[str]:
 
 def narrow(draft: Draft, header: str) -> None:
     if found := re.search(f"^{_TOOLS} (.*)", header, re.MULTILINE):
-        draft.ceiling = set(found[1].split())
+        draft.cap(found[1].split())
     if _INSIDE in header:
         draft.keep_edits_inside()

@@ -1,19 +1,20 @@
-"""Agent files that list their tools: those of Claude Code, Gemini CLI and VS Code."""
+"""Agent files that list their tools: those of Claude Code, Cursor, Gemini CLI, Qwen Code and VS Code."""
 
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from lsp_server.agents import AGENTS
 from lsp_server.mode_files.agent_files import wildcards
-from lsp_server.mode_files.agent_files.draft import COMMON, EDITORS, MCP, READERS, SHELL, Draft
-from lsp_server.model.words import quoted
+from lsp_server.mode_files.agent_files.draft import CHANGING, COMMON, EDITORS, MCP, READERS, SHELL, Draft
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.tools import GROUP_OF
+from lsp_server.model.words import quoted, series
 
 ALLOWING = ("tools", "allowed-tools", "allowedTools")
 DISALLOWING = ("disallowedTools", "disallowed-tools")
-KEYS = (*ALLOWING, *DISALLOWING, "permissionMode", "hooks", "kind", "agents")
 
 _NAME_AND_SCOPE = re.compile(r"([^\s,()]+)(?:\s*\((.*?)\)(?=[\s,]|$))?")
-_CHANGING = {*EDITORS, SHELL, MCP}
 
 
 class Vocabulary(NamedTuple):
@@ -57,6 +58,18 @@ GEMINI = Vocabulary(
     },
     r"mcp_(?P<server>[a-zA-Z0-9.-]+|\*)(?:_(?P<tool>[\w.*-]+))?",
 )
+QWEN = Vocabulary(
+    {
+        **GEMINI.tools,
+        "web_search": "web_search",
+        "edit_file": "edit replace",
+        "new_task": "agent task",
+        "ask_question": "ask_user_question",
+        "update_todo_list": "todo_write",
+        "skill": "skill",
+    },
+    CLAUDE.mcp_name,
+)
 VSCODE = Vocabulary(
     {
         "read_file": "read read/* read/readFile readFile codebase search/codebase",
@@ -78,26 +91,61 @@ VSCODE = Vocabulary(
 )
 
 
+def simplified(name: str) -> str:
+    """Make one spelling of `WriteFile`, `write_file` and `write-file`."""
+    return re.sub("[-_]", "", name.lower())
+
+
+def in_any_program(name: str) -> set[str]:
+    """Return all of our tools that some program means by a name."""
+    tables = [each.tools for each in (CLAUDE, GEMINI, QWEN, VSCODE)] + [
+        each.tools for each in AGENTS.values()
+    ]
+    return {
+        tool
+        for table in tables
+        for tool, theirs in table.items()
+        if simplified(name) in simplified(theirs).split()
+    }
+
+
 def best_vocabulary(keys: Mapping[str, Any]) -> Vocabulary:
     """Return the vocabulary that knows most of a file's tools, for a file whose folder does not tell."""
     names = [name for key in (*ALLOWING, *DISALLOWING) for name, _ in listed(keys.get(key))]
-    return max(CLAUDE, VSCODE, GEMINI, key=lambda each: sum(bool(each.ours(name)) for name in names))
+    return max(CLAUDE, VSCODE, GEMINI, QWEN, key=lambda each: sum(bool(each.ours(name)) for name in names))
+
+
+def keys_read(keys: Mapping[str, Any]) -> list[str]:
+    """Return the keys that hold the list of tools. A second list that differs from the first is not among them."""
+    given = [key for key in ALLOWING if keys.get(key) is not None]
+    return [key for key in given if listed(keys[key]) == listed(keys[given[0]])]
 
 
 def draft_from(keys: Mapping[str, Any], vocabulary: Vocabulary) -> Draft:
     """With no list of tools, an agent has them all."""
-    lists = [listed(keys[key]) for key in ALLOWING if keys.get(key) is not None]
+    lists = [listed(keys[key]) for key in keys_read(keys)]
     has_all = not lists or ("*", None) in lists[0]
     draft = Draft(set(COMMON)) if has_all else _granting(lists[0], vocabulary)
+    disallow(draft, keys, vocabulary)
+    if draft.tools >= {"write_to_file", "edit_file", SHELL} and draft.allowed_commands is None:
+        draft.tools.add("apply_patch")  # it can do no more than these together
+    if vocabulary is VSCODE and "edit_file" not in draft.tools:
+        draft.withhold(
+            {"write_to_file"}, "A mode that creates files can also replace them, so that is withheld"
+        )
+    return draft
+
+
+def disallow(draft: Draft, keys: Mapping[str, Any], vocabulary: Vocabulary) -> None:
+    """Take away the tools that a file disallows."""
     for key in DISALLOWING:
-        for name, scope in listed(keys.get(key)):
+        value = keys.get(key) or []
+        if not all(isinstance(item, str) for item in (value if isinstance(value, list) else [value])):
+            raise Refusal("invalid-definition", f"{quoted(key)} cannot be read as a list of tools")
+        for name, scope in listed(value):
             _disallow(draft, name, scope, vocabulary)
     if not draft.tools >= {"write_to_file", "edit_file"}:
         draft.tools.discard("apply_patch")
-    elif SHELL in draft.tools and draft.allowed_commands is None:
-        draft.tools.add("apply_patch")  # it can do no more than these together
-    _keep_other_limits(draft, keys, vocabulary)
-    return draft
 
 
 def listed(value: object) -> list[tuple[str, str | None]]:
@@ -149,51 +197,29 @@ def _grant_mcp(draft: Draft, tools_by_server: Mapping[str, list[str]]) -> None:
 
 
 def _disallow(draft: Draft, name: str, scope: str | None, vocabulary: Vocabulary) -> None:
-    ours = vocabulary.ours(name)
+    ours = vocabulary.ours(name) or in_any_program(name)
     if ours == {SHELL} and scope:
         draft.denied["command"].append(wildcards.denied_command(_as_wildcard(scope)))
     elif ours and scope:
         rule = quoted(f"{name}({scope})")
-        draft.withhold(_like(ours), f"Disallowing only {rule} cannot be expressed, so all of it is withheld")
+        draft.withhold(like(ours), f"Disallowing only {rule} cannot be expressed, so all of it is withheld")
+    elif vocabulary.ours(name) or name == "*":
+        draft.tools -= ours or COMMON
+    elif ours:
+        draft.withhold(ours, f"Disallowing {quoted(name)} withholds {series(sorted(ours & draft.tools))}")
+        if beyond_common := (ours & GROUP_OF.keys()) - COMMON:
+            draft.cap(GROUP_OF.keys() - beyond_common)
     elif found := re.fullmatch(vocabulary.mcp_name, name):
         draft.denied["mcp"].append(f"{found['server']}/{found['tool'] or '*'}")
     else:
-        draft.tools -= set(COMMON) if name == "*" else ours
+        why = f"It disallows {quoted(name)}, which is unknown here, so edits, the shell and MCP are withheld"
+        draft.withhold(CHANGING, why)
 
 
-def _like(ours: set[str]) -> set[str]:
+def like(ours: set[str]) -> set[str]:
     """A rule on the paths of one tool also holds for the others of its kind."""
-    return set(next((kind for kind in (READERS, EDITORS) if ours & kind), ours))
+    return ours.union(*(kind for kind in (READERS, EDITORS) if ours & kind))
 
 
 def _as_wildcard(scope: str | None) -> str:
     return re.sub(r":\*$", " *", scope or "")
-
-
-def _keep_other_limits(draft: Draft, keys: Mapping[str, Any], vocabulary: Vocabulary) -> None:
-    if keys.get("agents") not in (None, "*", ["*"]):
-        draft.withhold({"new_task"}, "A mode cannot name the subagents that it may start, so it starts none")
-    if vocabulary is VSCODE and "edit_file" not in draft.tools:
-        draft.withhold(
-            {"write_to_file"}, "A mode that creates files can also replace them, so that is withheld"
-        )
-    if keys.get("kind") == "remote":
-        draft.withhold(COMMON, "A remote agent has no tool on this machine, so the mode has none")
-    if (permission_mode := keys.get("permissionMode")) in ("plan", "dontAsk"):
-        draft.withhold(
-            _CHANGING, f"Under permissionMode {permission_mode}, edits, the shell and MCP are withheld"
-        )
-    elif permission_mode not in (None, "default"):
-        draft.losses.append("permissionMode is not imported, so nothing runs unasked")
-    if hooks := keys.get("hooks"):
-        draft.losses.append("hooks is not imported")
-        draft.withhold(_guarded_by(hooks, vocabulary), "The tools that a hook could block are withheld")
-
-
-def _guarded_by(hooks: object, vocabulary: Vocabulary) -> set[str]:
-    """Return the tools that the hooks are run before. A matcher that is not a plain name could match any."""
-    entries = hooks.get("PreToolUse", []) if isinstance(hooks, dict) else None
-    if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
-        return set(COMMON)
-    names = [name for entry in entries for name in str(entry.get("matcher")).split("|")]
-    return {tool for name in names for tool in _like(vocabulary.ours(name)) or COMMON}
