@@ -23,14 +23,26 @@ class Section(NamedTuple):
     keys: list[tuple[str, Span]]  # each with the span of its pair
 
     def with_slug(self, text: str, slug: str) -> Edit:
-        is_quoted = text[self.slug_span.start - 1] in "\"'"
-        return Edit(self.slug_span, slug if is_quoted else writing.scalar(slug))
+        return _slug_edit(text, self.slug_span, slug)
 
     def alone(self, text: str) -> str:
         """A file that holds this mode and no other."""
         if text[self.span.start] == "{":
             return f'{{"customModes": [{self.span.of(text)}]}}'
         return f"customModes:\n{' ' * column(text, self.span.start)}{self.span.of(text)}"
+
+
+def _slug_edit(text: str, span: Span, slug: str) -> Edit:
+    is_quoted = text[span.start - 1] in "\"'"
+    return Edit(span, slug if is_quoted else writing.scalar(slug))
+
+
+def renaming_default(text: str, old: str, new: str) -> list[Edit]:
+    """Return the edits that make a `defaultMode` of `old` name `new`."""
+    values = (token for token in scan(text) if token.role == "value" and token.path == ("defaultMode",))
+    return [
+        _slug_edit(text, _unquoted(text, token.span), new) for token in values if token.value(text) == old
+    ]
 
 
 def sections(text: str) -> list[Section]:

@@ -6,14 +6,14 @@ A change is first a `Rewrite`, a function of a file's text, so that it can go to
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import chain, count
 from typing import Any
 
 from anyascii import anyascii
 
 from lsp_server.diagnostics.check import checker
-from lsp_server.mode_files import rewriting
+from lsp_server.mode_files import defaults, rewriting
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
@@ -27,12 +27,15 @@ Rewrite = Callable[[str], str]
 _ATTEMPTS = 3
 
 
-def new_mode(workspace: Workspace, name: str) -> dict[str, object]:
-    """Return the entry of a mode that can only read, with a free slug that is made from its name."""
+def new_mode(workspace: Workspace, name: str, unsaved: Collection[str | None]) -> dict[str, object]:
+    """Return the entry of a mode that can only read, with a free slug that is made from its name.
+
+    `unsaved` are the slugs in the editor, which the files may not have yet.
+    """
     name = one_line(name)
     stem = "-".join(re.findall("[a-z0-9]+", anyascii(name).lower())) or "mode"
     slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    slug = next(each for each in slugs if workspace.catalog.get(each) is None)
+    slug = next(each for each in slugs if each not in unsaved and workspace.catalog.get(each) is None)
     return {"slug": slug, "name": name, "roleDefinition": f"You are {name}.", "groups": ["read"]}
 
 
@@ -58,6 +61,9 @@ def deletion_of(
     scopes: list[Scope] = [scope] if scope else ["project", "global"]
     paths = [workspace.file_for(each) for each in scopes]
     if holders := [path for path in paths if planned(path, read(path), rewrite).after != read(path)]:
+        defaults.require_unaffected(
+            workspace, slug, holders, project_default=defaults.of_project(workspace, read)
+        )
         return dict.fromkeys(holders, rewrite)
     if slug in BUILTINS:
         raise Refusal(

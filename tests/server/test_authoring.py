@@ -5,7 +5,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.support.client import ACTIONS, OURS
+from tests.support.client import ACTIONS, OURS, position
 from tests.support.marked import in_mode
 from tests.support.mistakes import VALID
 from tests.support.site import commit_all, git, mode, modes_text
@@ -147,6 +147,30 @@ async def test_rename_moves_the_rules_and_leaves_prose(site, connect):
     await limited.open(VALID)
     with pytest.raises(JsonRpcException, match="cannot move"):
         await limited.at("rename", "docs-writer", newName="docs")
+
+
+@pytest.mark.parametrize(
+    ("text", "markers"),
+    [
+        ("customModes:\n  - slug: old\ndefaultMode: 'old' # ours\n", ["old\n", "old'"]),
+        ('{"customModes": [{"slug": "old"}], "defaultMode": "old" }', ['old"}', 'old" ']),
+        ("customModes:\n  - slug: old\ndefaultMode: older\n", ["old\n"]),
+    ],
+)
+async def test_rename_takes_the_default_mode_along(client, text, markers):
+    await client.open(text)
+    edits = (await client.at("rename", "old", newName="new"))["changes"][client.uri]
+    assert [(each["range"]["start"], each["newText"]) for each in edits] == [
+        (position(text, marker), "new") for marker in markers
+    ]
+
+
+async def test_rename_is_refused_while_another_file_names_the_mode_as_default(site, client):
+    site.write(".roomodes", "defaultMode: old\n")
+    path = site.global_modes(mode("old", "read"))
+    await client.open(path.read_text(), path)
+    with pytest.raises(JsonRpcException, match="Change defaultMode"):
+        await client.at("rename", "old", newName="new")
 
 
 @pytest.mark.parametrize("text", ["", VALID, '{"customModes": []}'])

@@ -82,6 +82,40 @@ async def test_unsaved_buffer_is_edited_instead_of_the_disk(site, connect):
     assert site.modes_file.read_text() == VALID
 
 
+@pytest.mark.parametrize("scope", ["project", "global"])
+async def test_new_mode_leaves_an_unsaved_one_of_its_name(site, connect, scope):
+    client = await connect(OURS | {"workspace": {"applyEdit": True}})
+    await client.open(modes_text(mode("docs", "edit")))
+    creating = client.ask("create", name="Docs", scope=scope)
+    if scope == "project":
+        (await client.next("workspace/applyEdit"))["reply"].set_result({"applied": True})
+    assert (await creating)["slug"] == "docs-2"
+
+
+@pytest.mark.parametrize(
+    ("default", "setting", "beneath", "scope", "advice"),
+    [
+        ("a", "agent", None, "project", "Change defaultMode"),
+        ("a", "agent", "edit", "project", "Change defaultMode"),
+        ("a", "agent", "read", None, "Change defaultMode"),
+        ("chat", "a", None, "project", "Change the setting default_mode"),
+        ("a", "a", "read", "project", None),
+        ("a", "a", "edit", "global", None),
+    ],
+)
+def test_delete_neither_strands_nor_widens_the_default(site, default, setting, beneath, scope, advice):
+    site.write(".roomodes", json.dumps({"defaultMode": default, "customModes": [mode("a", "read")]}))
+    site.settings(f'default_mode = "{setting}"')
+    if beneath:
+        site.global_modes(mode("a", beneath))
+    if advice:
+        with pytest.raises(Refusal, match=advice):
+            editing.deletion_of(site.workspace, "a", scope)
+    else:
+        editing.write(editing.deletion_of(site.workspace, "a", scope))
+        assert len(list(site.workspace.catalog.definitions("a"))) == 1
+
+
 async def test_open_file_with_nothing_unsaved_is_written(site, client):
     site.write(".roomodes", VALID)
     await client.open(VALID)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from typing import get_args
 
 from lsprotocol import types
 
@@ -37,7 +38,9 @@ def register(server: ModesServer) -> None:
     @server.feature("modes/create")
     async def create(params: CreateParams) -> results.ModeView:
         workspace, _ = server.scope_of(params)
-        return await write(workspace, editing.new_mode(workspace, params.name), params.scope)
+        buffers = (server.buffers.modes_file_at(workspace.file_for(scope)) for scope in get_args(Scope))
+        unsaved = {section.slug for buffer in buffers if buffer for section in buffer.sections()}
+        return await write(workspace, editing.new_mode(workspace, params.name, unsaved), params.scope)
 
     async def write(workspace: Workspace, entry: Mapping[str, object], scope: Scope) -> results.ModeView:
         await writer.rewrite(editing.saving_of(workspace, entry, scope))

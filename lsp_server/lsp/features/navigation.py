@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from lsp_server.authoring.outline import Section, mentions, section_at, word_at
+from lsp_server.authoring.outline import Section, mentions, renaming_default, section_at, word_at
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
-from lsp_server.mode_files import builtins_file
+from lsp_server.mode_files import builtins_file, defaults
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
+from lsp_server.syntax.edits import Edit
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import rules
 
@@ -111,7 +112,9 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     moves = [(old, new) for old, new in names if old in existing and old != new]
     if taken := next((new for _, new in moves if new in existing), None):
         raise Refusal("invalid-definition", f"{taken} already exists.")
-    edits = buffer.text_edits([section.with_slug(buffer.text, slug)])
+    edits = buffer.text_edits(
+        [section.with_slug(buffer.text, slug), *_default_edits(server, buffer, section, slug)]
+    )
     if not moves:
         return types.WorkspaceEdit(changes={buffer.uri: edits})
     if not server.client.renames_files:
@@ -122,3 +125,16 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     uris = [[uri_of(os.path.join(base, name)) for name in move] for move in moves]
     renames = [types.RenameFile(old_uri=old, new_uri=new) for old, new in uris]
     return types.WorkspaceEdit(document_changes=[buffer.versioned(edits), *renames])
+
+
+def _default_edits(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> list[Edit]:
+    """Return the edits by which the file's `defaultMode` follows a rename. A default in another file refuses it."""
+    if not section.slug or section.slug == slug or len(_declarations(buffer, section.slug)) > 1:
+        return []
+    workspace = server.folders.holding(buffer.uri)
+    if buffer.kind == "project":
+        path, elsewhere = workspace.file_for("project"), None
+    else:
+        path, elsewhere = workspace.file_for("global"), workspace.catalog.project_default
+    defaults.require_unaffected(workspace, section.slug, [path], project_default=elsewhere)
+    return renaming_default(buffer.text, section.slug, slug)
