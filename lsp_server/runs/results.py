@@ -27,7 +27,7 @@ class ChangedFile(NamedTuple):
     decision: Decision  # under the run's mode
 
 
-class Outcome(NamedTuple):
+class RunOutcome(NamedTuple):
     run: Run
     message: str  # what was done, for the user
 
@@ -108,7 +108,7 @@ async def unapplied(workspace: Workspace, key: str) -> tuple[str, list[str]]:
 
 async def apply(
     workspace: Workspace, key: str, tree: str | None = None, *, allow_protected: bool = False
-) -> Outcome:
+) -> RunOutcome:
     """Apply the changes since the last apply. `tree` is the snapshot to take, if one was reviewed."""
     with _holding(workspace, key) as run:
         latest = await _work(run)
@@ -133,7 +133,7 @@ async def apply(
         else:
             message = f"There is nothing to apply since the last time. That work is also on {run.branch}."
         _update(workspace, run, has_new_work=tree != latest)
-    return Outcome(lifecycle.find(workspace, run.id), message)
+    return RunOutcome(lifecycle.find(workspace, run.id), message)
 
 
 async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool = False) -> Run:
@@ -157,7 +157,7 @@ async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool 
         return _update(workspace, run, pull_request=said.decode(errors="replace").strip())
 
 
-async def archive(workspace: Workspace, key: str) -> Outcome:
+async def archive(workspace: Workspace, key: str) -> RunOutcome:
     """Remove the worktree. Its work is committed first, and what Git does not take is kept beside it."""
     with _holding(workspace, key) as run:
         checkout, kept = _checkout(run), transcript.path_beside(run, "kept")
@@ -174,7 +174,7 @@ async def archive(workspace: Workspace, key: str) -> Outcome:
             transcript.add(run, "note", message)
         run = _update(workspace, run, status="archived")
         workspace.end_session(run.session)
-        return Outcome(run, message)
+        return RunOutcome(run, message)
 
 
 async def _changes(run: Run, before: str, after: str) -> dict[str, str]:

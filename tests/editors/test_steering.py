@@ -177,6 +177,11 @@ def test_neovim_run_from_start_to_apply(site, runs):
     shows(neovim.text, "-original|+mended")
     neovim.press(":ModeRunApply<CR>")
     shows((site.root / "src/app.py").read_text, "mended")
+    runs.do("follow-up", run["id"], "touch src/more.py")
+    runs.until(run["id"], "finished")
+    neovim.choose_next(run["id"], "Archive")  # it asks, since the follow-up is not applied
+    neovim.press(":ModeRunArchive<CR>")
+    shows(neovim.messages, "is archived. Its work is on")
 
 
 def test_vscode_marks_files_that_the_mode_may_not_edit(site):

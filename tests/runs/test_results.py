@@ -94,6 +94,17 @@ def test_work_in_a_submodule_is_never_dropped(site, runs, first):
         assert "submodule" in runs.refused(command, id)
 
 
+def test_archive_keeps_only_the_ignored_files_of_a_submodule(site, runs):
+    runs.use_fake()
+    commit_all(site.write(site.base / "library/.gitignore", "result\n").parent)
+    git(site.root, "-c", "protocol.file.allow=always", "submodule", "add", site.base / "library")
+    commit_all(site.root)
+    id = runs.finished("git -c protocol.file.allow=always submodule update --init; touch library/result")
+    kept = runs.until(id, "finished").with_name("kept")
+    runs.do("archive", id)
+    assert sorted(kept.rglob("*")) == [kept / "library", kept / "library/result"]
+
+
 def test_deletions_and_linked_modes_files_are_held_to_the_mode(site, runs):
     runs.use_fake()
     site.global_modes(mode("careful", "edit", enabledTools=["apply_diff"]))
