@@ -5,9 +5,9 @@ from argparse import Namespace
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, styled, warn
+from lsp_server.model.askers import Asker
 from lsp_server.protocol import messages, views
 from lsp_server.workspace import approvals, exceptions
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.workspace import Workspace
 
 

@@ -125,7 +125,14 @@ def parser() -> ArgumentParser:
     )
 
     each = command("verify", "verify:verify", "check the changed files against a mode")
-    each.add_argument("--mode", metavar="MODE", required=True, help="as the base defines it")
+    each.add_argument(
+        "--mode",
+        dest="modes",
+        metavar="MODE",
+        action="append",
+        required=True,
+        help="as the base defines it; if repeated, any of them may allow a change",
+    )
     each.add_argument(
         "--base", metavar="REV", default="HEAD", help="the commit to compare with; default: HEAD"
     )
@@ -175,6 +182,12 @@ def parser() -> ArgumentParser:
     each.add_argument("--revoke", action="store_true", help="take the trust back")
     each.add_argument("--dry-run", action="store_true", help="only show what each mode would gain")
     each.add_argument("--yes", action="store_true", help="do not ask, even in a terminal")
+
+    command(
+        "accept",
+        "preferences:accept",
+        "lift the limits that were retained after Git or an empty file lost them",
+    )
 
     each = command("auto-run", "preferences:auto_run", "show or set what runs without asking")
     each.add_argument("level", nargs="?", choices=("off", "on", "full"))

@@ -23,6 +23,7 @@ EXAMPLES = {
     "import": ".claude/agents --dry-run",
     "export": "reviewer --to opencode",
     "trust": "",
+    "accept": "",
     "auto-run": "off --mode agent",
     "keybinding": "plan alt+p",
     "watch": "--all",

@@ -5,6 +5,7 @@ from argparse import Namespace
 from lsp_server.cli.exit_codes import ASK, NO, YES
 from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
@@ -92,7 +93,9 @@ def list_modes(workspace: Workspace, arguments: Namespace) -> int:
 def _about(mode: Mode) -> str:
     if mode.unavailable:
         return f"unavailable: {mode.unavailable}"
-    return ("[stale] " if mode.stale else "") + one_line(mode.description or "; ".join(abilities([mode])), 70)
+    return ("[stale] " if mode.stale else "") + one_line(
+        mode.description or "; ".join(abilities(with_ceiling(mode))), 70
+    )
 
 
 @reading_workspace

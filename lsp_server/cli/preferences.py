@@ -1,4 +1,4 @@
-"""Trust, auto-run and keybindings."""
+"""Trust, retained limits, auto-run and keybindings."""
 
 import os
 import sys
@@ -10,8 +10,8 @@ from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_table
 from lsp_server.model.grants import abilities
 from lsp_server.model.words import quoted
-from lsp_server.protocol import views
-from lsp_server.workspace import preferences, trust
+from lsp_server.protocol import messages, views
+from lsp_server.workspace import accepting, preferences, trust
 from lsp_server.workspace.workspace import Workspace
 
 _LEVELS = {"off": (False, False), "on": (True, False), "full": (True, True)}
@@ -40,6 +40,16 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
         print("No project mode is trusted.")
     if workspace.catalog.project_default and not arguments.json:
         print(f"New sessions start in {quoted(workspace.catalog.default_mode)}.")
+    return YES
+
+
+@in_workspace
+def accept(workspace: Workspace, arguments: Namespace) -> int:
+    lifted = accepting.accept(workspace)
+    if arguments.json:
+        print_json(views.accepted(lifted))
+    else:
+        print("\n".join(lifted) or messages.accepted(lifted))
     return YES
 
 

@@ -9,7 +9,7 @@ from lsp_server.cli.opening import reading_workspace
 from lsp_server.cli.output import refuse, warn
 from lsp_server.cli.reports import CheckedFile
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import counted, quoted
+from lsp_server.model.words import counted, quoted, series
 from lsp_server.system.revisions import Revision
 from lsp_server.workspace.verifying import problems_since
 from lsp_server.workspace.workspace import Workspace
@@ -19,7 +19,7 @@ from lsp_server.workspace.workspace import Workspace
 def verify(workspace: Workspace, arguments: Namespace) -> int:
     try:
         base = Revision.named(arguments.base, workspace.root)
-        changed = problems_since(base, workspace, arguments.mode)
+        changed = problems_since(base, workspace, arguments.modes)
         if base.has_later_commits:
             warn(
                 "The base has commits that HEAD lacks, and their files count as changed. "
@@ -30,9 +30,10 @@ def verify(workspace: Workspace, arguments: Namespace) -> int:
         return MISUSE
     files = [CheckedFile(path, "", problems, None) for path, problems in changed.items() if problems]
     found = Counter(problem.code for file in files for problem in file.problems)
+    modes = series(map(quoted, arguments.modes), "or")
     last_line = (
         f"{counted(len(changed), 'path')} changed since {quoted(arguments.base)}: "
-        f"{found['mode-breach']:,} not allowed in mode {quoted(arguments.mode)}, {found['protected-file']:,} protected."
+        f"{found['mode-breach']:,} not allowed in mode {modes}, {found['protected-file']:,} protected."
     )
     reports.show(files, arguments, last_line)
     return NO if files else YES

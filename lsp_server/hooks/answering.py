@@ -9,27 +9,28 @@ from lsp_server.agents.replies import Reply
 from lsp_server.hooks.calls import call_of
 from lsp_server.hooks.payloads import HookEvent
 from lsp_server.hooks.servers import own_tool
+from lsp_server.model.askers import Asker
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation, Session
-from lsp_server.model.tools import SERVER_NAME
+from lsp_server.model.tools import GROUP_OF, SERVER_NAME
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Decision
 from lsp_server.policy.decide import holds_in_every_mode
 from lsp_server.workspace import calls, conversations, wrapping
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.conversations import Visit
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
 _BRIEFING_BYTES = 8_000  # agents take about 10,000
 _ON_OUR_SERVER = f"of the MCP server {SERVER_NAME}"
-# An agent may word these anew when it makes the same call again.
+# An agent may word these anew when it repeats a read or an edit. To any other tool they may be arguments.
 _COMMENT_KEYS = ("description", "explanation", "instruction", "justification")
 
 
 class Answering(NamedTuple):
     event: HookEvent
+    hook: str  # the name that it was installed under
     session: str
     extend_deadline: Callable[[float], None]  # by so many seconds
 
@@ -65,9 +66,7 @@ class Answering(NamedTuple):
         )
         if not event.agent.wrapped_shells:
             text = f"{text}\n\n{wrapping.how_to_wrap(workspace, session)}".rstrip()
-        if (
-            "agent_id" in event.payload and event.moment == "start"
-        ):  # a subagent, whose parent has heard none of this
+        if event.subagent and event.moment == "start":  # its parent has heard none of this
             return event.agent.replies.context(event.name, text)
         is_new = conversations.note_briefing(workspace, conversation, text)
         if not (is_new or event.moment == "start"):
@@ -87,7 +86,10 @@ class Answering(NamedTuple):
             reminder = _on_leaving_plan(event, session)
             return agent.replies.no_opinion_but(reminder) if reminder else agent.replies.no_opinion()
 
-        asker = _asker(event, call)
+        asker = _asker(event, call)._replace(hook=self.hook)
+        if subagent := event.subagent:
+            folder = conversations.first_folder(workspace, conversation, subagent, event.cwd)
+            asker = asker._replace(began_in=folder)
         decision, denial = calls.rule_on(workspace, session, call, asker)
         if decision.decision == "deny":
             return agent.replies.denial(_with_ways_out(workspace, call, decision, denial))
@@ -133,7 +135,8 @@ def _on_leaving_plan(event: HookEvent, session: Session) -> str:
 def _asker(event: HookEvent, call: Call) -> Asker:
     input = {}
     if call.command is None:  # a command says all that it does, but a path says nothing of an edit's text
-        input = {event.tool: {key: value for key, value in event.input.items() if key not in _COMMENT_KEYS}}
+        comments = _COMMENT_KEYS if GROUP_OF.get(call.tool) in ("read", "edit") else ()
+        input = {event.tool: {key: value for key, value in event.input.items() if key not in comments}}
     call_id = event.call_id and f"{event.conversation} {event.call_id}"
     return Asker(event.agent.name, call_id, conversation=event.conversation, input=input)
 

@@ -25,6 +25,7 @@ class Hook:
     """Reads one event and prints one reply, whatever goes wrong: agents run the tool if a hook crashes or is slow."""
 
     def __init__(self, name: str, session: str, folder: str | None) -> None:
+        self.name = name
         self.agent = AGENTS[name]
         self.session = session
         self.folder = folder
@@ -85,7 +86,7 @@ class Hook:
 
         if self.folder:
             event = event._replace(folder=self.folder)
-        answering = Answering(event, self.session, self.extend_deadline)
+        answering = Answering(event, self.name, self.session, self.extend_deadline)
         return even_if_unwritable(answering.reply, busy_seconds=_LOCK_SECONDS)
 
     def extend_deadline(self, seconds: float) -> None:

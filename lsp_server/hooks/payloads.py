@@ -28,6 +28,10 @@ class HookEvent(NamedTuple):
     payload: Payload  # all that was sent
 
     @property
+    def subagent(self) -> str | None:
+        return text(self.payload, "agent_id")
+
+    @property
     def is_in_own_plan_mode(self) -> bool:
         return self.payload.get("permission_mode") == "plan" or self.payload.get("composer_mode") in (
             "plan",

@@ -22,6 +22,8 @@ from lsp_server.mcp.results import (
     SwitchReply,
     TaskReply,
 )
+from lsp_server.model.askers import Asker
+from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import abilities
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation
@@ -30,7 +32,6 @@ from lsp_server.policy.calls import Call
 from lsp_server.protocol import views
 from lsp_server.protocol.results import DecisionView
 from lsp_server.workspace import approvals, conversations, decisions, instructions, waiting
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
@@ -98,7 +99,7 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
                     "slug": each.slug,
                     "name": each.name,
                     "whenToUse": each.when_to_use or each.description,
-                    "allows": abilities([each]),
+                    "allows": abilities(with_ceiling(each)),
                 }
                 for each in workspace.catalog.targets(session.chosen)
             ]

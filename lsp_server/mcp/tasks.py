@@ -3,13 +3,13 @@
 from typing import cast
 
 from lsp_server.mcp.results import AppliedPaths, TaskReply
+from lsp_server.model.askers import Asker
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import views
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.workspace import waiting
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.workspace import Workspace
 
 

@@ -21,7 +21,6 @@ from lsp_server.system import disk, saving
 from lsp_server.system.locks import exclusively
 from lsp_server.system.paths import below
 from lsp_server.system.saving import FileChange
-from lsp_server.workspace import deny_lists
 from lsp_server.workspace.rules import FOLDERS, in_project, named_files, older_file_of, shared_files
 from lsp_server.workspace.workspace import Workspace
 
@@ -97,7 +96,7 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
 
 
 def shared_deny(workspace: Workspace) -> tuple[DenySource, ...]:
-    return deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    return workspace.state().deny_sources
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:

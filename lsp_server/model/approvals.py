@@ -35,3 +35,4 @@ class Approval(NamedTuple):
     others: tuple[str, ...] = ()  # the other agents that are at work in the session
     denial: int | None = None  # the one that an exception is asked for
     preview: Preview | None = None  # kept only while it is pending
+    visited: str | None = None  # the root of another workspace, whose files the call touches

@@ -23,5 +23,4 @@ class Denial(NamedTuple):
     state: DenialState = "denied"
     expires_at: float = 0
     expires_at_uptime: float = 0
-    used_by: str | None = None  # the agent's id for the call that used the exception
     preview: Preview | None = None

@@ -6,7 +6,9 @@ from lsp_server.model.approvals import Outcome
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import RunStatus
 
-EventKind = Literal["switch", "request", "outcome", "denial", "call", "exception", "widened", "agent", "run"]
+EventKind = Literal[
+    "switch", "request", "outcome", "denial", "call", "exception", "widened", "loosened", "agent", "run"
+]
 SwitchCause = Literal["user", "agent", "fallback", "restored", "inherited", "renamed"]
 
 
@@ -39,10 +41,12 @@ class EventDetails(TypedDict, total=False):
     rule: Rule  # denial, call
     reason: str  # denial
     limit: LimitPlace  # denial
-    call: str  # denial, call: a digest of the agent's id for it
     denial: int  # exception
     gains: list[str]  # widened
-    is_expected: bool  # widened: the user chose it
+    is_expected: bool  # widened, loosened: the user chose it
+    is_retained: bool  # widened, loosened: the earlier limits hold until the user accepts it
+    text: str  # loosened: what the user is told
+    visited: str | None  # request, outcome, denial, call: the root of another workspace that the call touches
 
 
 class Event(NamedTuple):

@@ -90,9 +90,12 @@ def needing_trust(mode: Mode) -> list[str]:
     return gains
 
 
-def widening(slug: str, gains: Sequence[str]) -> str:
+def widening(slug: str, gains: Sequence[str], *, is_retained: bool) -> str:
     """Tell the user that a mode in use has come to grant more."""
-    return f"Mode {quoted(slug)} has changed, and now lets an agent {series(gains)}."
+    news = f"Mode {quoted(slug)} has changed, and now lets an agent {series(gains)}"
+    if is_retained:
+        return f"{news}, but only once you run `agent-modes accept`: Git made that change."
+    return f"{news}."
 
 
 def _only(names: Sequence[str]) -> str:
@@ -107,7 +110,7 @@ def _describe(modes: Sequence[Mode], group: str) -> str:
     limits = list(dict.fromkeys(filter(None, (restriction(mode, group) for mode in modes))))
     if group == "command" and any(mode.confines for mode in modes):
         limits.append("confined")
-    if group == "command" and (scratch := [path for mode in modes for path in mode.scratch]):
+    if group == "command" and (scratch := [path for mode in modes if mode.trusted for path in mode.scratch]):
         limits.append(f"with {series(map(quoted, dict.fromkeys(scratch)))} as scratch")
     if len(usable := _tools(modes, group)) < len(tools.GROUPS[group]):
         limits.append(f"with {series(usable)}")

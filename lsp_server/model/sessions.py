@@ -63,6 +63,7 @@ class Session(NamedTuple):
     widened: tuple[str, ...] = ()  # what its mode's definition has come to grant since the user picked it
     inherited_from: str | None = None  # the root of the parent whose session it follows
     picked_in: str | None = None  # the root of the ancestor in which that session's mode was chosen
+    retained: tuple[str, ...] = ()  # the slugs of the ceilings that hold until the user accepts their end
 
     @property
     def mode(self) -> Mode:

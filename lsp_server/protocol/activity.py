@@ -83,8 +83,14 @@ def _text(event: Event, approval: Approval | None) -> str:
     match event.kind:
         case "agent":
             return f"{_who(details)} connected"
+        case "widened" if details.get("is_retained"):
+            return (
+                f"{details['mode']} now grants more, once the user accepts it: {'; '.join(details['gains'])}"
+            )
         case "widened":
             return f"{details['mode']} now grants more: {'; '.join(details['gains'])}"
+        case "loosened":
+            return details["text"]
         case "run":
             return f"run {details['id']} is {details['status']}"
         case "denial":

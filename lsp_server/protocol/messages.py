@@ -1,6 +1,7 @@
 """Sessions, approvals and events in words. Terminals and editors all show these, and word nothing themselves."""
 
 import time
+from collections.abc import Iterator
 
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.model import limits
@@ -14,7 +15,7 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import counted, one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
-from lsp_server.workspace import decisions, roster
+from lsp_server.workspace import accepting, decisions, roster
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.workspace import Workspace
@@ -61,8 +62,7 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
             f"This project's default, {quoted(default)}, grants more than yours, so it waits for your trust."
         )
         add(text, is_warning=False)
-    if session.widened:
-        add(widening(mode.slug, session.widened))
+    found += _about_retained(workspace, session)
     if mode.stale:
         add("Its file has an error, so its last good definition is in use.", "stale")
     if mode.awaits_trust == "trust lapsed":
@@ -96,6 +96,26 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     if not session.agent_seen and not roster.recent(workspace):
         add("No agent is connected, so nothing enforces this mode.", NO_AGENT, is_warning=False)
     return found
+
+
+def _about_retained(workspace: Workspace, session: Session) -> Iterator[Notice]:
+    """Tell of the limits that were loosened, and of those that an accident would have."""
+    state, slug = workspace.state(), session.mode.slug
+    if session.widened:
+        is_retained = slug in session.retained
+        text = widening(slug, session.widened, is_retained=is_retained)
+        yield Notice(text=text, flag="limits retained" if is_retained else None, isWarning=True)
+    if others := [each for each in dict.fromkeys(session.retained) if each != slug or not session.widened]:
+        text = f"It also keeps the limits of {series(map(quoted, others))}, until you pick a mode."
+        yield Notice(text=text, flag=None, isWarning=True)
+    for at, text in enumerate(accepting.retained(state)):
+        yield Notice(text=text, flag=None if at else "deny entries retained", isWarning=True)
+    for text in accepting.lately_lifted(state):
+        yield Notice(text=text, flag=None, isWarning=False)
+
+
+def accepted(lifted: list[str]) -> str:
+    return " ".join(lifted) or "No limit is retained, so nothing has changed."
 
 
 def _about_lost(catalog: Catalog, slug: str) -> str:

@@ -32,6 +32,7 @@ REQUESTS = {
     "modes/setAutoRun": Signature(params.SetAutoRunParams, results.ModeView),
     "modes/trust": Signature(params.TrustParams, results.ModesView),
     "modes/previewTrust": Signature(params.Params, results.TrustPreviewView),
+    "modes/accept": Signature(params.Params, results.AcceptedView),
     "modes/setKeybinding": Signature(params.SetKeybindingParams, results.ModeView),
     "modes/create": Signature(params.CreateParams, results.ModeView),
     "modes/save": Signature(params.SaveParams, results.ModeView),

@@ -4,9 +4,9 @@ from typing import Any, NewType
 
 import attrs
 
+from lsp_server.model.askers import Asker
 from lsp_server.model.modes import Scope
 from lsp_server.policy.calls import Call
-from lsp_server.workspace.calls import Asker
 
 Name = NewType("Name", str)
 Chord = NewType("Chord", str)

@@ -187,6 +187,11 @@ class TrustPreviewView(TypedDict):
     basis: str
 
 
+class AcceptedView(TypedDict):
+    lifted: list[str]
+    message: str
+
+
 class ProblemsView(TypedDict):
     workspace: str
     problems: list[str]

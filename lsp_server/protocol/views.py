@@ -133,6 +133,10 @@ def trust_preview(workspace: Workspace) -> results.TrustPreviewView:
     }
 
 
+def accepted(lifted: list[str]) -> results.AcceptedView:
+    return {"lifted": lifted, "message": messages.accepted(lifted)}
+
+
 def approval(approval: Approval) -> results.ApprovalView:
     preview = approval.preview
     return {

@@ -12,6 +12,7 @@ from typing import IO, Any
 from acp import RequestError, schema
 
 from lsp_server.model import routing
+from lsp_server.model.askers import Asker
 from lsp_server.model.environment import SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run, RunStatus
@@ -22,7 +23,6 @@ from lsp_server.runs.git import Checkout
 from lsp_server.runs.processes import Failure, kept_process
 from lsp_server.store import runs
 from lsp_server.workspace import instructions, waiting, wrapping
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace

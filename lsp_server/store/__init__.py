@@ -1,11 +1,13 @@
 """The SQLite database that all processes share. A module keeps one table, or two that belong together."""
 
 from lsp_server.store import (
+    answers,
     approvals,
     choices,
     conversations,
     denials,
     events,
+    file_changes,
     files,
     runs,
     sessions,
@@ -13,11 +15,13 @@ from lsp_server.store import (
 )
 
 __all__ = [
+    "answers",
     "approvals",
     "choices",
     "conversations",
     "denials",
     "events",
+    "file_changes",
     "files",
     "runs",
     "sessions",

@@ -17,12 +17,6 @@ def get(database: Database, id: str) -> Approval | None:
     return _approval(row) if row else None
 
 
-def latest_with_key(database: Database, workspace: str, key: str) -> Approval | None:
-    query = f"SELECT {_COLUMNS} FROM approvals WHERE workspace = ? AND request_key = ? ORDER BY rowid DESC"
-    row = database.row(query, workspace, key)
-    return _approval(row) if row else None
-
-
 def roots_with_pending(database: Database) -> set[str]:
     return {
         as_path(root) for (root,) in database.rows("SELECT workspace FROM approvals WHERE outcome IS NULL")
@@ -46,7 +40,13 @@ def end(database: Database, id: str, outcome: Outcome, *, keep_text: bool) -> No
     database.rows("DELETE FROM waiters WHERE approval = ?", id)
     if not keep_text:
         database.purge_on_commit()
-        database.rows("UPDATE approvals SET title = '', reason = '', grants = '[]' WHERE id = ?", id)
+        erase_text(database)
+
+
+def erase_text(database: Database) -> None:
+    """Take the words out of every approval that has ended."""
+    where = "outcome IS NOT NULL AND title != ''"
+    database.rows(f"UPDATE approvals SET title = '', reason = '', grants = '[]' WHERE {where}")
 
 
 def add_waiter(database: Database, id: str, presence: str) -> int:
@@ -74,7 +74,8 @@ def _approval(row: Any) -> Approval:
         workspace=as_path(stored.workspace),
         grants=lists["grants"],
         others=lists["others"],
-        preview=as_preview(row[-1]),
+        preview=as_preview(row[Approval._fields.index("preview")]),
+        visited=stored.visited and as_path(stored.visited),
     )
 
 

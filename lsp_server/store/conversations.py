@@ -59,14 +59,29 @@ def announce_call(database: Database, call: str, caller: Conversation, expires_a
     database.rows("INSERT INTO announced VALUES (?, ?, ?, ?, ?, ?)", *values)
 
 
-def claim_call(database: Database, call: str, likely: Conversation, now: float) -> Conversation | None:
-    """Return who made a call, and forget it. Among equal calls, one from where `likely` works comes first."""
+def announced_calls(database: Database, call: str, now: float) -> dict[int, Conversation]:
+    """Return who has announced a call, by each announcement's id, the latest first."""
     database.rows("DELETE FROM announced WHERE expires_at < ?", now)
-    order = "workspace = ? DESC, session = ? DESC, rowid DESC"
-    query = f"SELECT rowid, workspace, session, agent, conversation FROM announced WHERE call = ? ORDER BY {order}"
-    row = database.row(query, call, likely.workspace, likely.session)
-    if row is None:
-        return None
-    rowid, workspace, session, agent, id = row
-    database.rows("DELETE FROM announced WHERE rowid = ?", rowid)
-    return (get(database, id) if id else None) or Conversation(None, as_path(workspace), session, agent)
+    query = "SELECT rowid, workspace, session, agent, conversation FROM announced WHERE call = ? ORDER BY rowid DESC"
+    return {
+        rowid: get(database, id or "") or Conversation(None, as_path(workspace), session, agent)
+        for rowid, workspace, session, agent, id in database.rows(query, call)
+    }
+
+
+def forget_announcement(database: Database, id: int) -> None:
+    database.rows("DELETE FROM announced WHERE rowid = ?", id)
+
+
+def subagent_folder(database: Database, conversation: str, id: str) -> str | None:
+    """Return where a subagent made its first call."""
+    row = database.row("SELECT folder FROM subagents WHERE conversation = ? AND id = ?", conversation, id)
+    return as_path(row[0]) if row else None
+
+
+def add_subagent(database: Database, conversation: str, id: str, folder: str) -> None:
+    database.rows("INSERT OR IGNORE INTO subagents VALUES (?, ?, ?)", conversation, id, folder)
+
+
+def erase_text(database: Database) -> None:
+    database.rows("UPDATE conversations SET title = NULL WHERE title IS NOT NULL")

@@ -42,6 +42,15 @@ def excepted(database: Database, key: str) -> list[Denial]:
     return [_denial(row) for row in database.rows(query, key)]
 
 
+def end_exceptions(database: Database, workspace: str, session: str) -> None:
+    query = "UPDATE denials SET state = 'denied' WHERE state != 'denied' AND workspace = ? AND session = ?"
+    database.rows(query, workspace, session)
+
+
+def erase_text(database: Database) -> None:
+    database.rows("UPDATE denials SET summary = '', shown = '', preview = NULL WHERE shown != ''")
+
+
 def _denial(row: Any) -> Denial:
     denial = Denial(*row)
     return denial._replace(workspace=as_path(denial.workspace), preview=as_preview(row[-1]))

@@ -14,8 +14,8 @@ def add(
     database: Database, workspace: str, session: str, at: float, kind: EventKind, details: EventDetails
 ) -> int:
     """Add an event, and return its id."""
-    query = "INSERT INTO events (workspace, session, at, kind, details) VALUES (?, ?, ?, ?, ?)"
-    database.rows(query, workspace, session, at, kind, json.dumps(details))
+    query = "INSERT INTO events (workspace, session, at, kind, details, visited) VALUES (?, ?, ?, ?, ?, ?)"
+    database.rows(query, workspace, session, at, kind, json.dumps(details), details.get("visited"))
     id = latest(database)
     if id % _PRUNED_EVERY == 0:
         for sort in ("kind = 'call'", "kind != 'call'"):
@@ -24,22 +24,31 @@ def add(
     return id
 
 
-def recent_with_call(database: Database, call: str) -> int | None:
-    query = "SELECT id FROM events WHERE id > (SELECT max(id) FROM events) - 50 AND instr(details, ?)"
-    row = database.row(query, call)
-    return int(row[0]) if row else None
-
-
 def latest(database: Database) -> int:
     return int(database.row("SELECT coalesce(max(id), 0) FROM events")[0])
 
 
 def after(database: Database, workspaces: Collection[str], id: int) -> list[Event]:
+    """Return the later events of some workspaces, and those of others' agents that have touched their files."""
     among = ", ".join("?" * len(workspaces))
-    query = f"SELECT id, workspace, session, at, kind, details FROM events WHERE id > ? AND workspace IN ({among})"
-    return [
+    where = f"id > ? AND (workspace IN ({among}) OR visited IN ({among}))"
+    return _events(database, where, id, *workspaces, *workspaces)
+
+
+def loosenings_since(database: Database, time: float) -> list[Event]:
+    return _events(database, "kind = 'loosened' AND at > ?", time)
+
+
+def erase_text(database: Database) -> None:
+    """Take the paths, commands and reasons out of every logged call."""
+    erased = "json_set(json_remove(details, '$.paths', '$.command', '$.server'), '$.reason', '')"
+    where = "kind IN ('call', 'denial') AND json_type(details, '$.paths') IS NOT NULL"
+    database.rows(f"UPDATE events SET details = {erased} WHERE {where}")
+
+
+def _events(database: Database, where: str, *values: object) -> list[Event]:
+    query = f"SELECT id, workspace, session, at, kind, details FROM events WHERE {where}"
+    return sorted(
         Event(id, as_path(workspace), session, at, kind, json.loads(details))
-        for id, workspace, session, at, kind, details in database.rows(
-            f"{query} ORDER BY id", id, *workspaces
-        )
-    ]
+        for id, workspace, session, at, kind, details in database.rows(query, *values)
+    )

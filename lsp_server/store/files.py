@@ -31,6 +31,7 @@ class FileReading(NamedTuple):
     certainty: Certainty = "sure"
     serial: str = ""  # new at each parse. The same broken text can stand for other last good values
     regexes: Mapping[str, str | None] = {}  # for its `deny` patterns, so that a hook need not translate them
+    is_blank: bool = False  # so its limits are those that it had before
 
     @property
     def deny(self) -> Deny:
@@ -49,24 +50,32 @@ class StoredMode(NamedTuple):
 
 def readings(database: Database, path: str) -> list[FileReading]:
     """Each checker's reading of a file, the newest first."""
-    columns = "checker, stamp, digest, problem, certainty, serial, settings, last_good, regexes"
+    columns = "checker, stamp, digest, problem, certainty, serial, is_blank, settings, last_good, regexes"
     rows = database.rows(f"SELECT {columns} FROM readings WHERE path = ? ORDER BY rowid DESC", path)
     found = []
-    for checker, stamp, digest, problem, certainty, serial, *tables in rows:
+    for checker, stamp, digest, problem, certainty, serial, is_blank, *tables in rows:
         settings, last_good, regexes = map(json.loads, tables)
-        found.append(
-            FileReading(
-                path, checker, stamp, digest, problem, settings, last_good, certainty, serial, regexes
-            )
-        )
+        reading = FileReading(path, checker, stamp, digest, problem, settings, last_good, certainty, serial)
+        found.append(reading._replace(regexes=regexes, is_blank=bool(is_blank)))
     return found
 
 
 def put(database: Database, reading: FileReading) -> None:
-    path, checker, stamp, digest, problem, settings, last_good, certainty, serial, regexes = reading
+    path, checker, stamp, digest, problem, settings, last_good, certainty, serial, regexes, is_blank = reading
     tables = json.dumps(settings), json.dumps(last_good)
-    values = (path, checker, stamp, digest, problem, *tables, certainty, serial, json.dumps(regexes))
-    database.rows("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    values = (
+        path,
+        checker,
+        stamp,
+        digest,
+        problem,
+        *tables,
+        certainty,
+        serial,
+        json.dumps(regexes),
+        is_blank,
+    )
+    database.rows("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
     for old in readings(database, path)[_READINGS_KEPT:]:
         forget(database, old)
 

@@ -112,4 +112,30 @@ STEPS = (
     -- While this view stands, no table can be renamed.
     CREATE VIEW files AS SELECT * FROM "files. A newer agent-modes has upgraded the store, so restart this program";
     """,
+    """
+    -- The last change of each file, and the `deny` entries that Git took out of it.
+    CREATE TABLE file_changes (
+        path TEXT PRIMARY KEY, folder TEXT NOT NULL, reflog_size INTEGER NOT NULL, is_by_git INTEGER NOT NULL,
+        retained TEXT NOT NULL
+    );
+    ALTER TABLE readings ADD COLUMN is_blank INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sessions ADD COLUMN ceilings TEXT NOT NULL DEFAULT '[]';
+    -- `birth` tells a project from an earlier one at the same path.
+    ALTER TABLE workspaces ADD COLUMN birth TEXT;
+    -- The checkouts of each Git folder. That folder does not always say where its main checkout is.
+    CREATE TABLE checkouts (
+        repository TEXT NOT NULL, root TEXT NOT NULL, is_linked INTEGER NOT NULL, PRIMARY KEY (repository, root)
+    );
+    -- `visited` is the root of another workspace, whose files a call touches.
+    ALTER TABLE events ADD COLUMN visited TEXT;
+    ALTER TABLE approvals ADD COLUMN visited TEXT;
+    CREATE INDEX loosenings ON events (at) WHERE kind = 'loosened';
+    CREATE TABLE subagents (
+        conversation TEXT NOT NULL, id TEXT NOT NULL, folder TEXT NOT NULL, PRIMARY KEY (conversation, id)
+    );
+    -- What the user answered about a call, for the other hooks that see the same call.
+    CREATE TABLE answers (
+        call TEXT PRIMARY KEY, answer TEXT NOT NULL, hooks TEXT NOT NULL, expires_at REAL NOT NULL
+    );
+    """,
 )

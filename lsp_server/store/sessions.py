@@ -16,11 +16,10 @@ class StoredSession(NamedTuple):
     missed: str | None = None
     widened_from: Mode | None = None  # the mode before its definition came to grant more
     picked_at: float | None = None  # None while nobody has picked its mode, so that it follows its parent
+    ceilings: tuple[Mode, ...] = ()  # earlier limits that an accident would have lifted
 
 
-_SELECT = (
-    "SELECT name, slug, last_mode, fallen, missed, widened_from, picked_at FROM sessions WHERE workspace = ?"
-)
+_SELECT = f"SELECT {', '.join(StoredSession._fields)} FROM sessions WHERE workspace = ?"
 
 
 def get(database: Database, workspace: str, name: str) -> StoredSession | None:
@@ -33,9 +32,10 @@ def all_in(database: Database, workspace: str) -> list[StoredSession]:
 
 
 def put(database: Database, workspace: str, record: StoredSession) -> None:
-    name, slug, last_mode, fallen, missed, widened_from, picked_at = record
+    name, slug, last_mode, fallen, missed, widened_from, picked_at, ceilings = record
     values = (workspace, name, slug, _freeze(last_mode), fallen, missed, _freeze(widened_from), picked_at)
-    database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    frozen = json.dumps([_freeze(mode) for mode in ceilings])
+    database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values, frozen)
 
 
 def delete_all(database: Database) -> None:
@@ -64,8 +64,11 @@ def forget_calls(database: Database, workspace: str, name: str) -> None:
 
 
 def _record(row: Any) -> StoredSession:
-    name, slug, last_mode, fallen, missed, widened_from, picked_at = row
-    return StoredSession(name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from), picked_at)
+    name, slug, last_mode, fallen, missed, widened_from, picked_at, frozen = row
+    ceilings = tuple(filter(None, map(_thaw, json.loads(frozen))))
+    return StoredSession(
+        name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from), picked_at, ceilings
+    )
 
 
 def _freeze(mode: Mode | None) -> str | None:

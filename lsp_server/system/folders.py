@@ -30,6 +30,11 @@ class Folders(NamedTuple):
         return os.path.join(self.state, "traces")
 
     @property
+    def first_calls(self) -> str:
+        """Holds a note of where each conversation began, if the store was busy at the time."""
+        return os.path.join(self.state, "first-calls")
+
+    @property
     def saving_lock(self) -> str:
         """Held while a modes file is rewritten. It is not the store's own, so hooks never wait for a save."""
         return os.path.join(self.state, "saving.lock")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lsp_server import store
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, ApprovalKind, Outcome, Preview
+from lsp_server.model.askers import Asker
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.denials import Denial
 from lsp_server.model.grants import gained, is_wider
@@ -21,8 +22,8 @@ from lsp_server.model.words import one_line, quoted
 from lsp_server.policy.calls import Call, Decision, describe
 from lsp_server.system import disk
 from lsp_server.system.notify import notify
-from lsp_server.workspace import calls, decisions, exceptions, own_modes, roster, sessions, timeouts
-from lsp_server.workspace.calls import SHOWN_AT_MOST, Asker
+from lsp_server.workspace import answers, calls, decisions, exceptions, own_modes, roster, sessions, timeouts
+from lsp_server.workspace.calls import SHOWN_AT_MOST
 from lsp_server.workspace.previews import preview_of
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
@@ -78,7 +79,7 @@ def open_switch(
             is_theirs = (earlier.asker, earlier.conversation) == (asker.shown, asker.conversation)
             if earlier.kind == "switch" and earlier.session == name and is_theirs:
                 timeouts.end(state, earlier, "superseded")
-        if slug == session.mode.slug and not session.fell_back_from:
+        if slug == session.mode.slug and not (session.fell_back_from or session.retained):
             return switch_result(workspace, name, asker, "unchanged")
         if obstacle := _obstacle(state, session, slug):
             message = f"Cannot switch to {quoted(slug)}: {obstacle}. {state.catalog.offer(session.chosen)}"
@@ -123,16 +124,18 @@ def open_tool(workspace: Workspace, name: str, call: Call, asker: Asker) -> Deci
         if decision.decision != "ask":
             return decision
         question = _about_call(workspace, session, call, decision, asker)
-        key = _request_key(asker, name, decisions.call_key(workspace, session, call), asker.detail)
-        # An agent may run two of our hooks on one call, one after the other.
-        earlier = (
-            store.approvals.latest_with_key(state.database, state.root, key)
-            if key and asker.conversation
-            else None
-        )
-        if earlier and earlier.outcome in ("approved", "rejected", "timeout"):
-            return Ticket(earlier.id, waiter=0)
-        return _join(state, key) or _open(state, name, asker, question, key)
+        key = _request_key(asker, name, decisions.call_key(workspace, session, call, asker))
+        if not (key and asker.hook):
+            return _join(state, key) or _open(state, name, asker, question, key)
+        shared = answers.claim(state, key, asker.hook)
+        if ticket := _join(state, key):
+            return ticket
+        if shared:
+            return Ticket(shared.removeprefix("approval "), waiter=0)
+        ticket = _open(state, name, asker, question, key)
+        deadline = timeouts.deadline(state, asker.timeout_seconds)
+        answers.share(state, key, f"approval {ticket.approval}", asker.hook, after=deadline.at)
+        return ticket
 
 
 def open_exception(
@@ -162,14 +165,16 @@ def exception_message(outcome: Outcome) -> str:
     return f"{_TOLD_TO_THE_ASKER[outcome]} The call stays denied."
 
 
-def tool_result(workspace: Workspace, name: str, call: Call, ticket: Ticket, outcome: Outcome) -> Decision:
+def tool_result(
+    workspace: Workspace, name: str, call: Call, asker: Asker, ticket: Ticket, outcome: Outcome
+) -> Decision:
     """Decide a call whose approval has ended. By now a path may lead elsewhere, or a setting forbid it."""
     session = workspace.session(name)
-    decision = decisions.check(workspace, session, call)
+    decision = decisions.check(workspace, session, call, asker)
     if decision.decision == "deny" and decision.rule != "unknown-tool":
         return decision
     approval = find(workspace, ticket.approval)
-    is_same_call = approval is not None and approval.subject in _subjects(workspace, session, call)
+    is_same_call = approval is not None and approval.subject in _subjects(workspace, session, call, asker)
     if outcome == "approved" and not is_same_call:
         outcome = "superseded"
     rule = (approval and approval.rule) or decision.rule
@@ -190,7 +195,7 @@ def answer(
     found = find(workspace, id)
     if found is None:
         raise Refusal("unknown-approval", f"There is no approval {quoted(id)} in this workspace.")
-    workspace = workspace.relative_at(found.workspace) or workspace
+    workspace = workspace.open_root(found.workspace)
     with workspace.changing() as state:
         approval = find(workspace, id) or found
         if approval.outcome:
@@ -236,9 +241,9 @@ def withdraw(workspace: Workspace, ticket: Ticket) -> None:
 
 
 def find(workspace: Workspace, id: str) -> Approval | None:
-    """Find an approval here or in a descendant."""
+    """Find an approval that this workspace shows."""
     approval = store.approvals.get(workspace.database, id)
-    return approval if approval and workspace.relative_at(approval.workspace) else None
+    return approval if approval and workspace.shows(approval) else None
 
 
 def only_pending(workspaces: Sequence[Workspace]) -> Approval:
@@ -275,22 +280,22 @@ def _about_switch(session: Session, target: Mode, reason: str | None) -> _Questi
     )
 
 
-def _subjects(workspace: Workspace, session: Session, call: Call) -> tuple[str, str]:
+def _subjects(workspace: Workspace, session: Session, call: Call, asker: Asker) -> tuple[str, str]:
     """Return what an approval of a call can be about: that very call, or its tool."""
-    return decisions.call_key(workspace, session, call), calls.tool_key(call.tool)
+    return decisions.call_key(workspace, session, call, asker), calls.tool_key(call.tool)
 
 
 def _about_call(
     workspace: Workspace, session: Session, call: Call, decision: Decision, asker: Asker
 ) -> _Question:
-    of_call, of_tool = _subjects(workspace, session, call)
+    of_call, of_tool = _subjects(workspace, session, call, asker)
     return _Question(
         kind="tool",
         title=f"Allow {describe(call)}?",
         reason=decision.reason,
         grants=(calls.in_full(call, asker.detail if decision.rule == "unknown-tool" else ""),),
         subject=of_tool if decision.rule == "unknown-tool" else of_call,
-        basis=timeouts.tool_basis(session),
+        basis=timeouts.tool_basis(workspace.state(), session),
         rule=decision.rule,
         preview=preview_of(workspace, session, call, asker.input),
     )

@@ -7,17 +7,17 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.system import checkouts
 from lsp_server.system.paths import below, is_within, with_slashes
-from lsp_server.workspace.roots import Lineage
+from lsp_server.workspace.roots import Lineage, Roots
 
 
 class Bases:
     """The roots for one session's decision."""
 
-    def __init__(self, lineage: Lineage, session: Session) -> None:
+    def __init__(self, lineage: Lineage, session: Session, roots: Roots) -> None:
         self._roots = [root.path for root in lineage]
         self._session = session
         self._checkout_holding = cache(checkouts.checkout_holding)
-        self._main_checkout = cache(checkouts.main_checkout)
+        self._main_checkout = cache(roots.main_checkout)
 
     def in_project(self, path: str, mode: Mode) -> str | None:
         """Return a real path as a mode's pattern sees it: from the root of the checkout that holds it."""
@@ -27,9 +27,15 @@ class Bases:
         anchor = self._session.picked_in or here
         if mode.source == "project" and mode.path:
             anchor = os.path.dirname(mode.path)
-        if not (self._session.inherited_from or is_within(path, here) or self._worktree_of(here, path)):
+        if not (self._session.inherited_from or is_within(path, here) or self._counterpart(path, here)):
             return None  # a mode that was picked here does not reach into the parent
-        return below(path, self._base(path, anchor))
+        if counterpart := self._counterpart(path, anchor):
+            return below(counterpart, anchor)
+        # A repository that is nested in the project counts from its own root, for the agents that start in it.
+        own = self._checkout_holding(here)
+        if own and is_within(path, own) and not is_within(anchor, own):
+            return below(path, own)
+        return below(path, anchor)
 
     def root_holding(self, path: str) -> str | None:
         """Return the worktree, or else the nearest of our roots, that holds a path."""
@@ -47,24 +53,18 @@ class Bases:
         roots = [os.path.normpath(root)] if root else self._roots
         if (run := self._session.run) and is_within(path, run.folder):
             moved = (os.path.join(run.folder, os.path.relpath(each, self._roots[0])) for each in roots)
-            bases = [run.folder, *map(os.path.normpath, moved)]
+            names = [below(path, base) for base in (run.folder, *map(os.path.normpath, moved))]
         else:
-            bases = [self._worktree_of(each, path) or each for each in roots]
-        return [name for base in dict.fromkeys(bases) if (name := below(path, base)) is not None]
+            names = [below(self._counterpart(path, each) or path, each) for each in roots]
+        return [name for name in dict.fromkeys(names) if name is not None]
 
-    def _base(self, path: str, anchor: str) -> str:
-        if worktree := self._worktree_of(anchor, path):
-            return worktree
-        # A repository that is nested in the project counts from its own root, for the agents that start in it.
-        own = self._checkout_holding(self._roots[0])
-        if own and is_within(path, own) and not is_within(anchor, own):
-            return own
-        return anchor
-
-    def _worktree_of(self, root: str, path: str) -> str | None:
-        """If `path` is in a linked worktree of `root`'s checkout, return the folder that stands for `root` there."""
+    def _counterpart(self, path: str, root: str) -> str | None:
+        """If `path` is in a linked worktree of `root`'s checkout, return the same file in that checkout."""
         worktree = self._checkout_holding(os.path.normpath(os.path.dirname(path)))
         main = worktree and self._main_checkout(worktree)
-        if not (worktree and main) or main != self._checkout_holding(root):
+        if not (worktree and main):
             return None
-        return os.path.normpath(os.path.join(worktree, os.path.relpath(root, main)))
+        # A main checkout that was moved away is known only by its last place.
+        if main != root and self._checkout_holding(main) != self._checkout_holding(root):
+            return None
+        return f"{with_slashes(main)}/{below(path, worktree)}"

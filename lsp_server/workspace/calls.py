@@ -1,21 +1,20 @@
 """A call that an agent is really making: it is decided, an exception may let it pass, and it is logged."""
 
-import json
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from lsp_server import store
 from lsp_server.model import tools
+from lsp_server.model.askers import Asker
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.denials import Denial
-from lsp_server.model.events import EventDetails
+from lsp_server.model.events import EventDetails, EventKind
 from lsp_server.model.rules import Rule
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line
 from lsp_server.policy.calls import Call, Decision, describe
 from lsp_server.policy.decide import is_final
 from lsp_server.system import disk
-from lsp_server.workspace import decisions, deny_lists, timeouts
+from lsp_server.workspace import answers, decisions, timeouts
 from lsp_server.workspace.limit_places import limit_behind
 from lsp_server.workspace.previews import preview_of
 from lsp_server.workspace.state import State
@@ -25,26 +24,6 @@ SHOWN_AT_MOST = 2_000  # characters of a reason or a command
 _PATHS_LOGGED = 50
 
 
-class Asker(NamedTuple):
-    """Who makes a call or a request."""
-
-    name: str | None = None
-    tool_call_id: str | None = None
-    timeout_seconds: float | None = None
-    conversation: str | None = None
-    input: Mapping[
-        str, object
-    ] = {}  # what the call holds beyond its tool, paths and command, such as an edit's text
-
-    @property
-    def detail(self) -> str:
-        return json.dumps(self.input, sort_keys=True, ensure_ascii=False) if self.input else ""
-
-    @property
-    def shown(self) -> str:
-        return one_line(self.name or "", 60) or "An agent"
-
-
 class Ruling(NamedTuple):
     decision: Decision
     denial: int | None = None  # its id, if the user can make an exception
@@ -52,7 +31,7 @@ class Ruling(NamedTuple):
 
 def rule_on(workspace: Workspace, session: Session, call: Call, asker: Asker) -> Ruling:
     """Decide a call. A denial is logged, unless an exception lifts it, which uses that up."""
-    decision = decisions.check(workspace, session, call)
+    decision = decisions.check(workspace, session, call, asker)
     if decision.rule == "unknown-tool" and not session.run:
         decision = _for_unknown_tool(workspace, session, call, decision)
     if workspace.process.is_read_only or (decision.decision == "allow" and not decision.confined):
@@ -118,11 +97,15 @@ def _log(state: State, session: Session, call: Call, decision: Decision, asker: 
     details = _details(state, call, decision, asker)
     if limit := limit_behind(session, decision):
         details["limit"] = limit
-    if asker.conversation and asker.tool_call_id:
-        details["call"] = disk.digest(ascii((asker.tool_call_id, call, decision.decision)).encode())
-        if logged := store.events.recent_with_call(state.database, details["call"]):
-            return logged
-    return state.log(session.name, "denial" if decision.decision == "deny" else "call", **details)
+    kind: EventKind = "denial" if decision.decision == "deny" else "call"
+    if not (asker.hook and asker.tool_call_id):
+        return state.log(session.name, kind, **details)
+    this_call = disk.digest(ascii((asker.tool_call_id, call, kind)).encode())
+    if logged := answers.claim(state, this_call, asker.hook):
+        return int(logged)
+    id = state.log(session.name, kind, **details)
+    answers.share(state, this_call, f"{id}", asker.hook, after=state.process.clock())
+    return id
 
 
 def _keep(workspace: Workspace, session: Session, call: Call, asker: Asker, id: int, rule: Rule) -> None:
@@ -137,7 +120,7 @@ def _keep(workspace: Workspace, session: Session, call: Call, asker: Asker, id: 
         conversation=asker.conversation,
         asker=asker.shown,
         key=_key(workspace, session, call, asker),
-        basis=timeouts.tool_basis(session),
+        basis=timeouts.tool_basis(workspace.state(), session),
         witness=disk.digest(in_full(call).encode()),
         rule=rule,
         summary=describe(call) if keeps_text else "",
@@ -149,7 +132,7 @@ def _keep(workspace: Workspace, session: Session, call: Call, asker: Asker, id: 
 
 def _policy_closes_files(workspace: Workspace) -> bool:
     """No exception lifts the system's policy, so under one that closes files no command is let out."""
-    sources = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    sources = workspace.state().deny_sources
     return any(source.holder == "policy" and source.deny.closes_files for source in sources)
 
 
@@ -161,21 +144,31 @@ def _exception(
     if not store.denials.excepted(workspace.database, key):
         return None
     with workspace.changing() as state:
-        for denial in store.denials.excepted(state.database, key):
-            if timeouts.has_passed(state, denial.expires_at, denial.expires_at_uptime):
-                continue
-            # Two of our hooks may see the one call.
-            is_same_call = asker.tool_call_id is not None and denial.used_by == asker.tool_call_id
-            if denial.state == "allowed" or is_same_call:
-                store.denials.put(state.database, denial._replace(state="used", used_by=asker.tool_call_id))
-                lifted = decisions.granted(held, "exception", f"The user has allowed {describe(call)} once.")
-                return lifted._replace(confined=held.confined and denial.rule != "confinement")
+        denial = _take_exception(state, key, asker)
+    if denial is None:
+        return None
+    lifted = decisions.granted(held, "exception", f"The user has allowed {describe(call)} once.")
+    return lifted._replace(confined=held.confined and denial.rule != "confinement")
+
+
+def _take_exception(state: State, key: str, asker: Asker) -> Denial | None:
+    this_call = f"{key} {asker.tool_call_id}"
+    if asker.hook and (shared := answers.claim(state, this_call, asker.hook)):
+        return store.denials.get(state.database, int(shared))
+    for denial in store.denials.excepted(state.database, key):
+        if denial.state == "allowed" and not timeouts.has_passed(
+            state, denial.expires_at, denial.expires_at_uptime
+        ):
+            store.denials.put(state.database, denial._replace(state="used"))
+            if asker.hook and asker.tool_call_id:
+                answers.share(state, this_call, str(denial.id), asker.hook, after=state.process.clock())
+            return denial
     return None
 
 
 def _key(workspace: Workspace, session: Session, call: Call, asker: Asker) -> str:
     who = workspace.root, session.name, asker.conversation or asker.shown
-    return disk.digest(ascii((who, decisions.call_key(workspace, session, call), asker.detail)).encode())
+    return disk.digest(ascii((who, decisions.call_key(workspace, session, call, asker))).encode())
 
 
 def _details(state: State, call: Call, decision: Decision, asker: Asker) -> EventDetails:

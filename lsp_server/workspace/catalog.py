@@ -165,6 +165,10 @@ class Catalog:
     def exceeds_own_default(self, mode: Mode) -> bool:
         if mode.slug == self.settings.default_mode:
             return False
+        # Auto-run that the user has turned on is not the project's doing.
+        declared = next(self.definitions(mode.slug))
+        auto_run = mode.trusted and mode.auto_run and declared.auto_run
+        mode = mode.with_auto_run(auto_run, mode.full_auto_run and declared.full_auto_run)
         if not mode.trusted:  # its scratch does not count yet
             mode = mode._replace(groups=tuple(group._replace(scratch=()) for group in mode.groups))
         return is_wider(builtins.with_ceiling(mode), self.own_default)

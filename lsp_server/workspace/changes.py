@@ -181,6 +181,8 @@ def _standing(agents: list[ListedAgent]) -> dict[str | None, object]:
 
 def _change_for(state: State, event: Event) -> Change | None:
     details = event.details
+    if event.kind == "loosened" and not details["is_expected"]:
+        return ProblemFound(details["text"])
     if event.workspace != state.root and event.kind not in ("request", "outcome"):
         return None
     match event.kind:
@@ -195,7 +197,8 @@ def _change_for(state: State, event: Event) -> Change | None:
         case "run" if run := store.runs.get(state.database, details["id"]):
             return RunChanged(run._replace(status=details["status"]))
         case "widened" if not details["is_expected"]:
-            return ProblemFound(widening(details["mode"], details["gains"]))
+            is_retained = details.get("is_retained", False)
+            return ProblemFound(widening(details["mode"], details["gains"], is_retained=is_retained))
     return None
 
 

@@ -17,7 +17,7 @@ from lsp_server.policy.confinement.barriers import Barriers
 from lsp_server.policy.confinement.tree import Entries
 from lsp_server.policy.decide import decide_under
 from lsp_server.system import checkouts, listing, walking
-from lsp_server.system.paths import temporary_folders
+from lsp_server.system.paths import is_within, temporary_folders
 from lsp_server.workspace import decisions, instructions
 from lsp_server.workspace.workspace import Workspace
 
@@ -46,7 +46,7 @@ def allowance_for(workspace: Workspace, session: Session, command: Sequence[str]
 
 class _Surveyor:
     def __init__(self, workspace: Workspace, session: Session, context: Context) -> None:
-        self.modes, self.context = session.deciders, context
+        self.state, self.modes, self.context = workspace.state(), session.deciders, context
         self.barriers = Barriers(self.modes, context)
         self.tree: dict[str, Entries] = {}
         here = context.root_holding(os.getcwd()) or context.workspace
@@ -57,7 +57,7 @@ class _Surveyor:
         for source in self.barriers.sources:
             if source.deny.is_unreadable:
                 raise Refusal("file-broken", f"What {one_line(source.file, 300)} denies cannot be read.")
-        for root in self.projects if self.barriers.sources else self.roots:
+        for root in {*self.projects, *self.state.checkouts} if self.barriers.sources else self.roots:
             walking.add_tree(self.tree, root)
         for folder, depth in self.barriers.searches():
             walking.add_tree(self.tree, folder, depth)
@@ -82,7 +82,13 @@ class _Surveyor:
         return [_cache_at(path) for path in scratch.at_home() | needed]
 
     def _temporary(self) -> list[str]:
-        return [folder for folder in temporary_folders() if self.context.is_temporary(f"{folder}/_")]
+        """Return the temporary folders that hold nobody's work."""
+        kept = self.state.kept_folders
+        return [
+            folder
+            for folder in temporary_folders()
+            if not any(is_within(each, folder) or is_within(folder, each) for each in kept)
+        ]
 
     def _make(self, folders: Iterable[str]) -> None:
         for folder in folders:

@@ -8,14 +8,18 @@ from typing import NamedTuple
 from lsp_server import store
 from lsp_server.model import limits
 from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.grants import is_wider
 from lsp_server.model.runs import SESSION_PREFIX
-from lsp_server.model.sessions import OWN_PREFIX, Conversation, Sighting
+from lsp_server.model.sessions import OWN_PREFIX, Conversation, Sighting, is_made_by_us
 from lsp_server.model.words import one_line
+from lsp_server.store.sessions import StoredSession
 from lsp_server.system import disk
 from lsp_server.system.paths import below
-from lsp_server.workspace import roster, sessions
+from lsp_server.workspace import first_calls, own_modes, roster, sessions
+from lsp_server.workspace.fallback import with_ceilings
 from lsp_server.workspace.host import Host
+from lsp_server.workspace.roots import Roots
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
@@ -45,7 +49,7 @@ def home_of(host: Host, folder: str, session: str) -> Conversation:
 def register(host: Host, visit: Visit) -> tuple[Workspace, Conversation]:
     """Note a call of the hook. A conversation stays where it was first seen, so that `cd` cannot shed its mode."""
     known = _known(host, visit)
-    start = known or home_of(host, visit.home, visit.session)._replace(id=visit.id)
+    start = known or _first_seen(host, visit)
     workspace = host.workspace_at(start.workspace)
     conversation = _updated(workspace.state(), start, visit)
     seen, now = workspace.session(conversation.session_in_force).agent_seen, host.clock()
@@ -53,18 +57,28 @@ def register(host: Host, visit: Visit) -> tuple[Workspace, Conversation]:
     is_fresh = seen and seen.name == visit.agent and abs(now - (last_seen or 0)) <= _SIGHTING_SECONDS
     if is_fresh and conversation == start and (known or not visit.id):
         return workspace, conversation
-
     with workspace.changing() as state:
         # Read it again, since the user may just have given it a mode of its own.
         start = store.conversations.get(host.database, visit.id or "") or start
         conversation = _after_idling(workspace, _updated(state, start, visit))._replace(last_seen=now)
+        conversation = _after_returning(workspace, conversation, start.session)
         name = conversation.session_in_force
         if visit.id:
             store.conversations.put(host.database, conversation)
         store.conversations.put_sighting(host.database, state.root, name, Sighting(visit.agent, now))
         if seen is None or (known is None if visit.id else seen.name != visit.agent):
             state.log(name, "agent", name=visit.agent, asker=visit.agent, agent=visit.id)
+    if visit.id and not (known or host.is_read_only):
+        first_calls.remove(host.folders, visit.id)
     return workspace, conversation
+
+
+def first_folder(workspace: Workspace, conversation: Conversation, subagent: str, folder: str) -> str:
+    """Return where a subagent made its first call. If this is that call, note `folder`."""
+    if first := store.conversations.subagent_folder(workspace.database, conversation.id or "", subagent):
+        return first
+    store.conversations.add_subagent(workspace.database, conversation.id or "", subagent, folder)
+    return folder
 
 
 def note_briefing(workspace: Workspace, conversation: Conversation, text: str) -> bool:
@@ -87,11 +101,33 @@ def caller_of(
     host: Host, id: str | None, tool: str, arguments: Mapping[str, object], default: Conversation
 ) -> Conversation:
     """Return who made a call to our MCP server: the conversation `id`, or else the one that announced it."""
+    named = store.conversations.get(host.database, id) if id else None
     with host.database.writing():
-        named = store.conversations.get(host.database, id) if id else None
-        key = _call_key(tool, arguments)
-        announced = store.conversations.claim_call(host.database, key, named or default, host.clock())
-    return named or announced or default
+        announced = store.conversations.announced_calls(
+            host.database, _call_key(tool, arguments), host.clock()
+        )
+        if named:
+            fitting = [at for at, each in announced.items() if each.id == named.id]
+        else:
+            fitting = [at for at, each in announced.items() if _may_call(host, each, default.workspace)]
+        if not fitting:
+            return named or default
+        best = max(fitting, key=lambda at: _nearness(announced[at], default))
+        store.conversations.forget_announcement(host.database, best)
+    return announced[best]
+
+
+def _may_call(host: Host, caller: Conversation, served: str) -> bool:
+    """Whether a conversation can be using the MCP server that was started at some root."""
+    roots = Roots(host.database, host.folders.home)
+    if roots.holding(served) is None:
+        return True  # editors start one server for all their projects, outside any
+    places = [caller.workspace, roots.holding(os.path.realpath(caller.folder or caller.workspace))]
+    return any(roots.lineage_of(place)[-1] == roots.lineage_of(served)[-1] for place in places if place)
+
+
+def _nearness(caller: Conversation, server: Conversation) -> tuple[bool, bool]:
+    return caller.workspace == server.workspace, caller.session == server.session
 
 
 def _call_key(tool: str, arguments: Mapping[str, object]) -> str:
@@ -109,19 +145,52 @@ def _known(host: Host, visit: Visit) -> Conversation | None:
         return known if os.path.isdir(known.workspace) else _rehomed(state, known)
 
 
+def _first_seen(host: Host, visit: Visit) -> Conversation:
+    """Return where a conversation that the store does not know began."""
+    noted = first_calls.read(host.folders, visit.id) if visit.id else None
+    if noted and os.path.isdir(noted.workspace):
+        return noted
+    start = home_of(host, visit.home, visit.session)._replace(id=visit.id)
+    if visit.id and host.is_read_only:
+        first_calls.write(host.folders, start)
+    return start
+
+
 def _rehomed(state: State, conversation: Conversation) -> Conversation:
     """Move a conversation whose workspace is gone, such as a worktree that was removed. It keeps its limits."""
     left = store.sessions.get(state.database, conversation.workspace, conversation.session_in_force)
     here = state.session(conversation.session) or state.in_force(state.new_session(conversation.session))
     conversation = conversation._replace(workspace=state.root, own_session=None)
-    had = left.last_mode if left else None
-    if had is None or is_wider(here.deciders, with_ceiling(had)):
-        name = OWN_PREFIX + os.urandom(4).hex()
+    had = (*with_ceiling(left.last_mode), *left.ceilings) if left and left.last_mode else ()
+    if not had or is_wider(here.deciders, had):
+        name = own_modes.new_name(OWN_PREFIX)
         kept = (left or state.new_session(name))._replace(name=name, picked_at=state.process.clock())
-        store.sessions.put(state.database, state.root, kept)
+        store.sessions.put(state.database, state.root, with_ceilings(kept, had))
         conversation = conversation._replace(own_session=name)
     store.conversations.put(state.database, conversation)
     return conversation
+
+
+def _after_returning(workspace: Workspace, conversation: Conversation, earlier: str) -> Conversation:
+    """Settle the mode of a conversation that is resumed under another session than it had.
+
+    A new `exec` is the user's choice. Naming no session is not, so then it keeps any limits that it had.
+    """
+    if conversation.session == earlier:
+        return conversation
+    if is_made_by_us(conversation.session):
+        return conversation._replace(own_session=None)
+    had, shared = workspace.session(earlier), workspace.session(conversation.session)
+    if (
+        conversation.own_session
+        or shared.name != DEFAULT_SESSION
+        or not is_wider(shared.deciders, had.deciders)
+    ):
+        return conversation
+    state, name = workspace.state(), own_modes.new_name(OWN_PREFIX)
+    own = StoredSession(name, had.chosen, last_mode=None, picked_at=state.process.clock())
+    sessions.put(state, with_ceilings(own, had.deciders))
+    return conversation._replace(own_session=name)
 
 
 def _updated(state: State, conversation: Conversation, visit: Visit) -> Conversation:

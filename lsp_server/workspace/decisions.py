@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lsp_server import agents
 from lsp_server.model import tools
+from lsp_server.model.askers import Asker
 from lsp_server.model.builtins import PROTECTED, with_ceiling
 from lsp_server.model.grants import is_wider, restriction
 from lsp_server.model.modes import Mode
@@ -27,6 +28,8 @@ from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.timeouts import tool_basis
 from lsp_server.workspace.workspace import Workspace
 
+_ANYONE = Asker()
+
 
 class AvailableTool(NamedTuple):
     name: str
@@ -42,16 +45,17 @@ def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
     return Session("", with_ceiling(workspace.catalog.require(slug)))
 
 
-def check(workspace: Workspace, session: Session, call: Call) -> Decision:
+def check(workspace: Workspace, session: Session, call: Call, asker: Asker = _ANYONE) -> Decision:
     catalog, context = workspace.catalog, context_of(workspace, session, call.folder)
     decision = decide_under(session.deciders, call, context)
     if decision.rule == "needs-approval" and session.run:
         prefixes = [*session.run.allow, *catalog.settings.runs.allow]
         if needs_no_approval(session.deciders, call, prefixes, context):
             return granted(decision, "granted", f"A run may use {describe(call)} unasked.")
-    if decision.decision == "ask":
+    # The same command can put other content in a protected file each time.
+    if decision.decision == "ask" and decision.rule != "protected":
         remembered = sessions.remembered(workspace.database, workspace.root, session.name)
-        if remembered and call_key(workspace, session, call) in remembered:
+        if remembered and call_key(workspace, session, call, asker) in remembered:
             return granted(decision, "granted", f"The user has allowed {describe(call)}.")
     if decision.decision == "deny" and not (is_final(decision) or holds_in_every_mode(decision)):
         notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
@@ -75,7 +79,7 @@ def available_tools(workspace: Workspace, session: Session) -> list[AvailableToo
 
 def named_servers(workspace: Workspace, session: Session) -> list[str]:
     """Return the MCP servers that the modes and the settings name."""
-    shared = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    shared = workspace.state().deny_sources
     denies = [*(source.deny for source in shared), *(mode.deny for mode in session.deciders)]
     denied = [pattern.removeprefix("!").partition("/")[0] for deny in denies for pattern in deny.mcp]
     allowed = [name for mode in session.deciders for name in mode.mcp_servers or ()]
@@ -90,13 +94,13 @@ def limits_on(deciders: Sequence[Mode], group: str) -> str | None:
     return "; ".join(dict.fromkeys(filter(None, (restriction(mode, group) for mode in deciders)))) or None
 
 
-def call_key(workspace: Workspace, session: Session, call: Call) -> str:
+def call_key(workspace: Workspace, session: Session, call: Call, asker: Asker) -> str:
     """Return a digest that is the same for the same call, on the same files, under the same definitions."""
     located = [
         locate(os.path.join(base_of(workspace, session), call.folder), path) or path for path in call.paths
     ]
     same = call._replace(tool=workspace.catalog.settings.tool_named(call.tool), paths=(), can_be_wrapped=True)
-    return disk.digest(ascii((same, located, tool_basis(session))).encode())
+    return disk.digest(ascii((same, located, asker.detail, tool_basis(workspace.state(), session))).encode())
 
 
 def base_of(workspace: Workspace, session: Session) -> str:
@@ -107,10 +111,9 @@ def base_of(workspace: Workspace, session: Session) -> str:
 def context_of(workspace: Workspace, session: Session, folder: str = "") -> Context:
     state, folders = workspace.state(), workspace.process.folders
     own = (folders.config, folders.state, folders.system, *state.sources.stamps)
-    bases = Bases(workspace.lineage, session)
+    bases = Bases(workspace.lineage, session, workspace.roots())
+    kept = cache(lambda: state.kept_folders)
     start = os.path.join(base_of(workspace, session), folder)
-    # No temporary folder holds these, even if they lie in one.
-    kept = [*(root.path for root in workspace.lineage), folders.config, folders.state]
     return Context(
         settings=state.catalog.settings,
         workspace=with_slashes(base_of(workspace, session)),
@@ -122,9 +125,9 @@ def context_of(workspace: Workspace, session: Session, folder: str = "") -> Cont
         in_project=bases.in_project,
         root_holding=bases.root_holding,
         names_under=bases.names_under,
-        is_temporary=partial(is_temporary, kept=kept),
+        is_temporary=lambda path: is_temporary(path, kept()),
         disk=Disk(walking.kind_of, cache(partial(walking.expand, start)), walking.contents),
-        deny_sources=deny_lists.for_every_mode(state.sources, folders),
+        deny_sources=state.deny_sources,
         regex_of=partial(deny_lists.regex_of, state.sources),
         matches=workspace.process.matcher.matches,
         find_mode=state.catalog.get,
@@ -141,7 +144,7 @@ def linked_settings(workspace: Workspace) -> tuple[str, ...]:
 
 def confines(workspace: Workspace, session: Session) -> bool:
     """Whether a session's commands are to be confined."""
-    shared = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    shared = workspace.state().deny_sources
     return need.confines(session.deciders, workspace.catalog.settings, shared)
 
 
@@ -168,6 +171,8 @@ def _agents_paths(home: str) -> tuple[str, ...]:
 def _ceiling_note(session: Session) -> str | None:
     if session.fell_back_from:
         return f"The session's mode {quoted(session.fell_back_from)} is gone, and its limits still hold."
+    if session.retained:
+        return f"The earlier limits of {quoted(session.retained[0])} hold until the user lifts them."
     if not session.mode.trusted and session.mode.slug in PROTECTED:
         return "The built-in's limits hold until the user trusts the project's modes."
     return None

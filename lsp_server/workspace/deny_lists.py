@@ -1,32 +1,27 @@
 """The `deny` lists that hold in every mode of a workspace."""
 
 import os
+from collections.abc import Sequence
 
-from lsp_server.model.deny import Deny, DenySource
-from lsp_server.store.files import FileReading
+from lsp_server.model.deny import IGNORE_FILES, Deny, DenySource
+from lsp_server.store.file_changes import LastChange
 from lsp_server.system.folders import Folders
 from lsp_server.system.paths import with_slashes
-from lsp_server.workspace.sources import Sources
+from lsp_server.workspace.sources import Sources, project_paths
 
 
-def for_every_mode(sources: Sources, folders: Folders) -> tuple[DenySource, ...]:
-    """The system's policy comes first, since no exception lifts it."""
-    found = [
-        _source(reading)._replace(
-            holder="policy" if os.path.dirname(reading.path) == folders.system else "file"
-        )
-        for reading in reversed(sources.settings_files)
-    ]
-    found += [_source(reading, root) for root, reading in sources.project_files.items()]
-    if sources.global_file:
-        found.append(_source(sources.global_file))
-    for reading in sources.ignore_files:
-        found.append(_source(reading, os.path.dirname(reading.path))._replace(holder="ignore file"))
-    return tuple(source for source in found if source.deny != Deny())
+def for_every_mode(
+    sources: Sources, changes: Sequence[LastChange], folders: Folders
+) -> tuple[DenySource, ...]:
+    """Return the files' lists, and those that are retained. The system's policy comes first: no exception lifts it."""
+    lists = [(reading.path, reading.deny) for reading in sources.readings]
+    lists += [(change.path, deny) for change in changes for deny in change.retained]
+    found = [_source(path, deny, sources, folders) for path, deny in lists if deny != Deny()]
+    return tuple(sorted(found, key=lambda source: source.holder != "policy"))
 
 
 def regex_of(sources: Sources, pattern: str) -> str | None:
-    """Return a pattern's translation, which was stored with its file. Only a mode that is gone has none."""
+    """Return a pattern's translation, which was stored with its file. Only one that has left its file has none."""
     for reading in sources.readings:
         if pattern in reading.regexes:
             return reading.regexes[pattern]
@@ -36,5 +31,11 @@ def regex_of(sources: Sources, pattern: str) -> str | None:
     return wildcards.regex_of(pattern)
 
 
-def _source(reading: FileReading, root: str | None = None) -> DenySource:
-    return DenySource(reading.deny, with_slashes(reading.path), root)
+def _source(path: str, deny: Deny, sources: Sources, folders: Folders) -> DenySource:
+    folder, name = os.path.split(path)
+    source = DenySource(deny, with_slashes(path))
+    if path == folders.settings_files[-1]:
+        return source._replace(holder="policy")
+    if not any(path in project_paths(root.path) for root in sources.lineage):
+        return source
+    return source._replace(root=folder, holder="ignore file" if name in IGNORE_FILES else "file")

@@ -60,15 +60,13 @@ def _is_current(state: State, denial: Denial) -> bool:
     session = state.session(denial.session)
     agent = store.conversations.get(state.database, denial.conversation or "")
     has_left = agent is not None and agent.session_in_force != denial.session
-    return session is not None and not has_left and timeouts.tool_basis(session) == denial.basis
+    return session is not None and not has_left and timeouts.tool_basis(state, session) == denial.basis
 
 
 def grant(state: State, denial: Denial) -> Denial:
     require_current(state, denial)
     deadline = timeouts.deadline(state, limits.EXCEPTION_SECONDS)
-    denial = denial._replace(
-        state="allowed", expires_at=deadline.at, expires_at_uptime=deadline.at_uptime, used_by=None
-    )
+    denial = denial._replace(state="allowed", expires_at=deadline.at, expires_at_uptime=deadline.at_uptime)
     store.denials.put(state.database, denial)
     state.log(denial.session, "exception", denial=denial.id, asker=denial.asker, agent=denial.conversation)
     return denial

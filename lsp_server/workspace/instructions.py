@@ -12,7 +12,7 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import one_line, quoted
 from lsp_server.system import disk
 from lsp_server.system.paths import below
-from lsp_server.workspace import decisions, deny_lists, rules
+from lsp_server.workspace import decisions, rules
 from lsp_server.workspace.workspace import Workspace
 
 _MAX_BYTES = 2 * MIB  # of all rules files together
@@ -116,7 +116,7 @@ def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False
     for group in dict.fromkeys(group for mode in session.deciders for group in mode.groups):
         if group.description:
             lines.append(f"About the limit on {group.name}: {one_line(group.description, 300)}")
-    for source in deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders):
+    for source in workspace.state().deny_sources:
         lines += [
             f"In every mode, {_DENIED[key]}: {words}"
             for key in DENY_KEYS

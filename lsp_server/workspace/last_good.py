@@ -19,6 +19,7 @@ from lsp_server.store import files
 from lsp_server.store.database import Database
 from lsp_server.store.files import FileReading, StoredMode
 from lsp_server.syntax.lines import Lines
+from lsp_server.workspace.retention import TO_ACCEPT
 
 _FALLS_BACK = "A new session can only read, unless you pick its mode."
 _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)
@@ -47,13 +48,16 @@ def load_modes(
         entries, hidden_by = _entries(reading.path, report, last_good)
         deny = _deny_in_force(report, previous)
         default = _default_in_force(report, default)
-        if is_blank(report.text) and (deny != Deny() or default):
+        reading = reading._replace(is_blank=is_blank(report.text))
+        if reading.is_blank and (deny != Deny() or default):
             problem = _still_in_force(reading.path)
     reading = reading._replace(settings={"deny": deny.definition(), "default_mode": default}, problem=problem)
     was_doubtful = previous is not None and previous.certainty == "doubtful"
     if content == b"" and (was_doubtful or last_good.keys() & BUILTINS.keys()):
         problem = f"{one_line(reading.path, 500)} has become empty, as in half a save. {_FALLS_BACK}"
-        return reading._replace(certainty="doubtful", problem=f"{problem} To lift that, delete it."), []
+        return reading._replace(
+            certainty="doubtful", problem=f"{problem} To lift that, run `agent-modes accept`."
+        ), []
     if hidden_by is None:
         return reading, list(entries.values())
 
@@ -70,6 +74,10 @@ def load_ignore_file(
 ) -> FileReading:
     if isinstance(content, OSError):
         problem = _unreadable(reading.path, content)
+    elif is_blank(decode(content).text):
+        kept = previous.deny if previous else Deny()
+        reading = _with_deny(reading, kept)._replace(is_blank=True)
+        return reading if kept == Deny() else reading._replace(problem=_still_in_force(reading.path))
     elif deny := ignored_by(content):
         return _with_deny(reading, deny)
     else:
@@ -192,7 +200,7 @@ def load_settings(
 def _emptied(reading: FileReading, previous: FileReading | None) -> FileReading:
     """An empty file may be half a save. It grants nothing, and the limits that it had still hold."""
     kept = settings.limits_in(previous.settings or {}) if previous else {}
-    reading = reading._replace(settings=kept, certainty="provisional")
+    reading = reading._replace(settings=kept, certainty="provisional", is_blank=True)
     if previous and previous.certainty == "doubtful":
         reading = reading._replace(certainty="doubtful")
     if not kept:
@@ -201,7 +209,7 @@ def _emptied(reading: FileReading, previous: FileReading | None) -> FileReading:
 
 
 def _still_in_force(path: str) -> str:
-    return f"{one_line(path, 500)} is empty, so its last limits stay in force. To lift them, delete it."
+    return f"{one_line(path, 500)} is empty, so its last limits stay in force. {TO_ACCEPT}"
 
 
 def _unreadable(path: str, error: OSError) -> str:

@@ -1,38 +1,112 @@
-"""Following a project whose folder was renamed."""
+"""A project is not its path: following one that was renamed, and noticing a new one at an old path."""
 
 import os
 from contextlib import suppress
 
 from lsp_server import store
-from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import is_wider
+from lsp_server.model.modes import Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
+from lsp_server.model.sessions import is_made_by_us
+from lsp_server.store.sessions import StoredSession
+from lsp_server.store.workspaces import StoredWorkspace
+from lsp_server.system import checkouts
+from lsp_server.system.checkouts import Birth
 from lsp_server.system.paths import below
+from lsp_server.workspace import retention, sessions
+from lsp_server.workspace.fallback import with_ceilings
+from lsp_server.workspace.sources import project_paths
 from lsp_server.workspace.state import State
 
 
-def adopt(state: State) -> None:
-    """If a new workspace is an old one under another name, give it the old one's sessions, conversations and runs.
+def recognize(state: State) -> bool:
+    """Match what is stored to the project that is at a root now. Return whether that is new to the path.
 
-    A new folder can pass for a deleted one, so nothing that grants more comes along: no trust, and no auto-run.
+    If so, call `narrow_sessions` with the next state. Trust and auto-run are gone by then.
     """
+    if state.identity is None:
+        return False
+    known = store.workspaces.get(state.database, state.root)
+    is_replaced = known is not None and not _is_same_project(known, state)
+    if is_replaced:
+        _forget_grants(state)
+    former = _former_root(state) if known is None or is_replaced else None
+    if former:
+        _adopt(state, former)
+    repository = checkouts.repository_of(state.root)
+    is_linked = checkouts.common_folder(state.root) is not None
+    if repository and (is_linked or not checkouts.is_bare(repository)):
+        store.workspaces.add_checkout(state.database, repository, state.root, is_linked=is_linked)
+    return is_replaced or former is not None
+
+
+def narrow_sessions(state: State) -> None:
+    """Take from each session what it grants beyond a new one. A new folder can pass for a deleted one."""
+    default = state.in_force(state.new_session("default"))
+    for stored in store.sessions.all_in(state.database, state.root):
+        sessions.end_approvals(state, stored.name)
+        deciders = state.in_force(stored).deciders
+        is_narrower = is_wider(default.deciders, deciders) and not is_wider(deciders, default.deciders)
+        if (
+            is_narrower
+            or stored.name.startswith(SESSION_PREFIX)
+            or (state.parent and stored.picked_at is None)
+        ):
+            continue
+        narrowed = with_ceilings(stored._replace(slug=default.chosen, last_mode=None), deciders)
+        if is_made_by_us(stored.name):  # no parent has a session of that name to follow
+            narrowed = with_ceilings(narrowed, default.deciders)
+        else:
+            narrowed = narrowed._replace(picked_at=None)
+        sessions.put(state, narrowed)
+    store.workspaces.count_switch(state.database, state.root)
+
+
+def _is_same_project(known: StoredWorkspace, state: State) -> bool:
+    return known.birth is None or state.birth is None or Birth.parse(known.birth).matches(state.birth)
+
+
+def _former_root(state: State) -> str | None:
+    for known in store.workspaces.with_identity(state.database, state.identity or ""):
+        has_left = known.root != state.root and checkouts.identity(known.root) != state.identity
+        if has_left and _is_same_project(known, state):
+            return known.root
+    return None
+
+
+def _forget_grants(state: State) -> None:
     database = state.database
-    if state.identity is None or store.workspaces.inputs(database, state.root) is not None:
-        return
-    gone = (
-        root for root in store.workspaces.with_identity(database, state.identity) if not os.path.exists(root)
-    )
-    if (old := next(gone, None)) is None:
-        return
+    store.choices.revoke(database, "trust", state.root)
+    for slug in store.choices.slugs(database, "auto-run", state.root):
+        choice = store.choices.get(database, "auto-run", state.root, slug)
+        if choice and choice["autoRun"]:
+            store.choices.put(database, "auto-run", state.root, slug, None)
+    store.workspaces.forget_checkout(database, state.root)
+
+
+def _adopt(state: State, old: str) -> None:
+    """Give a workspace the sessions, conversations, limits and runs that it had under another name."""
+    database = state.database
     store.workspaces.move(database, old, state.root)
     for run in store.runs.all_in(database, old):
         store.runs.put(database, _moved(run, state.root))
-    _copy_choices(state, old)
-    default = state.in_force(state.new_session("default"))
     for stored in store.sessions.all_in(database, state.root):
-        is_granted_more = stored.last_mode and is_wider(with_ceiling(stored.last_mode), default.deciders)
-        if is_granted_more and not stored.name.startswith(SESSION_PREFIX):
-            store.sessions.put(database, state.root, stored._replace(slug=default.chosen, picked_at=None))
+        store.sessions.put(database, state.root, _with_moved_modes(stored, old, state.root))
+    if not os.path.exists(old):  # or else the readings are those of another project
+        for before, after in zip(project_paths(old), project_paths(state.root), strict=True):
+            retention.carry_over(database, before, after)
+    _copy_choices(state, old)
+
+
+def _with_moved_modes(stored: StoredSession, old: str, new: str) -> StoredSession:
+    """A mode's patterns start from the folder of its file."""
+
+    def moved(mode: Mode) -> Mode:
+        inside = mode.path and below(mode.path, old)
+        return mode._replace(path=os.path.join(new, inside), trusted=False) if inside else mode
+
+    last = stored.last_mode and moved(stored.last_mode)
+    return stored._replace(last_mode=last, ceilings=tuple(map(moved, stored.ceilings)))
 
 
 def _copy_choices(state: State, old: str) -> None:

@@ -50,7 +50,7 @@ def switch_all(workspace: Workspace, name: str, slug: str) -> Session:
         for member in descendants:
             with member.changing() as state:
                 for session in filter(None, map(state.session, sorted(names))):
-                    if not session.inherited_from:
+                    if session.retained or not session.inherited_from:
                         sessions.follow_parent(state, session)
     return workspace.session(name)
 

@@ -31,6 +31,8 @@ def recent(workspace: Workspace) -> list[ListedAgent]:
         for conversation in conversations:
             name = conversation.session_in_force
             session = state.session(name) or state.in_force(state.new_session(name))
+            if (run := state.run_of(name)) and run.status == "archived":
+                continue
             found.append(
                 ListedAgent(conversation if stores_text else conversation._replace(title=None), session)
             )

@@ -3,27 +3,28 @@
 from lsp_server import store
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.events import SwitchCause
-from lsp_server.model.grants import widening
+from lsp_server.model.grants import is_wider, widening
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import SESSION_PREFIX
 from lsp_server.model.sessions import Session, is_made_by_us
 from lsp_server.store.sessions import StoredSession
+from lsp_server.store.workspaces import StoredWorkspace
 from lsp_server.system.notify import notify
 from lsp_server.workspace import timeouts
-from lsp_server.workspace.fallback import DEFAULT_MODE, after_renaming, gains_since, to_store
+from lsp_server.workspace.fallback import DEFAULT_MODE, after_renaming, gains_since, to_store, with_ceilings
 from lsp_server.workspace.state import State
 
 
 def begin(state: State, name: str) -> Session:
     """Start a session in the default mode, or in its parent's."""
-    return _put(state, state.new_session(name))
+    return put(state, state.new_session(name))
 
 
 def begin_in(state: State, name: str, mode: Mode) -> Session:
     """Start a session in a given mode. That is no switch, so it is not logged as one."""
     store.workspaces.count_switch(state.database, state.root)
-    return _put(state, StoredSession(name, mode.slug, last_mode=None, picked_at=state.process.clock()))
+    return put(state, StoredSession(name, mode.slug, last_mode=None, picked_at=state.process.clock()))
 
 
 def enter(
@@ -61,7 +62,11 @@ def end(state: State, session: Session) -> None:
 
 def end_approvals(state: State, name: str) -> None:
     """Drop what was asked or allowed under a session's mode. It does not carry over to the next."""
-    store.sessions.forget_calls(state.database, state.root, name)
+    for root in store.workspaces.family(state.database, state.root):
+        stored = store.sessions.get(state.database, root, name)
+        if root == state.root or (stored and stored.picked_at is None):
+            store.sessions.forget_calls(state.database, root, name)
+            store.denials.end_exceptions(state.database, root, name)
     for approval in store.approvals.pending(state.database, state.root):
         if approval.session == name:
             timeouts.end(state, approval, "superseded")
@@ -69,15 +74,21 @@ def end_approvals(state: State, name: str) -> None:
 
 def are_behind(state: State) -> bool:
     """Whether the modes, or a parent's sessions, have changed since these sessions last followed them."""
-    return store.workspaces.inputs(state.database, state.root) != state.inputs
+    known = store.workspaces.get(state.database, state.root)
+    return known is None or known.inputs != state.inputs
 
 
 def follow(state: State, *, is_expected: bool) -> None:
     """Bring each session in step, and tell the user of gains that they did not choose."""
+    known = store.workspaces.get(state.database, state.root)
     parent = state.parent.root if state.parent else None
-    store.workspaces.put(state.database, state.root, state.inputs, parent, state.identity)
+    birth = str(state.birth) if state.birth else None
+    store.workspaces.put(
+        state.database, StoredWorkspace(state.root, state.inputs, parent, state.identity, birth)
+    )
+    has_new_parent = known is not None and known.parent != parent
     news = {
-        _follow(state, stored, is_expected=is_expected)
+        _follow(state, stored, is_expected=is_expected, has_new_parent=has_new_parent)
         for stored in store.sessions.all_in(state.database, state.root)
     }
     if not state.process.is_read_only:
@@ -85,15 +96,19 @@ def follow(state: State, *, is_expected: bool) -> None:
             notify(state.settings.notify_command, text, workspace=state.root)
 
 
-def _put(state: State, stored: StoredSession) -> Session:
+def put(state: State, stored: StoredSession) -> Session:
     session = state.in_force(stored)
     store.sessions.put(state.database, state.root, to_store(stored, session, state.catalog))
     return session
 
 
-def _follow(state: State, stored: StoredSession, *, is_expected: bool) -> str | None:
+def _follow(state: State, stored: StoredSession, *, is_expected: bool, has_new_parent: bool) -> str | None:
     """Update one session. Return what to tell the user, if it has gained."""
-    renamed = after_renaming(stored, state.catalog)
+    renamed, last = after_renaming(stored, state.catalog), stored.last_mode
+    follows_parent = state.parent is not None and stored.picked_at is None
+    is_by_git = not follows_parent and _is_widened_by_git(state, stored)
+    if last and (is_by_git or (has_new_parent and stored.picked_at is None)):
+        renamed = with_ceilings(renamed, with_ceiling(last))
     session = state.in_force(renamed)
     current, news = to_store(renamed, session, state.catalog), None
     if current == stored:
@@ -103,13 +118,29 @@ def _follow(state: State, stored: StoredSession, *, is_expected: bool) -> str | 
     elif move := _move(stored, session):
         _announce(state, session, *move)
     is_own_mode = not (session.fell_back_from or session.inherited_from)  # a parent tells of its own gains
-    if is_own_mode and (gains := gains_since(stored.last_mode, session.mode)):
-        state.log(stored.name, "widened", mode=session.mode.slug, gains=gains, is_expected=is_expected)
+    if is_own_mode and (gains := gains_since(last, session.mode)):
+        slug = session.mode.slug
+        is_retained = slug in session.retained and not is_expected
+        state.log(
+            stored.name, "widened", mode=slug, gains=gains, is_expected=is_expected, is_retained=is_retained
+        )
         if not is_expected:
-            current = current._replace(widened_from=current.widened_from or stored.last_mode)
-            news = widening(session.mode.slug, gains)
+            current = current._replace(widened_from=current.widened_from or last)
+            news = widening(slug, gains, is_retained=is_retained)
     store.sessions.put(state.database, state.root, current)
     return news
+
+
+def _is_widened_by_git(state: State, stored: StoredSession) -> bool:
+    """Whether Git has made the definition of a session's mode wider. Trust and auto-run are no part of that."""
+    mode, last = state.catalog.get(stored.slug), stored.last_mode
+    if mode is None or last is None or not gains_since(last, mode):
+        return False
+    is_by_git = any(
+        change.is_by_git for change in state.file_changes if change.path in (mode.path, last.path)
+    )
+    as_declared = [each.with_auto_run(False, False) for each in (mode, last)]
+    return is_by_git and is_wider(as_declared[:1], as_declared[1:])
 
 
 def _move(stored: StoredSession, session: Session) -> tuple[str, SwitchCause] | None:
@@ -136,7 +167,8 @@ def _announce_if_moved(
 ) -> None:
     if (before.mode.slug, before.fell_back_from) != (after.mode.slug, after.fell_back_from):
         _announce(state, after, before.mode.slug, cause, asker, agent)
-    elif before.missed_request or before.inherited_from != after.inherited_from:  # clients show these too
+    elif before.missed_request or before.retained or before.inherited_from != after.inherited_from:
+        # Clients show these too.
         state.log(after.name, "switch", mode=after.mode.slug, previous=after.mode.slug, cause=cause)
 
 

@@ -14,12 +14,16 @@ from lsp_server.store.database import Database
 from lsp_server.store.files import Certainty, FileReading
 from lsp_server.system import build, disk
 from lsp_server.system.folders import Folders
+from lsp_server.system.notify import notify
+from lsp_server.workspace import retention
+from lsp_server.workspace.process import Process
 from lsp_server.workspace.roots import Lineage
 
 _SAVE_SECONDS = 0.25  # for which an editor may leave a file empty or missing, as it saves
 _RETRY_SECONDS = 0.01
 
 _FileKind = Literal[Scope, "settings", "ignore"]  # a scope stands for a modes file
+_OF_A_PROJECT = ("project", "ignore")
 
 
 class Sources(NamedTuple):
@@ -68,24 +72,30 @@ class Sources(NamedTuple):
         own = self.lineage[0].path
         above = {root: reading for root, reading in self.project_files.items() if root != own}
         ignored = tuple(each for each in self.ignore_files if os.path.dirname(each.path) != own)
-        return self._replace(lineage=self.lineage[1:], project_files=above, ignore_files=ignored)
+        stamps = {path: stamp for path, stamp in self.stamps.items() if path not in project_paths(own)}
+        return self._replace(
+            lineage=self.lineage[1:], project_files=above, ignore_files=ignored, stamps=stamps
+        )
 
     def is_current(self) -> bool:
         return all(disk.is_unchanged(path, stamp) for path, stamp in self.stamps.items())
 
     def is_stored(self, database: Database) -> bool:
         """Whether the store still has these readings, and no other process has since stored a newer one."""
-        stored = (_own(files.readings(database, path)) for path in self.stamps)
+        stored = (_usable(files.readings(database, path)) for path in self.stamps)
         return {each.serial for each in stored if each} == {each.serial for each in self.readings}
 
 
-def read_sources(database: Database, folders: Folders, lineage: Lineage) -> Sources:
+def read_sources(process: Process, lineage: Lineage) -> Sources:
     """Read the files. Those that have changed are parsed, so do not call this in a transaction."""
-    stamps: dict[str, str] = {}
+    folders, stamps, news = process.folders, dict[str, str](), list[tuple[str, str]]()
 
     def first(kind: _FileKind, *paths: str) -> FileReading | None:
         for path in paths:
-            reading = _refreshed(database, path, kind)
+            root = os.path.dirname(path) if kind in _OF_A_PROJECT else lineage[0].path
+            reading, loosening = _refreshed(process, path, kind, root)
+            if loosening and not process.is_read_only:
+                news.append((loosening, root))
             stamps[path] = reading.stamp if reading else disk.ABSENT
             if reading:
                 return reading
@@ -102,9 +112,16 @@ def read_sources(database: Database, folders: Folders, lineage: Lineage) -> Sour
     missing = global_paths[0] if settings.global_modes_file and not global_file else None
     ignore_paths = [os.path.join(root.path, name) for root in lineage for name in IGNORE_FILES]
     ignore_files = tuple(reading for path in ignore_paths if (reading := first("ignore", path)))
+    for text, place in news:
+        notify(settings.notify_command, text, workspace=place)
     return Sources(
         lineage, settings, tuple(settings_files), project_files, global_file, ignore_files, missing, stamps
     )
+
+
+def project_paths(root: str) -> list[str]:
+    """Return the paths of the files that can set limits at a root."""
+    return [os.path.join(root, name) for name in (*PROJECT_FILES, *IGNORE_FILES)]
 
 
 def global_candidates(folders: Folders, settings: Settings) -> list[str]:
@@ -116,26 +133,39 @@ def _own(readings: list[FileReading]) -> FileReading | None:
     return next((reading for reading in readings if reading.checker == build.fingerprint()), None)
 
 
-def _refreshed(database: Database, path: str, kind: _FileKind) -> FileReading | None:
-    """The store's reading of a file, made anew if the file has changed.
+def _usable(readings: list[FileReading]) -> FileReading | None:
+    """Return our own reading or, of a file that can no longer be read, the newest."""
+    return _own(readings) or next(iter(readings), None)
+
+
+def _refreshed(
+    process: Process, path: str, kind: _FileKind, root: str
+) -> tuple[FileReading | None, str | None]:
+    """Return the store's reading of a file, made anew if the file has changed, and news of any loosening.
 
     The file is parsed before the store is locked. If another process stores a reading meanwhile, this
     starts over, so that an older reading never replaces a newer one.
     """
+    database = process.database
     while True:
         known = files.readings(database, path)
-        own = _own(known)
+        own, newest = _own(known), next(iter(known), None)
         if own and disk.is_unchanged(path, own.stamp):
-            return own
+            return own, None
         if not known and disk.stamp(path) == disk.ABSENT:
-            return None
+            return None, None
+        if kind in _OF_A_PROJECT and not os.path.isdir(root) and (last := _usable(known)):
+            return last._replace(stamp=disk.ABSENT), None  # a project that was moved away has lost no limit
         reading, entries = _read(database, path, kind, known)
-        if reading and reading == own:
-            return own
+        if reading == own and (reading or not known):
+            return own, None
+        author = None
+        if (reading and reading.digest) != (newest and newest.digest):
+            author = retention.authorship_of(database, path)
         with database.writing():
             if files.readings(database, path) == known:
                 _store(database, known, reading, entries)
-                return reading
+                return reading, retention.record(process, root, newest, reading, author) if author else None
 
 
 def _read(

@@ -1,19 +1,24 @@
 """A workspace at one moment."""
 
+import os
 from functools import cached_property
 from typing import Unpack
 
 from lsp_server import store
 from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import BUILTINS, with_ceiling
+from lsp_server.model.deny import DenySource
 from lsp_server.model.events import EventDetails, EventKind
 from lsp_server.model.modes import UNKNOWN_MODE, Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
 from lsp_server.model.sessions import Session, is_made_by_us
+from lsp_server.store.file_changes import LastChange
 from lsp_server.store.sessions import StoredSession
 from lsp_server.system import checkouts, disk
+from lsp_server.system.paths import is_temporary
+from lsp_server.workspace import deny_lists
 from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.fallback import DEFAULT_MODE, resolve
+from lsp_server.workspace.fallback import DEFAULT_MODE, resolve, under_ceilings
 from lsp_server.workspace.process import Process
 from lsp_server.workspace.sources import Sources
 
@@ -28,6 +33,7 @@ class State:
         self.revision = revision  # the store's
         self.sources = sources
         self.settings = sources.settings
+        self.birth = checkouts.birth(self.root)
         self.catalog: Catalog = Catalog(self.database, sources)
         if earlier and earlier.catalog.version == self.catalog.version:
             self.catalog = earlier.catalog  # with the modes that it has fetched
@@ -44,6 +50,30 @@ class State:
         return store.approvals.waiting(self.database, self.root)
 
     @cached_property
+    def file_changes(self) -> list[LastChange]:
+        return store.file_changes.of_paths(self.database, self.sources.stamps)
+
+    @cached_property
+    def deny_sources(self) -> tuple[DenySource, ...]:
+        """The `deny` lists that hold in every mode."""
+        return deny_lists.for_every_mode(self.sources, self.file_changes, self.process.folders)
+
+    @property
+    def checkouts(self) -> set[str]:
+        """The roots of this workspace and of its ancestors, and all their worktrees."""
+        roots = [root.path for root in self.sources.lineage]
+        tops = set(filter(None, map(checkouts.checkout_holding, roots)))
+        return {*roots, *(worktree for top in tops for worktree in checkouts.worktrees_of(top))}
+
+    @property
+    def kept_folders(self) -> list[str]:
+        """The folders that hold somebody's work or our own files, and so are not temporary, wherever they lie."""
+        folders = self.process.folders
+        others = store.workspaces.with_sessions(self.database)
+        projects = [root for root in others if is_temporary(root, kept=()) and os.path.isdir(root)]
+        return [*self.checkouts, *projects, folders.config, folders.state]
+
+    @cached_property
     def identity(self) -> str | None:
         return checkouts.identity(self.root)
 
@@ -51,7 +81,7 @@ class State:
     def inputs(self) -> str:
         """A digest of all that the sessions' modes depend on, besides what was picked here."""
         switches = [store.workspaces.switches(self.database, root.path) for root in self.sources.lineage[1:]]
-        return disk.digest(ascii((self.catalog.inputs, switches, self.identity)).encode())
+        return disk.digest(ascii((self.catalog.inputs, switches, self.identity, self.birth)).encode())
 
     def session(self, name: str) -> Session | None:
         """Return a session, if it exists. Each is read when it is first asked for."""
@@ -60,12 +90,12 @@ class State:
             if stored is None:
                 return None
             seen = store.conversations.sighting(self.database, self.root, name)
-            self._sessions[name] = self.in_force(stored)._replace(agent_seen=seen, run=self._run_of(name))
+            self._sessions[name] = self.in_force(stored)._replace(agent_seen=seen, run=self.run_of(name))
         return self._sessions[name]
 
     def new_session(self, name: str) -> StoredSession:
         """Return a session as it begins. If it might have had limits that are lost, it can only read."""
-        is_lost = self.database.was_lost or is_made_by_us(name)
+        is_lost = self.database.was_lost or is_made_by_us(name) or self.run_of(name) is not None
         return StoredSession(name, UNKNOWN_MODE if is_lost else DEFAULT_MODE, last_mode=None)
 
     def in_force(self, stored: StoredSession) -> Session:
@@ -74,7 +104,7 @@ class State:
         if parent is None or stored.picked_at is not None:
             return resolve(stored, self.catalog)
         followed = parent.session(stored.name) or parent.in_force(parent.new_session(stored.name))
-        return Session(
+        session = Session(
             stored.name,
             (*followed.deciders, *self._own_limits(followed)),
             fell_back_from=followed.fell_back_from,
@@ -82,7 +112,9 @@ class State:
             widened=followed.widened,
             inherited_from=parent.root,
             picked_in=followed.picked_in or parent.root,
+            retained=followed.retained,
         )
+        return under_ceilings(session, stored.ceilings)
 
     def log(self, session: str, kind: EventKind, **details: Unpack[EventDetails]) -> int:
         """Add an event to the history, and return its id."""
@@ -96,7 +128,7 @@ class State:
             return ()
         return (BUILTINS["chat"],) if own.unavailable else with_ceiling(own)
 
-    def _run_of(self, name: str) -> Run | None:
+    def run_of(self, name: str) -> Run | None:
         if not name.startswith(SESSION_PREFIX):
             return None
         return store.runs.get(self.database, name.removeprefix(SESSION_PREFIX))

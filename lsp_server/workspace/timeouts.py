@@ -15,6 +15,7 @@ from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.system import disk
+from lsp_server.workspace import answers
 from lsp_server.workspace.state import State
 
 
@@ -54,7 +55,9 @@ def end(state: State, approval: Approval, outcome: Outcome) -> None:
         outcome=outcome,
         asker=approval.asker,
         agent=approval.conversation,
+        visited=approval.visited,
     )
+    answers.note_given(state, approval.id)
     if approval.kind == "switch" and outcome == "timeout":
         store.sessions.note_missed(state.database, state.root, approval.session, approval.subject)
 
@@ -64,9 +67,10 @@ def switch_basis(target: Mode) -> str:
     return _digest(with_ceiling(target), target.unavailable is None)
 
 
-def tool_basis(session: Session) -> str:
+def tool_basis(state: State, session: Session) -> str:
     """Return the same for a tool call. Auto-run is left out: turning it on answers a request."""
-    return _digest([mode.with_auto_run(False, False) for mode in session.deciders])
+    lists = [source.deny for source in state.deny_sources]
+    return _digest([mode.with_auto_run(False, False) for mode in session.deciders], lists)
 
 
 def has_passed(state: State, at: float, at_uptime: float | None) -> bool:
@@ -82,7 +86,7 @@ def _is_outdated(state: State, approval: Approval) -> bool:
     if asker and asker.session_in_force != approval.session:
         return True
     if approval.kind == "tool":
-        return approval.basis != tool_basis(session)
+        return approval.basis != tool_basis(state, session)
     target = state.catalog.get(approval.subject)
     if target is None or state.settings.forbids_switch(session.chosen, target.slug):
         return True

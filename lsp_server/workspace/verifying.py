@@ -1,7 +1,7 @@
 """Holding what has changed since a revision to a mode, as that revision defines it."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from lsp_server.policy.protected import is_protected
 from lsp_server.syntax.tree import Span
 from lsp_server.system.paths import below
 from lsp_server.system.revisions import Revision
-from lsp_server.workspace import decisions, deny_lists
+from lsp_server.workspace import decisions
 from lsp_server.workspace.last_good import ignored_by
 from lsp_server.workspace.workspace import Workspace
 
@@ -33,12 +33,14 @@ class _ModesFile(NamedTuple):
     report: Report
 
 
-def problems_since(revision: Revision, workspace: Workspace, slug: str) -> dict[str, list[Problem]]:
+def problems_since(
+    revision: Revision, workspace: Workspace, slugs: Sequence[str]
+) -> dict[str, list[Problem]]:
     """Return each changed path, from the checkout's top, with what is wrong with changing it."""
     folders = _folders_upward(below(workspace.root, revision.top) or "")
     files = [file for folder in folders if (file := _modes_file(revision, folder))]
-    mode = _mode(slug, files, workspace)
-    shared = deny_lists.for_every_mode(workspace.state().sources, workspace.process.folders)
+    modes = [_mode(slug, files, workspace) for slug in slugs]
+    shared = workspace.state().deny_sources
     denies = [*(source for source in shared if source.root is None), *_denies(revision, folders, files)]
     start = files[0].folder if files else ROOT
     context = context_by_name(denies, regex_of, workspace.process.matcher.matches, start)
@@ -46,16 +48,20 @@ def problems_since(revision: Revision, workspace: Workspace, slug: str) -> dict[
     linked = (below(path, revision.top) for path in decisions.linked_settings(workspace))
     context = context._replace(own_paths=tuple(f"{ROOT}/{path}" for path in linked if path))
     changes = sorted(revision.changes().items())
-    return {path: list(_problems(f"{ROOT}/{path}", how, mode, context)) for path, how in changes}
+    return {path: list(_problems(f"{ROOT}/{path}", how, modes, context)) for path, how in changes}
 
 
-def _problems(path: str, how: str, mode: Mode, context: Context) -> Iterator[Problem]:
+def _problems(path: str, how: str, modes: Sequence[Mode], context: Context) -> Iterator[Problem]:
+    """A change passes if any of the modes allows it."""
     name = posixpath.relpath(path, context.workspace)
     if name.startswith("~"):  # it is only a name
         name = f"./{name}"
-    decision = decide_under([mode], change_of(name, [mode], is_deletion=how == "D"), context)
-    if decision.decision == "deny":
-        yield Problem("mode-breach", Span(0, 0), decision.reason.removesuffix("."))
+    decided = [
+        decide_under([mode], change_of(name, [mode], is_deletion=how == "D"), context) for mode in modes
+    ]
+    if all(each.decision == "deny" for each in decided):
+        reasons = " ".join(dict.fromkeys(each.reason for each in decided))
+        yield Problem("mode-breach", Span(0, 0), reasons.removesuffix("."))
     if is_protected(name, context):
         yield Problem(
             "protected-file", Span(0, 0), f"{quoted(name)} sets what agents may do, and has changed"

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lsp_server.model.approvals import Outcome
+from lsp_server.model.askers import Asker
 from lsp_server.policy.calls import Call, Decision
 from lsp_server.workspace import approvals, calls
 from lsp_server.workspace.approvals import SwitchResult, Ticket
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
@@ -41,7 +41,7 @@ async def request_tool(
     if not isinstance(opened, Ticket):
         return ToolResult(opened, None)
     outcome = await _outcome(workspace, opened, on_asked)
-    decision = approvals.tool_result(workspace, session, call, opened, outcome)
+    decision = approvals.tool_result(workspace, session, call, asker, opened, outcome)
     calls.log_outcome(workspace, session, call, decision, asker)
     return ToolResult(decision, outcome)
 

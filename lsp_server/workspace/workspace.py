@@ -12,13 +12,13 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted
-from lsp_server.system import disk
+from lsp_server.system import checkouts, disk
 from lsp_server.system.notify import notify
 from lsp_server.system.paths import first_existing
-from lsp_server.workspace import moves, sessions, timeouts
+from lsp_server.workspace import moves, privacy, sessions, timeouts
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.process import Process
-from lsp_server.workspace.roots import Lineage
+from lsp_server.workspace.roots import Lineage, Roots
 from lsp_server.workspace.sources import Sources, global_candidates, read_sources
 from lsp_server.workspace.state import State
 
@@ -37,6 +37,9 @@ class Workspace:
     def catalog(self) -> Catalog:
         return self.state().catalog
 
+    def roots(self) -> Roots:
+        return Roots(self.database, self.process.folders.home)
+
     def state(self) -> State:
         """Return the present state. That costs a few `stat` calls while nothing has changed."""
         state = self._state
@@ -52,7 +55,8 @@ class Workspace:
     def is_unchanged_since(self, state: State) -> bool:
         if state.revision != self.database.revision() or state.sources.lineage != self.lineage:
             return False
-        return state.sources.is_current() and not _has_lapses(state)
+        is_same_project = checkouts.birth(self.root) == state.birth
+        return is_same_project and state.sources.is_current() and not _has_lapses(state)
 
     @contextmanager
     def changing(self) -> Iterator[State]:
@@ -109,10 +113,16 @@ class Workspace:
         """Return the approvals that wait here and in descendants, or else in any workspace."""
         found = list(self.state().pending)
         for root in sorted(store.approvals.roots_with_pending(self.database) - {self.root}):
-            other = self.open_root(root) if everywhere and os.path.isdir(root) else self.relative_at(root)
-            if other:
-                found += other.state().pending
+            waiting = store.approvals.pending(self.database, root)
+            if os.path.isdir(root) and (everywhere or any(map(self.shows, waiting))):
+                found += [
+                    each for each in self.open_root(root).state().pending if everywhere or self.shows(each)
+                ]
         return found
+
+    def shows(self, approval: Approval) -> bool:
+        """Whether an approval was asked for here or in a descendant, or is about their files."""
+        return any(self.relative_at(root) for root in (approval.workspace, approval.visited) if root)
 
     def events_after(self, id: int, *, everywhere: bool = False) -> list[Event]:
         """Return what has happened here and in descendants, or else in any workspace."""
@@ -167,7 +177,7 @@ class Workspace:
                 return
 
     def _sources(self) -> Sources:
-        return self._pinned or read_sources(self.database, self.process.folders, self.lineage)
+        return self._pinned or read_sources(self.process, self.lineage)
 
     def _read(self) -> State:
         revision = self.database.revision()
@@ -180,9 +190,12 @@ class Workspace:
 
     def _catch_up(self, *, is_expected: bool = False) -> None:
         """Record what time and the files have changed. Whichever process sees it first does this."""
-        for ancestor in reversed(_with_ancestors(self._read())):
-            moves.adopt(ancestor)
         state = self._read()
+        for depth in reversed(range(len(self.lineage))):
+            if moves.recognize(_with_ancestors(state)[depth]):
+                moves.narrow_sessions(_with_ancestors(self._read())[depth])
+                state = self._read()
+        privacy.erase_if_asked(state)
         for run in _orphans(state):
             _save_run(
                 state,

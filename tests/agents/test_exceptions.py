@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
+from lsp_server.model.askers import Asker
+from lsp_server.policy.calls import Call
 from lsp_server.store import events
+from lsp_server.workspace import approvals, exceptions
 from tests.agents.test_mcp import result, server
 from tests.support.chats import Chat
 from tests.support.site import edit, eventually, mode
@@ -30,9 +33,94 @@ def test_exactly_that_call_passes_once_for_that_agent(site, chat):
 
 
 def test_two_hooks_on_one_call_share_the_exception(site, chat):
+    site.run("install", "codex", "--shared")
     chat.write("a.py")
     site.run("allow", chat.denial)
-    assert [chat.write("a.py", tool_use_id=id) for id in "aab"] == [None, None, "deny"]
+    assert [chat.write("a.py", tool_use_id=id) for id in "aaab"] == [None, None, "deny", "deny"]
+
+
+def test_call_id_that_is_used_again_is_another_call(site, chat):
+    chat.write("a.py", tool_use_id="a")
+    site.run("allow")
+    assert [chat.write("a.py", tool_use_id="a") for _ in "12"] == [None, "deny"]
+    assert [event["kind"] for event in site.json("log")["events"]].count("denial") == 2
+
+
+def test_approval_does_not_pass_again_under_the_same_call_id(site):
+    site.switch("review-edits")
+    asker = Asker("codex", tool_call_id="a", hook="codex")
+    call = Call("write_to_file", ("a.py",))
+    first = approvals.open_tool(site.workspace, "default", call, asker)
+    approvals.answer(site.workspace, first.approval, approve=True)
+    assert (
+        approvals.open_tool(site.workspace, "default", call, asker._replace(hook="claude")).approval
+        == first.approval
+    )
+    assert approvals.open_tool(site.workspace, "default", call, asker).approval != first.approval
+
+
+def test_exception_does_not_return_with_the_mode(site, chat):
+    follower = Chat(site, "two", site.write("part/.roomodes", "customModes: []").parent)
+    for each in (chat, follower):
+        each.write("a.py")
+        site.run("allow")
+    site.switch("chat")
+    site.switch("plan")
+    assert [chat.write("a.py"), follower.write("a.py")] == ["deny", "deny"]
+
+
+def test_exception_does_not_lift_a_later_deny(site, chat):
+    chat.write("a.py")
+    site.run("allow")
+    site.settings('[deny]\nedit = ["a.py"]')
+    assert chat.write("a.py") == "deny"
+
+
+def test_mcp_calls_description_is_an_argument(site, chat):
+    site.project_modes(mode("offline", "read"))
+    site.switch("offline")
+
+    def file_issue(text):
+        return chat.call("mcp__tracker__create", {"title": "Typo", "description": text})
+
+    assert file_issue("In the README") == "deny"
+    site.run("allow")
+    assert "In the README" in exceptions.find(site.workspace, chat.denial).preview.text
+    assert [file_issue("Something else"), file_issue("In the README")] == ["deny", None]
+
+
+@pytest.mark.parametrize(
+    "call", [Call("write_to_file", (".roomodes",)), Call("execute_command", command="cp a .roomodes")]
+)
+def test_change_of_a_protected_file_is_never_remembered(site, call):
+    ticket = approvals.open_tool(site.workspace, "default", call, Asker())
+    approvals.answer(site.workspace, ticket.approval, approve=True, remember=True)
+    assert isinstance(approvals.open_tool(site.workspace, "default", call, Asker()), approvals.Ticket)
+
+
+def test_remembered_edit_covers_no_other_text(site):
+    site.switch("review-edits")
+
+    def ask(text):
+        asker = Asker(input={"content": text})
+        return approvals.open_tool(site.workspace, "default", Call("write_to_file", ("a.py",)), asker)
+
+    approvals.answer(site.workspace, ask("one").approval, approve=True, remember=True)
+    assert ask("one").decision == "allow" and isinstance(ask("two"), approvals.Ticket)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"), [('privacy_mode = "no_storage"', False), ("privacy_mode = ", True)]
+)
+def test_no_storage_erases_what_was_stored_before(site, chat, text, is_kept):
+    chat.prompt("A secret_prompt")
+    chat.write("secret_path.py")
+    chat.write("secret_path.md")
+    site.run("request-switch", "agent", "--reason", "secret_reason", "--timeout", "0")
+    site.settings(text)
+    assert site.run("log").returncode == 0
+    stored = b"".join(path.read_bytes() for path in site.state.glob("state.db*"))
+    assert (b"secret_" in stored) == is_kept
 
 
 def test_exception_ends_with_the_mode(site, chat):

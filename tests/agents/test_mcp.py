@@ -5,7 +5,7 @@ import json
 from mcp import Client, StdioServerParameters
 
 from tests.support.payloads import payload
-from tests.support.site import COMMAND
+from tests.support.site import COMMAND, mode
 
 
 def server(site, folder):
@@ -54,3 +54,10 @@ async def test_server_works_where_the_hook_does(site):
             .content[0]
             .text.split("modes")[0]
         )
+
+
+async def test_list_says_what_an_untrusted_mode_gets(site):
+    site.project_modes(mode("plan", "read", "edit", "command"))
+    async with server(site, site.root) as client:
+        [plan] = [each for each in (await result(client, "list_modes"))["modes"] if each["slug"] == "plan"]
+    assert plan["allows"] == ["read files", r"edit files (only files matching \.md$)"]

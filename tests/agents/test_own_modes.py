@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from lsp_server.model.askers import Asker
 from lsp_server.workspace import approvals, conversations, roster
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.conversations import Visit
 from tests.agents.test_mcp import result, server
 from tests.support.chats import Chat

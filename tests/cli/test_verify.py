@@ -32,6 +32,12 @@ def test_changes_within_the_mode_pass(site):
     assert result.returncode == 0 and result.stdout.startswith('2 paths changed since "HEAD"')
 
 
+def test_change_passes_if_any_of_several_modes_allows_it(site):
+    for path in ("tests/test_app.py", "notes.md", "src/app.py"):
+        site.write(path, "changed")
+    assert found(site, "--mode", "plan") == {"src/app.py": ["mode-breach"]}
+
+
 def test_every_breach_is_listed(site):
     site.write("src/app.py", "changed")
     site.write("src/né w.py", "untracked")

@@ -2,10 +2,10 @@
 
 import pytest
 
+from lsp_server.model.askers import Asker
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import approvals, preferences, trust
-from lsp_server.workspace.calls import Asker
 from tests.support.site import mode
 
 MAKE = Call("execute_command", command="make")
@@ -153,7 +153,7 @@ def test_approval_does_not_follow_a_path_that_was_redirected(site):
     ticket = ask_tool(site, call)
     (site.root / "notes").symlink_to(".roomodes")
     assert (
-        approvals.tool_result(site.workspace, "default", call, ticket, answer(site, ticket)).decision
+        approvals.tool_result(site.workspace, "default", call, Asker(), ticket, answer(site, ticket)).decision
         == "deny"
     )
 

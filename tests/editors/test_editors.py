@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from lsp_server.model.askers import Asker
 from lsp_server.workspace import approvals
-from lsp_server.workspace.calls import Asker
 from tests.editors.drivers import Helix, Neovim, VSCode, shows, slug
 from tests.support.chats import Chat
 from tests.support.site import COMMAND, PROJECT, commit_all, eventually, mode, outcome

@@ -6,10 +6,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from lsp_server.model.askers import Asker
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import calls, conversations, exceptions, own_modes
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.conversations import Visit
 from tests.support.site import Site
 
@@ -48,21 +48,29 @@ class Family(RuleBasedStateMachine):
     def mode_of(self, name):
         return self.own.get(name) or self.picked[max(at for at in self.picked if at <= AGENTS[name])]
 
+    def end_exceptions(self):
+        for id, (name, _, slug, _) in self.denials:
+            if self.mode_of(name) != slug:
+                self.granted.pop(id, None)
+
     @rule(at=st.integers(0, 2), slug=SLUGS)
     def switch(self, at, slug):
         self.user.workspace(self.roots[at]).switch("default", slug)
         self.picked[at] = slug
+        self.end_exceptions()
 
     @rule(name=NAMES, slug=SLUGS)
     def switch_one(self, name, slug):
         own_modes.switch_agent(self.user.workspace(self.roots[0]), name, slug)
         self.own[name] = slug
+        self.end_exceptions()
 
     @rule(at=st.integers(0, 1), slug=SLUGS)
     def switch_all(self, at, slug):
         own_modes.switch_all(self.user.workspace(self.roots[at]), "default", slug)
         self.picked = {place: each for place, each in self.picked.items() if place < at} | {at: slug}
         self.own = {name: each for name, each in self.own.items() if AGENTS[name] < at}
+        self.end_exceptions()
 
     @rule()
     def wait(self):

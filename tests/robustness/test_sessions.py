@@ -9,6 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from lsp_server.model.askers import Asker
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.grants import gained
 from lsp_server.model.modes import Mode
@@ -16,7 +17,6 @@ from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import approvals, decisions, trust
 from lsp_server.workspace.approvals import Ticket
-from lsp_server.workspace.calls import Asker
 from lsp_server.workspace.host import Host
 from tests.support.site import Site, edit, mode, modes_text
 

@@ -64,6 +64,7 @@ command('ModeNew', 'Create a mode', require('agent-modes.editing').new)
 command('ModeDelete', 'Delete a mode', require('agent-modes.editing').delete, slugs)
 command('ModeTrust', "Trust this project's modes", require('agent-modes.trust').give)
 command('ModeRevokeTrust', "Stop trusting this project's modes", require('agent-modes.trust').revoke)
+command('ModeAccept', 'Lift the limits that are retained', require('agent-modes.trust').accept)
 
 command('ModeReview', "Show a request's whole diff or command", requests.review, ids)
 command('ModeApprove', "Approve an agent's request", requests.approve, ids)

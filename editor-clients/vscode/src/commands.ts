@@ -1,5 +1,5 @@
 import { deleteMode, newMode, openFile } from "./editing";
-import { revokeTrust, showTools, switchAgent, switchAll, switchMode, toggleAutoRun, trust } from "./modes";
+import { accept, revokeTrust, showTools, switchAgent, switchAll, switchMode, toggleAutoRun, trust } from "./modes";
 import { answer, type Named, pickAnswer, review } from "./prompts";
 import * as runs from "./runs";
 import type { Server } from "./server";
@@ -18,6 +18,7 @@ export const COMMANDS: Record<string, Command> = {
   toggleAutoRun,
   trust,
   revokeTrust,
+  accept,
 
   answer: pickAnswer,
   review,

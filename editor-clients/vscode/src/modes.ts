@@ -5,7 +5,7 @@ import { confirms, pick, pickMode } from "./picking";
 import type { Agent } from "./protocol";
 import { requireWorkspaceTrust, type Server, within } from "./server";
 import { notices } from "./status";
-import { inFolder, withoutIcons } from "./text";
+import { inFolder, withoutIcons, withoutLinks } from "./text";
 import type { Row } from "./views/tree";
 
 export async function switchMode(server: Server, slug?: unknown): Promise<void> {
@@ -79,6 +79,12 @@ export async function trust(server: Server): Promise<void> {
   if (await confirms(inFolder(scope.workspace, "Trust this project's modes?"), detail, "Trust")) {
     await server.request("modes/trust", { ...scope, trusted: true, basis });
   }
+}
+
+export async function accept(server: Server): Promise<void> {
+  requireWorkspaceTrust();
+  const { message } = await server.request("modes/accept");
+  vscode.window.showInformationMessage(withoutLinks(message));
 }
 
 export async function revokeTrust(server: Server): Promise<void> {

@@ -173,7 +173,12 @@ export class Server {
     ]) {
       client.onNotification(method, () => this.changes.fire());
     }
-    client.onNotification("modes/didLog", (event: Event) => this.events.fire(event));
+    client.onNotification("modes/didLog", (event: Event) => {
+      this.events.fire(event);
+      if (event.kind === "loosened" || event.kind === "widened") {
+        this.changes.fire(); // the session's notices tell of these
+      }
+    });
     client.onNotification("modes/didChangeProblems", (found: Notifications["modes/didChangeProblems"]) => {
       this.problemsByWorkspace.set(found.workspace, found.problems);
       this.changes.fire();

@@ -13,7 +13,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
 from lsp_server.protocol import messages
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import exceptions
+from lsp_server.workspace import accepting, exceptions
 from lsp_server.workspace.catalog import Catalog
 
 # Editors sort an unknown kind last, so these never push another server's actions down.
@@ -112,6 +112,8 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
             yield types.CodeAction(title=trust.title, kind=_MODES_KIND, command=trust)
         elif session.mode.source == "project" and session.mode.trusted:
             yield action("Revoke the trust in this project's modes", commands.REVOKE_TRUST)
+        if accepting.has_retained(workspace.state(), session):
+            yield action("Lift the retained limits", commands.ACCEPT)
         missed = workspace.catalog.get(session.missed_request or "")
         if missed:
             yield action(f"Switch to {missed.title}, as an agent asked", commands.SWITCH, missed.slug)

@@ -11,14 +11,22 @@ from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
 from lsp_server.protocol import messages, views
-from lsp_server.protocol.results import AnswerChoice, ExceptionView, ModesView, OutcomeView, SessionView
+from lsp_server.protocol.results import (
+    AcceptedView,
+    AnswerChoice,
+    ExceptionView,
+    ModesView,
+    OutcomeView,
+    SessionView,
+)
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import approvals, exceptions, trust
+from lsp_server.workspace import accepting, approvals, exceptions, trust
 from lsp_server.workspace.workspace import Workspace
 
 SWITCH = "modes.switch"
 ALLOW_ONCE = "modes.allowOnce"
 APPLY_EDIT = "modes.applyEdit"  # for a client whose code actions cannot hold an edit
+ACCEPT = "modes.accept"
 STATUS = "modes.status"
 TRUST = "modes.trust"
 TRUST_MODE = "modes.trustMode"
@@ -64,6 +72,14 @@ def register(server: ModesServer) -> None:
             session = workspace.session(server.session)
             server.tell(messages.status(workspace, session))
             return views.session(workspace, session)
+
+    @server.command(ACCEPT)
+    def accept(*arguments: Any) -> AcceptedView:
+        [folder] = _texts(arguments, at_most=1)
+        with _showing_refusals(server):
+            result = views.accepted(accepting.accept(server.folders.named(folder)))
+            server.tell(result["message"])
+            return result
 
     @server.command(TRUST)
     def trust_all(*arguments: Any) -> ModesView:

@@ -14,7 +14,7 @@ from lsp_server.protocol.params import (
     SwitchParams,
     TrustParams,
 )
-from lsp_server.workspace import decisions, own_modes, preferences, trust
+from lsp_server.workspace import accepting, decisions, own_modes, preferences, trust
 
 
 def register(server: ModesServer) -> None:
@@ -83,6 +83,11 @@ def register(server: ModesServer) -> None:
     def preview_trust(params: Params) -> results.TrustPreviewView:
         workspace, _ = server.scope_of(params)
         return views.trust_preview(workspace)
+
+    @server.feature("modes/accept")
+    def accept(params: Params) -> results.AcceptedView:
+        workspace, _ = server.scope_of(params)
+        return views.accepted(accepting.accept(workspace))
 
     @server.feature("modes/setKeybinding")
     def set_keybinding(params: SetKeybindingParams) -> results.ModeView:

@@ -149,6 +149,8 @@ M.handlers = {
   ['modes/didLog'] = function(_, event)
     if event.kind == 'denial' then
       mention('Denied, see :ModeLog: ' .. event.summary)
+    elseif event.kind == 'loosened' or event.kind == 'widened' then
+      refresh() -- the session's notices tell of these
     end
   end,
   ['modes/didChangeList'] = reload,

@@ -1,4 +1,4 @@
---- Trusting a project's modes.
+--- Trusting a project's modes, and accepting the loss of its limits.
 local server = require('agent-modes.server')
 local ui = require('agent-modes.ui')
 
@@ -30,6 +30,12 @@ end
 function M.revoke()
   server.request('modes/trust', { trusted = false }, function()
     vim.notify("None of this project's modes is trusted now.")
+  end)
+end
+
+function M.accept()
+  server.request('modes/accept', nil, function(result)
+    vim.notify(result.message)
   end)
 end
 

@@ -11,6 +11,7 @@ const ICONS: Record<string, vscode.ThemeIcon> = {
   exception: icon("unlock"),
   switch: icon("arrow-swap"),
   widened: icon("warning", "list.warningForeground"),
+  loosened: icon("warning", "list.warningForeground"),
 };
 
 export function activityView(server: Server): Tree<Event> {

@@ -1,0 +1,66 @@
+"""Showing the limits that are retained after an accident, and lifting them when the user accepts that."""
+
+import os
+from collections.abc import Iterator
+
+from lsp_server import store
+from lsp_server.model.sessions import Session
+from lsp_server.model.words import one_line, quoted, series
+from lsp_server.workspace import retention, sessions
+from lsp_server.workspace.state import State
+from lsp_server.workspace.workspace import Workspace
+
+_NEWS_SECONDS = 3600
+
+
+def retained(state: State) -> list[str]:
+    """Say which `deny` entries hold though their file has lost them."""
+    return [retention.about_retained(change) for change in state.file_changes if change.retained]
+
+
+def has_retained(state: State, session: Session) -> bool:
+    """Whether there is anything to accept."""
+    is_blank = any(reading.is_blank and reading.problem for reading in state.sources.readings)
+    return bool(session.retained or retained(state)) or is_blank
+
+
+def lately_lifted(state: State) -> list[str]:
+    """Say which `deny` entries a save has removed within the hour."""
+    roots = {root.path for root in state.sources.lineage}
+    events = store.events.loosenings_since(state.database, state.process.clock() - _NEWS_SECONDS)
+    details = [event.details for event in events if event.workspace in roots]
+    return [each["text"] for each in details if not (each["is_retained"] or each["is_expected"])][-1:]
+
+
+def accept(workspace: Workspace) -> list[str]:
+    """Lift what is retained in a workspace, its ancestors and its descendants. Say what that was."""
+    family = store.workspaces.family(workspace.database, workspace.root)
+    ancestors = [root.path for root in reversed(workspace.lineage)]
+    lifted: list[str] = []
+    for root in filter(os.path.isdir, dict.fromkeys([*ancestors, *family])):
+        with workspace.open_root(root).changing() as state:
+            for text in (*_release_files(state), *_release_sessions(state)):
+                retention.log(state.process, root, text, is_retained=False, is_expected=True)
+                lifted.append(text)
+    return lifted
+
+
+def _release_files(state: State) -> Iterator[str]:
+    for change in state.file_changes:
+        if change.retained:
+            retention.release(state.database, change.path)
+            yield f"{one_line(change.path, 500)} no longer denies {retention.in_words(change.retained)}."
+    for reading in state.sources.readings:
+        if reading.is_blank and reading.problem:
+            for each in store.files.readings(state.database, reading.path):
+                store.files.forget(state.database, each)
+            yield f"{one_line(reading.path, 500)} now counts as empty."
+
+
+def _release_sessions(state: State) -> Iterator[str]:
+    for stored in store.sessions.all_in(state.database, state.root):
+        if stored.ceilings:
+            sessions.put(state, stored._replace(ceilings=(), widened_from=None))
+            store.workspaces.count_switch(state.database, state.root)
+            slugs = series(dict.fromkeys(quoted(mode.slug) for mode in stored.ceilings))
+            yield f"Session {quoted(stored.name)} no longer keeps the earlier limits of {slugs}."
