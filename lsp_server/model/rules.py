@@ -18,6 +18,7 @@ Rule = Literal[
     "command-restricted",
     "server-restricted",
     "protected",
+    "destructive",
     "changes-mode",
     "granted",
     "needs-approval",

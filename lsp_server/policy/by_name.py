@@ -7,6 +7,7 @@ from lsp_server.model.deny import DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.settings import Settings
 from lsp_server.policy.calls import Context, Disk, Location, relative
+from lsp_server.policy.confinement.tree import EMPTY
 
 # No folder of a real machine is meant by these.
 ROOT = "/(project)"
@@ -43,6 +44,8 @@ def context_by_name(
         kind_of=lambda path: "folder" if path in real_folders else None,
         expand=lambda pattern: [],
         contents=lambda folder: iter(_ANY_FILES),
+        entries=lambda folder: EMPTY,
+        lines=lambda path: [],
     )
     return Context(
         settings=Settings.from_tables(),
@@ -62,5 +65,7 @@ def context_by_name(
         matches=matches,
         find_mode=lambda slug: None,
         uncommitted=lambda folder: {},
+        branches=lambda folder: (),
+        tracked=lambda folder: (),
         can_confine=lambda: True,
     )

@@ -9,7 +9,8 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
-from lsp_server.policy.shell import GitState
+from lsp_server.policy.confinement.tree import Entries
+from lsp_server.policy.shell import Branch, GitState
 
 
 class Call(NamedTuple):
@@ -50,11 +51,13 @@ class TooManyFiles(Exception):
 
 
 class Disk(NamedTuple):
-    """What is on the disk. The last two may raise TooManyFiles."""
+    """What is on the disk. `expand` and `contents` may raise TooManyFiles."""
 
     kind_of: Callable[[str], Literal["file", "folder"] | None]  # of a real path
     expand: Callable[[str], list[str]]  # a path with wildcards, as a shell would
     contents: Callable[[str], Iterator[str]]  # a real folder's files, and its empty folders with a `/`
+    entries: Callable[[str], Entries]  # of a real folder
+    lines: Callable[[str], list[str]]  # of a small text file; none if it cannot be read
 
 
 class Context(NamedTuple):
@@ -81,7 +84,14 @@ class Context(NamedTuple):
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
+    branches: Callable[
+        [str], Sequence[Branch]
+    ]  # of the repository that holds a folder, as a command names it
+    tracked: Callable[
+        [str], Sequence[str]
+    ]  # the files below a real folder that Git tracks, as seen from there
     can_confine: Callable[[], bool]  # on this system
+    is_confined: bool = False  # the kernel will keep the command from the workspace's denied files
 
 
 def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) -> Call:

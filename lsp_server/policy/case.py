@@ -58,6 +58,13 @@ class Case(NamedTuple):
     def only_reads(self, step: shell.Step) -> bool:
         return self.readers is not None and self.readers.include(step) and not shell.redirected(step)
 
+    def first_denied(self, script: shell.Script) -> shell.DeniedStep | None:
+        """Return the first step that the mode's `deniedCommands` rule out."""
+        mode = self.mode
+        return shell.first_denied(
+            script, mode.denied_commands, self.context.branches, mode.allowed_commands or ()
+        )
+
     def rule(self, verdict: Verdict, rule: Rule, reason: str, *, mandatory: bool = False) -> Decision:
         settings = self.context.settings
         always = (

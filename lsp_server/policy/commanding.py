@@ -26,7 +26,7 @@ def _fault(case: Case, script: shell.Script) -> str | None:
         return "and the call names none"
     if unresolved := shell.first_unresolved(script):
         return f"and cannot tell what {quoted(unresolved)} runs"
-    if denied := shell.first_denied(script, case.mode.denied_commands):
+    if denied := case.first_denied(script):
         return f"which rules out {quoted(denied.step.text)}{denied.doubt}"
     allowed = case.mode.allowed_commands
     for step in script.steps:

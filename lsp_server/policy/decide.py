@@ -12,6 +12,7 @@ from lsp_server.policy.case import Case
 from lsp_server.policy.commanding import command_restricted, runs_freely
 from lsp_server.policy.confinement.need import with_confinement
 from lsp_server.policy.denying import denied
+from lsp_server.policy.destroying import destructive
 from lsp_server.policy.editing import file_restricted, writes_without_edit
 from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
 
@@ -124,7 +125,7 @@ def _read_only_command(case: Case) -> Decision | None:
         case.script is not None
         and case.readers is not None
         and case.readers.cover(case.script)
-        and not shell.first_denied(case.script, case.mode.denied_commands)
+        and not case.first_denied(case.script)
     ):
         return case.rule("allow", "read-only-command", f"{quoted(case.script.text)} only reads.")
     return None
@@ -223,6 +224,7 @@ _TABLE = (
     writes_without_edit,
     _server_restricted,
     _protected,
+    destructive,
     _changes_mode,
     _granted,
 )

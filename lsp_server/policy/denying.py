@@ -81,7 +81,7 @@ def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
     if deny.command and case.script:
         if unresolved := shell.first_unresolved(case.script):
             yield _Breach(f"What {quoted(unresolved)} runs", "command", None)
-        if found := shell.first_closed(case.script, deny.command):
+        if found := shell.first_closed(case.script, deny.command, case.context.branches):
             yield _Breach(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)
     if deny.mcp and case.group == "mcp":
         tool = (

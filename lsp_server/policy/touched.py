@@ -60,6 +60,8 @@ def _reached(write: shell.Write, earlier: list[shell.Write], context: Context) -
             yield from _copies(path, write, earlier, context)
         elif write.reach in ("file", "folder"):
             yield Touched(path, context.locate(path), is_folder=write.reach == "folder")
+            if write.backup:
+                yield Touched(path + write.backup, context.locate(path + write.backup))
         elif write.suffixes and _kind_of(path, context) == "folder":
             yield from _formatted(path, write.suffixes, context)
         elif write.reach == "tree" or _kind_of(path, context):

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from lsp_server.policy.shell import GitState
 from lsp_server.system.paths import with_slashes
+from lsp_server.system.repository import output_of
 
-_SECONDS = 5
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
 _STATES: dict[str, GitState] = {"??": "untracked", "!!": "ignored"}
 
 
@@ -19,7 +20,7 @@ def among(paths: Iterable[str], folder: str) -> dict[str, GitState]:
     inside = sorted(path for path in forms if _repository_of(os.path.dirname(path)) == top)
     if not inside:
         return {}
-    listing = _status(top, inside)
+    listing = output_of(top, *_STATUS, "--", *inside)
     if listing is None:  # any of them may have changes
         return {with_slashes(path): "changed" for path in inside if os.path.lexists(path)}
     return {
@@ -36,21 +37,3 @@ def _repository_of(folder: str) -> str | None:
             return None
         folder = parent
     return folder
-
-
-def _status(top: str, paths: list[str]) -> str | None:
-    import subprocess  # slow to import, and few hook calls need it
-
-    from lsp_server.system.programs import runnable
-
-    # A repository's own configuration could name a file monitor, which Git would run.
-    git = ["git", "-C", top, "-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"]
-    status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored"]
-    try:
-        command = runnable([*git, *status, "--", *paths])
-        result = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return os.fsdecode(result.stdout)

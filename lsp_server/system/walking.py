@@ -12,6 +12,7 @@ from typing import Literal
 from lsp_server.model import limits
 from lsp_server.policy.calls import TooManyFiles
 from lsp_server.policy.confinement.tree import Entries
+from lsp_server.system import disk
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _RANGE = re.compile(r"\{\w+\.\.\w+\}")
@@ -45,7 +46,7 @@ def add_tree(tree: dict[str, Entries], top: str, depth: int | None = None) -> No
     while waiting:
         folder, level = waiting.pop()
         if folder not in tree:
-            tree[folder] = _by_kind(folder)
+            tree[folder] = entries_of(folder)
         if (room := room - sum(map(len, tree[folder]))) < 0:
             raise TooManyFiles
         if level != depth:
@@ -53,7 +54,15 @@ def add_tree(tree: dict[str, Entries], top: str, depth: int | None = None) -> No
             waiting += [(path, level + 1) for path in inner if not path.endswith("/.git/objects")]
 
 
-def _by_kind(folder: str) -> Entries:
+def lines_of(path: str) -> list[str]:
+    """Return the lines of a small text file, or none if it cannot be read."""
+    try:
+        return disk.read(path, limits.MIB).decode("utf-8-sig", errors="replace").splitlines()
+    except (OSError, ValueError):
+        return []
+
+
+def entries_of(folder: str) -> Entries:
     entries = Entries([], [], [])
     with suppress(OSError, ValueError), os.scandir(folder) as listing:
         for entry in listing:

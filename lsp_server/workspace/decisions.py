@@ -19,7 +19,7 @@ from lsp_server.policy.confinement import need
 from lsp_server.policy.decide import decide_ordinary, decide_under, holds_in_every_mode, is_final, strictest
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
-from lsp_server.system import disk, uncommitted, walking
+from lsp_server.system import disk, repository, uncommitted, walking
 from lsp_server.system.paths import is_temporary, locate, with_slashes
 from lsp_server.workspace import deny_lists
 from lsp_server.workspace.bases import Bases
@@ -123,12 +123,20 @@ def context_of(workspace: Workspace, session: Session, folder: str = "") -> Cont
         root_holding=bases.root_holding,
         names_under=bases.names_under,
         is_temporary=partial(is_temporary, kept=kept),
-        disk=Disk(walking.kind_of, cache(partial(walking.expand, start)), walking.contents),
+        disk=Disk(
+            kind_of=walking.kind_of,
+            expand=cache(partial(walking.expand, start)),
+            contents=walking.contents,
+            entries=cache(walking.entries_of),
+            lines=cache(walking.lines_of),
+        ),
         deny_sources=deny_lists.for_every_mode(state.sources, folders),
         regex_of=partial(deny_lists.regex_of, state.sources),
         matches=workspace.process.matcher.matches,
         find_mode=state.catalog.get,
         uncommitted=cache(partial(uncommitted.among, state.sources.stamps)),
+        branches=cache(partial(repository.branches, start)),
+        tracked=cache(repository.tracked),
         can_confine=can_confine,
     )
 

@@ -38,7 +38,7 @@ def with_confinement(decision: Decision, modes: Sequence[Mode], call: Call, cont
         f"Mode {quoted(decision.mode)} holds commands to its limits on files, but {obstacle}. "
         "It could touch any file, so the user must approve it."
     )
-    if decision.rule == "protected":
+    if decision.rule in ("protected", "destructive"):
         return decision._replace(reason=f"{decision.reason} {reason}")
     return Decision("ask", "confinement", reason, decision.mode, mandatory=True)
 

@@ -1,8 +1,10 @@
 """What a POSIX shell command does, as far as its text shows. What cannot be told is never taken as safe."""
 
 from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.destruction import emptied, first_destroying_history
 from lsp_server.policy.shell.discards import Discard, GitState, discards
 from lsp_server.policy.shell.limits import (
+    DeniedStep,
     changes_modes,
     first_closed,
     first_denied,
@@ -12,12 +14,15 @@ from lsp_server.policy.shell.limits import (
 from lsp_server.policy.shell.mentions import Mention, mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
+from lsp_server.policy.shell.pushes import Branch
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step, analyse
 from lsp_server.policy.shell.understanding import is_understood, recording_steps
 from lsp_server.policy.shell.writes import Target, arranger, redirected, write_targets
 
 __all__ = [
+    "Branch",
+    "DeniedStep",
     "Discard",
     "GitState",
     "Mention",
@@ -31,8 +36,10 @@ __all__ = [
     "arranger",
     "changes_modes",
     "discards",
+    "emptied",
     "first_closed",
     "first_denied",
+    "first_destroying_history",
     "first_unresolved",
     "is_listed",
     "is_understood",

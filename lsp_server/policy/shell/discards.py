@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, with_folders
-from lsp_server.policy.shell.programs.git import GitCall
-from lsp_server.policy.shell.programs.options import has, operands
+from lsp_server.policy.shell.programs.git import GitCall, only_changes_index, stash_action
 from lsp_server.policy.shell.script import Script
 
 GitState = Literal["changed", "untracked", "ignored"]
@@ -42,12 +41,12 @@ def discards(script: Script) -> Iterator[Discard]:
     if not script.parsed and "git" in script.text and _MAY_DISCARD.search(script.text):
         yield Discard("", _ANY_STATE)
     has_added = False
-    for step, folders in with_folders(script.steps):
+    for step, folders in with_folders(script.all_steps):
         if step.program.lower().removesuffix(".exe") != "git":
             continue
         call = GitCall.of(step.arguments)
         has_added |= call.subcommand.text == "add"
-        states, pathspecs = _reach(call.subcommand, call.without_values())
+        states, pathspecs = _reach(call)
         if has_added and "changed" in states:  # `git add` has made new files count as changes
             states |= {"untracked"}
         if not states:
@@ -57,41 +56,38 @@ def discards(script: Script) -> Iterator[Discard]:
             yield Discard("", states) if inner is None else Discard(inner, states, _literal(pathspecs))
 
 
-def _reach(subcommand: Word, arguments: Sequence[Word]) -> tuple[frozenset[GitState], list[Word]]:
+def _reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:
     """The states of the files that a subcommand discards, and its pathspecs."""
-    name = subcommand.text
-    paths = operands(arguments)
-    if has(arguments, "--pathspec-from-file"):
+    name, given = call.subcommand.text, call.given
+    paths = given.operands
+    if given.has("--pathspec-from-file"):
         paths = [Word(":/")]
-    if not subcommand.literal:
+    if not call.subcommand.literal:
         return _ANY_STATE, []
     if name == "stash":
-        return _stash_reach(arguments, paths)
-    if name == "clean" and not has(arguments, "-n", "--dry-run"):
+        return _stash_reach(call)
+    if name == "clean" and not given.has("-n", "--dry-run"):
         states: frozenset[GitState] = frozenset({"untracked"})
-        if has(arguments, "-x", "-X"):
+        if given.has("-x", "-X"):
             states |= {"ignored"}
         return states, paths or [Word(".")]
-    if has(arguments, *_RESETTING.get(name, ())):
+    if given.has(*_RESETTING.get(name, ())):
         return _CHANGED, []
-    is_index_only = has(arguments, "--staged", "-S", "--cached") and not has(arguments, "--worktree", "-W")
-    if name in ("checkout", "restore", "rm") and paths and not is_index_only:
+    if name in ("checkout", "restore", "rm") and paths and not only_changes_index(given):
         return _CHANGED, paths
     return frozenset(), []
 
 
-def _stash_reach(arguments: Sequence[Word], paths: list[Word]) -> tuple[frozenset[GitState], list[Word]]:
-    action = "push"
-    if arguments and not arguments[0].text.startswith("-"):
-        action, paths = arguments[0].text, paths[1:]
+def _stash_reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:
+    action, paths = stash_action(call)
     if action not in ("push", "save"):
         return frozenset(), []
     states = _CHANGED
-    if has(arguments, "-a", "--all"):
+    if call.given.has("-a", "--all"):
         states = _ANY_STATE
-    elif has(arguments, "-u", "--include-untracked"):
+    elif call.given.has("-u", "--include-untracked"):
         states |= {"untracked"}
-    return states, paths if action == "push" else []
+    return states, paths
 
 
 def _literal(pathspecs: Sequence[Word]) -> tuple[str, ...]:

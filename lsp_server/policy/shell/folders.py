@@ -1,7 +1,7 @@
 """The folder that each step of a script runs in."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.script import Step
@@ -20,8 +20,13 @@ def joined(folder: str | None, path: str) -> str:
     return path if not folder or is_absolute(path) else posixpath.join(folder, path)
 
 
-def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, WorkingFolders]]:
-    """Follow `cd`. It is certain only along a chain of `&&`; past that, any earlier folder is possible."""
+def with_folders(
+    steps: Sequence[Step], exists: Callable[[str], bool] = lambda folder: False
+) -> Iterator[tuple[Step, WorkingFolders]]:
+    """Follow `cd`. It is certain along a chain of `&&`, or into a folder that `exists`.
+
+    Past any other, each earlier folder is possible.
+    """
     loops = any(step.command.after == "do" for step in steps)
     possible: WorkingFolders = frozenset({""})
     if loops and any(step.program in ("cd", "pushd", "popd") for step in steps):
@@ -30,10 +35,13 @@ def with_folders(steps: Sequence[Step]) -> Iterator[tuple[Step, WorkingFolders]]
     for step in steps:
         if step.command.after not in ("&&", "|", "wrapped"):
             current = possible
-        yield step, current
+        yield step, frozenset(entered(each, step.folder) for each in current) if step.folder else current
         if step.program in ("cd", "pushd", "popd"):
             reached = frozenset(_after_cd(folder, step) for folder in current)
             current = reached if step.command.after in (";", "&&") else current | reached
+            always_runs = step.command.is_in_main_shell and step.command.after == ";"
+            if always_runs and all(folder and exists(folder) for folder in reached):
+                possible = frozenset()
             possible |= current
             if len(possible) > _MAX_FOLDERS:
                 current = possible = frozenset({None})

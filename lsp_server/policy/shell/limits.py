@@ -1,14 +1,15 @@
 """Holding a script to a mode's lists of commands, and keeping it away from the user's own controls."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.commands import Command, Word
 from lsp_server.policy.shell.programs import git
 from lsp_server.policy.shell.programs.git import GitCall
-from lsp_server.policy.shell.programs.spellings import is_among, options_in
-from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.programs.spellings import canonical, is_among, options_in
+from lsp_server.policy.shell.pushes import Branches, spelt_out_pushes
+from lsp_server.policy.shell.script import Script, Step, analyse, bare_name
 from lsp_server.policy.shell.variables import has_harmless_assignments
 
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
@@ -50,53 +51,103 @@ def is_listed(step: Step, allowed: Sequence[str]) -> bool:
 class DeniedStep(NamedTuple):
     step: Step
     entry: str
+    is_certain: bool  # if not, it matches only by what one of its words could become
 
     @property
     def doubt(self) -> str:
-        """A note for a step that matches only by what one of its words could become."""
-        known = self.step.command._replace(
-            words=tuple(word for word in self.step.command.words if word.literal)
+        return (
+            ""
+            if self.is_certain
+            else " (a variable or wildcard in it could give anything, so spell that out)"
         )
-        start = self.entry.removesuffix("*")
-        if _begins(Step(known), start) or _may_be(Step(known), start):
-            return ""
-        return " (a variable or wildcard in it could give anything, so spell that out)"
 
 
-def first_denied(script: Script, denied: Sequence[str]) -> DeniedStep | None:
-    """Return the first step that an entry rules out."""
-    entries = [entry for entry in denied if entry.strip()]
-    found = (DeniedStep(step, entry) for step in script.steps for entry in entries if _may_be(step, entry))
-    return next(found, None)
+def first_denied(
+    script: Script, denied: Sequence[str], branches: Branches, allowed: Sequence[str] = ()
+) -> DeniedStep | None:
+    """Return the first step that an entry rules out.
+
+    Where `allowed` itself names another spelling, as `uv run pytest` for `pytest`, that one passes.
+    """
+    for entry in filter(str.strip, denied):
+        meant = [prefix for prefix in allowed if _spells(prefix, entry)]
+        forms = (
+            (step, form)
+            for step, form in _forms(script, entry, branches)
+            if not is_listed(step.runner or step, meant) or _may_be(step.runner or step, entry)
+        )
+        if found := _first_match(forms, entry, _may_be):
+            return found
+    return None
 
 
-def first_closed(script: Script, denied: Sequence[str]) -> DeniedStep | None:
+def first_closed(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
     """As `first_denied`, for `deny.command`, where a last `*` stands for any ending."""
     for entry in denied:
         start = " ".join(entry.removesuffix("*").split())
-        if found := first_denied(script, [start]):
+        found = first_denied(script, [start], branches)
+        if entry.endswith("*") and not (found and found.is_certain):
+            found = _first_match(_forms(script, start, branches), start, _begins) or found
+        if found:
             return found._replace(entry=entry)
-        if entry.endswith("*") and (
-            step := next((each for each in script.steps if _begins(each, start)), None)
-        ):
-            return DeniedStep(step, entry)
     return None
+
+
+def is_named_by(step: Step, entry: str) -> bool:
+    """Whether a step surely is what an entry says, in whatever order it has its options."""
+    return _may_be(_known_part(step), entry)
+
+
+def _forms(script: Script, entry: str, branches: Branches) -> Iterator[tuple[Step, Step]]:
+    """Yield each step with each way to write it."""
+    for step in script.all_steps:
+        yield step, step
+        if step.program:
+            yield step, Step(Command(tuple(canonical(bare_name(step.program), step.arguments))))
+    operands = [word for word in entry.split() if not word.startswith("-")]
+    if operands[1:2] == ["push"] and operands[2:]:
+        yield from spelt_out_pushes(script, branches)
+
+
+def _first_match(
+    forms: Iterable[tuple[Step, Step]], entry: str, matches: Callable[[Step, str], bool]
+) -> DeniedStep | None:
+    spellings = {entry}
+    if entry[:1] not in ("", "-") and len(words := entry.split()) > 1:
+        spellings.add(" ".join(word.text for word in canonical(bare_name(words[0]), [*map(Word, words[1:])])))
+    for step, form in forms:
+        if any(matches(form, each) for each in spellings):
+            return DeniedStep(step, entry, any(matches(_known_part(form), each) for each in spellings))
+    return None
+
+
+def _spells(prefix: str, entry: str) -> bool:
+    return first_denied(analyse(prefix), [entry], branches=lambda folder: ()) is not None
+
+
+def _known_part(step: Step) -> Step:
+    program = step.command.words[:1]
+    return Step(Command((*program, *(word for word in step.arguments if word.literal))))
 
 
 def _begins(step: Step, start: str) -> bool:
     arguments = [word.text for word in step.arguments]
-    return any(" ".join([name, *arguments]).startswith(start) for name in (step.program, _bare(step.program)))
+    return any(
+        " ".join([name, *arguments]).startswith(start) for name in (step.program, bare_name(step.program))
+    )
 
 
 def _may_be(step: Step, entry: str) -> bool:
     """Like `starts_with`, but not put off by a folder, by how options are written, or by an unknown word."""
-    name, is_option = _bare(step.program), entry.startswith("-")
+    name, is_option = bare_name(step.program), entry.startswith("-")
     program, *rest = [name, *entry.split()] if is_option else entry.split()
-    if name != _bare(program) or not _has_operands(step, [word for word in rest if not word.startswith("-")]):
+    if name != bare_name(program) or not _has_operands(
+        step, [word for word in rest if not word.startswith("-")]
+    ):
         return False
     command = f"git {GitCall.of(step.arguments).subcommand.text}" if name == "git" else name
-    given = options_in(command, (word.text for word in step.arguments))
-    if all(is_among(option, given) for option in options_in(command, rest)):
+    given = options_in(command, step.arguments)
+    if all(is_among(option, given) for option in options_in(command, [*map(Word, rest)])):
         return True
     if is_option and (name != "git" or GitCall.of(step.arguments).subcommand.text in git.READERS):
         return False  # or else `--no-verify` would rule out `echo $PATH`
@@ -118,18 +169,13 @@ def _has_operands(step: Step, wanted: list[str]) -> bool:
     return not wanted
 
 
-def _bare(program: str) -> str:
-    """On macOS `RM` is `rm`, and on Windows so is `rm.exe`."""
-    return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-
-
 def changes_modes(script: Script) -> str | None:
     """The part of the script that runs `agent-modes` to change state, if any does."""
     hidden = first_unresolved(script) is not None
     if hidden and (found := re.search(_STATE_CHANGE, script.text)):
         return found[0]
     for step in script.steps:
-        if _bare(step.program) in _OURSELVES:
+        if bare_name(step.program) in _OURSELVES:
             if not (is_harmless_use_of_ours(step) or (step.is_confiner and step.resolved)):
                 return step.text
         elif not step.wrapper and step.program not in _QUOTERS:

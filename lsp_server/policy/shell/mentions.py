@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from lsp_server.model import limits
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, joined, with_folders
-from lsp_server.policy.shell.programs import builtins, find, git, text, toolchains
-from lsp_server.policy.shell.programs.options import has, operands
+from lsp_server.policy.shell.programs import builtins, find, git, runners, text, toolchains
+from lsp_server.policy.shell.programs.options import parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
 
@@ -59,9 +59,9 @@ def taken_whole(script: Script, *programs: str) -> list[Word]:
     """Return what `rm`, `mv` or `cp` takes, with all that is inside."""
     return [
         word._replace(text=joined(folder, word.text))
-        for step, folders in with_folders(script.steps)
+        for step, folders in with_folders(script.all_steps)
         if step.program in programs
-        for word in operands(step.arguments)[: None if step.program == "rm" else -1]
+        for word in parse(step.arguments).operands[: None if step.program == "rm" else -1]
         for folder in sorted(folders, key=str)
     ]
 
@@ -121,7 +121,7 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
     scripts = _texts(step) if _is_plain_replacement(step) else set()
     yield from ((word, "read" if word in inputs else "write") for word in arguments if word not in scripts)
     if step.program == "cp":  # what it reads, it also writes under the same name
-        folder = operands(step.arguments)[-1].text if inputs else ""
+        folder = parse(step.arguments).operands[-1].text if inputs else ""
         yield from (
             (word._replace(text=f"{folder}/{posixpath.basename(word.text)}"), "write") for word in inputs
         )
@@ -157,11 +157,9 @@ def _texts(step: Step) -> set[Word]:
         return set(arguments)
     markers = text.PATTERN_OPTIONS.get(step.program, ())
     texts = {word for at, word in enumerate(arguments[1:]) if arguments[at].text in markers}
-    is_given_by_option = any(
-        re.match("-[a-zA-Z]*[ef]|--(regexp|file|expression)", word.text) for word in arguments
-    )
-    if step.program in text.PATTERN_FIRST and not is_given_by_option:
-        given = operands(arguments, text.PATTERN_FIRST[step.program])
+    parsed = parse(arguments, text.PATTERN_FIRST.get(step.program, ""))
+    if step.program in text.PATTERN_FIRST and not parsed.has(*text.GIVE_PATTERN):
+        given = parsed.operands
         if step.program == "sed":  # BSD's takes an empty suffix after `-i`
             given = [word for word in given if word.text]
         first, *files = given or [Word("")]
@@ -171,13 +169,14 @@ def _texts(step: Step) -> set[Word]:
 
 def _inputs(step: Step) -> list[Word]:
     """Return what a program that may write only reads: the script that it runs, or the files that it copies."""
-    if step.program == "cp" and not has(
-        step.arguments, "-l", "-s", "-t", "--link", "--symbolic-link", "--target"
+    if step.program == "cp" and not parse(step.arguments).has(
+        "-l", "-s", "-t", "--link", "--symbolic-link", "--target-directory"
     ):
-        *sources, last = operands(step.arguments) or [Word("")]
+        *sources, last = parse(step.arguments).operands or [Word("")]
         return [word for word in sources if word != last]
-    words = toolchains.launched(step.command.words)
-    if words != step.command.words and "/" in words[0].text:  # as in `uv run scripts/a.py`
+    launch = runners.launch_of(step.program, step.arguments)
+    words = launch.words if launch else step.command.words
+    if launch and "/" in words[0].text:  # as in `uv run scripts/a.py`
         return [words[0]]
     is_interpreter = re.fullmatch(toolchains.INTERPRETERS, words[0].text.rpartition("/")[2])
     if is_interpreter and words[1:] and not words[1].text.startswith("-") and words[1] not in words[2:]:

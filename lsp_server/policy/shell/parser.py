@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsp_server.model import limits
 from lsp_server.policy.shell.commands import NO_CHAIN, SUBSHELL_END, Command, Part, Word
-from lsp_server.policy.shell.variables import kind_of_expansion
+from lsp_server.policy.shell.variables import CURRENT_FOLDER, kind_of_expansion
 
 _MAX_DEPTH = 32
 
@@ -16,7 +16,7 @@ _ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
 _QUOTED_ORDINARY = re.compile(r"[^\"\\$`]+")
 _VARIABLE = re.compile(
     r"""\$(?: \w+ | [@*#?$!-] | \{ \#?\w+ (?:\[(?:\d+|[@*])\])?
-        (?: (?::?[-+]|[#%/]) (?:[\w./*,:@#%~=\ -]|\$\w)* | (?::\d+){1,2} )? \} )""",
+        (?: (?::?[-+?]|[#%/]) (?:[\w./*,:@#%~=\ -]|\$\w)* | (?::\d+){1,2} )? \} )""",
     re.ASCII | re.VERBOSE,
 )
 _ESCAPED_STRING = re.compile(r"\$'(?:[^'\\]|\\.)*'", re.DOTALL)
@@ -343,6 +343,8 @@ class _Parser:
         else:
             return Part("$") if self.skip("$") else None
         source = self.text[start : self.at]
+        if re.fullmatch(CURRENT_FOLDER, source):  # `$(pwd)` is only a way to write `$PWD`
+            del self.commands[earlier:]
         return Part(source, kind_of_expansion(source), quoted)
 
     def substitution(self) -> None:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from lsp_server.model import limits
 from lsp_server.policy.shell.commands import SUBSHELL_END, UNSEEN, Command, Part, Word
 from lsp_server.policy.shell.parser import Budget, TooLong, Unparsable, parse
-from lsp_server.policy.shell.programs import find
+from lsp_server.policy.shell.programs import find, options, runners
 from lsp_server.policy.shell.variables import has_harmless_assignments, with_values
 
 _MAX_WRAPPERS = 16
@@ -22,8 +22,7 @@ _INPUT = Word.unknown("...")  # what `xargs` appends
 
 
 class _Wrapper(NamedTuple):
-    flags: str = ""  # a pattern for the options that stand alone
-    valued: str = ""  # a pattern for the options that take the next word
+    options: str = ""  # all that it may be given
     operands: int = 0  # words between the options and the command
     transparent: bool = True  # it adds nothing to what the command may do
 
@@ -31,21 +30,19 @@ class _Wrapper(NamedTuple):
 _WRAPPERS = {
     "builtin": _Wrapper(),
     "command": _Wrapper("-p"),
-    "doas": _Wrapper("-n", "-u", transparent=False),
-    "env": _Wrapper("-i|--ignore-environment", "-u|--unset"),
-    "exec": _Wrapper("-[cl]"),
-    "nice": _Wrapper(r"-n?\d+", "-n"),
+    "doas": _Wrapper("-n -u=", transparent=False),
+    "env": _Wrapper("-i -u= --ignore-environment --unset="),
+    "exec": _Wrapper("-c -l"),
+    "nice": _Wrapper("-0 -n="),
     "nohup": _Wrapper(transparent=False),
-    "setsid": _Wrapper("-[fw]", transparent=False),
-    "stdbuf": _Wrapper(r"-[ioe]\w+", "-[ioe]"),
-    "sudo": _Wrapper("-[EHn]+", "-[ug]", transparent=False),
-    "time": _Wrapper("-[lpv]"),
-    "timeout": _Wrapper(r"--foreground|--preserve-status|--(signal|kill-after)=\w+", "-[sk]", operands=1),
-    "xargs": _Wrapper(r"-[0rtx]+|--null|--no-run-if-empty|-[nLP]\d+|-[Id].+", "-[nLPId]"),
+    "setsid": _Wrapper("-f -w", transparent=False),
+    "stdbuf": _Wrapper("-e= -i= -o="),
+    "sudo": _Wrapper("-E -H -n -g= -u=", transparent=False),
+    "time": _Wrapper("-l -p -v"),
+    "timeout": _Wrapper("-k= -s= --foreground --kill-after= --preserve-status --signal=", operands=1),
+    "xargs": _Wrapper("-0 -r -t -x -d= -I= -L= -n= -P= --no-run-if-empty --null"),
 }
-_CONFINER = _Wrapper(
-    "--(mode|session|workspace)=.*", "--mode|--session|--workspace|--exception|--(config-|state-)?home"
-)
+_CONFINER = _Wrapper("--config-home= --exception= --home= --mode= --session= --state-home= --workspace=")
 
 
 class Step(NamedTuple):
@@ -54,6 +51,8 @@ class Step(NamedTuple):
     command: Command
     wrapper: bool = False  # it only runs the steps that follow, which speak for it
     resolved: bool = True  # what it runs can be told from the text
+    runner: "Step | None" = None  # the step of the script that starts it, as `uv run` does
+    folder: Word | None = None  # where that starts it, if in another folder
 
     @property
     def program(self) -> str:
@@ -101,14 +100,18 @@ class Script(NamedTuple):
     steps: tuple[Step, ...]
     parsed: bool
     is_too_long: bool = False
+    # With each runner's command after it. A runner does more than that, so these can only rule a script out.
+    all_steps: tuple[Step, ...] = ()
 
 
-@lru_cache(maxsize=1)  # each mode that decides a call asks for the same script
+@lru_cache(maxsize=8)  # each mode that decides a call asks for the same script
 def analyse(text: str) -> Script:
     try:
         if len(text) > limits.COMMAND_CHARACTERS:
             raise TooLong
-        return Script(text, tuple(_all_steps(text, _Nesting(0, Budget()))), parsed=True)
+        nesting = _Nesting(0, Budget())
+        steps = tuple(_line_steps(text, nesting))
+        return Script(text, steps, parsed=True, all_steps=tuple(_with_launched(steps, nesting)))
     except Unparsable:
         return Script(text, (), parsed=False)
     except TooLong:
@@ -123,7 +126,27 @@ class _Nesting(NamedTuple):
         return self._replace(depth=self.depth + 1)
 
 
-def _all_steps(text: str, nesting: _Nesting) -> Iterator[Step]:
+def _with_launched(steps: Sequence[Step], nesting: _Nesting) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        if not (launch := runners.launch_of(bare_name(step.program), step.arguments)):
+            continue
+        words = tuple(dropwhile(lambda word: re.match(r"\w+=", word.text), launch.words))
+        try:
+            inner = list(_steps(Command(words, after="wrapped"), nesting.deeper()))
+        except Unparsable:
+            continue
+        runner, folder = step.runner or step, launch.folder or step.folder
+        inner = [each._replace(runner=runner, folder=folder) for each in inner if each.resolved]
+        yield from _with_launched(inner, nesting.deeper())
+
+
+def bare_name(program: str) -> str:
+    """Return a program's name in one spelling. On macOS `RM` is `rm`, and on Windows so is `rm.exe`."""
+    return re.sub(r"\.(cmd|exe)$", "", program.replace("\\", "/").rpartition("/")[2].lower())
+
+
+def _line_steps(text: str, nesting: _Nesting) -> Iterator[Step]:
     for command in with_values(parse(text, nesting.budget)):
         yield from _steps(command, nesting)
 
@@ -170,33 +193,28 @@ def _is_lookup(step: Step) -> bool:
 
 
 def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
-    options = list(
+    flags = list(
         takewhile(lambda word: re.fullmatch("-[celux]+|-[eux]*o|pipefail", word.text), step.arguments)
     )
-    rest = step.arguments[len(options) :]
+    rest = step.arguments[len(flags) :]
     if step.only_checks_syntax:
         yield step
     elif not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
-    elif any("c" in option.text for option in options):
+    elif any("c" in flag.text for flag in flags):
         yield step._replace(wrapper=step.is_standard)
-        yield from _all_steps(rest[0].text, nesting)
+        yield from _line_steps(rest[0].text, nesting)
         yield Step(SUBSHELL_END)
     else:
         yield step
 
 
 def _unwrap(step: Step, wrapper: _Wrapper, words: tuple[Word, ...], nesting: _Nesting) -> Iterator[Step]:
-    at = 0
-    while at < len(words) and (option := words[at].text).startswith("-"):
-        takes_value = re.fullmatch(wrapper.valued, option) is not None
-        if not (takes_value or option == "--" or re.fullmatch(wrapper.flags, option)):
-            yield step._replace(resolved=False)
-            return
-        at += 2 if takes_value else 1
-        if option == "--":
-            break
-    at += wrapper.operands
+    given = options.parse(words, wrapper.options, ends_at_operand=True)
+    if given.unknown or given.texts[:1] == ["-"]:
+        yield step._replace(resolved=False)
+        return
+    at = len(words) - len(given.operands) + wrapper.operands
     own, words = words[:at], words[at:]
     assignments = tuple(
         takewhile(lambda word: "=" in word.text, words) if step.program in ("env", "sudo") else ()
@@ -206,20 +224,17 @@ def _unwrap(step: Step, wrapper: _Wrapper, words: tuple[Word, ...], nesting: _Ne
         yield step
         return
     if step.program == "xargs":
-        words = _with_input(own, words)
+        words = _with_input(given.values("-I"), words)
     yield step._replace(
         wrapper=wrapper.transparent and step.is_standard, resolved=all(word.literal for word in own)
     )
     yield from _steps(Command(words, assignments, after="wrapped"), nesting)
 
 
-def _with_input(options: Sequence[Word], words: Sequence[Word]) -> tuple[Word, ...]:
+def _with_input(markers: Sequence[Word], words: Sequence[Word]) -> tuple[Word, ...]:
     """What `xargs` runs: its input replaces the `-I` marker, or else is appended."""
-    texts = [option.text for option in options]
-    for at, text in enumerate(texts):
-        if text.startswith("-I"):
-            marker = text[2:] or "".join(texts[at + 1 : at + 2])
-            return (*(_unknown_if(marker, word) for word in words), _INPUT)
+    for marker in markers:
+        words = [_unknown_if(marker.text, word) for word in words]
     return (*words, _INPUT)
 
 

@@ -5,7 +5,7 @@ import re
 from lsp_server.policy.shell.limits import is_harmless_use_of_ours
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs import builtins, files, git, text
-from lsp_server.policy.shell.programs.options import has, known
+from lsp_server.policy.shell.programs.options import known, parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
 from lsp_server.policy.shell.writes import arranger, write_targets
@@ -52,9 +52,9 @@ def _names_its_reads(step: Step) -> bool:
     if any(word.dynamic for word in (*step.arguments, *step.command.reads)):
         return False
     if re.fullmatch("[ef]?grep", program):
-        return not has(
-            step.arguments, "-r", "-R", "-d", "--recursive", "--dereference-recursive", "--directories"
+        return not parse(step.arguments, text.GREP_OPTIONS).has(
+            "-r", "-R", "-d", "--recursive", "--dereference-recursive", "--directories"
         )
     if program in text.OPEN_ONLY_OPERANDS:
-        return not has(step.arguments, "--files0-from")
+        return not parse(step.arguments).has("--files0-from")
     return not program or program in (*files.ARRANGERS, *files.WRITERS) or is_harmless_use_of_ours(step)

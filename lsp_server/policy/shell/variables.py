@@ -3,17 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
-from lsp_server.policy.shell.commands import NO_CHAIN, Command, Part, PartKind, Word
+from lsp_server.policy.shell.commands import NO_CHAIN, UNSEEN, Command, Part, PartKind, Word
 
 _MAX_VALUE = 4_096
 
 _NUMBER = r"\$[?#$!]|\$\{(PIPESTATUS\[\d+\]|#\w+)\}"
 _REVISION = r"[\w@][\w./@^~-]*|--(abbrev-ref|fork-point|short|show-toplevel|verify)"
+_HOME = r"\$HOME|\$\{HOME(:?\?[^}]*)?\}"
+CURRENT_FOLDER = r"\$PWD|\$\{PWD(:?\?[^}]*)?\}|\$\( ?pwd( -[LP])? ?\)|`pwd( -[LP])?`"
 _OPERAND = (
-    r"\$(HOME|PWD)|\$\{(HOME|PWD)\}|\$\((pwd|go env \w+|date \+[\w%:-]+|git branch --show-current"
+    rf"{_HOME}|{CURRENT_FOLDER}|"
+    r"\$\((pwd|go env \w+|date \+[\w%:-]+|git branch --show-current"
     rf"|git (merge-base|rev-parse)( ({_REVISION}))+)( 2>/dev/null)?\)"
 )
+_FOLDERS = (("HOME", "~", _HOME), ("PWD", ".", CURRENT_FOLDER))
 
 # The shell acts on these, or a program picks code, settings or a server by them.
 _SPECIAL = (
@@ -67,12 +72,53 @@ def has_harmless_assignments(command: Command) -> bool:
 
 
 def with_values(commands: Sequence[Command]) -> Sequence[Command]:
-    """Put in the value of each variable that is set only once, where it has surely been set."""
+    """Put in the value of each variable that is set only once, where it has surely been set.
+
+    A path that starts with `$HOME` or `$PWD` comes to start with `~` or `.`.
+    """
+    assigned = {_name(word) for each in commands for word in _may_assign(each)}
+    folders = {short: source for name, short, source in _FOLDERS if name not in assigned}
+    commands = [_with_folders(command, folders) for command in commands]
     filled = list(_with_constants(commands))
     for before, after in zip(commands, filled, strict=True):
         if before.words and not before.words[0].literal and _may_be_a_setter(after):
             return commands
-    return filled
+    if any(word.text in ("cd", "pushd", "popd") for command in commands for word in command.words[:1]):
+        folders.pop(".", None)  # a variable may hold what `$PWD` was before
+    return [_with_folders(command, folders) for command in filled]
+
+
+def _may_assign(command: Command) -> Sequence[Word]:
+    """Return the words that may set a variable of the shell, or of a shell that the command starts."""
+    is_setter = _sets_what_it_names(command) or any(word.text == "env" for word in command.words)
+    return (*command.assignments, *command.words[1:]) if is_setter else command.assignments
+
+
+def _with_folders(command: Command, folders: Mapping[str, str]) -> Command:
+    if not any(word.dynamic for word in (*command.words, *command.reads, *command.writes)):
+        return command
+    words, usable = list(command.words[:1]), dict(folders)
+    for before, word in pairwise(command.words):
+        words.append(_shortened(word, usable))
+        if before.text == "-C":  # from here on, `.` is another folder
+            usable.pop(".", None)
+    return command._replace(
+        words=tuple(words),
+        reads=tuple(_shortened(word, folders) for word in command.reads),
+        writes=tuple(_shortened(word, folders) for word in command.writes),
+    )
+
+
+def _shortened(word: Word, folders: Mapping[str, str]) -> Word:
+    """Return `~/a` for `$HOME/a`, and `--out=./a` for `--out=$PWD/a`."""
+    if not (word.dynamic and re.match(rf"(-\w+|[\w-]+=)?{UNSEEN}(/|$)", word.shape)):
+        return word
+    parts = list(word.parts)
+    at = next(at for at, part in enumerate(parts) if part.kind != "text")
+    for short, source in folders.items():
+        if re.fullmatch(source, parts[at].text):
+            parts[at] = Part(short)
+    return Word.of(parts)
 
 
 def _may_be_a_setter(command: Command) -> bool:

@@ -22,7 +22,7 @@ class Target(NamedTuple):
 def write_targets(script: Script) -> Iterator[Target]:
     if not script.parsed:
         yield Target(Write(Word.unknown(script.text)), None)
-    for step, folders in with_folders(script.steps):
+    for step, folders in with_folders(script.all_steps):
         if not step.resolved:
             yield Target(Write(Word.unknown(step.text)), step)
         for folder in sorted(folders, key=str):
@@ -62,7 +62,9 @@ def _by_program(step: Step, folder: str | None) -> Iterator[Write]:
         folder = None if is_elsewhere else entered(folder, *call.folders)
         writes = files.writes("mv", call.arguments) if call.subcommand.text == "mv" else git.writes(call)
     elif step.program:
-        writes = files.writes(step.program, step.arguments) or toolchains.formatted(step.command.words)
+        writes = files.writes(step.program, step.arguments) or toolchains.formatted(
+            step.program, step.arguments
+        )
     for write in writes:
         yield write._replace(
             word=_from(folder, write.word), sources=[_from(folder, word) for word in write.sources]

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.programs.options import Write, has, operands, values_of
+from lsp_server.policy.shell.programs import archives, downloads, find, text
+from lsp_server.policy.shell.programs.options import UNNAMED, Arguments, Write, parse
 
 # With no other options than these, they do nothing that an edit tool could not.
 ARRANGERS = {
@@ -16,56 +17,89 @@ ARRANGERS = {
 # The same holds for these, which make or fill a file.
 WRITERS = {"cp": "-f -n -p -r -R -v --recursive", "tee": "-a --append", "touch": "-c"}
 
-# Each of these tables gives a program's options that take the next word.
-_CHANGE_EACH = {"shred": ("-n", "-s"), "tee": (), "touch": ("-d", "-r", "-t"), "truncate": ("-s", "-r")}
-_FILL_LAST = {"cp": ("-S",), "install": ("-m", "-o", "-g"), "mv": ("-S",), "rsync": ("-e", "--exclude")}
+# Each of these tables gives a program's options that take a value.
+_CHANGE_EACH = {
+    "shred": "-n= -s= --iterations= --size=",
+    "tee": "",
+    "touch": "-d= -r= -t= --date= --reference=",
+    "truncate": "-r= -s= --reference= --size=",
+}
+_COPYING = "-S= -t= --suffix= --target-directory="
+_FILL_LAST = {
+    "cp": _COPYING,
+    "install": f"{_COPYING} -g= -m= -o= --group= --mode= --owner=",
+    "ln": _COPYING,
+    "mv": _COPYING,
+    "rsync": "-e= -f= --exclude= --exclude-from= --filter= --include= --rsh=",
+}
+_FILL_SECOND = {
+    "uniq": "-f= -s= -w= --check-chars= --skip-chars= --skip-fields=",
+    "xxd": "-c= -g= -l= -n= -o= -s=",
+}
+_WITH_OUTPUT = {
+    "iconv": "-f= -o= -t= --output=",
+    "shuf": "-i= -n= -o= --output=",
+    "sort": "-k= -o= -S= -t= -T= --output=",
+    "tree": "-H= -I= -L= -o= -P=",
+}
+_IN_PLACE = {"perl": "-e= -E= -i* -C* -F* -I= -m* -M* -x*", "sed": text.SED_OPTIONS}
 
-_REMOVE_EACH = frozenset({"rm", "rmdir", "unlink"})
+REMOVE_EACH = frozenset({"rimraf", "rm", "rmdir", "trash", "unlink"})
 _CHANGE_AFTER_FIRST = frozenset({"chgrp", "chmod", "chown"})
-_OUTPUT_OPTION = {"curl": "-o", "sort": "-o", "wget": "-O"}
-_IN_PLACE = {"sed": r"-[a-zA-Z]*i.*|--i.*", "perl": r"-[0-9alnpw]*i.*"}
-
-_UNNAMED = Write(Word.unknown("files that it does not name"))
 
 
 def writes(program: str, arguments: Sequence[Word]) -> list[Write]:
     if program in _CHANGE_EACH:
-        return [Write(word) for word in operands(arguments, _CHANGE_EACH[program])]
-    if program in _REMOVE_EACH:
-        return [Write(word, "tree") for word in operands(arguments)]
-    if program in _FILL_LAST or program == "ln":
-        return _filled(program, arguments)
+        return [Write(word) for word in parse(arguments, _CHANGE_EACH[program]).operands]
+    if program in REMOVE_EACH:
+        return [Write(word, "tree") for word in parse(arguments).operands]
+    if program in _FILL_LAST:
+        return _filled(program, parse(arguments, _FILL_LAST[program]))
+    if program in _FILL_SECOND:
+        return [Write(word) for word in parse(arguments, _FILL_SECOND[program]).operands[1:2]]
     if program == "mkdir":
-        return [Write(word, "folder") for word in operands(arguments, ("-m",))]
+        return [Write(word, "folder") for word in parse(arguments, "-m= --mode=").operands]
     if program in _CHANGE_AFTER_FIRST:
         has_dashed_mode = any(re.fullmatch("-[rwxX]+|--reference.*", word.text) for word in arguments)
-        return [Write(word, "tree") for word in operands(arguments)[0 if has_dashed_mode else 1 :]]
-    if program in _OUTPUT_OPTION:
-        return [Write(word) for word in values_of(arguments, _OUTPUT_OPTION[program], "--output")]
+        return [Write(word, "tree") for word in parse(arguments).operands[0 if has_dashed_mode else 1 :]]
+    if program in _WITH_OUTPUT:
+        return [Write(word) for word in parse(arguments, _WITH_OUTPUT[program]).values("-o", "--output")]
     if program in _IN_PLACE:
-        return [Write(word) for word in _edited_in_place(program, arguments)]
+        return _edited_in_place(parse(arguments, _IN_PLACE[program]), program)
     if program == "dd":
         return [Write(word._replace(text=word.text[3:])) for word in arguments if word.text.startswith("of=")]
-    is_deleting = program == "find" and any(word.text in ("-delete", "-rm") for word in arguments)
-    is_patching = program == "patch" and not has(arguments, "--dry-run")
-    return [_UNNAMED] if is_deleting or is_patching else []
+    if program == "find":
+        return find.writes(arguments)
+    if program == "patch":
+        return [] if parse(arguments).has("--dry-run") else [UNNAMED]
+    writer = archives.WRITERS.get(program) or downloads.WRITERS.get(program)
+    return writer(arguments) if writer else []
 
 
-def _filled(program: str, arguments: Sequence[Word]) -> list[Write]:
-    if program != "rsync" and has(arguments, "-t", "--target-directory"):
-        return [_UNNAMED]
-    *sources, last = operands(arguments, _FILL_LAST.get(program, ())) or [Word("")]
+def _filled(program: str, given: Arguments) -> list[Write]:
+    if program == "install" and given.has("-d", "--directory"):
+        return [Write(word, "folder") for word in given.operands]
+    *sources, last = given.operands or [Word("")]
+    if program != "rsync" and (folders := given.values("-t", "--target-directory")):
+        sources, last = given.operands, folders[-1]
+    elif program == "ln" and last.text and not sources:
+        sources, last = [last], Word(".")
     if not sources:
         return []
-    removed = [Write(word, "tree") for word in sources if program == "mv"]
-    return [*removed, Write(last, sources=sources)]
+    found = [Write(word, "tree") for word in sources if program == "mv"]
+    if program != "rsync" and given.has("-T", "--no-target-directory"):
+        sources = [word._replace(text=f"{word.text}/.") for word in sources]
+        return [*found, Write(last, "existing"), Write(last, sources=sources)]
+    if program != "rsync" and given.has("-b", "--backup", "--parents"):
+        found.append(UNNAMED)
+    return [*found, Write(last, sources=sources)]
 
 
-def _edited_in_place(program: str, arguments: Sequence[Word]) -> list[Word]:
-    texts = [word.text for word in arguments]
-    if not any(re.fullmatch(_IN_PLACE[program], text) for text in texts):
+def _edited_in_place(given: Arguments, program: str) -> list[Write]:
+    suffixes = [word.text for word in given.values("-i", "--in-place")]
+    if not suffixes:
         return []
-    script_options = [text for text in texts if re.fullmatch("-[a-hj-zE]*[ef]|--expression|--file", text)]
-    attached = any(re.match("-[ef].|--(expression|file)=", text) for text in texts)
-    files = [word for word in operands(arguments, script_options) if word.text]
-    return files if script_options or attached else files[1:]
+    files = [word for word in given.operands if word.text]  # BSD's sed takes an empty suffix after `-i`
+    if not (given.has(*text.GIVE_PATTERN) or (program == "perl" and given.has("-E"))):
+        files = files[1:]
+    return [Write(word, backup=suffixes[-1]) for word in files]

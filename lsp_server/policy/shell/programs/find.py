@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import TypeVar
 
 from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.programs.options import UNNAMED, Write
 
 PATTERNS = ("-name", "-iname", "-path", "-ipath")
 
@@ -29,6 +30,29 @@ def only_reads(arguments: Sequence[str]) -> bool:
         elif word.startswith("-") and word not in _ALONE.split():
             return False
     return True
+
+
+def deletes(arguments: Sequence[Word]) -> bool:
+    return any(word.text in ("-delete", "-rm") for word in arguments)
+
+
+def takes_all(arguments: Sequence[Word]) -> bool:
+    """Whether no test singles out some of the files. One that only spares a few, as `! -name .git`, does not."""
+    texts = [word.text for word in takewhile(lambda word: word.text not in _ACTIONS, arguments)]
+    for before, text, value in zip(["", *texts], texts, [*texts[1:], ""], strict=False):
+        is_general = text in ("-mindepth", "-maxdepth") or (text, value) == ("-type", "f") or value == "*"
+        is_test = text == "-empty" or re.fullmatch(_VALUED, text, re.VERBOSE)
+        if is_test and not is_general and before not in ("!", "-not"):
+            return False
+    return True
+
+
+def writes(arguments: Sequence[Word]) -> list[Write]:
+    if deletes(arguments):
+        return [UNNAMED]
+    return [
+        Write(word) for option, word in pairwise(arguments) if re.fullmatch("-f(ls|print[0f]?)", option.text)
+    ]
 
 
 def starts(arguments: Sequence[Word]) -> Iterator[Word]:

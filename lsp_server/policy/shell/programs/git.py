@@ -5,25 +5,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.programs.options import (
-    ReadCheck,
-    Write,
-    has,
-    known,
-    matching,
-    only,
-    operands,
-    values_of,
-)
+from lsp_server.policy.shell.programs.options import Arguments, ReadCheck, Write, known, matching, only, parse
 
-_GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_GLOBAL_OPTIONS = "-C= -c= --git-dir= --namespace= --work-tree="
 _HARMLESS_GLOBALS = ("--no-pager", "-P", "--no-optional-locks", "--literal-pathspecs")
 # The options of each subcommand that take a value.
 _VALUED = {
-    "checkout": ("-b", "-B", "--orphan"),
-    "clean": ("-e", "--exclude"),
-    "restore": ("-s", "--source"),
-    "stash": ("-m", "--message"),
+    "branch": "-u= --contains= --format= --points-at= --set-upstream-to= --sort=",
+    "checkout": "-b= -B= --orphan=",
+    "clean": "-e= --exclude=",
+    "commit": "-c= -C= -F= -m= -t= -S* -u* --author= --date= --file= --fixup= --message= --trailer=",
+    "grep": "-A= -B= -C= -e= -f= -m= --max-count= --max-depth= --threads=",
+    "ls-files": "-x= -X= --exclude=",
+    "push": "-o= --exec= --force --push-option= --receive-pack= --repo=",
+    "restore": "-s= --source=",
+    "stash": "-m= --message=",
+    "switch": "-c= -C= --create= --force --force-create= --orphan=",
+    "tag": "-F= -m= -u= --file= --format= --message= --sort=",
 }
 
 # These change only the index or the history.
@@ -57,6 +55,16 @@ _QUERY_OPTIONS = """-0 -a -b -c -d -D -e -E -f -F -g -H -i -k -l -m -n -o -p -P 
     --symbolic --symbolic-full-name --tags --text --topo-order --unified --unmerged --until --untracked
     --untracked-files --verbose --verify --walk-reflogs --word-diff --word-regexp"""
 
+_OUTPUT_OPTIONS = {**dict.fromkeys(_QUERIES.split(), "--output="), "archive": "-o= --output="}
+# Given one of the options, these may overwrite any file.
+_OVERWRITE_ALL = {
+    "checkout": ("-f", "--force", "--pathspec-from-file"),
+    "checkout-index": ("-a", "--all", "--stdin"),
+    "read-tree": ("-u",),
+    "reset": ("--hard", "--keep", "--merge"),
+    "switch": ("-f", "--force", "--discard-changes"),
+}
+
 _FILTERS = ("-l", "--list", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at")
 _LISTING_OPTIONS = f"{' '.join(_FILTERS)} -i --color --column --format= --no-color --no-column --sort="
 _GETTERS = ("-l", "--list", "--get", "--get-all", "--get-regexp")
@@ -71,11 +79,9 @@ class GitCall(NamedTuple):
 
     @classmethod
     def of(cls, arguments: Sequence[Word]) -> "GitCall":
-        at = 0
-        while at < len(arguments) and arguments[at].text.startswith("-"):
-            at += 2 if arguments[at].text in _GLOBAL_VALUED else 1
-        subcommand, *rest = arguments[at:] or [Word("")]
-        return cls(list(arguments[:at]), subcommand, rest)
+        rest = parse(arguments, _GLOBAL_OPTIONS, ends_at_operand=True).operands
+        subcommand, *others = rest or [Word("")]
+        return cls(list(arguments[: len(arguments) - len(rest)]), subcommand, others)
 
     @property
     def folders(self) -> list[Word]:
@@ -89,25 +95,10 @@ class GitCall(NamedTuple):
         is_harmless = all(text in ("-C", "--version", *_HARMLESS_GLOBALS) for text in others)
         return is_harmless and all(folder.is_single for folder in self.folders)
 
-    def without_values(self) -> list[Word]:
-        """Return the arguments without the values of options, as in `-m wip`, `-um wip` and `-umwip`."""
-        valued = _VALUED.get(self.subcommand.text, ())
-        kept: list[Word] = []
-        words = iter(self.arguments)
-        for word in words:
-            text = word.text
-            if text == "--":
-                return [*kept, word, *words]
-            if re.match("-[a-zA-Z]", text):
-                end = next((at + 1 for at, letter in enumerate(text) if f"-{letter}" in valued), None)
-                kept.append(word._replace(text=text[:end]))
-                takes_next = end == len(text)
-            else:
-                kept.append(word)
-                takes_next = len(text) > 2 and any(option.startswith(text) for option in valued)
-            if takes_next:
-                next(words, None)
-        return kept
+    @property
+    def given(self) -> Arguments:
+        """The subcommand's options and operands."""
+        return parse(self.arguments, _VALUED.get(self.subcommand.text, ""))
 
 
 def _listing(more_options: str) -> ReadCheck:
@@ -126,9 +117,9 @@ def _config(arguments: Sequence[str]) -> bool:
     if list(arguments[:1]) in (["get"], ["list"]):
         return True
     # After the first operand, even an option is a value to set.
-    if list(arguments[len(arguments) - len(found.operands) :]) != found.operands:
+    if list(arguments[len(arguments) - len(found.operands) :]) != found.texts:
         return False
-    return found.has(*_GETTERS) or matching(r"\w+\.[\w./-]+")(found.operands)
+    return found.has(*_GETTERS) or matching(r"\w+\.[\w./-]+")(found.texts)
 
 
 def _query_after(*actions: str) -> ReadCheck:
@@ -160,41 +151,46 @@ READERS: dict[str, ReadCheck] = {
 
 
 def only_untracks(call: GitCall) -> bool:
-    return call.subcommand.text == "rm" and has(call.arguments, "--cached")
+    return call.subcommand.text == "rm" and call.given.has("--cached")
+
+
+def only_changes_index(given: Arguments) -> bool:
+    return given.has("--staged", "-S", "--cached") and not given.has("--worktree", "-W")
+
+
+def stash_action(call: GitCall) -> tuple[str, list[Word]]:
+    """Return what `git stash` is to do, and the paths that it is limited to."""
+    action, paths = "push", call.given.operands
+    if paths and paths[0] == call.arguments[0]:
+        action, paths = paths[0].text, paths[1:]
+    return action, paths if action == "push" else []
 
 
 def writes(call: GitCall) -> list[Write]:
     """Return what a command discards or overwrites. A merge or a change of branch keeps all work, and is left out."""
-    name, arguments = call.subcommand.text, call.without_values()
-    paths = operands(arguments)
+    name, given = call.subcommand.text, call.given
+    paths = given.operands
     everything = [Write(Word.unknown("the working tree"))]
-    is_index_only = has(arguments, "--staged", "-S", "--cached") and not has(arguments, "--worktree", "-W")
-    if name in _QUERIES.split():
-        return [Write(word) for word in values_of(arguments, "--output")]
+    if name in _OUTPUT_OPTIONS:
+        table = _OUTPUT_OPTIONS[name]
+        return [Write(word) for word in parse(call.arguments, table).values(*table.replace("=", "").split())]
     if name == "apply":
-        only_looks = has(arguments, "--check", "--stat", "--numstat", "--summary") and not has(
-            arguments, "--apply"
-        )
-        return [] if only_looks or is_index_only else everything
+        only_looks = given.has("--check", "--stat", "--numstat", "--summary") and not given.has("--apply")
+        return [] if only_looks or only_changes_index(given) else everything
     if name == "stash":
-        action = paths[0].text if paths and paths[0] == arguments[0] else ""
-        if action in ("list", "show", "create"):
-            return []
-        paths = paths[bool(action) :] if action in ("", "push") else []
-        return _trees(paths) or everything
-    if name == "clean" and not has(arguments, "-n", "--dry-run"):
+        action, paths = stash_action(call)
+        return [] if action in ("list", "show", "create") else _trees(paths) or everything
+    if name == "clean" and not given.has("-n", "--dry-run"):
         return _trees(paths or [Word(".")])
-    if name == "reset" and has(arguments, "--hard", "--merge"):
+    if not given.separated and given.has(*_OVERWRITE_ALL.get(name, ())):
         return everything
-    if name in ("checkout", "switch", "checkout-index") and "--" not in (word.text for word in arguments):
-        if has(arguments, "-f", "--force", "--discard-changes", "--pathspec-from-file"):
-            return everything
-        if name != "checkout" or not paths:
-            return []
+    if name == "checkout" and given.separated is not None:
+        return _trees(given.separated)
+    if name == "checkout" and paths:
         return [Write(paths[0], "existing" if paths[0].literal else "tree"), *_trees(paths[1:])]
-    if name == "checkout":
-        return _trees(arguments[[word.text for word in arguments].index("--") + 1 :])
-    if name in ("restore", "rm") and not is_index_only:
+    if name == "checkout-index":
+        return _trees(paths)
+    if name in ("restore", "rm") and not only_changes_index(given):
         return _trees(paths) or everything
     return []
 

@@ -1,9 +1,8 @@
 """Telling a program's options from its operands."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lsp_server.policy.shell.commands import Word
@@ -24,41 +23,82 @@ class Write(NamedTuple):
     ] = "file"
     sources: Sequence[Word] = ()  # what is copied or moved there
     suffixes: tuple[str, ...] = ()  # of the only files in a tree that change
+    backup: str = ""  # what is added to a file's name for a copy of it
+
+
+UNNAMED = Write(Word.unknown("files that it does not name"))
+
+
+def inside(folder: Word, name: str = "...") -> Write:
+    """Return a write to a file in a folder. By default its name cannot be told."""
+    return Write(folder._replace(text=f"{folder.text.rstrip('/')}/{name}".removeprefix("./")))
+
+
+class Option(NamedTuple):
+    name: str
+    value: Word  # empty if it has none
 
 
 class Arguments(NamedTuple):
-    options: list[tuple[str, str]]  # each with its value, or with empty text
-    operands: list[str]
+    options: list[Option]
+    operands: list[Word]
+    separated: list[Word] | None  # those of the operands that follow `--`, if that is given
+    unknown: set[str]  # the options that the table lacks
+
+    @property
+    def texts(self) -> list[str]:
+        """The operands, as text."""
+        return [word.text for word in self.operands]
+
+    def named(self, *names: str) -> list[Option]:
+        """Return the options that are one of `names`. A long one may be cut short."""
+        return [
+            option
+            for option in self.options
+            if option.name in names or (option.name in self.unknown and _spelt_out(option.name, names))
+        ]
 
     def has(self, *names: str) -> bool:
-        return any(name in names for name, _ in self.options)
+        return bool(self.named(*names))
 
-    def values(self, *names: str) -> list[str]:
-        return [value for name, value in self.options if name in names]
+    def values(self, *names: str) -> list[Word]:
+        return [option.value for option in self.named(*names)]
+
+
+def parse(arguments: Sequence[Word], table: str = "", *, ends_at_operand: bool = False) -> Arguments:
+    """Split arguments into options and operands, as `getopt_long` does. Short options may be run together.
+
+    In a table, `-e=` takes a value, attached or as the next word, and `-U*` may have one attached, as may every
+    long option. `-0` stands for any number, as in `-5`. An option that is not in the table takes no value.
+    """
+    marks, found = _marks(table), Arguments([], [], None, set())
+    words, previous = iter(arguments), ""
+    for word in words:
+        if word.text == "--":
+            rest = list(words)
+            if _may_await_value(previous, marks):
+                found.unknown.update(each.text for each in rest if each.text.startswith("-"))
+            return found._replace(operands=found.operands + rest, separated=rest)
+        if word.text == "-" or not word.text.startswith("-"):
+            found.operands.append(word)
+            if ends_at_operand:
+                found.operands.extend(words)
+        else:
+            for name, attached in _split(word.text, marks):
+                if name not in marks:
+                    found.unknown.add(name)
+                value = word._replace(text=attached)
+                if _takes_value(name, marks) and not attached and not word.text.endswith("="):
+                    value = next(words, Word(""))
+                found.options.append(Option(name, value))
+        previous = word.text
+    return found
 
 
 def known(arguments: Sequence[str], table: str) -> Arguments | None:
-    """Read arguments by a table of options. Returns None if one is not in it.
-
-    In a table, `-e=` takes a value, attached or as the next word, and `-U*` may have one attached, as may every
-    long option. `-0` stands for any number, as in `-5`.
-    """
-    marks, found = _marks(table), Arguments([], [])
-    words = iter(arguments)
-    may_await_value = False
-    for word in words:
-        if word == "--" and not may_await_value:
-            found.operands.extend(words)
-        elif word in ("-", "--") or not word.startswith("-"):
-            found.operands.append(word)
-        else:
-            for name, value in _split(word, marks):
-                if name not in marks:
-                    return None
-                takes_next = marks[name] == "=" and not value and not word.endswith("=")
-                found.options.append((name, next(words, "") if takes_next else value))
-        may_await_value = _may_await_value(word, marks)
-    return found
+    """Parse arguments by a table of options. Returns None if one is not in it."""
+    found = parse([Word(text) for text in arguments], table)
+    return None if found.unknown else found
 
 
 def only(table: str) -> ReadCheck:
@@ -71,43 +111,19 @@ def matching(pattern: str) -> ReadCheck:
     return lambda arguments: re.fullmatch(pattern, " ".join(arguments)) is not None
 
 
-def operands(arguments: Sequence[Word], valued: Sequence[str] = ()) -> list[Word]:
-    """Return the arguments that are no options. Each option in `valued` takes the next word."""
-    found: list[Word] = []
-    words = iter(arguments)
-    for word in words:
-        if word.text == "--":
-            found.extend(words)
-        elif word.text in valued:
-            next(words, None)
-        elif not word.text.startswith("-"):
-            found.append(word)
-    return found
-
-
-def values_of(arguments: Sequence[Word], *options: str) -> Iterator[Word]:
-    """Yield what each of `options` is given: the next word, or what follows its `=`."""
-    for before, word in pairwise([Word(""), *arguments]):
-        name, equals, value = word.text.partition("=")
-        if before.text in options:
-            yield word
-        elif equals and name in options:
-            yield word._replace(text=value)
-
-
-def has(arguments: Sequence[Word], *options: str) -> bool:
-    """Whether one of `options` is given. Short ones may be run together, and a long one cut short."""
-    for text in (word.text.partition("=")[0] for word in arguments):
-        if re.fullmatch("--.{2,}", text) and any(option.startswith(text) for option in options):
-            return True
-        if re.fullmatch("-[a-zA-Z]+", text) and any(f"-{letter}" in options for letter in text[1:]):
-            return True
-    return False
-
-
 @cache
 def _marks(table: str) -> dict[str, str]:
     return {entry.rstrip("=*"): entry[len(entry.rstrip("=*")) :] for entry in table.split()}
+
+
+def _spelt_out(name: str, names: Iterable[str]) -> list[str]:
+    """Return the long options that `name` could be short for."""
+    return [each for each in names if len(name) > 3 and each.startswith(name)]
+
+
+def _takes_value(name: str, marks: dict[str, str]) -> bool:
+    meant = [name] if name in marks else _spelt_out(name, marks)
+    return bool(meant) and all(marks[each] == "=" for each in meant)
 
 
 def _split(word: str, marks: dict[str, str]) -> Iterator[tuple[str, str]]:
@@ -125,7 +141,7 @@ def _split(word: str, marks: dict[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def _may_await_value(word: str, marks: dict[str, str]) -> bool:
-    """A table need not say of each option that it takes a value. So `--` after such a one ends nothing."""
+    """A table need not say of each option that it takes a value. So `--` after such a one may end nothing."""
     if word.startswith("--"):
         return marks.get(word) == ""
     return word.startswith("-") and marks.get(f"-{word[-1]}") == "*"

@@ -40,12 +40,12 @@ def _gh(arguments: Sequence[str]) -> bool:
 def _api(arguments: Sequence[str]) -> bool:
     if (found := known(arguments, _API_OPTIONS)) is None:
         return False
-    methods = {method.upper() for method in found.values("-X", "--method")}
-    fields = " ".join(found.values(*_FIELDS))
-    headers = " ".join(found.values("-H", "--header")).lower()
+    methods = {method.text.upper() for method in found.values("-X", "--method")}
+    fields = " ".join(word.text for word in found.values(*_FIELDS))
+    headers = " ".join(word.text for word in found.values("-H", "--header")).lower()
     if "=@" in fields or "override" in headers or UNSEEN in headers:  # `@` sends a file
         return False
-    if found.operands == ["graphql"]:
+    if found.texts == ["graphql"]:
         return not methods and "mutation" not in fields and UNSEEN not in fields
     # Unless a method is named, a field makes it a POST.
     return methods == {"GET"} or not (methods or fields)
@@ -53,15 +53,15 @@ def _api(arguments: Sequence[str]) -> bool:
 
 def _npm(arguments: Sequence[str]) -> bool:
     found = known(arguments, "--json")
-    if found is None or found.operands[:1] not in (["view"], ["info"]):
+    if found is None or found.texts[:1] not in (["view"], ["info"]):
         return False
-    return not any(":" in operand or UNSEEN in operand for operand in found.operands)  # it would be cloned
+    return not any(":" in operand or UNSEEN in operand for operand in found.texts)  # it would be cloned
 
 
 def lists_remote(arguments: Sequence[str]) -> bool:
     """Check the arguments of `git ls-remote`. An address such as `ext::x` runs a program."""
     found = known(arguments, _LS_REMOTE_OPTIONS)
-    return found is not None and not any("::" in each or UNSEEN in each for each in found.operands[:1])
+    return found is not None and not any("::" in each or UNSEEN in each for each in found.texts[:1])
 
 
 READERS: dict[str, ReadCheck] = {"gh": _gh, "npm": _npm}

@@ -27,17 +27,25 @@ OPEN_ONLY_OPERANDS = frozenset(
     which""".split()  # noqa: SIM905
 )
 
-_SEARCH_VALUED = ("-A", "-B", "-C", "-m", "-e", "-f", "--include", "--exclude", "--exclude-dir")
-# The first operand of these is a pattern or a program. With each are its options that take the next word.
+GREP_OPTIONS = """-A= -B= -C= -d= -D= -e= -f= -m= --after-context= --before-context= --binary --binary-files= --context=
+    --devices= --directories= --exclude= --exclude-dir= --exclude-from= --file= --include= --label= --max-count=
+    --regexp="""
+RG_OPTIONS = """-A= -B= -C= -d= -e= -E= -f= -g= -j= -m= -M= -r= -t= -T= --after-context= --before-context= --color=
+    --colors= --context= --context-separator= --encoding= --engine= --file= --files --glob= --iglob= --ignore
+    --ignore-file= --max-columns= --max-count= --max-depth= --max-filesize= --no-ignore --pre= --regexp= --replace=
+    --sort= --sortr= --threads= --type= --type-add= --type-not="""
+SED_OPTIONS = "-e= -f= -i* -l= --expression= --file= --in-place --line-length="
+# The first operand of these is a pattern or a program, unless an option gives that.
 PATTERN_FIRST = {
-    "awk": ("-F", "-v", "-f"),
-    "egrep": _SEARCH_VALUED,
-    "fgrep": _SEARCH_VALUED,
-    "grep": _SEARCH_VALUED,
-    "jq": ("-f",),
-    "rg": (*_SEARCH_VALUED, "-g", "--glob", "-t", "--type", "-T", "-M"),
-    "sed": ("-e", "-f"),
+    "awk": "-F= -v= -f=",
+    "egrep": GREP_OPTIONS,
+    "fgrep": GREP_OPTIONS,
+    "grep": GREP_OPTIONS,
+    "jq": "-f=",
+    "rg": RG_OPTIONS,
+    "sed": SED_OPTIONS,
 }
+GIVE_PATTERN = ("-e", "-f", "--expression", "--file", "--regexp")
 # The word after each of these options is a pattern.
 PATTERN_OPTIONS = {**dict.fromkeys(PATTERN_FIRST, ("-e",)), "find": find.PATTERNS, "tree": ("-I", "-P")}
 
@@ -75,11 +83,11 @@ _SED_SCRIPT = rf"{_SED_COMMAND}(?:; ?{_SED_COMMAND})*;?"
 def _sed(arguments: Sequence[str]) -> bool:
     if (found := known(arguments, _SED)) is None:
         return False
-    scripts = found.values("-e", "--expression")
+    scripts = [word.text for word in found.values("-e", "--expression")]
     # BSD's sed takes the first operand for its script, even if an `-e` follows.
-    leading = known(arguments[: arguments.index(found.operands[0])], _SED) if found.operands else found
+    leading = known(arguments[: arguments.index(found.texts[0])], _SED) if found.texts else found
     if not (leading and leading.has("-e", "--expression")):
-        scripts += found.operands[:1]
+        scripts += found.texts[:1]
     return all(UNSEEN not in script and re.fullmatch(_SED_SCRIPT, script) for script in scripts)
 
 
@@ -97,7 +105,7 @@ def _awk(arguments: Sequence[str]) -> bool:
 def _date(arguments: Sequence[str]) -> bool:
     """An operand that is no format sets the clock."""
     found = known(arguments, _DATE)
-    return found is not None and all(operand.startswith("+") for operand in found.operands)
+    return found is not None and all(operand.startswith("+") for operand in found.texts)
 
 
 READERS: dict[str, ReadCheck] = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, operands
+from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, parse
 
 # Not yarn, pnpm, Maven, Gradle or pytest, which run the project's code even for this.
 _GIVE_VERSION = r"""(bash|black|bun|cargo|clang|cmake|curl|deno|docker|g\+\+|gcc|gh|javac?|jq|make|mypy|node|npm|npx
@@ -14,35 +14,45 @@ _GIVE_VERSION = r"""(bash|black|bun|cargo|clang|cmake|curl|deno|docker|g\+\+|gcc
 # The first operand of these is a file that they run.
 INTERPRETERS = r"bash|bun|node|perl|python[\d.]*|ruby|sh|source|tsx|zsh|\."
 
-# The words after which another tool's name follows.
-_LAUNCHERS = r"(bunx|npx|uvx|yarn|pnpm|(npm|pnpm) exec|(uv|poetry|pipx) run|python[\d.]* -m)"
-
 
 class _Formatter(NamedTuple):
     suffixes: str  # of the files that it changes in a folder
     writes_if: str = ""  # a pattern for one argument. Without one, it writes by default
     subcommands: tuple[str, ...] = ()
+    needs_path: bool = True  # if not, it starts from the current folder
 
 
 _PYTHON = ".py .pyi"
 _SCRIPTS = ".js .jsx .mjs .cjs .ts .tsx"
 _FORMATTERS = {
-    "biome": _Formatter(f"{_SCRIPTS} .json .css", "--(write|fix|apply.*)", ("check", "format", "lint")),
+    "biome": _Formatter(
+        f"{_SCRIPTS} .json .css", "--(write|fix|apply.*)", ("check", "format", "lint"), needs_path=False
+    ),
     "black": _Formatter(_PYTHON),
+    "cargo": _Formatter(".rs", "fmt", ("fmt",), needs_path=False),
     "clang-format": _Formatter(".c .cc .cpp .h .hpp", "-i"),
-    "eslint": _Formatter(_SCRIPTS, "--fix"),
+    "deno": _Formatter(f"{_SCRIPTS} .json .css .md .yaml .yml", "fmt", ("fmt",), needs_path=False),
+    "dotnet": _Formatter(".cs .vb", "format", ("format",), needs_path=False),
+    "eslint": _Formatter(_SCRIPTS, "--fix", needs_path=False),
+    "go": _Formatter(".go", "fmt", ("fmt",), needs_path=False),
     "gofmt": _Formatter(".go", "-w"),
     "gofumpt": _Formatter(".go", "-w"),
     "goimports": _Formatter(".go", "-w"),
     "isort": _Formatter(_PYTHON),
+    "mix": _Formatter(".ex .exs", "format", ("format",), needs_path=False),
     "prettier": _Formatter(f"{_SCRIPTS} .json .css .html .md .yaml .yml", "-w|--write"),
-    "ruff": _Formatter(_PYTHON, "format|--fix(-only)?", ("check", "format")),
+    "rubocop": _Formatter(".rb", "-[aAx]|--auto-?correct(-all)?", needs_path=False),
+    "ruff": _Formatter(_PYTHON, "format|--fix(-only)?", ("check", "format"), needs_path=False),
     "rustfmt": _Formatter(".rs"),
     "shfmt": _Formatter(".sh", "-w|--write"),
+    "terraform": _Formatter(".tf .tfvars", "fmt", ("fmt",), needs_path=False),
 }
-_ONLY_CHECKING = ("--check", "--check-only", "--diff")
-_VALUED = """--config --edition --exclude --ext --extend-exclude --extend-select --ignore --ignore-path
-    --ignore-pattern --line-length --log-level --max-warnings --parser --profile --select --target-version"""
+_ONLY_CHECKING = (
+    r"--?check(-only|-formatted)?|--(diff|help|stdin.*|verify-no-changes|version)|-h|-write=false"
+)
+_VALUED = """--config= --edition= --exclude= --ext= --extend-exclude= --extend-select= --fix --ignore= --ignore-path=
+    --ignore-pattern= --line-length= --log-level= --manifest-path= --max-warnings= --output-format= --package=
+    --parser= --profile= --select= --target-version="""
 
 READERS: dict[str, ReadCheck] = {
     "go": matching(r"version|env( -json)?( [A-Z_0-9]+)*"),
@@ -56,30 +66,28 @@ def gives_version(program: str, arguments: Sequence[str]) -> bool:
     return list(arguments) == ["--version"] and re.fullmatch(_GIVE_VERSION, program, re.VERBOSE) is not None
 
 
-def launched(words: Sequence[Word]) -> Sequence[Word]:
-    """Return a command without the launchers before it, as `ruff format` for `uv run ruff format`."""
-    for count in (2, 1):
-        start = " ".join(word.text.rpartition("/")[2] for word in words[:count])
-        if len(words) > count and re.fullmatch(_LAUNCHERS, start):
-            rest = list(words[count:])
-            while len(rest) > 1 and rest[0].text.startswith("-"):
-                del rest[0]
-            return rest
-    return words
-
-
-def formatted(words: Sequence[Word]) -> list[Write]:
-    """Return the targets that a formatter is given."""
-    program, *arguments = launched(launched(words))
-    if (formatter := _FORMATTERS.get(program.text.rpartition("/")[2])) is None:
+def formatted(program: str, arguments: Sequence[Word]) -> list[Write]:
+    """Return the files and folders that a formatter changes."""
+    if (formatter := _FORMATTERS.get(program)) is None:
         return []
-    texts = [word.text for word in arguments]
+    texts, given = [word.text for word in arguments], parse(arguments, _VALUED)
     is_asked = not formatter.writes_if or any(re.fullmatch(formatter.writes_if, text) for text in texts)
-    if not is_asked or any(text in _ONLY_CHECKING for text in texts):
+    if not is_asked or any(re.fullmatch(_ONLY_CHECKING, text) for text in texts):
         return []
-    targets = [
-        word for word in operands(arguments, _VALUED.split()) if word.text not in formatter.subcommands
+    targets = given.operands
+    if formatter.writes_if in formatter.subcommands and given.texts[:1] != [formatter.writes_if]:
+        return []  # as in `go doc fmt`
+    if targets and targets[0].text in formatter.subcommands:
+        targets = targets[1:]
+    if program == "cargo" or not (targets or formatter.needs_path):  # Cargo is given packages, and no paths
+        targets = [Word(".")]
+    # A formatter expands a quoted wildcard itself. To Go, `./...` is all that is below.
+    return [
+        Write(
+            word._replace(text=word.text.removesuffix("/..."), wildcard=word.wildcard or "*" in word.text),
+            "tree",
+            suffixes=tuple(formatter.suffixes.split()),
+        )
+        for word in targets
+        if word.text != "-"
     ]
-    # A formatter expands a quoted wildcard itself.
-    targets = [word._replace(wildcard=word.wildcard or "*" in word.text) for word in targets]
-    return [Write(word, "tree", suffixes=tuple(formatter.suffixes.split())) for word in targets]
