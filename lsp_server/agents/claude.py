@@ -7,6 +7,7 @@ from lsp_server.agents.record import (
     ConfigPath,
     OffSwitch,
     OwnFiles,
+    SearchTool,
 )
 from lsp_server.agents.replies import ReplyForm
 
@@ -53,6 +54,8 @@ AGENT = Agent(
     off_switch=OffSwitch("disableAllHooks", True, (_SETTINGS, _LOCAL_SETTINGS)),
     path_keys="file_path notebook_path path",
     search_keys="glob",
+    search_tool=SearchTool("Grep", "glob"),
+    sending_tools="SendUserFile",
     asks_reliably=True,
     wrapped_shells="Bash Monitor",
     opaque_shells="PowerShell",

@@ -7,6 +7,7 @@ from lsp_server.agents.record import (
     ConfigPath,
     OffSwitch,
     OwnFiles,
+    SearchTool,
     only_waits_or_interrupts,
 )
 from lsp_server.agents.replies import Reply, ReplyForm
@@ -64,6 +65,7 @@ AGENT = Agent(
     off_switch=OffSwitch("disableAllHooks", True, (*SETTINGS, _HOOKS)),
     path_keys="path file_path",
     patch_keys="input patch",
+    search_tool=SearchTool("Grep grep rg", "glob"),
     mcp_prefix="",
     mcp_separator="-",
     opaque_shells="powershell write_bash write_powershell",

@@ -7,6 +7,7 @@ from lsp_server.agents.record import (
     ConfigPath,
     OwnFiles,
     Payload,
+    SearchTool,
     only_waits_or_interrupts,
 )
 from lsp_server.agents.replies import Reply, ReplyForm
@@ -68,6 +69,7 @@ AGENT = Agent(
     path_keys="path paths target_file target_notebook source destination",
     search_keys="target_directory",
     folder_keys="working_directory cwd",
+    search_tool=SearchTool("Grep", "glob"),
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",
     wrapped_shells="Shell",

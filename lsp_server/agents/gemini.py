@@ -8,6 +8,7 @@ from lsp_server.agents.record import (
     OffSwitch,
     OwnFiles,
     Payload,
+    SearchTool,
 )
 from lsp_server.agents.replies import DecisionForm
 
@@ -54,6 +55,9 @@ AGENT = Agent(
     path_keys="file_path",
     search_keys="absolute_path dir_path include include_pattern",
     folder_keys="dir_path",
+    search_tool=SearchTool(
+        "grep_search search_file_content", "include_pattern include", no_ignore_key="no_ignore"
+    ),
     wrapped_shells="run_shell_command",
     is_sender=_is_sender,
     leaves_plan_by="exit_plan_mode",

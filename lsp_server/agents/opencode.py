@@ -6,6 +6,7 @@ from lsp_server.agents.record import (
     AgentFolder,
     ConfigPath,
     OwnFiles,
+    SearchTool,
 )
 from lsp_server.agents.replies import DecisionForm
 
@@ -46,6 +47,7 @@ AGENT = Agent(
     search_keys="include",
     patch_keys="patchText",
     folder_keys="workdir",
+    search_tool=SearchTool("grep", "include"),
     wrapped_shells="bash",
     mcp_prefix="",
     acp_titles={

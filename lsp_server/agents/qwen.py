@@ -1,6 +1,14 @@
 """Qwen Code."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, ConfigPath, OffSwitch, OwnFiles
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    ConfigPath,
+    OffSwitch,
+    OwnFiles,
+    SearchTool,
+)
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".qwen", "QWEN_HOME")
@@ -37,6 +45,7 @@ AGENT = Agent(
     path_keys="file_path notebook_path",
     search_keys="glob",
     folder_keys="directory",
+    search_tool=SearchTool("grep_search", "glob"),
     # It has no `wrapped_shells`: its docs promise `updatedInput`, but 0.24 runs the command as it was.
     asks_reliably=True,
     harmless_if={"exit_worktree": lambda input: input.get("action") == "keep"},

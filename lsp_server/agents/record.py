@@ -57,6 +57,15 @@ class SharedServer(NamedTuple):
     stop_command: str
 
 
+class SearchTool(NamedTuple):
+    """A tool that searches files' contents as `rg --hidden` does."""
+
+    names: str
+    glob_keys: str  # that pick files; the first is the current one
+    takes_exclusion: bool = True  # as a glob that starts with `!`
+    no_ignore_key: str = ""  # makes it search what Git ignores
+
+
 def _never(payload: Payload, hook_name: str) -> bool:
     return False
 
@@ -83,6 +92,8 @@ class Agent(NamedTuple):
     search_keys: str = ""  # further ones by which a reading tool picks files
     patch_keys: str = ""
     folder_keys: str = ""
+    search_tool: SearchTool | None = None
+    sending_tools: str = ""  # housekeeping that hands on the files which it is given
 
     # Whether it sent a payload to the hook that was installed under a name. Some run other agents' hooks.
     is_sender: Callable[[Payload, str], bool] = _never

@@ -8,6 +8,7 @@ from lsp_server.agents.record import (
     ConfigPath,
     OffSwitch,
     Payload,
+    SearchTool,
 )
 from lsp_server.agents.replies import ReplyForm
 
@@ -61,6 +62,9 @@ AGENT: Agent = Agent(
     path_keys="filePath filePaths dirPath",
     search_keys="includePattern",
     patch_keys="input",
+    search_tool=SearchTool(
+        "grep_search", "includePattern", takes_exclusion=False, no_ignore_key="includeIgnoredFiles"
+    ),
     is_sender=_is_sender,
     variant=_variant,
     asks_reliably=True,

@@ -1,26 +1,18 @@
-"""A gitignore pattern as a regular expression."""
+"""An entry of `deny.read` or `deny.edit` as a regular expression."""
 
-import re
 from functools import lru_cache
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from lsp_server.model.deny import readings
+from lsp_server.model.globs import gitignore_regex
 
 
 @lru_cache(maxsize=4096)  # each example of a modes file asks again
 def regex_of(pattern: str) -> str | None:
     """Return what matches a path in lower case, or a folder with its `/`, but not what is inside that folder.
 
-    Returns None for a comment, and for a pattern that Git would ignore.
+    Returns None for a comment, and for a pattern that can match nothing.
     """
-    rooted = re.sub(r"^(!?)\./", r"\1/", pattern.lower())
-    try:
-        regex, _ = GitIgnoreSpecPattern.pattern_to_regex(rooted)
-        if not isinstance(regex, str):
-            return None
-        regex = regex.replace("(?P<ps_d>/)", "/$")
-        if regex.endswith("/"):  # `a/**` is all that is inside `a`
-            regex += "."
-        re.compile(regex)
-    except (ValueError, re.error):
+    if pattern.startswith("#"):
         return None
-    return regex
+    lowered = (each.lower().replace("[:upper:]", "[:lower:]") for each in readings(pattern))
+    return "|".join(dict.fromkeys(filter(None, map(gitignore_regex, lowered)))) or None

@@ -8,11 +8,13 @@ from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS, SEARCH_KEYS
 from lsp_server.agents.record import HOUSEKEEPING, OwnFiles
 from lsp_server.hooks.payloads import BadPayload, HookEvent, text
 from lsp_server.hooks.servers import is_checked_again, server_of, tool_of
-from lsp_server.model import tools
+from lsp_server.model import limits, tools
 from lsp_server.model.sessions import Session
-from lsp_server.policy.calls import Call
+from lsp_server.policy.arguments import paths_in
+from lsp_server.policy.calls import Call, ToolSearch
 from lsp_server.policy.patches import patched_paths
-from lsp_server.system.paths import below, is_within, locate, temporary_folder
+from lsp_server.policy.protected import is_protected
+from lsp_server.system.paths import below, is_within, locate, native, temporary_folder
 from lsp_server.workspace import decisions, wrapping
 from lsp_server.workspace.workspace import Workspace
 
@@ -22,6 +24,9 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     settings = workspace.catalog.settings
     tool = event.agent.catalogue_name(event.tool)
     is_harmless = event.agent.harmless_if.get(event.tool)
+    if event.tool in event.agent.sending_tools.split():
+        sent = _mentioned(event)
+        return Call("attempt_completion", mentioned=sent) if sent else None  # which every mode has
     if tool == HOUSEKEEPING or (is_harmless and is_harmless(event.input)):
         return None
     if tool is None and event.tool.lower() not in settings.tool_aliases:
@@ -29,7 +34,7 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
         if server == "" and is_checked_again(event, workspace.process.folders.home):
             return None
         if server is not None:
-            return Call("use_mcp_tool", server=server or None, mcp_tool=tool_of(event, server))
+            return _mcp_call(event, server, workspace, session)
 
     tool = tool or event.tool
     name = settings.tool_named(tool)
@@ -40,9 +45,13 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
         call = Call(tool, command=_command(event), folder=folder, can_be_wrapped=event.can_be_rewritten)
         return wrapping.unwrapped(workspace, session, call)
     if name == "access_mcp_resource":
-        return Call(tool, server=text(event.input, "server", "serverName", "server_name"))
+        return Call(
+            tool, server=text(event.input, "server", "serverName", "server_name"), mentioned=_mentioned(event)
+        )
+    if name == "browser_action":
+        return Call(tool, mentioned=_mentioned(event))
     if tools.GROUP_OF.get(name) == "read":
-        return Call(tool, _read_paths(event), folder=event.cwd)
+        return Call(tool, _read_paths(event), folder=event.cwd, search=_search(event))
     if name in tools.GROUP_OF and tools.GROUP_OF[name] != "edit":
         return Call(tool)
 
@@ -57,7 +66,51 @@ def _read_paths(event: HookEvent) -> tuple[str, ...]:
     """Return the files and folders that a tool reads, and the wildcards by which it picks files."""
     values = (value for key, value in event.input.items() if key in (*PATH_KEYS, *SEARCH_KEYS))
     listed = (each for value in values for each in (value if isinstance(value, list) else [value]))
-    return tuple(each for each in listed if each and isinstance(each, str) and not each.startswith("!"))
+    return tuple(each for each in listed if each and isinstance(each, str) and not re.search(r"^!|\s!", each))
+
+
+def _search(event: HookEvent) -> ToolSearch | None:
+    tool, input = event.agent.search_tool, event.input
+    if tool is None or event.tool not in tool.names.split():
+        return None
+    keys = tool.glob_keys.split()
+    options = ["--hidden", "--glob=!.git"]
+    if input.get(tool.no_ignore_key):
+        options.append("--no-ignore")
+    if kind := text(input, "type"):
+        options.append(f"--type={kind}")
+    # Several globs are parted by spaces or commas.
+    globs = re.findall(r"(?:\{[^{}]*\}|[^\s,])+", text(input, *keys) or "")
+    if not tool.takes_exclusion:  # such a tool's pattern may be a folder, and may be absolute
+        inner = [below(glob, event.cwd) or glob.removeprefix("./") for glob in globs]
+        globs = [*inner, *(f"{glob.rstrip('/')}/**" for glob in inner)]
+    others = {key: value for key, value in input.items() if key not in keys}
+    return ToolSearch(
+        folders=_read_paths(event._replace(input=others)),
+        options=tuple(options),
+        globs=tuple(globs),
+        exclusion_key=keys[0] if tool.takes_exclusion else "",
+    )
+
+
+def _mcp_call(event: HookEvent, server: str, workspace: Workspace, session: Session) -> Call:
+    """A protected path is part of what the call is, so that to allow a tool for good does not cover that."""
+    call = Call(
+        "use_mcp_tool", server=server or None, mcp_tool=tool_of(event, server), mentioned=_mentioned(event)
+    )
+    if not 0 < len(call.mentioned) <= limits.PATHS:
+        return call
+    context = decisions.context_of(workspace, session)
+    return call._replace(paths=tuple(path for path in call.mentioned if is_protected(path, context)))
+
+
+def _mentioned(event: HookEvent) -> tuple[str, ...]:
+    """Return the paths among a tool's arguments, as absolute ones."""
+
+    def whole(path: str) -> str:
+        return os.path.join(event.cwd, native(os.path.expanduser(path.replace("\0", ""))))
+
+    return tuple(map(whole, paths_in(event.input, lambda path: os.path.lexists(whole(path)))))
 
 
 def _paths(value: object, key: str = "") -> Iterator[str]:

@@ -1,8 +1,10 @@
 """The lists that say "never"."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
+from lsp_server.model.globs import alternatives
 from lsp_server.model.words import quoted, series
 
 DenyKey = Literal["read", "edit", "command", "mcp"]
@@ -75,6 +77,18 @@ class DenySource(NamedTuple):
 
 def is_exception(pattern: str) -> bool:
     return pattern.startswith("!")
+
+
+def readings(pattern: str) -> list[str]:
+    """Return the gitignore patterns that an entry of `read` or `edit` stands for, without its `!`.
+
+    The first is as Git reads it. The others are what a person means by `a\\b`, `*.{a,b}`, quotes or a comment.
+    """
+    typed = re.sub(r"(?<!\\) +$", "", pattern.removeprefix("!"))
+    meant = re.sub(r"""^(["'])(.+)\1$""", r"\2", re.sub(r"(?<!\\)\s+#.*", "", typed))
+    meant = re.sub(r"\\(?![ #!\[\]{}])", "/", meant)
+    found = (re.sub(r"^\./", "/", each) for each in (typed, *alternatives(meant)))
+    return [re.sub(r"^(\$HOME|\$\{HOME\}|%USERPROFILE%)/", "~/", each) for each in dict.fromkeys(found)]
 
 
 def _listed(patterns: Sequence[str], conjunction: str) -> str:

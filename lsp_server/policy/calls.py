@@ -13,6 +13,15 @@ from lsp_server.policy.confinement.tree import Entries
 from lsp_server.policy.shell import Branch, GitState
 
 
+class ToolSearch(NamedTuple):
+    """What an agent's own search of files' contents goes through, in ripgrep's terms."""
+
+    folders: tuple[str, ...]  # none for the call's own
+    options: tuple[str, ...]
+    globs: tuple[str, ...]
+    exclusion_key: str  # the key of its input that takes a glob with `!`, if it has one
+
+
 class Call(NamedTuple):
     tool: str
     paths: tuple[str, ...] = ()
@@ -22,6 +31,21 @@ class Call(NamedTuple):
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
+    # These two can only rule a call out.
+    mentioned: tuple[str, ...] = ()  # the paths among the arguments of a tool that we know nothing else of
+    search: ToolSearch | None = None
+
+    def __repr__(self) -> str:
+        """Return the text by which a call is known again, as when the user has allowed an MCP tool for good.
+
+        The last two fields differ from one use of a tool to the next, and are left out.
+        """
+        fields = (
+            f"{name}={value!r}"
+            for name, value in self._asdict().items()
+            if name not in ("mentioned", "search")
+        )
+        return f"Call({', '.join(fields)})"
 
 
 class Decision(NamedTuple):
@@ -33,6 +57,7 @@ class Decision(NamedTuple):
     denied_by: DenySource | None = None
     pattern: str | None = None  # the entry of that list which matches
     confined: bool = False  # the command must be run through `agent-modes confine`
+    is_for_search: bool = False  # it denies a search for a file that the call does not name
 
 
 class Location(NamedTuple):
@@ -93,6 +118,11 @@ class Context(NamedTuple):
     can_confine: Callable[[], bool]  # on this system
     is_confined: bool = False  # the kernel will keep the command from the workspace's denied files
 
+    def kind_at(self, path: str) -> Literal["file", "folder"] | None:
+        """Return what is at a path, as a call names it."""
+        location = self.locate(path)
+        return location and self.disk.kind_of(location.real)
+
 
 def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) -> Call:
     """Return the call by which an agent would change a file, under a mode and its ceilings."""
@@ -108,7 +138,7 @@ def describe(call: Call) -> str:
     tool = call.tool if call.tool.isidentifier() and len(call.tool) < 80 else quoted(call.tool)
     if call.command:
         return f"{tool} with {quoted(call.command)}"
-    if call.paths:
+    if call.paths and not call.mcp_tool:
         more = f" and {len(call.paths) - 3} more" if len(call.paths) > 3 else ""
         return f"{tool} on {', '.join(map(quoted, call.paths[:3]))}{more}"
     if call.target_mode:

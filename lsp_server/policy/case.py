@@ -7,6 +7,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.words import one_line, quoted
 from lsp_server.policy import shell
+from lsp_server.policy.arguments import words_in
 from lsp_server.policy.calls import Call, Context, Decision
 
 _TOOLS_OF_ARRANGER = {
@@ -15,6 +16,15 @@ _TOOLS_OF_ARRANGER = {
     "rm": ["delete_file"],
     "rmdir": ["delete_file"],
 }
+# An MCP tool whose name has one of the first words, and none of the second, changes no file.
+_READING_WORDS = frozenset(
+    """analyze check describe diff fetch find get glob grep head info inspect lint list load ls open outline query read
+    search show stat status tail tree upload view""".split()  # noqa: SIM905
+)
+_CHANGING_WORDS = frozenset(
+    """add append apply create delete edit fix insert move patch put remove rename replace save set update
+    write""".split()  # noqa: SIM905
+)
 
 
 class Case(NamedTuple):
@@ -33,6 +43,18 @@ class Case(NamedTuple):
     def edited(self) -> tuple[str, ...]:
         """The paths that the call itself says it changes. An unknown tool may change any that it names."""
         return self.call.paths if self.group in ("edit", None) else ()
+
+    @property
+    def mentioned(self) -> tuple[str, ...]:
+        """The paths that a tool is handed, which it may read or change."""
+        return (*self.call.paths, *self.call.mentioned) if self.group == "mcp" else self.call.mentioned
+
+    @property
+    def may_change_mentioned(self) -> bool:
+        if self.tool != "use_mcp_tool" or self.call.server in self.context.settings.read_only_mcp_servers:
+            return False
+        words = set(words_in(self.call.mcp_tool or ""))
+        return words.isdisjoint(_READING_WORDS) or not words.isdisjoint(_CHANGING_WORDS)
 
     @property
     def readers(self) -> shell.Readers | None:

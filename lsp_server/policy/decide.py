@@ -10,7 +10,7 @@ from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
 from lsp_server.policy.case import Case
 from lsp_server.policy.commanding import command_restricted, runs_freely
-from lsp_server.policy.confinement.need import with_confinement
+from lsp_server.policy.confinement.need import can_confine_search, with_confinement
 from lsp_server.policy.denying import denied
 from lsp_server.policy.destroying import destructive
 from lsp_server.policy.editing import file_restricted, writes_without_edit
@@ -32,9 +32,16 @@ def decide(mode: Mode, call: Call, context: Context) -> Decision:
 
 def decide_under(modes: Sequence[Mode], call: Call, context: Context) -> Decision:
     """Decide for a mode that is followed by its ceilings. The strictest decision stands."""
-    decisions = [decide(mode, part, context) for part in _parts(call, context) for mode in modes]
-    decision = strictest(decisions)._replace(mode=modes[0].slug)
+    decision = _strictest_under(modes, call, context)
+    if decision.is_for_search and can_confine_search(modes, call, context):
+        decision = _strictest_under(modes, call, context._replace(is_confined=True))
+        return decision._replace(confined=decision.decision != "deny")
     return with_confinement(decision, modes, call, context)
+
+
+def _strictest_under(modes: Sequence[Mode], call: Call, context: Context) -> Decision:
+    decisions = [decide(mode, part, context) for part in _parts(call, context) for mode in modes]
+    return strictest(decisions)._replace(mode=modes[0].slug)
 
 
 def _parts(call: Call, context: Context) -> list[Call]:
@@ -84,7 +91,7 @@ def _limit(case: Case) -> Decision | None:
     script = case.script
     if script and script.is_too_long:
         limit = f"{limits.COMMAND_CHARACTERS:,} characters and {limits.COMMAND_WORDS:,} parts"
-    elif len(shell.mentions(script) if script else case.call.paths) > limits.PATHS:
+    elif len(shell.mentions(script) if script else case.call.paths + case.call.mentioned) > limits.PATHS:
         limit = f"{limits.PATHS:,} words that could be paths"
     else:
         return None
@@ -157,6 +164,8 @@ def _protected(case: Case) -> Decision | None:
         removed = [word.text for word in shell.taken_whole(case.script, "rm", "mv")]
     else:
         named, removed = list(case.edited), list(case.edited) if case.tool == "delete_file" else []
+    if case.may_change_mentioned:
+        named += case.mentioned
     found = [path for path in named if is_protected(path, case.context)]
     found += [path for path in removed if holds_protected(path, case.context)]
     if found:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 from lsp_server.model.deny import Deny, DenyKey, DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
-from lsp_server.policy import shell, touched
+from lsp_server.policy import searching, shell, touched
 from lsp_server.policy.calls import Context, Decision, Location, MatchTimeout, describe, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.patterns import FilePatterns, closing_tool
+from lsp_server.policy.closed_files import ClosedFiles
+from lsp_server.policy.patterns import closing_tool
 from lsp_server.policy.touched import Touched
+
+__all__ = ["ClosedFiles", "denied", "own_source"]
 
 
 class _Breach(NamedTuple):
@@ -22,20 +25,40 @@ class _Breach(NamedTuple):
 
 
 def denied(case: Case) -> Decision | None:
-    if case.group in ("modes", "browser"):
+    if case.group in ("modes", "browser") and not case.call.mentioned:
         return None
-    subject = _Subject(case)
-    for source in (*case.context.deny_sources, *own_source(case.mode)):
+    subject, sources = _Subject(case), (*case.context.deny_sources, *own_source(case.mode))
+    for source in sources:
         try:
             reason, pattern = _reason(subject, source)
         except MatchTimeout:
             file, pattern = _file_of(source, case.context), None
             reason = f"A pattern in {file} took too long to test against this call."
         if reason:
-            scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
-            decision = case.rule("deny", "denied", f"{reason} That holds in {scope}.")
-            return decision._replace(denied_by=source, pattern=pattern)
-    return None
+            return _denial(case, source, pattern, reason)
+    try:
+        return _denied_search(case, sources)
+    except MatchTimeout:
+        return case.rule(
+            "deny", "denied", "A pattern of deny.read took too long to test against this search."
+        )
+
+
+def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None:
+    leak = searching.first_leak(case, [source for source in sources if source.deny.read])
+    if leak is None:
+        return None
+    source, pattern, path = leak.first.source, leak.first.pattern, leak.first.entry.path.removeprefix("./")
+    place = _place_of(source, "read", case.context)
+    reason = f"{leak.subject} would read {quoted(path)}, which is denied by {quoted(pattern)}, from {place}."
+    denial = _denial(case, source, pattern, reason)
+    return denial._replace(reason=f"{denial.reason} {leak.advice}", is_for_search=True)
+
+
+def _denial(case: Case, source: DenySource, pattern: str | None, reason: str) -> Decision:
+    scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
+    decision = case.rule("deny", "denied", f"{reason} That holds in {scope}.")
+    return decision._replace(denied_by=source, pattern=pattern)
 
 
 def own_source(mode: Mode) -> list[DenySource]:
@@ -70,7 +93,7 @@ def _reason(subject: _Subject, source: DenySource) -> tuple[str | None, str | No
     breach = next(_breaches(subject, source), None)
     if breach is None:
         return None, None
-    place = file if source.holder == "ignore file" else f"deny.{breach.key} in {file}"
+    place = _place_of(source, breach.key, subject.case.context)
     if breach.pattern is None:
         return f"{breach.act} cannot be checked against {place}.", None
     return f"{breach.act} is denied by {quoted(breach.pattern)}, from {place}.", breach.pattern
@@ -98,36 +121,6 @@ def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
             yield from _closed("A command that may change", subject.read, "edit", source, case)
 
 
-class ClosedFiles:
-    """One list of file patterns, applied to absolute paths. A folder's path ends in `/`."""
-
-    def __init__(self, source: DenySource, key: DenyKey, context: Context) -> None:
-        listed = source.deny.under(key)
-        self._source, self._context = source, context
-        self._every = FilePatterns(listed, context.regex_of, context.matches)
-        self._from_home = FilePatterns(
-            [each for each in listed if "~/" in each[:3]], context.regex_of, context.matches
-        )
-
-    def closing(self, path: str) -> str | None:
-        """Return the pattern that closes a path."""
-        return next(filter(None, (patterns.closing(name) for patterns, name in self._views(path))), None)
-
-    def among(self, folder: str, names: Sequence[str]) -> Iterator[str]:
-        """Yield those of a folder's entries that are closed."""
-        for patterns, sample in self._views(posixpath.join(folder, "_")):
-            yield from (name for name in names if patterns.closing(sample[:-1] + name))
-
-    def _views(self, path: str) -> Iterator[tuple[FilePatterns, str]]:
-        """Yield each name by which a path is known, with the patterns that are tried on it."""
-        names = self._context.names_under(self._source.root, path)
-        yield from ((self._every, name) for name in names)
-        # An ignore file speaks of its project alone. Its `tmp/` does not mean the system's.
-        beyond = self._from_home if names or self._source.holder == "ignore file" else self._every
-        if not beyond.is_empty:
-            yield beyond, _full_name(path, self._context)
-
-
 def _closed(
     verb: str, files: list[Touched], key: DenyKey, source: DenySource, case: Case
 ) -> Iterator[_Breach]:
@@ -136,7 +129,7 @@ def _closed(
         yield _Breach("An edit that names no path", key, None)
     for file in files:
         act = f"{verb} {quoted(file.path)}"
-        if file.location is None and not case.script:
+        if file.location is None and not (case.script or case.call.mentioned):
             yield _Breach(act, key, None)
         for form in _forms(file, case.context):
             if pattern := closed.closing(form):
@@ -150,9 +143,9 @@ def _forms(file: Touched, context: Context) -> list[str]:
     return [form.rstrip("/") + "/" * file.is_folder for form in dict.fromkeys(location)]
 
 
-def _full_name(path: str, context: Context) -> str:
-    in_home = relative(path, context.home)
-    return path.lstrip("/") if in_home is None else f"~/{in_home}"
+def _place_of(source: DenySource, key: DenyKey, context: Context) -> str:
+    file = _file_of(source, context)
+    return file if source.holder == "ignore file" else f"deny.{key} in {file}"
 
 
 def _file_of(source: DenySource, context: Context) -> str:

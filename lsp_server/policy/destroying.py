@@ -43,12 +43,7 @@ def _emptied(case: Case) -> list[str]:
     context = case.context
     if case.script is None:
         return list(case.edited) if case.tool == "delete_file" else []
-
-    def exists(folder: str) -> bool:
-        location = context.locate(folder)
-        return location is not None and context.disk.kind_of(location.real) == "folder"
-
-    words = shell.emptied(case.script, exists, context.workspace)
+    words = shell.emptied(case.script, lambda path: context.kind_at(path) == "folder", context.workspace)
     return [
         path for word in words for path in (context.disk.expand(word.text) if word.wildcard else [word.text])
     ]

@@ -24,6 +24,10 @@ def writes_without_edit(case: Case) -> Decision | None:
 
 
 def _first_breach(case: Case, limit: str) -> Decision | None:
+    if (
+        case.group == "mcp"
+    ):  # what a server does with a path is not known, so its calls are asked about instead
+        return None
     if case.group == "edit" and not case.edited:
         return case.breach("file-restricted", "edit", f"{limit}, and the call names no path.")
     for each in touched.changed(case):

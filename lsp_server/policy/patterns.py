@@ -38,12 +38,16 @@ class FilePatterns:
 
     def _last_match(self, name: str) -> str | None:
         for pattern, regex in self._last_first:
-            if pattern.replace("**", "*").count("*") > _FEW_STARS:
+            if has_many_stars(pattern):
                 if self._matches_in_time(regex, name):
                     return pattern
             elif self._compiled(regex).search(name):
                 return pattern
         return None
+
+
+def has_many_stars(pattern: str) -> bool:
+    return pattern.replace("**", "*").count("*") > _FEW_STARS
 
 
 def closing_tool(patterns: Sequence[str], server: str | None, tool: str | None) -> str | None:

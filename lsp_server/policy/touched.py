@@ -23,6 +23,9 @@ def changed(case: Case) -> Iterator[Touched]:
             yield from _tree(path, case.context)
         else:
             yield Touched(path, case.context.locate(path))
+    if case.may_change_mentioned:
+        for path in case.mentioned:
+            yield _one(path, case.context)
     if case.script is None:
         return
     earlier: list[shell.Write] = []
@@ -34,6 +37,7 @@ def changed(case: Case) -> Iterator[Touched]:
 def read(case: Case) -> Iterator[Touched]:
     """Yield what a call evidently reads."""
     context = case.context
+    yield from (_one(path, context) for path in case.mentioned)
     if case.group == "read":
         for path in case.call.paths:
             yield _one(path, context)
@@ -42,7 +46,7 @@ def read(case: Case) -> Iterator[Touched]:
     if case.script is None:
         return
     for mention in shell.mentions(case.script):
-        if mention.is_path or _kind_of(mention.path, context) == "file":
+        if mention.is_path or context.kind_at(mention.path) == "file":
             yield _one(mention.path, context)
         if mention.wildcard:
             yield from (_one(each, context) for each in context.disk.expand(mention.path))
@@ -62,9 +66,9 @@ def _reached(write: shell.Write, earlier: list[shell.Write], context: Context) -
             yield Touched(path, context.locate(path), is_folder=write.reach == "folder")
             if write.backup:
                 yield Touched(path + write.backup, context.locate(path + write.backup))
-        elif write.suffixes and _kind_of(path, context) == "folder":
+        elif write.suffixes and context.kind_at(path) == "folder":
             yield from _formatted(path, write.suffixes, context)
-        elif write.reach == "tree" or _kind_of(path, context):
+        elif write.reach == "tree" or context.kind_at(path):
             yield from _tree(path, context)
 
 
@@ -75,7 +79,7 @@ def _copies(
     sources = [path for word in write.sources for path in _expanded(word, context)]
     made = [_real(each.word.text, context) for each in earlier if each.reach == "folder"]
     filled = [_real(each.word.text, context) for each in earlier if each.reach == "file"]
-    is_folder = _kind_of(destination, context) == "folder" or _real(destination, context) in made
+    is_folder = context.kind_at(destination) == "folder" or _real(destination, context) in made
     goes_inside = is_folder or destination.endswith("/") or len(sources) > 1
     if goes_inside and any(word.dynamic for word in write.sources):
         yield Touched(f"{destination.rstrip('/')}/...", None)
@@ -103,7 +107,7 @@ def _formatted(folder: str, suffixes: tuple[str, ...], context: Context) -> Iter
 def _tree(path: str, context: Context, like: str | None = None) -> Iterator[Touched]:
     """Yield a file, or all that a folder holds. With `like`, it holds what that folder does."""
     location, model = context.locate(path), like or path
-    if location is None or _kind_of(model, context) != "folder":
+    if location is None or context.kind_at(model) != "folder":
         yield Touched(path, location)
         return
     for inner in context.disk.contents(_real(model, context)):
@@ -114,7 +118,7 @@ def _tree(path: str, context: Context, like: str | None = None) -> Iterator[Touc
 
 
 def _one(path: str, context: Context) -> Touched:
-    return Touched(path, context.locate(path), path.endswith("/") or _kind_of(path, context) == "folder")
+    return Touched(path, context.locate(path), path.endswith("/") or context.kind_at(path) == "folder")
 
 
 def _expanded(word: shell.Word, context: Context) -> list[str]:
@@ -125,8 +129,3 @@ def _expanded(word: shell.Word, context: Context) -> list[str]:
 def _real(path: str, context: Context) -> str:
     location = context.locate(path)
     return location.real if location else path
-
-
-def _kind_of(path: str, context: Context) -> str | None:
-    location = context.locate(path)
-    return location and context.disk.kind_of(location.real)

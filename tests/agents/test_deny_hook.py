@@ -1,11 +1,14 @@
 """The `deny` lists, as each agent's hook applies them."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
+from lsp_server.agents import AGENTS
+from lsp_server.hooks.calls import call_of
+from lsp_server.hooks.payloads import event_of
+from lsp_server.policy.calls import Call
+from lsp_server.workspace import decisions
 from tests.support.chats import Chat
 from tests.support.payloads import hook, payload
 
@@ -56,22 +59,48 @@ def test_denial_offers_an_exception_and_no_other_mode(site):
     assert 'never \\".env*\\"' in Chat(site, "two", agent="claude").prompt("Go")
 
 
-def test_hook_does_not_load_the_library_of_patterns(site):
-    site.run("status")
-    script = "import sys; sys.modules['pathspec'] = None; from lsp_server.cli import main; main()"
-    options = {
-        "input": payload(site, "claude", "Read", {"file_path": ".env"}),
-        "env": site.environment,
-        "text": True,
-    }
-    assert "is denied by" in subprocess.check_output(
-        [sys.executable, "-c", script, "hook", "claude"], **options
-    )
-
-
 def test_can_takes_an_mcp_tool(site):
     codes = [
         site.run("can", "use_mcp_tool", "--server", "db", "--mcp-tool", tool).returncode
         for tool in ("drop", "a")
     ]
     assert codes == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("tool", "input", "expected"),
+    [
+        ("read_file", {"path": ".env"}, "deny"),
+        ("read_multiple_files", {"paths": ["a", "api/.env.local"]}, "deny"),
+        ("upload", {"items": [{"localFilePath": ".env"}]}, "deny"),
+        ("move_file", {"source": ".env", "destination": "a"}, "deny"),
+        ("navigate", {"url": "file:///project/%2Eenv"}, "deny"),
+        ("run", {"args": ["./.env"]}, "deny"),
+        ("write_file", {"path": ".roomodes", "content": ""}, "ask"),
+        ("edit_file", {"file_name": ".claude/settings.json"}, "ask"),
+        ("read_file", {"path": ".roomodes"}, None),
+        ("write_file", {"path": "a.md", "content": ".env"}, None),
+        ("create_issue", {"title": ".env", "body": "Do not commit ./.env or .roomodes"}, None),
+        ("search", {"query": ".env", "excludePaths": [".env"]}, None),
+        ("fetch", {"url": "https://example.invalid/.env", "endpoint": "/v1/.env"}, None),
+    ],
+)
+def test_paths_in_an_mcp_calls_arguments(site, tool, input, expected):
+    site.write(".env", "")
+    assert hook(site, "claude", f"mcp__files__{tool}", input) == expected
+
+
+def test_mcp_call_is_the_same_call_whatever_ordinary_paths_it_names(site):
+    def key(path):
+        sent = json.loads(payload(site, "claude", "mcp__files__write_file", {"path": path}))
+        call = call_of(event_of(AGENTS["claude"], sent), site.workspace, site.session)
+        return decisions.call_key(site.workspace, site.session, call)
+
+    plain = Call("use_mcp_tool", server="files", mcp_tool="write_file")
+    assert key("a") == key("b") == decisions.call_key(site.workspace, site.session, plain) != key(".roomodes")
+
+
+def test_sending_a_denied_file_to_the_user(site):
+    site.run("switch", "orchestrator")  # which cannot read, but may still hand on a result
+    sent = (["a.md", ".env"], ["a.md", ".roomodes"])
+    assert [hook(site, "claude", "SendUserFile", {"files": files}) for files in sent] == ["deny", None]

@@ -201,3 +201,13 @@ def test_giving_up_confinement_is_a_gain(site):
     site.project_modes(mode("held", "read", CONFINED), mode("free", "read", "command"))
     assert gained([site.mode("held")], [site.mode("free")]) == ["run commands"]
     assert gained([site.mode("free")], [site.mode("held")]) == []
+
+
+def test_search_is_confined_in_a_mode_that_does_not_confine(project):
+    project.run("switch", "agent")
+    project.settings('deny.read = [".env"]')
+    line = wrapped(project, "grep -rnE 'KEY|original' .")
+    options = {"cwd": project.root, "env": project.environment, "capture_output": True, "text": True}
+    output = subprocess.run(["bash", "-c", line], **options).stdout
+    assert "original" in output and "hidden_value" not in output
+    assert reply(project, "claude", "Bash", "grep -rn KEY src") == {}

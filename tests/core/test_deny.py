@@ -344,10 +344,12 @@ def test_mode_can_be_added_to_a_file_that_has_only_lists(site):
     assert reads(site, "a", "a") and not reads(site, ".env", "a")
 
 
-NAMES = st.lists(st.sampled_from(["a", "b", "ab", ".a"]), min_size=1, max_size=3).map("/".join)
-PARTS = st.lists(st.sampled_from(["a", "b", "a*", "*", "**", "?b", "[ab]"]), min_size=1, max_size=3).map(
-    "/".join
-)
+NAMES = st.lists(st.sampled_from(["a", "b", "ab", ".a", "a1"]), min_size=1, max_size=3).map("/".join)
+PARTS = st.lists(
+    st.sampled_from(["a", "b", "a*", "*", "**", "?b", "[ab]", "[!a]*", "a[[:digit:]]", "[[:alpha:].][0-b]"]),
+    min_size=1,
+    max_size=3,
+).map("/".join)
 PATTERNS = st.tuples(st.sampled_from(["", "!", "/", "!/"]), PARTS, st.sampled_from(["", "/"])).map("".join)
 
 

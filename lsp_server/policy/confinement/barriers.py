@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.model.deny import DenyKey, DenySource, is_exception
+from lsp_server.model.deny import DenyKey, DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.policy.calls import Context
+from lsp_server.policy.closed_files import ClosedFiles
 from lsp_server.policy.confinement.tree import Tree
-from lsp_server.policy.denying import ClosedFiles, own_source
+from lsp_server.policy.denying import own_source
 from lsp_server.policy.protected import is_protected, may_be_protected
 
 _KEYS: tuple[DenyKey, ...] = ("read", "edit")
@@ -34,14 +35,14 @@ class Barriers:
 
     def searches(self) -> set[Search]:
         """Return where to look outside the project. The whole disk cannot be searched, so a pattern must say."""
-        patterns = [each for source in self.sources for key in _KEYS for each in source.deny.under(key)]
+        patterns = [each for key in _KEYS for closed in self._lists[key] for each in closed.closing_patterns]
         found = {Search(self._context.home, 1)} if patterns else set()
         for pattern in patterns:
             *folders, _ = parts = pattern.strip("/").split("/")
             fixed = next(
                 (at for at, part in enumerate(folders) if re.search(r"[*?\[\\]", part)), len(folders)
             )
-            if fixed and not is_exception(pattern):
+            if fixed:
                 start = [self._context.home, *parts[1:fixed]] if parts[0] == "~" else ["/", *parts[:fixed]]
                 depth = None if "**" in parts[fixed:-1] else len(parts) - fixed
                 found.add(Search(posixpath.join(*start), depth))

@@ -43,6 +43,17 @@ def with_confinement(decision: Decision, modes: Sequence[Mode], call: Call, cont
     return Decision("ask", "confinement", reason, decision.mode, mandatory=True)
 
 
+def can_confine_search(modes: Sequence[Mode], call: Call, context: Context) -> bool:
+    """Whether a command that would open a denied file can be confined instead.
+
+    Where the mode does not confine, that is only for one that just reads, which loses nothing by it.
+    """
+    if not (call.command and call.can_be_wrapped):
+        return False
+    only_reads = shell.Readers().cover(shell.analyse(call.command))
+    return (only_reads or confines(modes, context.settings, context.deny_sources)) and context.can_confine()
+
+
 def _is_needed(modes: Sequence[Mode], call: Call, context: Context) -> bool:
     if context.settings.tool_named(call.tool) != "execute_command":
         return False

@@ -14,8 +14,11 @@ from lsp_server.policy.shell.limits import (
 from lsp_server.policy.shell.mentions import Mention, mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
+from lsp_server.policy.shell.programs.scanning import Scan, Visited
+from lsp_server.policy.shell.programs.searchers import ripgrep
 from lsp_server.policy.shell.pushes import Branch
 from lsp_server.policy.shell.readers import Readers
+from lsp_server.policy.shell.scans import scans
 from lsp_server.policy.shell.script import Script, Step, analyse
 from lsp_server.policy.shell.understanding import is_understood, recording_steps
 from lsp_server.policy.shell.writes import Target, arranger, redirected, write_targets
@@ -27,9 +30,11 @@ __all__ = [
     "GitState",
     "Mention",
     "Readers",
+    "Scan",
     "Script",
     "Step",
     "Target",
+    "Visited",
     "Word",
     "Write",
     "analyse",
@@ -47,6 +52,8 @@ __all__ = [
     "patches",
     "recording_steps",
     "redirected",
+    "ripgrep",
+    "scans",
     "taken_whole",
     "write_targets",
 ]

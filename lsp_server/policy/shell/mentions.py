@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from lsp_server.model import limits
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, joined, with_folders
-from lsp_server.policy.shell.programs import builtins, find, git, runners, text, toolchains
+from lsp_server.policy.shell.programs import archives, builtins, find, git, runners, text, toolchains
 from lsp_server.policy.shell.programs.options import parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
@@ -23,7 +23,7 @@ _FOLDERS = {
     "AGENT_MODES_HOME": ".roomodes",
 }
 _PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
-_LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-glob|-pattern)?)"
+_LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-dir|-file|-glob|-pattern)?)"
 _MESSAGES = ("-m", "-am", "--message", "--body", "--title", "--grep")
 
 _READERS = Readers(has_web=True)
@@ -187,18 +187,34 @@ def _inputs(step: Step) -> list[Word]:
 def _without_mentions(step: Step) -> Iterator[Word]:
     """A commit message may speak of a file without touching it, and a search may leave one out."""
     texts = ["", "", *(word.text for word in step.arguments), ""]
+    excluded = _excluded(step)
     for at, word in enumerate(step.arguments):
         earlier, before, _, following = texts[at : at + 4]
         is_message = step.program in ("git", "gh") and before in _MESSAGES
         is_pruned = before in find.PATTERNS and (earlier in ("-not", "!") or following == "-prune")
         is_excluded = re.fullmatch(_LEAVES_OUT, before) or re.match(f"{_LEAVES_OUT}=|:[!^]|!", word.text)
         is_left_out = (step.program == "find" and is_pruned) or (is_excluded and step.program != "rm")
-        if word.wildcard or not (is_message or is_left_out):
+        # The shell expands a wildcard that stands alone, and all but its first match are then operands.
+        is_expanded = word.wildcard and not word.text.startswith("--")
+        if word not in excluded and (is_expanded or not (is_message or is_left_out)):
             yield word
+
+
+def _excluded(step: Step) -> list[Word]:
+    """Return what `-x` leaves out, unless it is an operand too."""
+    if step.program == "zip":
+        given = archives.zip_arguments(step.arguments)
+    elif step.program == "diff":
+        given = parse(step.arguments, "-x=")
+    else:
+        return []
+    return [word for word in given.values("-x", "--exclude") if word not in given.operands]
 
 
 def _paths_in(word: Word, *, is_operand: bool) -> Iterator[tuple[str, bool]]:
     """Yield the word and each piece of it, with whether that is evidently a path."""
+    if word.dynamic and word.text.startswith("$(find ") and word.text.endswith(")"):
+        return  # that is a step of its own, which may name a file only to leave it out
     whole = word.text if word.wildcard else _sample_name(word.text)
     is_prose = re.search(r"[\s(]", whole) is not None
     is_option = whole.startswith("-")

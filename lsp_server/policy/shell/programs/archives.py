@@ -15,17 +15,17 @@ _ZIP_LISTS = {"-i": "--include", "-x": "--exclude"}
 TAR_PACKS = ("-c", "-r", "-u", "--append", "--create", "--update")
 
 
-def tar_arguments(arguments: Sequence[Word]) -> Arguments:
+def tar_arguments(arguments: Sequence[Word], *, ends_at_operand: bool = False) -> Arguments:
     """Parse the arguments of `tar`. In `tar czf a.tgz`, each letter is an option, and their values follow in turn."""
     if not arguments or arguments[0].text.startswith("-"):
-        return parse(arguments, _TAR)
+        return parse(arguments, _TAR, ends_at_operand=ends_at_operand)
     letters, *rest = arguments
     spelt_out = []
     for letter in letters.text:
         spelt_out.append(Word(f"-{letter}"))
         if f"-{letter}=" in _TAR.split() and rest:
             spelt_out.append(rest.pop(0))
-    return parse([*spelt_out, *rest], _TAR)
+    return parse([*spelt_out, *rest], _TAR, ends_at_operand=ends_at_operand)
 
 
 def zip_arguments(arguments: Sequence[Word]) -> Arguments:

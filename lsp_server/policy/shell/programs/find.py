@@ -1,15 +1,18 @@
 """`find`."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 from typing import TypeVar
 
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import UNNAMED, Write
+from lsp_server.policy.shell.programs.scanning import Choice, Visited, fits
 
 PATTERNS = ("-name", "-iname", "-path", "-ipath")
 
+_LEADING = ("-E", "-H", "-L", "-P")
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _ALONE = """-a -and -daystart -depth -E -empty -executable -false -follow -H -L -ls -mount -nogroup -noleaf -not
     -nouser -o -or -P -print -print0 -prune -quit -readable -true -writable -x -xdev"""
@@ -57,7 +60,7 @@ def writes(arguments: Sequence[Word]) -> list[Write]:
 
 def starts(arguments: Sequence[Word]) -> Iterator[Word]:
     """Yield the folders that are searched."""
-    rest = dropwhile(lambda word: word.text in ("-E", "-H", "-L", "-P"), arguments)
+    rest = dropwhile(lambda word: word.text in _LEADING, arguments)
     return takewhile(lambda word: not word.text.startswith(("-", "(", "!")), rest)
 
 
@@ -79,3 +82,102 @@ def _action(words: Iterator[_Argument]) -> list[_Argument]:
         action.append(word)
         previous = text
     return action
+
+
+_Outcomes = frozenset[bool]  # that a test may have
+_TRUE, _FALSE = frozenset({True}), frozenset({False})
+_EITHER = _TRUE | _FALSE
+_PRINTS = ("-print", "-print0", "-printf")
+_FIXED = {"-false": _FALSE} | dict.fromkeys(
+    ("-a", "-and", "-depth", "-print", "-print0", "-prune", "-true"), _TRUE
+)
+_MAX_BRACKETS = 32
+
+
+def has_action(arguments: Sequence[Word]) -> bool:
+    return any(word.text in (*_ACTIONS, *_PRINTS) for word in arguments)
+
+
+def choice_of(arguments: Sequence[Word]) -> Choice:
+    """Return which folders an expression may enter, and which files it may print or run a command on."""
+    skipped = len(list(starts(arguments))) + len(
+        list(takewhile(lambda word: word.text in _LEADING, arguments))
+    )
+    texts = [word.text for word in arguments[skipped:]]
+    prints_all = not has_action(arguments)
+    if texts.count("(") > _MAX_BRACKETS:
+        return lambda entry: True
+
+    def choice(entry: Visited) -> bool:
+        evaluation = _Evaluation(texts, entry)
+        outcomes = evaluation.alternatives(_TRUE)
+        if entry.is_folder:
+            return not evaluation.is_pruned or "-depth" in texts
+        return evaluation.is_taken or (True in outcomes and prints_all)
+
+    return choice
+
+
+class _Evaluation:
+    """An expression, tried on one entry. Each method is told whether its part may be come to, or surely is."""
+
+    def __init__(self, texts: Sequence[str], entry: Visited) -> None:
+        self._left, self._entry = deque(texts), entry
+        self.is_taken = self.is_pruned = False
+
+    def alternatives(self, reached: _Outcomes) -> _Outcomes:
+        outcomes = self._all_of(reached)
+        while self._skip("-o", "-or", ","):
+            later = self._all_of(_both(reached, _negated(outcomes)))
+            outcomes = _negated(_both(_negated(outcomes), _negated(later)))
+        return outcomes
+
+    def _all_of(self, reached: _Outcomes) -> _Outcomes:
+        outcomes = _TRUE
+        while self._left and self._left[0] not in ("-o", "-or", ",", ")"):
+            is_negated = False
+            while self._skip("!", "-not"):
+                is_negated = not is_negated
+            found = self._test(_both(reached, outcomes))
+            outcomes = _both(outcomes, _negated(found) if is_negated else found)
+        return outcomes
+
+    def _test(self, reached: _Outcomes) -> _Outcomes:
+        name = self._next()
+        if name == "(":
+            outcomes = self.alternatives(reached)
+            self._skip(")")
+            return outcomes
+        self.is_pruned |= name == "-prune" and reached == _TRUE
+        self.is_taken |= name in (*_ACTIONS, *_PRINTS) and True in reached
+        if name in _ACTIONS:
+            _action(self._next() for _ in range(len(self._left)))
+        elif re.fullmatch(_VALUED, name, re.VERBOSE):
+            matches = self._matches(name, self._next())
+            return _EITHER if matches is None else frozenset({matches})
+        return _FIXED.get(name, _EITHER)
+
+    def _matches(self, test: str, value: str) -> bool | None:
+        entry = self._entry
+        if test in ("-maxdepth", "-mindepth", "-printf"):
+            return True
+        if test == "-type":
+            return ("d" if entry.is_folder else "f") in value
+        subject = {"name": entry.name, "path": entry.path, "wholename": entry.path}.get(test.lstrip("-i"))
+        if subject is None:
+            return None
+        return fits(value.lower(), subject.lower()) if test.startswith("-i") else fits(value, subject)
+
+    def _next(self) -> str:
+        return self._left.popleft() if self._left else ""
+
+    def _skip(self, *texts: str) -> bool:
+        return bool(self._left and self._left[0] in texts and self._next())
+
+
+def _negated(outcomes: _Outcomes) -> _Outcomes:
+    return frozenset(not each for each in outcomes)
+
+
+def _both(first: _Outcomes, second: _Outcomes) -> _Outcomes:
+    return frozenset(one and two for one in first for two in second)

@@ -21,6 +21,11 @@ READ_OPERANDS = frozenset(
     tac tail tar tree uniq wc xxd zip""".split()  # noqa: SIM905
 )
 
+_USE_ONLY_NAMES = frozenset(
+    """: [ [[ basename case chgrp chmod chown dirname du echo for ls printf read readlink realpath rm rmdir stat test
+    touch""".split()  # noqa: SIM905
+)
+
 # As readers, these open no file that they are not given.
 OPEN_ONLY_OPERANDS = frozenset(
     """cat cmp cut date du find head ls nl readlink realpath sed sleep sort stat tac tail tr uniq wc
@@ -78,6 +83,11 @@ _SED_COMMAND = (
     rf"|s/{_SED_PATTERN}/(?:[^/\\\n]|\\.)*/[gpI0-9]*)"
 )
 _SED_SCRIPT = rf"{_SED_COMMAND}(?:; ?{_SED_COMMAND})*;?"
+
+
+def opens_files(program: str) -> bool:
+    """Whether a program may read what is in the files that it is given."""
+    return program.rpartition("/")[2] not in _USE_ONLY_NAMES
 
 
 def _sed(arguments: Sequence[str]) -> bool:

@@ -1,0 +1,61 @@
+"""The paths among the arguments of a tool that we know nothing else of."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+_MAX_PATH = 4_096
+
+# By the last word of its key, a value is a path, may be one, or is text.
+_OF_PATHS = "attachment cwd dir directory dirname file filename filepath folder path pathname workdir"
+_OF_PLACES = "dest destination dst from image input location output source src target to uri url"
+_OF_TEXT = """body comment content description expression message note pattern prompt query regex string summary text
+    thought title"""
+_LEAVING_OUT = frozenset({"exclude", "excluded", "excludes", "ignore", "ignored", "skip"})
+
+
+def words_in(name: str) -> list[str]:
+    """Return `read` and `file` for `readFile`, `read_file` or `read-file`."""
+    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def paths_in(arguments: Mapping[str, object], exists: Callable[[str], bool]) -> list[str]:
+    """Return the values that are paths: by their key, or since the whole value names something on the disk."""
+    found = []
+    for words, value in _texts(arguments):
+        last = words[-1] if words else ""
+        kinds = {last, last.removesuffix("s"), re.sub("ies$", "y", last), "".join(words[-2:])}
+        if len(value) > _MAX_PATH or "\n" in value or not kinds.isdisjoint(_OF_TEXT.split()):
+            continue
+        if value.lower().startswith("file://"):
+            found.append(_path_of(value))
+        elif "://" not in value and _is_path(value, kinds, exists):
+            found.append(value)
+    return list(dict.fromkeys(found))
+
+
+def _is_path(value: str, kinds: set[str], exists: Callable[[str], bool]) -> bool:
+    if not kinds.isdisjoint(_OF_PATHS.split()):
+        return True
+    if not kinds.isdisjoint(_OF_PLACES.split()) and "url" not in kinds:  # `build` may well be a branch
+        return re.search(r"[./\\]", value) is not None and (" " not in value or exists(value))
+    return re.match(r"(~|\.\.?|[a-zA-Z]:)?[/\\]", value) is not None and exists(value)
+
+
+def _texts(arguments: Mapping[str, object]) -> Iterator[tuple[list[str], str]]:
+    """Yield each text at any depth, with the words of its key."""
+    waiting = [(words_in(key), value) for key, value in arguments.items()]
+    for words, value in waiting:  # which grows
+        if not _LEAVING_OUT.isdisjoint(words):
+            continue
+        if isinstance(value, Mapping):
+            waiting += [(words_in(str(key)), each) for key, each in value.items()]
+        elif isinstance(value, list):
+            waiting += [(words, each) for each in value]
+        elif isinstance(value, str) and value:
+            yield words, value
+
+
+def _path_of(uri: str) -> str:
+    from urllib.parse import unquote  # slow to import, and few calls have a URI
+
+    return unquote(re.sub("^[^/]*//[^/]*|[?#].*", "", uri))
