@@ -9,7 +9,17 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
-from lsp_server.policy.shell import GitState
+from lsp_server.policy.confinement.tree import Entries
+from lsp_server.policy.shell import Branch, GitState
+
+
+class ToolSearch(NamedTuple):
+    """What an agent's own search of files' contents goes through, in ripgrep's terms."""
+
+    folders: tuple[str, ...]  # none for the call's own
+    options: tuple[str, ...]
+    globs: tuple[str, ...]
+    exclusion_key: str  # the key of its input that takes a glob with `!`, if it has one
 
 
 class Call(NamedTuple):
@@ -21,6 +31,21 @@ class Call(NamedTuple):
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
+    # These two can only rule a call out.
+    mentioned: tuple[str, ...] = ()  # the paths among the arguments of a tool that we know nothing else of
+    search: ToolSearch | None = None
+
+    def __repr__(self) -> str:
+        """Return the text by which a call is known again, as when the user has allowed an MCP tool for good.
+
+        The last two fields differ from one use of a tool to the next, and are left out.
+        """
+        fields = (
+            f"{name}={value!r}"
+            for name, value in self._asdict().items()
+            if name not in ("mentioned", "search")
+        )
+        return f"Call({', '.join(fields)})"
 
 
 class Decision(NamedTuple):
@@ -32,6 +57,7 @@ class Decision(NamedTuple):
     denied_by: DenySource | None = None
     pattern: str | None = None  # the entry of that list which matches
     confined: bool = False  # the command must be run through `agent-modes confine`
+    is_for_search: bool = False  # it denies a search for a file that the call does not name
 
 
 class Location(NamedTuple):
@@ -50,11 +76,13 @@ class TooManyFiles(Exception):
 
 
 class Disk(NamedTuple):
-    """What is on the disk. The last two may raise TooManyFiles."""
+    """What is on the disk. `expand` and `contents` may raise TooManyFiles."""
 
     kind_of: Callable[[str], Literal["file", "folder"] | None]  # of a real path
     expand: Callable[[str], list[str]]  # a path with wildcards, as a shell would
     contents: Callable[[str], Iterator[str]]  # a real folder's files, and its empty folders with a `/`
+    entries: Callable[[str], Entries]  # of a real folder
+    lines: Callable[[str], list[str]]  # of a small text file; none if it cannot be read
 
 
 class Context(NamedTuple):
@@ -81,7 +109,19 @@ class Context(NamedTuple):
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
+    branches: Callable[
+        [str], Sequence[Branch]
+    ]  # of the repository that holds a folder, as a command names it
+    tracked: Callable[
+        [str], Sequence[str]
+    ]  # the files below a real folder that Git tracks, as seen from there
     can_confine: Callable[[], bool]  # on this system
+    is_confined: bool = False  # the kernel will keep the command from the workspace's denied files
+
+    def kind_at(self, path: str) -> Literal["file", "folder"] | None:
+        """Return what is at a path, as a call names it."""
+        location = self.locate(path)
+        return location and self.disk.kind_of(location.real)
 
 
 def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) -> Call:
@@ -98,7 +138,7 @@ def describe(call: Call) -> str:
     tool = call.tool if call.tool.isidentifier() and len(call.tool) < 80 else quoted(call.tool)
     if call.command:
         return f"{tool} with {quoted(call.command)}"
-    if call.paths:
+    if call.paths and not call.mcp_tool:
         more = f" and {len(call.paths) - 3} more" if len(call.paths) > 3 else ""
         return f"{tool} on {', '.join(map(quoted, call.paths[:3]))}{more}"
     if call.target_mode:

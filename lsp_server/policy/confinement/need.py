@@ -38,9 +38,20 @@ def with_confinement(decision: Decision, modes: Sequence[Mode], call: Call, cont
         f"Mode {quoted(decision.mode)} holds commands to its limits on files, but {obstacle}. "
         "It could touch any file, so the user must approve it."
     )
-    if decision.rule == "protected":
+    if decision.rule in ("protected", "destructive"):
         return decision._replace(reason=f"{decision.reason} {reason}")
     return Decision("ask", "confinement", reason, decision.mode, mandatory=True)
+
+
+def can_confine_search(modes: Sequence[Mode], call: Call, context: Context) -> bool:
+    """Whether a command that would open a denied file can be confined instead.
+
+    Where the mode does not confine, that is only for one that just reads, which loses nothing by it.
+    """
+    if not (call.command and call.can_be_wrapped):
+        return False
+    only_reads = shell.Readers().cover(shell.analyse(call.command))
+    return (only_reads or confines(modes, context.settings, context.deny_sources)) and context.can_confine()
 
 
 def _is_needed(modes: Sequence[Mode], call: Call, context: Context) -> bool:

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from lsp_server.model import limits
 from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, joined, with_folders
-from lsp_server.policy.shell.programs import builtins, find, git, text, toolchains
-from lsp_server.policy.shell.programs.options import has, operands
+from lsp_server.policy.shell.programs import archives, builtins, find, git, runners, text, toolchains
+from lsp_server.policy.shell.programs.options import parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
 
@@ -23,7 +23,7 @@ _FOLDERS = {
     "AGENT_MODES_HOME": ".roomodes",
 }
 _PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
-_LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-glob|-pattern)?)"
+_LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-dir|-file|-glob|-pattern)?)"
 _MESSAGES = ("-m", "-am", "--message", "--body", "--title", "--grep")
 
 _READERS = Readers(has_web=True)
@@ -59,9 +59,9 @@ def taken_whole(script: Script, *programs: str) -> list[Word]:
     """Return what `rm`, `mv` or `cp` takes, with all that is inside."""
     return [
         word._replace(text=joined(folder, word.text))
-        for step, folders in with_folders(script.steps)
+        for step, folders in with_folders(script.all_steps)
         if step.program in programs
-        for word in operands(step.arguments)[: None if step.program == "rm" else -1]
+        for word in parse(step.arguments).operands[: None if step.program == "rm" else -1]
         for folder in sorted(folders, key=str)
     ]
 
@@ -121,7 +121,7 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
     scripts = _texts(step) if _is_plain_replacement(step) else set()
     yield from ((word, "read" if word in inputs else "write") for word in arguments if word not in scripts)
     if step.program == "cp":  # what it reads, it also writes under the same name
-        folder = operands(step.arguments)[-1].text if inputs else ""
+        folder = parse(step.arguments).operands[-1].text if inputs else ""
         yield from (
             (word._replace(text=f"{folder}/{posixpath.basename(word.text)}"), "write") for word in inputs
         )
@@ -157,11 +157,9 @@ def _texts(step: Step) -> set[Word]:
         return set(arguments)
     markers = text.PATTERN_OPTIONS.get(step.program, ())
     texts = {word for at, word in enumerate(arguments[1:]) if arguments[at].text in markers}
-    is_given_by_option = any(
-        re.match("-[a-zA-Z]*[ef]|--(regexp|file|expression)", word.text) for word in arguments
-    )
-    if step.program in text.PATTERN_FIRST and not is_given_by_option:
-        given = operands(arguments, text.PATTERN_FIRST[step.program])
+    parsed = parse(arguments, text.PATTERN_FIRST.get(step.program, ""))
+    if step.program in text.PATTERN_FIRST and not parsed.has(*text.GIVE_PATTERN):
+        given = parsed.operands
         if step.program == "sed":  # BSD's takes an empty suffix after `-i`
             given = [word for word in given if word.text]
         first, *files = given or [Word("")]
@@ -171,13 +169,14 @@ def _texts(step: Step) -> set[Word]:
 
 def _inputs(step: Step) -> list[Word]:
     """Return what a program that may write only reads: the script that it runs, or the files that it copies."""
-    if step.program == "cp" and not has(
-        step.arguments, "-l", "-s", "-t", "--link", "--symbolic-link", "--target"
+    if step.program == "cp" and not parse(step.arguments).has(
+        "-l", "-s", "-t", "--link", "--symbolic-link", "--target-directory"
     ):
-        *sources, last = operands(step.arguments) or [Word("")]
+        *sources, last = parse(step.arguments).operands or [Word("")]
         return [word for word in sources if word != last]
-    words = toolchains.launched(step.command.words)
-    if words != step.command.words and "/" in words[0].text:  # as in `uv run scripts/a.py`
+    launch = runners.launch_of(step.program, step.arguments)
+    words = launch.words if launch else step.command.words
+    if launch and "/" in words[0].text:  # as in `uv run scripts/a.py`
         return [words[0]]
     is_interpreter = re.fullmatch(toolchains.INTERPRETERS, words[0].text.rpartition("/")[2])
     if is_interpreter and words[1:] and not words[1].text.startswith("-") and words[1] not in words[2:]:
@@ -188,18 +187,34 @@ def _inputs(step: Step) -> list[Word]:
 def _without_mentions(step: Step) -> Iterator[Word]:
     """A commit message may speak of a file without touching it, and a search may leave one out."""
     texts = ["", "", *(word.text for word in step.arguments), ""]
+    excluded = _excluded(step)
     for at, word in enumerate(step.arguments):
         earlier, before, _, following = texts[at : at + 4]
         is_message = step.program in ("git", "gh") and before in _MESSAGES
         is_pruned = before in find.PATTERNS and (earlier in ("-not", "!") or following == "-prune")
         is_excluded = re.fullmatch(_LEAVES_OUT, before) or re.match(f"{_LEAVES_OUT}=|:[!^]|!", word.text)
         is_left_out = (step.program == "find" and is_pruned) or (is_excluded and step.program != "rm")
-        if word.wildcard or not (is_message or is_left_out):
+        # The shell expands a wildcard that stands alone, and all but its first match are then operands.
+        is_expanded = word.wildcard and not word.text.startswith("--")
+        if word not in excluded and (is_expanded or not (is_message or is_left_out)):
             yield word
+
+
+def _excluded(step: Step) -> list[Word]:
+    """Return what `-x` leaves out, unless it is an operand too."""
+    if step.program == "zip":
+        given = archives.zip_arguments(step.arguments)
+    elif step.program == "diff":
+        given = parse(step.arguments, "-x=")
+    else:
+        return []
+    return [word for word in given.values("-x", "--exclude") if word not in given.operands]
 
 
 def _paths_in(word: Word, *, is_operand: bool) -> Iterator[tuple[str, bool]]:
     """Yield the word and each piece of it, with whether that is evidently a path."""
+    if word.dynamic and word.text.startswith("$(find ") and word.text.endswith(")"):
+        return  # that is a step of its own, which may name a file only to leave it out
     whole = word.text if word.wildcard else _sample_name(word.text)
     is_prose = re.search(r"[\s(]", whole) is not None
     is_option = whole.startswith("-")
