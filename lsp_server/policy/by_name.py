@@ -43,7 +43,7 @@ def context_by_name(
     disk = Disk(
         kind_of=lambda path: "folder" if path in real_folders else None,
         expand=lambda pattern: [],
-        contents=lambda folder: iter(_ANY_FILES),
+        contents=lambda folder, is_skipped: iter(_ANY_FILES),
         entries=lambda folder: EMPTY,
         lines=lambda path: [],
     )

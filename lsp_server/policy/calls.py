@@ -80,7 +80,8 @@ class Disk(NamedTuple):
 
     kind_of: Callable[[str], Literal["file", "folder"] | None]  # of a real path
     expand: Callable[[str], list[str]]  # a path with wildcards, as a shell would
-    contents: Callable[[str], Iterator[str]]  # a real folder's files, and its empty folders with a `/`
+    # A real folder's files, and its empty folders with a `/`. The test picks inner folders to leave out.
+    contents: Callable[[str, Callable[[str], bool]], Iterator[str]]
     entries: Callable[[str], Entries]  # of a real folder
     lines: Callable[[str], list[str]]  # of a small text file; none if it cannot be read
 

@@ -33,7 +33,7 @@ class Ignores(NamedTuple):
     def above(cls, folder: str, obeyed: tuple[str, ...], context: Context) -> "Ignores":
         """Return those that a real folder inherits."""
         parent = posixpath.dirname(folder)
-        if not obeyed or parent == folder:
+        if not obeyed or parent in ("", folder):
             return cls(obeyed)
         names = [name for name in (".git", *obeyed) if context.disk.kind_of(posixpath.join(parent, name))]
         return cls.above(parent, obeyed, context).entering(parent, names, context)
@@ -60,6 +60,10 @@ class Ignores(NamedTuple):
                 if literal in inner and fits_as_in_git(pattern, inner, is_folder=is_folder):
                     return not ignores
         return None
+
+
+def is_ignored_folder(path: str, context: Context) -> bool:
+    return Ignores.above(path, (GITIGNORE,), context).choice(path, is_folder=True) is False
 
 
 def _lines(path: str, context: Context) -> list[_Line]:

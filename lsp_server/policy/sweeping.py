@@ -13,7 +13,7 @@ from lsp_server.policy.ignore_files import Ignores
 from lsp_server.policy.shell import Scan, Visited
 
 # Tools fill these, often with a great many files. So they are looked into last, and less far.
-_GENERATED = frozenset(
+GENERATED = frozenset(
     """.cache .git .gradle .next .tox .venv __pycache__ build dist node_modules site-packages target vendor
     venv""".split()  # noqa: SIM905
 )
@@ -110,7 +110,7 @@ class Sweep:
         closed = parent.closed
         if is_suspect and not closed:
             closed = self._closing(entry, real, posixpath.join(parent.real, name))
-        is_generated = parent.is_generated or name in _GENERATED
+        is_generated = parent.is_generated or name in GENERATED
         waiting = self._generated if is_generated and not closed else self._own
         waiting.append(_Folder(entry, real, parent.ignores, closed, is_generated))
 

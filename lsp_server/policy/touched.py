@@ -1,12 +1,14 @@
 """The files that a call reads or changes, once wildcards and folders are looked up on the disk."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, Location, relative
 from lsp_server.policy.case import Case
+from lsp_server.policy.ignore_files import is_ignored_folder
+from lsp_server.policy.sweeping import GENERATED
 
 
 class Touched(NamedTuple):
@@ -97,20 +99,32 @@ def _copies(
 
 
 def _formatted(folder: str, suffixes: tuple[str, ...], context: Context) -> Iterator[Touched]:
-    """A formatter leaves alone what is hidden or installed."""
-    for each in _tree(folder, context):
-        inner = each.path.removeprefix(folder.rstrip("/"))
-        if inner.endswith(suffixes) and "/." not in inner and "/node_modules/" not in inner:
+    """A formatter leaves alone what is hidden or installed, and the output of a build."""
+    real = _real(folder, context)
+
+    def is_skipped(inner: str) -> bool:
+        path, name = posixpath.join(real, inner), posixpath.basename(inner)
+        if name.startswith(".") or name == "node_modules":
+            return True
+        return name in GENERATED and is_ignored_folder(path, context)
+
+    for each in _tree(folder, context, is_skipped=is_skipped):
+        if each.path.endswith(suffixes) and not posixpath.basename(each.path).startswith("."):
             yield each
 
 
-def _tree(path: str, context: Context, like: str | None = None) -> Iterator[Touched]:
+def _tree(
+    path: str,
+    context: Context,
+    like: str | None = None,
+    is_skipped: Callable[[str], bool] = lambda inner: False,
+) -> Iterator[Touched]:
     """Yield a file, or all that a folder holds. With `like`, it holds what that folder does."""
     location, model = context.locate(path), like or path
     if location is None or context.kind_at(model) != "folder":
         yield Touched(path, location)
         return
-    for inner in context.disk.contents(_real(model, context)):
+    for inner in context.disk.contents(_real(model, context), is_skipped):
         written, real = (posixpath.join(form, inner).rstrip("/") for form in location)
         yield Touched(
             posixpath.join(path, inner), Location(written, real), is_folder=not inner or inner.endswith("/")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import count
@@ -25,7 +25,7 @@ def kind_of(path: str) -> Literal["file", "folder"] | None:
     return "file" if os.path.lexists(path) else None
 
 
-def contents(folder: str) -> Iterator[str]:
+def contents(folder: str, is_skipped: Callable[[str], bool] = lambda inner: False) -> Iterator[str]:
     """Yield the files in a folder, the nearest first, and the empty folders. No symlink is followed."""
     waiting, seen = deque([""]), count()
     while waiting:
@@ -34,10 +34,10 @@ def contents(folder: str) -> Iterator[str]:
         if not entries:
             yield inner
         for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                waiting.append(f"{inner}{entry.name}/")
-            else:
+            if not entry.is_dir(follow_symlinks=False):
                 yield inner + entry.name
+            elif not is_skipped(inner + entry.name):
+                waiting.append(f"{inner}{entry.name}/")
 
 
 def add_tree(tree: dict[str, Entries], top: str, depth: int | None = None) -> None:

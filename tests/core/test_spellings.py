@@ -7,6 +7,7 @@ import pytest
 
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.deny_entries import ignore_file_problems
+from lsp_server.model import limits
 from tests.support.site import commit_all, edit, git, mode, worktree
 
 
@@ -201,6 +202,17 @@ def test_writes_behind_bundled_options_and_defaults(site):
     assert those(site, "deny", denied + passed, "docs") == denied
 
 
+def test_formatter_without_a_path_leaves_build_output_alone(site, monkeypatch):
+    monkeypatch.setattr(limits, "FOLDER_ENTRIES", 20)
+    for number in range(30):
+        site.write(f"target/{number}.rs", "")
+    site.write(".gitignore", "/target\n")
+    site.write(".rooignore", "target/\n")
+    assert verdict(site, "cargo fmt") == "allow granted"
+    site.write("src/target/a.rs", "")
+    assert verdict(site, "cargo fmt") == "deny denied"
+
+
 RUNNERS = lines("""
     npx
     npx -y
@@ -331,6 +343,7 @@ KEEP_HISTORY = lines("""
     git commit -mfix
     git branch -d a
     git rebase --abort
+    git rebase --continue
     git reset
     git reset HEAD a.py
     git reset a.py

@@ -48,7 +48,7 @@ _DESTROYS_HISTORY: dict[str, Callable[[Arguments], bool]] = {
     "gc": _given("--prune"),
     "prune": lambda given: not given.has("-n", "--dry-run"),
     "push": _push,
-    "rebase": lambda given: not given.has("--abort", "--quit", "--show-current-patch"),
+    "rebase": lambda given: not given.has("--abort", "--continue", "--quit", "--show-current-patch"),
     "reflog": _action("delete", "drop", "expire"),
     "reset": _reset,
     "stash": _action("clear", "drop"),
