@@ -15,6 +15,7 @@ from lsp_server.cli.output import warn
 from lsp_server.cli.reports import CheckedFile
 from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.check import checker
+from lsp_server.diagnostics.deny_entries import ignore_file_problems
 from lsp_server.diagnostics.fixing import Applied, fix_all
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.repeats import folded
@@ -25,6 +26,7 @@ from lsp_server.diagnostics.surroundings import Neighbours
 from lsp_server.model import limits
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.decoding import UTF_8, decode
+from lsp_server.model.deny import IGNORE_FILES
 from lsp_server.model.modes import PROJECT_FILES, Mode
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
@@ -66,7 +68,8 @@ def _files_in_use(folder: str) -> dict[str, bool]:
     """Each file that bears on the workspace, and whether it is the project's."""
     root = find_root(folder)
     projects = [first_existing(each, PROJECT_FILES) for each in (root, *_nested_folders(root))]
-    paths = [*projects, _global_file(), *Folders.from_environment().settings_files]
+    ignore_files = [os.path.join(os.path.dirname(path), name) for path in projects for name in IGNORE_FILES]
+    paths = [*projects, *ignore_files, _global_file(), *Folders.from_environment().settings_files]
     return {_shown(path): path in projects for path in paths if os.path.lexists(path)}
 
 
@@ -102,6 +105,9 @@ def _check(path: str, root: str, *, is_project: bool, fix: bool) -> CheckedFile:
         return CheckedFile(
             path, settings.text, _by_place(*settings.problems, *unknown_modes(settings, modes)), None
         )
+    if os.path.basename(path) in IGNORE_FILES:
+        text = decode(content).text
+        return CheckedFile(path, text, list(ignore_file_problems(text)), None)
     fixes: list[Applied] = []
     if fix and len(content) <= limits.FILE_BYTES:
         content, fixes = _fixed(path, content, is_project=is_project)

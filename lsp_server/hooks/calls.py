@@ -8,12 +8,11 @@ from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS, SEARCH_KEYS
 from lsp_server.agents.record import HOUSEKEEPING, OwnFiles
 from lsp_server.hooks.payloads import BadPayload, HookEvent, text
 from lsp_server.hooks.servers import is_checked_again, server_of, tool_of
-from lsp_server.model import limits, tools
+from lsp_server.model import tools
 from lsp_server.model.sessions import Session
 from lsp_server.policy.arguments import paths_in
 from lsp_server.policy.calls import Call, ToolSearch
 from lsp_server.policy.patches import patched_paths
-from lsp_server.policy.protected import is_protected
 from lsp_server.system.paths import below, is_within, locate, native, temporary_folder
 from lsp_server.workspace import decisions, wrapping
 from lsp_server.workspace.workspace import Workspace
@@ -34,7 +33,8 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
         if server == "" and is_checked_again(event, workspace.process.folders.home):
             return None
         if server is not None:
-            return _mcp_call(event, server, workspace, session)
+            mcp_tool = tool_of(event, server)
+            return Call("use_mcp_tool", server=server or None, mcp_tool=mcp_tool, mentioned=_mentioned(event))
 
     tool = tool or event.tool
     name = settings.tool_named(tool)
@@ -91,17 +91,6 @@ def _search(event: HookEvent) -> ToolSearch | None:
         globs=tuple(globs),
         exclusion_key=keys[0] if tool.takes_exclusion else "",
     )
-
-
-def _mcp_call(event: HookEvent, server: str, workspace: Workspace, session: Session) -> Call:
-    """A protected path is part of what the call is, so that to allow a tool for good does not cover that."""
-    call = Call(
-        "use_mcp_tool", server=server or None, mcp_tool=tool_of(event, server), mentioned=_mentioned(event)
-    )
-    if not 0 < len(call.mentioned) <= limits.PATHS:
-        return call
-    context = decisions.context_of(workspace, session)
-    return call._replace(paths=tuple(path for path in call.mentioned if is_protected(path, context)))
 
 
 def _mentioned(event: HookEvent) -> tuple[str, ...]:

@@ -72,7 +72,7 @@ class DenySource(NamedTuple):
     deny: Deny
     file: str
     root: str | None = None  # the project that its patterns start from. None for whichever is in use
-    holder: Literal["mode", "file", "ignore file", "policy"] = "file"
+    holder: Literal["mode", "file", "ignore file", "policy", "other workspace"] = "file"
 
 
 def is_exception(pattern: str) -> bool:

@@ -24,5 +24,7 @@ Rule = Literal[
     "needs-approval",
     # These are no rows.
     "confinement",  # the command should be confined, and cannot be
+    "other-workspace",  # it changes the files of another workspace, whose mode forbids that
+    "other-checkout",  # an agent that began in a worktree changes another checkout of the repository
     "exception",  # the user lifted a denial once
 ]

@@ -35,18 +35,6 @@ class Call(NamedTuple):
     mentioned: tuple[str, ...] = ()  # the paths among the arguments of a tool that we know nothing else of
     search: ToolSearch | None = None
 
-    def __repr__(self) -> str:
-        """Return the text by which a call is known again, as when the user has allowed an MCP tool for good.
-
-        The last two fields differ from one use of a tool to the next, and are left out.
-        """
-        fields = (
-            f"{name}={value!r}"
-            for name, value in self._asdict().items()
-            if name not in ("mentioned", "search")
-        )
-        return f"Call({', '.join(fields)})"
-
 
 class Decision(NamedTuple):
     decision: Verdict
@@ -58,6 +46,7 @@ class Decision(NamedTuple):
     pattern: str | None = None  # the entry of that list which matches
     confined: bool = False  # the command must be run through `agent-modes confine`
     is_for_search: bool = False  # it denies a search for a file that the call does not name
+    visited: str | None = None  # the root of another workspace, whose limits it is about
 
 
 class Location(NamedTuple):
@@ -139,7 +128,7 @@ def describe(call: Call) -> str:
     tool = call.tool if call.tool.isidentifier() and len(call.tool) < 80 else quoted(call.tool)
     if call.command:
         return f"{tool} with {quoted(call.command)}"
-    if call.paths and not call.mcp_tool:
+    if call.paths:
         more = f" and {len(call.paths) - 3} more" if len(call.paths) > 3 else ""
         return f"{tool} on {', '.join(map(quoted, call.paths[:3]))}{more}"
     if call.target_mode:

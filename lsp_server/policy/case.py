@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lsp_server.model import builtins
+from lsp_server.model import builtins, tools
 from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.words import one_line, quoted
@@ -34,6 +34,12 @@ class Case(NamedTuple):
     tool: str
     group: str | None
     script: shell.Script | None  # set for `execute_command` alone
+
+    @classmethod
+    def of(cls, mode: Mode, call: Call, context: Context) -> "Case":
+        tool = context.settings.tool_named(call.tool)
+        script = shell.analyse(call.command or "") if tool == "execute_command" else None
+        return cls(mode, call, context, tool, tools.GROUP_OF.get(tool), script)
 
     @property
     def title(self) -> str:

@@ -73,6 +73,8 @@ class ClosedFiles:
         """Yield each name by which a path is known, with the patterns that are tried on it."""
         names = self._context.names_under(self.source.root, path)
         yield from ((self._every, name) for name in names)
+        if self.source.holder == "other workspace":
+            return
         # An ignore file speaks of its project alone. Its `tmp/` does not mean the system's.
         beyond = self._from_home if names or self.source.holder == "ignore file" else self._every
         if not beyond.is_empty:

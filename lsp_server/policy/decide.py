@@ -20,9 +20,7 @@ _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
 
 
 def decide(mode: Mode, call: Call, context: Context) -> Decision:
-    tool = context.settings.tool_named(call.tool)
-    script = shell.analyse(call.command or "") if tool == "execute_command" else None
-    case = Case(mode, call, context, tool, tools.GROUP_OF.get(tool), script)
+    case = Case.of(mode, call, context)
     try:
         return _first(case, _TABLE) or _needs_approval(case)
     except TooManyFiles:
@@ -40,11 +38,11 @@ def decide_under(modes: Sequence[Mode], call: Call, context: Context) -> Decisio
 
 
 def _strictest_under(modes: Sequence[Mode], call: Call, context: Context) -> Decision:
-    decisions = [decide(mode, part, context) for part in _parts(call, context) for mode in modes]
+    decisions = [decide(mode, part, context) for part in parts_of(call, context) for mode in modes]
     return strictest(decisions)._replace(mode=modes[0].slug)
 
 
-def _parts(call: Call, context: Context) -> list[Call]:
+def parts_of(call: Call, context: Context) -> list[Call]:
     """A patch that is sent through the shell is an edit, and is a command only if it also does more."""
     if not (
         call.command

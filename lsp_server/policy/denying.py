@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from lsp_server.model.deny import Deny, DenyKey, DenySource
+from lsp_server.model.deny import IGNORE_FILES, Deny, DenyKey, DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
 from lsp_server.policy import searching, shell, touched
@@ -14,8 +14,6 @@ from lsp_server.policy.case import Case
 from lsp_server.policy.closed_files import ClosedFiles
 from lsp_server.policy.patterns import closing_tool
 from lsp_server.policy.touched import Touched
-
-__all__ = ["ClosedFiles", "denied", "own_source"]
 
 
 class _Breach(NamedTuple):
@@ -58,7 +56,8 @@ def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None
 def _denial(case: Case, source: DenySource, pattern: str | None, reason: str) -> Decision:
     scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
     decision = case.rule("deny", "denied", f"{reason} That holds in {scope}.")
-    return decision._replace(denied_by=source, pattern=pattern)
+    visited = source.root if source.holder == "other workspace" else None
+    return decision._replace(denied_by=source, pattern=pattern, visited=visited)
 
 
 def own_source(mode: Mode) -> list[DenySource]:
@@ -145,7 +144,7 @@ def _forms(file: Touched, context: Context) -> list[str]:
 
 def _place_of(source: DenySource, key: DenyKey, context: Context) -> str:
     file = _file_of(source, context)
-    return file if source.holder == "ignore file" else f"deny.{key} in {file}"
+    return file if posixpath.basename(source.file) in IGNORE_FILES else f"deny.{key} in {file}"
 
 
 def _file_of(source: DenySource, context: Context) -> str:

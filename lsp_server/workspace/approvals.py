@@ -64,6 +64,7 @@ class _Question(NamedTuple):
     others: tuple[str, ...] = ()
     denial: int | None = None
     preview: Preview | None = None
+    visited: str | None = None
 
 
 def open_switch(
@@ -174,15 +175,15 @@ def tool_result(
     if decision.decision == "deny" and decision.rule != "unknown-tool":
         return decision
     approval = find(workspace, ticket.approval)
-    is_same_call = approval is not None and approval.subject in _subjects(workspace, session, call, asker)
-    if outcome == "approved" and not is_same_call:
-        outcome = "superseded"
     rule = (approval and approval.rule) or decision.rule
+    decision = decision._replace(rule=rule, visited=approval and approval.visited)
+    subject = decisions.grant_key(workspace, session, call, asker, decision)
+    if outcome == "approved" and (approval is None or approval.subject != subject):
+        outcome = "superseded"
     if outcome == "approved":
         return decisions.granted(decision, rule, f"The user approved {describe(call)}.")
-    return Decision(
-        "deny", rule, f"Not allowed: {describe(call)}. {_TOLD_TO_THE_ASKER[outcome]}", decision.mode
-    )
+    reason = f"Not allowed: {describe(call)}. {_TOLD_TO_THE_ASKER[outcome]}"
+    return Decision("deny", rule, reason, decision.mode, visited=decision.visited)
 
 
 def answer(
@@ -208,7 +209,7 @@ def answer(
             _make_switch(workspace, approval, only=only)
         elif approval.denial:
             exceptions.grant(state, exceptions.find(workspace, str(approval.denial)))
-        elif remember:
+        elif remember or approval.rule == "other-checkout":
             store.sessions.remember(state.database, state.root, approval.session, approval.subject)
         return "approved"
 
@@ -280,21 +281,16 @@ def _about_switch(session: Session, target: Mode, reason: str | None) -> _Questi
     )
 
 
-def _subjects(workspace: Workspace, session: Session, call: Call, asker: Asker) -> tuple[str, str]:
-    """Return what an approval of a call can be about: that very call, or its tool."""
-    return decisions.call_key(workspace, session, call, asker), calls.tool_key(call.tool)
-
-
 def _about_call(
     workspace: Workspace, session: Session, call: Call, decision: Decision, asker: Asker
 ) -> _Question:
-    of_call, of_tool = _subjects(workspace, session, call, asker)
     return _Question(
         kind="tool",
         title=f"Allow {describe(call)}?",
         reason=decision.reason,
         grants=(calls.in_full(call, asker.detail if decision.rule == "unknown-tool" else ""),),
-        subject=of_tool if decision.rule == "unknown-tool" else of_call,
+        subject=decisions.grant_key(workspace, session, call, asker, decision),
+        visited=decision.visited,
         basis=timeouts.tool_basis(workspace.state(), session),
         rule=decision.rule,
         preview=preview_of(workspace, session, call, asker.input),
@@ -353,13 +349,21 @@ def _open(state: State, session: str, asker: Asker, question: _Question, key: st
         others=question.others,
         denial=question.denial,
         preview=question.preview,
+        visited=question.visited,
         conversation=asker.conversation,
         request_key=key,
         expires_at=deadline.at,
         expires_at_uptime=deadline.at_uptime,
     )
     store.approvals.add(state.database, approval)
-    state.log(session, "request", id=approval.id, asker=asker.shown, agent=asker.conversation)
+    state.log(
+        session,
+        "request",
+        id=approval.id,
+        asker=asker.shown,
+        agent=asker.conversation,
+        visited=approval.visited,
+    )
     notify(
         state.settings.notify_command, approval.title, workspace=state.root, agent=asker.shown, id=approval.id
     )

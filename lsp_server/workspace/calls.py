@@ -68,11 +68,6 @@ def latest_denial(workspace: Workspace, session: Session, call: Call, asker: Ask
     return store.denials.latest_id(workspace.database, _key(workspace, session, call, asker))
 
 
-def tool_key(tool: str) -> str:
-    """Return what is remembered when the user allows an unknown tool, whatever it is called with."""
-    return f"tool {tool}"
-
-
 def in_full(call: Call, detail: str = "") -> str:
     """Spell out a call, since a title is cut short. If this is too, it says by how much."""
     parts = (call.tool, call.server, call.mcp_tool, call.target_mode, call.command, *call.paths, detail)
@@ -84,7 +79,8 @@ def in_full(call: Call, detail: str = "") -> str:
 def _for_unknown_tool(workspace: Workspace, session: Session, call: Call, denied: Decision) -> Decision:
     """Leave an unknown tool to the user, so that a new release of an agent does not leave them stuck."""
     reason = f"{denied.reason} If it changes files or runs commands, the mode cannot limit that."
-    if tool_key(call.tool) not in store.sessions.remembered(workspace.database, workspace.root, session.name):
+    key = decisions.grant_key(workspace, session, call, Asker(), denied)
+    if key not in store.sessions.remembered(workspace.database, workspace.root, session.name):
         return Decision("ask", "unknown-tool", reason, denied.mode, mandatory=True)
     unlimited = decisions.check(workspace, session._replace(deciders=(BUILTINS["yolo-mode"],)), call)
     if unlimited.rule == "protected" or unlimited.decision == "deny":
@@ -179,6 +175,7 @@ def _details(state: State, call: Call, decision: Decision, asker: Asker) -> Even
         decision=decision.decision,
         rule=decision.rule,
         reason="",
+        visited=decision.visited,
     )
     if state.settings.stores_text:
         details["paths"] = [path[:SHOWN_AT_MOST] for path in call.paths[:_PATHS_LOGGED]]

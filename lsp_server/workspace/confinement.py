@@ -11,20 +11,28 @@ from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Call, Context, MatchTimeout, TooManyFiles
+from lsp_server.policy.case import Case
 from lsp_server.policy.confinement import scratch
 from lsp_server.policy.confinement.allowance import Allowance, Survey, allowance
 from lsp_server.policy.confinement.barriers import Barriers
 from lsp_server.policy.confinement.tree import Entries
 from lsp_server.policy.decide import decide_under
+from lsp_server.policy.footprint import footprint
 from lsp_server.system import checkouts, listing, walking
 from lsp_server.system.paths import is_within, temporary_folders
-from lsp_server.workspace import decisions, instructions
+from lsp_server.workspace import decisions, instructions, visits
 from lsp_server.workspace.workspace import Workspace
 
 
 def allowance_for(workspace: Workspace, session: Session, command: Sequence[str]) -> Allowance:
     """Return the allowance of a command that starts in the current folder. Missing scratch folders are made."""
     context = decisions.context_of(workspace, session, os.getcwd())
+    places = footprint(Case.of(session.mode, Call("execute_command", command=shlex.join(command)), context))
+    # A program may go through the whole project, and so through those that are nested in it.
+    others = visits.reached(
+        workspace, session, places._replace(searched={*places.searched, context.workspace})
+    )
+    context = context._replace(deny_sources=visits.deny_sources(workspace, others))
     surveyor = _Surveyor(workspace, session, context)
     try:
         survey = surveyor.survey()
@@ -57,7 +65,12 @@ class _Surveyor:
         for source in self.barriers.sources:
             if source.deny.is_unreadable:
                 raise Refusal("file-broken", f"What {one_line(source.file, 300)} denies cannot be read.")
-        for root in {*self.projects, *self.state.checkouts} if self.barriers.sources else self.roots:
+        holders = {
+            source.root for source in self.barriers.sources if source.root and os.path.isdir(source.root)
+        }
+        for root in (
+            {*self.projects, *self.state.checkouts, *holders} if self.barriers.sources else self.roots
+        ):
             walking.add_tree(self.tree, root)
         for folder, depth in self.barriers.searches():
             walking.add_tree(self.tree, folder, depth)

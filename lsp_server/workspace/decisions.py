@@ -1,7 +1,7 @@
 """Deciding tool calls in a workspace."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -13,19 +13,29 @@ from lsp_server.model.grants import is_wider, restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.sessions import Session
-from lsp_server.model.words import quoted
+from lsp_server.model.words import one_line, quoted
 from lsp_server.policy import protected
-from lsp_server.policy.calls import Call, Context, Decision, Disk, describe
+from lsp_server.policy.calls import Call, Context, Decision, Disk, TooManyFiles, change_of, describe
+from lsp_server.policy.case import Case
 from lsp_server.policy.confinement import need
-from lsp_server.policy.decide import decide_ordinary, decide_under, holds_in_every_mode, is_final, strictest
+from lsp_server.policy.decide import (
+    decide_ordinary,
+    decide_under,
+    holds_in_every_mode,
+    is_final,
+    parts_of,
+    strictest,
+)
+from lsp_server.policy.footprint import changed_paths, footprint
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.store import sessions
-from lsp_server.system import disk, repository, uncommitted, walking
+from lsp_server.system import checkouts, disk, repository, uncommitted, walking
 from lsp_server.system.paths import is_temporary, locate, with_slashes
-from lsp_server.workspace import deny_lists
+from lsp_server.workspace import deny_lists, visits
 from lsp_server.workspace.bases import Bases
 from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.timeouts import tool_basis
+from lsp_server.workspace.visits import Visited
 from lsp_server.workspace.workspace import Workspace
 
 _ANYONE = Asker()
@@ -47,25 +57,108 @@ def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
 
 def check(workspace: Workspace, session: Session, call: Call, asker: Asker = _ANYONE) -> Decision:
     catalog, context = workspace.catalog, context_of(workspace, session, call.folder)
+    cases = [Case.of(session.mode, part, context) for part in parts_of(call, context)]
+    others = visits.reached_by(workspace, session, cases)
+    context = context._replace(deny_sources=visits.deny_sources(workspace, others))
     decision = decide_under(session.deciders, call, context)
+    if decision.decision == "deny":
+        if is_final(decision) or holds_in_every_mode(decision):
+            return decision
+        notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
+        return decision._replace(reason=" ".join(filter(None, notes)))
+    remembered = sessions.remembered(workspace.database, workspace.root, session.name)
+    for objection in _objections(workspace, session, cases, others, asker):
+        if (
+            objection.rule == "other-workspace"
+            or grant_key(workspace, session, call, asker, objection) not in remembered
+        ):
+            return _with_objection(decision, objection)
     if decision.rule == "needs-approval" and session.run:
         prefixes = [*session.run.allow, *catalog.settings.runs.allow]
         if needs_no_approval(session.deciders, call, prefixes, context):
             return granted(decision, "granted", f"A run may use {describe(call)} unasked.")
     # The same command can put other content in a protected file each time.
-    if decision.decision == "ask" and decision.rule != "protected":
-        remembered = sessions.remembered(workspace.database, workspace.root, session.name)
-        if remembered and call_key(workspace, session, call, asker) in remembered:
-            return granted(decision, "granted", f"The user has allowed {describe(call)}.")
-    if decision.decision == "deny" and not (is_final(decision) or holds_in_every_mode(decision)):
-        notes = [decision.reason, _ceiling_note(session), _alternative(catalog, session, call, context)]
-        return decision._replace(reason=" ".join(filter(None, notes)))
+    can_be_remembered = decision.decision == "ask" and decision.rule != "protected"
+    if (
+        can_be_remembered
+        and remembered
+        and grant_key(workspace, session, call, asker, decision) in remembered
+    ):
+        return granted(decision, "granted", f"The user has allowed {describe(call)}.")
     return decision
+
+
+def _objections(
+    workspace: Workspace, session: Session, cases: list[Case], others: list[Visited], asker: Asker
+) -> Iterator[Decision]:
+    """Yield each reason to ask that comes from where a call's files are."""
+    home = checkouts.checkout_holding(asker.began_in or workspace.root)
+    began_in_worktree = home is not None and not session.run and checkouts.common_folder(home) is not None
+    if not (began_in_worktree or any(other.limits for other in others)):
+        return
+    ask = partial(Decision, "ask", mode=session.mode.slug, mandatory=True)
+    try:
+        changed = {os.path.normpath(path) for case in cases for path in changed_paths(case)}
+    except TooManyFiles:
+        changed = {os.path.normpath(path) for case in cases for path in footprint(case).named}
+    for other in others:
+        if other.limits and (denial := _denial_in(other, cases, changed)):
+            reason = (
+                f"This reaches {one_line(other.workspace.root, 300)}, which has a mode of its own. {denial}"
+            )
+            yield ask("other-workspace", reason, visited=other.workspace.root)
+    if home and began_in_worktree:
+        places = {
+            *map(os.path.dirname, changed),
+            *(path for case in cases for path in footprint(case).worked_in),
+        }
+        for top in sorted(
+            filter(None, {checkouts.checkout_holding(os.path.normpath(each)) for each in places})
+        ):
+            if top != home and checkouts.repository_of(top) == checkouts.repository_of(home):
+                reason = (
+                    f"The agent began in the worktree {one_line(home)}, and this changes {one_line(top)}."
+                )
+                yield ask("other-checkout", reason, visited=top)
+
+
+def _denial_in(other: Visited, cases: list[Case], changed: set[str]) -> str | None:
+    """Return why another workspace's mode forbids what a call does there."""
+    roots, root = other.workspace.roots(), other.workspace.root
+    holder_of = cache(roots.holding)
+    inside = [path for path in sorted(changed) if root in (path, holder_of(os.path.dirname(path)))]
+    calls = [change_of(path, other.limits) for path in inside if not os.path.isdir(path)]
+    if other.is_worked_in:
+        start = cases[0].context.locate(".")
+        calls += [case.call._replace(folder=start.real) for case in cases if start and case.script]
+    context = cache(partial(context_of, other.workspace, other.session))
+    for call in calls:
+        decision = decide_under(other.limits, call, context(call.folder))
+        if decision.decision == "deny":
+            return decision.reason
+    return None
+
+
+def _with_objection(decision: Decision, objection: Decision) -> Decision:
+    if decision.mandatory and decision.rule != "needs-approval":
+        return decision._replace(reason=f"{decision.reason} {objection.reason}", visited=objection.visited)
+    return objection._replace(confined=decision.confined)
 
 
 def granted(asked: Decision, rule: Rule, reason: str) -> Decision:
     """Allow a call that needed approval. If it was to be confined, it still is."""
-    return Decision("allow", rule, reason, asked.mode, confined=asked.confined)
+    return Decision("allow", rule, reason, asked.mode, confined=asked.confined, visited=asked.visited)
+
+
+def grant_key(workspace: Workspace, session: Session, call: Call, asker: Asker, asked: Decision) -> str:
+    """Return what is remembered when the user allows a call for the rest of the mode."""
+    if asked.rule == "unknown-tool":
+        return f"tool {call.tool}"
+    if asked.rule == "other-checkout":
+        return disk.digest(ascii((asker.conversation, asker.began_in, asked.visited)).encode())
+    if call.mcp_tool and asked.rule == "needs-approval":  # the user is asked about the tool
+        return call_key(workspace, session, call._replace(mentioned=()), _ANYONE)
+    return call_key(workspace, session, call, asker)
 
 
 def available_tools(workspace: Workspace, session: Session) -> list[AvailableTool]:

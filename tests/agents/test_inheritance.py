@@ -63,7 +63,7 @@ def test_it_follows_the_parents_definition(site, project):
     site.write(tree / ".roomodes", modes_text(mode("docs", "read", "edit")))
     site.run("switch", "docs")
     chat = Chat(site, folder=tree)
-    assert [chat.write(path) for path in ("docs/a.md", "a.py", project / "docs/a.md")] == [None, "deny", None]
+    assert [chat.write(path) for path in ("docs/a.md", "a.py", project / "a.py")] == [None, "deny", "deny"]
     site.project_modes(mode("docs", "read"))
     assert chat.write("docs/a.md") == "deny"
     site.project_modes()

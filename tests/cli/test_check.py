@@ -83,3 +83,9 @@ def test_braces_in_a_sarif_message_are_doubled(site):
     site.project_modes(mode("a", "{0}"))
     [result] = json.loads(site.run("check", "--format", "sarif").stdout)["runs"][0]["results"]
     assert '"{{0}}" is not a tool group' in result["message"]["text"]
+
+
+def test_ignore_file_is_checked(site):
+    site.write(".rooignore", "*.{pem,key}\n*.(pem|key)\n")
+    [file] = site.json("check")["files"]
+    assert (file["path"], [each["line"] for each in file["diagnostics"]]) == (".rooignore", [2])
