@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
+from lsp_server.approvals import allow_once, answers, requests, switches
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, styled, warn
-from lsp_server.model.askers import Asker
+from lsp_server.conversations.asker import Asker
 from lsp_server.protocol import messages, views
-from lsp_server.workspace import approvals, exceptions
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -15,17 +15,12 @@ from lsp_server.workspace.workspace import Workspace
 def request_switch(workspace: Workspace, arguments: Namespace) -> int:
     import asyncio  # slow to import, and only this command waits
 
-    from lsp_server.workspace import waiting
-
     def on_asked() -> None:
         if not arguments.json:
             warn("Waiting for the user to answer, in an editor or a terminal.")
 
-    asker = Asker(arguments.asker, timeout_seconds=arguments.timeout)
-    request = waiting.request_switch(
-        workspace, arguments.session, arguments.mode, arguments.reason, asker, on_asked
-    )
-    result = asyncio.run(request)
+    asker = Asker(workspace, arguments.session, arguments.asker, timeout_seconds=arguments.timeout)
+    result = asyncio.run(switches.request_switch(asker, arguments.mode, arguments.reason, on_asked))
     if arguments.json:
         print_json(views.switch_result(result))
     else:
@@ -67,7 +62,7 @@ def reject(workspace: Workspace, arguments: Namespace) -> int:
 
 @in_workspace
 def allow(workspace: Workspace, arguments: Namespace) -> int:
-    result = views.exception(exceptions.allow_once(workspace, arguments.id))
+    result = views.exception(allow_once.allow(workspace, arguments.id))
     if arguments.json:
         print_json(result)
     else:
@@ -78,9 +73,9 @@ def allow(workspace: Workspace, arguments: Namespace) -> int:
 def _answer(
     workspace: Workspace, arguments: Namespace, *, approve: bool, remember: bool = False, only: bool = False
 ) -> int:
-    id = arguments.id or approvals.only_pending([workspace]).id
-    approval = approvals.find(workspace, id)
-    outcome = approvals.answer(workspace, id, approve=approve, remember=remember, only=only)
+    id = arguments.id or requests.only_pending([workspace]).id
+    approval = requests.find(workspace, id)
+    outcome = answers.answer(workspace, id, approve=approve, remember=remember, only=only)
     if arguments.json:
         print_json({"outcome": outcome})
     else:

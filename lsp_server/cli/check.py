@@ -8,6 +8,9 @@ from functools import cache, partial
 
 from lsp_server import bundled
 from lsp_server.authoring.examples import failed_examples
+from lsp_server.catalog.neighbours import neighbours_of
+from lsp_server.catalog.roots import find_root
+from lsp_server.catalog.sources import global_candidates
 from lsp_server.cli import reports
 from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.input import STDIN, read_input
@@ -28,6 +31,7 @@ from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.decoding import UTF_8, decode
 from lsp_server.model.deny import IGNORE_FILES
 from lsp_server.model.modes import PROJECT_FILES, Mode
+from lsp_server.model.refusal import Refusal
 from lsp_server.model.settings import POLICY_FILE, SETTINGS_FILE, Settings
 from lsp_server.model.words import one_line
 from lsp_server.system import saving
@@ -35,9 +39,6 @@ from lsp_server.system.folders import Folders
 from lsp_server.system.listing import project_files
 from lsp_server.system.matcher import Matcher
 from lsp_server.system.paths import first_existing
-from lsp_server.workspace.neighbours import neighbours_of
-from lsp_server.workspace.roots import find_root
-from lsp_server.workspace.sources import global_candidates
 
 
 def check(arguments: Namespace) -> int:
@@ -77,7 +78,7 @@ def _nested_folders(root: str) -> list[str]:
     """Return the folders under `root` that have a project modes file which Git does not ignore."""
     try:
         listing = project_files(root, [f":(glob)*/**/{name}" for name in PROJECT_FILES])
-    except OSError:
+    except Refusal:
         warn("Finding nested modes files needs Git.")
         return []
     if listing.is_partial:

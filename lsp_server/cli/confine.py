@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from lsp_server.cli.environment import use_folders
 from lsp_server.cli.output import warn
+from lsp_server.confine import allowances
+from lsp_server.enforcement import checking
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
@@ -21,7 +23,6 @@ from lsp_server.policy.confinement.allowance import Allowance
 from lsp_server.protocol import messages
 from lsp_server.system import kernel
 from lsp_server.system.paths import temporary_folder
-from lsp_server.workspace import confinement, decisions
 from lsp_server.workspace.host import Host, even_if_unwritable
 from lsp_server.workspace.workspace import Workspace
 
@@ -53,19 +54,19 @@ def confine(arguments: Namespace) -> int:
 def _plan(host: Host, arguments: Namespace) -> _Plan:
     workspace = host.workspace(arguments.workspace)
     session = _session(workspace, arguments)
-    allowance = confinement.allowance_for(workspace, session, arguments.command)
+    allowance = allowances.allowance_for(workspace, session, arguments.command)
     return _Plan(allowance, messages.confinement_advice(workspace, session, arguments.exception))
 
 
 def _session(workspace: Workspace, arguments: Namespace) -> Session:
     """Given both a session and a mode, a command is held to both."""
     if not (arguments.named_session and arguments.mode):
-        return decisions.in_mode(workspace, arguments.session, arguments.mode)
+        return checking.in_mode(workspace, arguments.session, arguments.mode)
     session = workspace.session(arguments.session)
     if session.mode.slug == arguments.mode:
         return session
     return session._replace(
-        deciders=session.deciders + with_ceiling(workspace.catalog.require(arguments.mode))
+        deciders=session.deciders + with_ceiling(workspace.state().catalog.require(arguments.mode))
     )
 
 

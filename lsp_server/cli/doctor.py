@@ -11,10 +11,13 @@ from typing import Literal, NamedTuple
 from lsp_server import __version__
 from lsp_server.agents import AGENTS
 from lsp_server.agents.record import Agent
+from lsp_server.catalog.neighbours import has_rival_files
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
+from lsp_server.conversations import roster
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
+from lsp_server.enforcement.context import can_confine
 from lsp_server.install import checkup
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
@@ -25,9 +28,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
 from lsp_server.protocol import messages, times
-from lsp_server.workspace import decisions, roster
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.neighbours import has_rival_files
 from lsp_server.workspace.workspace import Workspace
 
 _OTHER_HOSTS = {
@@ -73,7 +74,7 @@ def _files(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("ok", f"The state in {workspace.process.store_path} can be written.")
     yield Finding("ok", f"The workspace {workspace.root} has {counted(len(state.catalog.listed), 'mode')}.")
     yield from (Finding("problem", problem) for problem in workspace.problems())
-    named = {slug.strip() for rule in state.catalog.settings.never for slug in rule.split("->")} - {"*"}
+    named = {slug.strip() for rule in state.settings.never for slug in rule.split("->")} - {"*"}
     for slug in sorted(slug for slug in named if state.catalog.get(slug) is None):
         advice = did_you_mean(nearest_mode(slug, state.catalog.all)) or "."
         yield Finding(
@@ -97,16 +98,18 @@ def _programs(host: Host) -> Iterator[Finding]:
 
 
 def _confinement(workspace: Workspace) -> Iterator[Finding]:
-    if decisions.can_confine():
+    if can_confine():
         yield Finding("ok", "This system can confine commands: it refused a forbidden write.")
     elif _any_mode_confines(workspace):
-        is_asked = workspace.catalog.settings.confinement_missing == "ask"
+        is_asked = workspace.state().settings.confinement_missing == "ask"
         outcome = "you are asked about each one that would need it" if is_asked else "they run unconfined"
         yield Finding("note", f"This system cannot confine commands, so {outcome}.")
 
 
 def _any_mode_confines(workspace: Workspace) -> bool:
-    return workspace.catalog.settings.confine_commands or any(mode.confines for mode in workspace.catalog.all)
+    return workspace.state().settings.confine_commands or any(
+        mode.confines for mode in workspace.state().catalog.all
+    )
 
 
 def _confinement_gaps(agent: Agent) -> Iterator[str]:
@@ -161,7 +164,9 @@ def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
 
 
 def _other_hosts(workspace: Workspace) -> Iterator[Finding]:
-    yield from (Finding("note", text) for text in reading.advice(workspace.root, workspace.catalog.all))
+    yield from (
+        Finding("note", text) for text in reading.advice(workspace.root, workspace.state().catalog.all)
+    )
     home = workspace.process.folders.home
     bases = {
         "darwin": os.path.join(home, "Library", "Application Support"),

@@ -76,7 +76,7 @@ def delete(workspace: Workspace, arguments: Namespace) -> int:
 
 def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
     if arguments.json:
-        print_json(views.modes(workspace.catalog))
+        print_json(views.modes(workspace.state().catalog))
     else:
         print(without_controls(done))
     return YES

@@ -8,11 +8,11 @@ from contextlib import suppress
 from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json
+from lsp_server.conversations.history import EventFilter
 from lsp_server.model.events import Event
 from lsp_server.model.sessions import short_id
 from lsp_server.model.words import one_line
 from lsp_server.protocol import activity, messages
-from lsp_server.workspace.history import EventFilter
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lsp_server.agents import AGENTS
+from lsp_server.catalog.roots import find_root
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.output import print_json, print_table, warn
 from lsp_server.install import helix
@@ -18,7 +19,6 @@ from lsp_server.model.words import without_controls
 from lsp_server.system.folders import Folders
 from lsp_server.system.ourselves import folder_flags
 from lsp_server.system.saving import FileChange
-from lsp_server.workspace.roots import find_root
 
 _HELIX = "helix"
 _NEEDS_VARIABLES = (

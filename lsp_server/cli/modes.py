@@ -5,6 +5,9 @@ from argparse import Namespace
 from lsp_server.cli.exit_codes import ASK, NO, YES
 from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.conversations import own_modes, roster
+from lsp_server.enforcement import checking
+from lsp_server.enforcement.available_tools import available_tools
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
@@ -12,7 +15,6 @@ from lsp_server.model.sessions import Session
 from lsp_server.model.words import counted, one_line, without_controls
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import messages, views
-from lsp_server.workspace import decisions, own_modes, roster
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -76,7 +78,7 @@ def switch(workspace: Workspace, arguments: Namespace) -> int:
 
 @reading_workspace
 def list_modes(workspace: Workspace, arguments: Namespace) -> int:
-    catalog = workspace.catalog
+    catalog = workspace.state().catalog
     if arguments.json:
         print_json(views.modes(catalog, everything=arguments.all))
         return YES
@@ -100,18 +102,18 @@ def _about(mode: Mode) -> str:
 
 @reading_workspace
 def tools(workspace: Workspace, arguments: Namespace) -> int:
-    session = decisions.in_mode(workspace, arguments.session, arguments.mode)
+    session = checking.in_mode(workspace, arguments.session, arguments.mode)
     if arguments.json:
         print_json(views.tools(workspace, session))
     else:
-        print_table([[each or "" for each in tool] for tool in decisions.available_tools(workspace, session)])
+        print_table([[each or "" for each in tool] for tool in available_tools(workspace.state(), session)])
     return YES
 
 
 @reading_workspace
 def instructions(workspace: Workspace, arguments: Namespace) -> int:
     briefing = views.instructions_for(
-        workspace, decisions.in_mode(workspace, arguments.session, arguments.mode)
+        workspace, checking.in_mode(workspace, arguments.session, arguments.mode)
     )
     if arguments.json:
         print_json(briefing)
@@ -130,9 +132,7 @@ def can(workspace: Workspace, arguments: Namespace) -> int:
         arguments.target_mode,
         mcp_tool=arguments.mcp_tool,
     )
-    decision = decisions.check(
-        workspace, decisions.in_mode(workspace, arguments.session, arguments.mode), call
-    )
+    decision = checking.check(workspace, checking.in_mode(workspace, arguments.session, arguments.mode), call)
     code, colour = {"allow": (YES, "green"), "ask": (ASK, "yellow"), "deny": (NO, "red")}[decision.decision]
     if arguments.json:
         print_json(views.decision(decision))

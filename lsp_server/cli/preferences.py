@@ -30,16 +30,16 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
     if is_asked and preview["modes"] and not _confirms("Trust these modes?"):
         return NO
     trust.set_trust(workspace, trusted=not arguments.revoke, shown=preview["basis"])
-    trusted = [mode for mode in workspace.catalog.all if mode.source == "project" and mode.trusted]
+    trusted = [mode for mode in workspace.state().catalog.all if mode.source == "project" and mode.trusted]
     if arguments.json:
-        print_json(views.modes(workspace.catalog))
+        print_json(views.modes(workspace.state().catalog))
     elif trusted:
         print("These project modes are trusted, until they come to grant more:")
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
-    elif arguments.revoke or not workspace.catalog.project_default:
+    elif arguments.revoke or not workspace.state().catalog.project_default:
         print("No project mode is trusted.")
-    if workspace.catalog.project_default and not arguments.json:
-        print(f"New sessions start in {quoted(workspace.catalog.default_mode)}.")
+    if workspace.state().catalog.project_default and not arguments.json:
+        print(f"New sessions start in {quoted(workspace.state().catalog.default_mode)}.")
     return YES
 
 
@@ -63,7 +63,7 @@ def auto_run(workspace: Workspace, arguments: Namespace) -> int:
     slug = arguments.mode or workspace.session(arguments.session).mode.slug
     mode = preferences.set_auto_run(workspace, slug, *_LEVELS.get(arguments.level, (None, None)))
     if arguments.json:
-        print_json(views.mode(workspace.catalog, mode))
+        print_json(views.mode(workspace.state().catalog, mode))
     else:
         level = next(name for name, flags in _LEVELS.items() if flags == (mode.auto_run, mode.full_auto_run))
         print(f"Auto-run in {mode.title} is {level}.")
@@ -76,7 +76,7 @@ def keybinding(workspace: Workspace, arguments: Namespace) -> int:
         preferences.set_keybinding(
             workspace, arguments.mode, None if arguments.keys == "none" else arguments.keys
         )
-    catalog = workspace.catalog
+    catalog = workspace.state().catalog
     mode = catalog.require(arguments.mode) if arguments.mode else None
     if arguments.json:
         print_json(views.mode(catalog, mode) if mode else views.modes(catalog))

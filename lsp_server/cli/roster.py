@@ -10,14 +10,14 @@ from lsp_server.agents import AGENTS
 from lsp_server.cli.exit_codes import MISUSE, YES
 from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, warn
+from lsp_server.conversations import own_modes, roster
+from lsp_server.conversations.roster import ListedAgent
 from lsp_server.model.environment import SESSION
 from lsp_server.model.sessions import short_id
 from lsp_server.model.words import one_line, quoted
 from lsp_server.protocol import messages, times, views
 from lsp_server.system import programs
-from lsp_server.workspace import own_modes, roster
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.roster import ListedAgent
 from lsp_server.workspace.workspace import Workspace
 
 

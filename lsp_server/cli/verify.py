@@ -8,10 +8,10 @@ from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.opening import reading_workspace
 from lsp_server.cli.output import refuse, warn
 from lsp_server.cli.reports import CheckedFile
+from lsp_server.enforcement.verifying import problems_since
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, quoted, series
 from lsp_server.system.revisions import Revision
-from lsp_server.workspace.verifying import problems_since
 from lsp_server.workspace.workspace import Workspace
 
 

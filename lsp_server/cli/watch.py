@@ -9,20 +9,20 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
+from lsp_server.approvals import allow_once, answers, requests
 from lsp_server.cli import watch_screen
 from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.keys import single_keys
 from lsp_server.cli.modes import describe
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
+from lsp_server.conversations.changes import ApprovalEnded, Change, Watcher
 from lsp_server.model.approvals import Approval
 from lsp_server.model.denials import Denial
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import messages
 from lsp_server.protocol.notifications import notification_for
 from lsp_server.protocol.results import AnswerChoice
-from lsp_server.workspace import approvals, exceptions
-from lsp_server.workspace.changes import ApprovalEnded, Change, Watcher
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
@@ -81,7 +81,7 @@ class _Screen:
         workspace = self.workspace
         for change in changes:
             if isinstance(change, ApprovalEnded):
-                ended = self.shown if change.id == self.asked else approvals.find(workspace, change.id)
+                ended = self.shown if change.id == self.asked else requests.find(workspace, change.id)
                 self.news = messages.ending(ended, change.outcome)
         session, pending = workspace.session(self.session), workspace.pending(everywhere=self.everywhere)
         before, self.shown = self.asked, pending[0] if pending else None
@@ -92,7 +92,7 @@ class _Screen:
         if self.asked not in (before, None) and now < self.withdrawn_at + _REACTION_SECONDS:
             self.replaced_at = now
 
-        offered = next(iter(exceptions.offered(workspace, 1)), None)
+        offered = next(iter(allow_once.offered(workspace, 1)), None)
         if self.denial and offered and offered.key != self.denial.key:
             self.denial_replaced_at = now
         self.denial = offered
@@ -119,7 +119,7 @@ class _Screen:
         for choice in messages.choices(self.shown) if self.shown else ():
             yield f"{_key_of(choice)}: {choice['title'].lower()}"
         if self.denial and not self.shown:
-            yield f"e: allow {self.denial.summary or f'denial {self.denial.id}'} once"
+            yield f"e: allow once: {self.denial.summary or f'denial {self.denial.id}'}"
         if self.missed:
             yield f"m: switch to {self.missed}"
         yield "q: quit"
@@ -130,7 +130,7 @@ class _Screen:
             if self.shown and (choice := _choice(self.shown, key)) and (was_read or not choice["approve"]):
                 self.answered = self.shown.id
                 home = self.workspace.open_root(self.shown.workspace)
-                approvals.answer(
+                answers.answer(
                     home,
                     self.shown.id,
                     approve=choice["approve"],
@@ -139,9 +139,7 @@ class _Screen:
                 )
             elif self.denial and key == "e" and not self.shown:
                 if time.monotonic() > self.denial_replaced_at + _READING_SECONDS:
-                    self.news = messages.allowed_once(
-                        exceptions.allow_once(self.workspace, str(self.denial.id))
-                    )
+                    self.news = messages.allowed_once(allow_once.allow(self.workspace, str(self.denial.id)))
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)
         except Refusal as refusal:

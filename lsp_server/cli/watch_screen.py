@@ -7,10 +7,10 @@ from math import ceil
 
 from lsp_server.cli.output import styled, table, width
 from lsp_server.cli.roster import agents_table
+from lsp_server.conversations import history, roster
 from lsp_server.model.approvals import Approval
 from lsp_server.model.words import counted
 from lsp_server.protocol import activity, messages
-from lsp_server.workspace import history, roster
 from lsp_server.workspace.workspace import Workspace
 
 _AGENTS_SHOWN = 6

@@ -6,26 +6,28 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lsp_server.agents.replies import Reply
-from lsp_server.hooks.calls import call_of
+from lsp_server.confine import wrapping
+from lsp_server.conversations import mcp_callers, registration
+from lsp_server.conversations.asker import Asker
+from lsp_server.conversations.registration import Visit
+from lsp_server.enforcement.authorize import authorize
+from lsp_server.enforcement.request import in_full
 from lsp_server.hooks.payloads import HookEvent
 from lsp_server.hooks.servers import own_tool
-from lsp_server.model.askers import Asker
+from lsp_server.hooks.translate import call_of, input_of
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation, Session
-from lsp_server.model.tools import GROUP_OF, SERVER_NAME
+from lsp_server.model.settings import Settings
+from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Decision
 from lsp_server.policy.decide import holds_in_every_mode
-from lsp_server.workspace import calls, conversations, wrapping
-from lsp_server.workspace.conversations import Visit
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
 _BRIEFING_BYTES = 8_000  # agents take about 10,000
 _ON_OUR_SERVER = f"of the MCP server {SERVER_NAME}"
-# An agent may word these anew when it repeats a read or an edit. To any other tool they may be arguments.
-_COMMENT_KEYS = ("description", "explanation", "instruction", "justification")
 
 
 class Answering(NamedTuple):
@@ -45,7 +47,7 @@ class Answering(NamedTuple):
         visit = Visit(
             event.conversation, event.agent.name, self.session, event.folder, event.cwd, event.prompt
         )
-        workspace, conversation = conversations.register(host, visit)
+        workspace, conversation = registration.register(host, visit)
         if event.moment == "tool":
             return self._decide(workspace, conversation)
         if event.moment == "after":
@@ -55,7 +57,7 @@ class Answering(NamedTuple):
 
     def _brief(self, workspace: Workspace, conversation: Conversation) -> Reply:
         """Tell the model of its mode: at the start, and again whenever there is something new to say."""
-        from lsp_server.workspace import instructions  # a tool call has no use for it
+        from lsp_server.enforcement import instructions  # a tool call has no use for it
 
         event = self.event
         if event.name in event.agent.deaf_events.split():
@@ -68,7 +70,7 @@ class Answering(NamedTuple):
             text = f"{text}\n\n{wrapping.how_to_wrap(workspace, session)}".rstrip()
         if event.subagent and event.moment == "start":  # its parent has heard none of this
             return event.agent.replies.context(event.name, text)
-        is_new = conversations.note_briefing(workspace, conversation, text)
+        is_new = registration.note_briefing(workspace, conversation, text)
         if not (is_new or event.moment == "start"):
             text = ""
         return event.agent.replies.context(event.name, text)
@@ -76,7 +78,7 @@ class Answering(NamedTuple):
     def _decide(self, workspace: Workspace, conversation: Conversation) -> Reply:
         event, agent = self.event, self.event.agent
         if tool := own_tool(event):
-            conversations.announce_call(workspace, conversation, tool, event.input)
+            mcp_callers.announce_call(workspace, conversation, tool, event.input)
             return agent.replies.no_opinion()
         if workspace.process.found_damage:
             return agent.replies.denial(" ".join(workspace.problems()))
@@ -85,41 +87,33 @@ class Answering(NamedTuple):
         if call is None:
             reminder = _on_leaving_plan(event, session)
             return agent.replies.no_opinion_but(reminder) if reminder else agent.replies.no_opinion()
-
-        asker = _asker(event, call)._replace(hook=self.hook)
-        if subagent := event.subagent:
-            folder = conversations.first_folder(workspace, conversation, subagent, event.cwd)
-            asker = asker._replace(began_in=folder)
-        decision, denial = calls.rule_on(workspace, session, call, asker)
+        authorization = authorize(call, self._asker(workspace, conversation, call))
+        settings = authorization.request.state.settings
+        decision, outcome, denial = authorization.wait(lambda: self.extend_deadline(settings.timeout_seconds))
         if decision.decision == "deny":
-            return agent.replies.denial(_with_ways_out(workspace, call, decision, denial))
-        is_agents_to_ask = event.would_ask_user and workspace.catalog.settings.approvals == "agent"
-        # Only our own approval can be remembered for a tool.
-        if decision.mandatory and (decision.rule == "unknown-tool" or not is_agents_to_ask):
-            decision = self._ask_user(workspace, session.name, call, asker)
-            if decision.decision == "deny":
-                return agent.replies.denial(_with_ways_out(workspace, call, decision, None))
-        else:
-            calls.log_outcome(workspace, session.name, call, decision, asker)
+            # The user has just been asked about a call that has an outcome.
+            return agent.replies.denial(_with_ways_out(settings, call, decision, None if outcome else denial))
         question = decision.reason if decision.mandatory else None
         if decision.confined and call.command and event.can_be_rewritten:  # or else it came wrapped
-            exception = calls.latest_denial(workspace, session, call, asker)
             line = wrapping.wrapped(
-                workspace, session, call.command, exception, shows_steps=not agent.keeps_its_shell
+                workspace, session, call.command, denial, shows_steps=not agent.keeps_its_shell
             )
             return agent.replies.rewrite({**event.input, "command": line}, question)
         return agent.replies.question(question) if question else agent.replies.no_opinion()
 
-    def _ask_user(self, workspace: Workspace, session: str, call: Call, asker: Asker) -> Decision:
-        import asyncio  # slow to import, and few calls wait
-
-        from lsp_server.workspace import waiting
-
-        if workspace.process.is_read_only:
-            message = "It needs the user's approval, but the state folder is locked or read-only."
-            raise Refusal("store-unavailable", message)
-        self.extend_deadline(workspace.catalog.settings.timeout_seconds)
-        return asyncio.run(waiting.request_tool(workspace, session, call, asker)).decision
+    def _asker(self, workspace: Workspace, conversation: Conversation, call: Call) -> Asker:
+        event, subagent = self.event, self.event.subagent
+        return Asker(
+            workspace,
+            conversation.session_in_force,
+            name=event.agent.name,
+            tool_call_id=event.call_id and f"{event.conversation} {event.call_id}",
+            conversation=event.conversation,
+            input=input_of(event, call),
+            hook=self.hook,
+            began_in=subagent and registration.first_folder(workspace, conversation, subagent, event.cwd),
+            own_asks="all" if event.would_ask_user else "ordinary",
+        )
 
 
 def _on_leaving_plan(event: HookEvent, session: Session) -> str:
@@ -132,21 +126,12 @@ def _on_leaving_plan(event: HookEvent, session: Session) -> str:
     )
 
 
-def _asker(event: HookEvent, call: Call) -> Asker:
-    input = {}
-    if call.command is None:  # a command says all that it does, but a path says nothing of an edit's text
-        comments = _COMMENT_KEYS if GROUP_OF.get(call.tool) in ("read", "edit") else ()
-        input = {event.tool: {key: value for key, value in event.input.items() if key not in comments}}
-    call_id = event.call_id and f"{event.conversation} {event.call_id}"
-    return Asker(event.agent.name, call_id, conversation=event.conversation, input=input)
-
-
-def _with_ways_out(workspace: Workspace, call: Call, decision: Decision, denial: int | None) -> str:
+def _with_ways_out(settings: Settings, call: Call, decision: Decision, denial: int | None) -> str:
     sentences = [decision.reason]
     if denial is not None:
         arguments = f'id "{denial}"'
-        if not workspace.catalog.settings.stores_text:
-            arguments += f" and call {json.dumps(calls.in_full(call), ensure_ascii=False)}"
+        if not settings.stores_text:
+            arguments += f" and call {json.dumps(in_full(call), ensure_ascii=False)}"
         sentences.append(
             f"This is denial {denial}. To ask for this one call, call request_exception with {arguments}."
         )

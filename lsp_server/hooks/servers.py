@@ -8,8 +8,10 @@ from contextlib import suppress
 
 from lsp_server.hooks.payloads import HookEvent, text
 from lsp_server.model import limits
+from lsp_server.model.sessions import Session
 from lsp_server.model.tools import SERVER_NAME, SERVER_TOOLS
 from lsp_server.system import disk
+from lsp_server.workspace.state import State
 
 
 def own_tool(event: HookEvent) -> str | None:
@@ -84,3 +86,15 @@ def _longest_prefix(name: str, servers: Iterable[str]) -> str | None:
 def _simplified(name: str) -> str:
     """Replace the characters that a tool's name may not hold, as agents do."""
     return re.sub("[^a-z0-9]", "_", name.lower())
+
+
+def named_servers(state: State, session: Session) -> list[str]:
+    """Return the MCP servers that the modes and the settings name."""
+    denies = [*(source.deny for source in state.deny_sources), *(mode.deny for mode in session.deciders)]
+    denied = [pattern.removeprefix("!").partition("/")[0] for deny in denies for pattern in deny.mcp]
+    allowed = [name for mode in session.deciders for name in mode.mcp_servers or ()]
+    return [
+        *allowed,
+        *state.settings.read_only_mcp_servers,
+        *(name for name in denied if "*" not in name),
+    ]

@@ -9,13 +9,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.uris import from_fs_path, to_fs_path
 
+from lsp_server.approvals import requests
+from lsp_server.catalog.roots import find_root, is_root
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.system.checkouts import upward
 from lsp_server.system.paths import is_within, native, uri_of
-from lsp_server.workspace import approvals
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.roots import find_root, is_root
 from lsp_server.workspace.workspace import Workspace
 
 _VISITED_KEPT = 8
@@ -103,7 +103,7 @@ class OpenFolders:
     def with_approval(self, id: str) -> Workspace:
         """Return the workspace that knows an approval's id, so that an answer need not name it."""
         for workspace in self.workspaces():
-            if approvals.find(workspace, id):
+            if requests.find(workspace, id):
                 return workspace
         return self.named(None)
 

@@ -12,6 +12,10 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from lsp_server import __version__
+from lsp_server.approvals import allow_once, switches
+from lsp_server.conversations import mcp_callers, registration
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement import checking, instructions
 from lsp_server.mcp import tasks
 from lsp_server.mcp.results import (
     AppliedPaths,
@@ -22,18 +26,14 @@ from lsp_server.mcp.results import (
     SwitchReply,
     TaskReply,
 )
-from lsp_server.model.askers import Asker
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import abilities
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.sessions import Conversation
 from lsp_server.model.tools import SERVER_NAME
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import views
 from lsp_server.protocol.results import DecisionView
-from lsp_server.workspace import approvals, conversations, decisions, instructions, waiting
 from lsp_server.workspace.host import Host
-from lsp_server.workspace.workspace import Workspace
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ASKS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
@@ -50,17 +50,20 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
     server = MCPServer(SERVER_NAME, version=__version__, log_level="ERROR")
 
     @contextmanager
-    def calling(
-        context: Context[Any, Any], name: str, **arguments: object
-    ) -> Iterator[tuple[Workspace, Conversation]]:
-        """Give the workspace and session in which the caller's hook works."""
+    def calling(context: Context[Any, Any], name: str, **arguments: object) -> Iterator[Asker]:
+        """Give the caller, in the workspace and session of its hook."""
         id = (context.request_context.meta or {}).get("sessionId")  # Codex sends this
         try:
-            default = conversations.home_of(host, folder, default_session)
-            caller = conversations.caller_of(
+            default = registration.home_of(host, folder, default_session)
+            caller = mcp_callers.caller_of(
                 host, id if isinstance(id, str) else None, name, arguments, default
             )
-            yield host.workspace_at(caller.workspace), caller
+            yield Asker(
+                host.workspace_at(caller.workspace),
+                caller.session_in_force,
+                caller.agent,
+                conversation=caller.id,
+            )
         except Refusal as refusal:
             raise ToolError(str(refusal)) from None
 
@@ -71,29 +74,28 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         reason: Annotated[str, Field(description="One sentence that tells the user why.")] = "",
     ) -> SwitchReply:
         """Ask the user for another mode, and wait for the answer. Only `approved` changes the mode."""
-        with calling(context, "switch_mode", mode=mode, reason=reason) as (workspace, caller):
-            asker = Asker(caller.agent, conversation=caller.id)
+        with calling(context, "switch_mode", mode=mode, reason=reason) as asker:
             with _reporting_progress(context):
-                result = await waiting.request_switch(workspace, caller.session_in_force, mode, reason, asker)
+                result = await switches.request_switch(asker, mode, reason)
             reply = SwitchReply(outcome=result.outcome, mode=result.mode, message=result.message)
             if result.outcome == "approved":
-                session = approvals.session_of(workspace, caller.session_in_force, asker)
-                reply["instructions"] = instructions.instructions(workspace, session).text
+                session = asker.current_session()
+                reply["instructions"] = instructions.instructions(asker.workspace, session).text
             return reply
 
     @server.tool(annotations=_READS)
     async def current_mode(context: Context[Any, Any]) -> CurrentMode:
         """The current mode, with its role, instructions and limits."""
-        with calling(context, "current_mode") as (workspace, caller):
-            session = workspace.session(caller.session_in_force)
-            text = instructions.instructions(workspace, session).text
+        with calling(context, "current_mode") as asker:
+            session = asker.current_session()
+            text = instructions.instructions(asker.workspace, session).text
             return {"mode": session.mode.slug, "name": session.mode.name, "instructions": text}
 
     @server.tool(annotations=_READS)
     async def list_modes(context: Context[Any, Any]) -> ModeOffers:
         """The modes that switch_mode can ask for, and what each allows."""
-        with calling(context, "list_modes") as (workspace, caller):
-            session = workspace.session(caller.session_in_force)
+        with calling(context, "list_modes") as asker:
+            session = asker.current_session()
             modes: list[ModeOffer] = [
                 {
                     "slug": each.slug,
@@ -101,7 +103,7 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
                     "whenToUse": each.when_to_use or each.description,
                     "allows": abilities(with_ceiling(each)),
                 }
-                for each in workspace.catalog.targets(session.chosen)
+                for each in asker.workspace.state().catalog.targets(session.chosen)
             ]
             return {"current": session.mode.slug, "modes": modes}
 
@@ -117,11 +119,9 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         mcp_tool: Annotated[str, Field(description="The tool of that server.")] = "",
     ) -> DecisionView:
         """Whether the current mode allows a tool call, without making it."""
-        with calling(context, "check_tool", tool=tool) as (workspace, caller):
+        with calling(context, "check_tool", tool=tool) as asker:
             call = Call(tool, paths, command or None, server or None, mcp_tool=mcp_tool or None)
-            return views.decision(
-                decisions.check(workspace, workspace.session(caller.session_in_force), call)
-            )
+            return views.decision(checking.check(asker.workspace, asker.current_session(), call))
 
     @server.tool(annotations=_ASKS)
     async def request_exception(
@@ -131,11 +131,10 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         call: Annotated[str, Field(description="Only if the denial gave one.")] = "",
     ) -> ExceptionReply:
         """Ask the user to allow one denied call, and wait. If `approved`, make exactly that call again."""
-        with calling(context, "request_exception", id=id, reason=reason) as (workspace, caller):
-            asker = Asker(caller.agent, conversation=caller.id)
+        with calling(context, "request_exception", id=id, reason=reason) as asker:
             with _reporting_progress(context):
-                outcome = await waiting.request_exception(workspace, str(id), reason, asker, call)
-            return {"outcome": outcome, "message": approvals.exception_message(outcome)}
+                outcome, message = await allow_once.request(asker, str(id), reason, call)
+            return {"outcome": outcome, "message": message}
 
     async def task_v2(
         context: Context[Any, Any],
@@ -144,20 +143,20 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         run_id: Annotated[str, Field(description="Instead of a prompt: the run whose result to fetch.")] = "",
     ) -> TaskReply:
         """Hand a task to another agent, which works on its own copy of the repository; or fetch its result."""
-        with calling(context, "task_v2", mode=mode) as (workspace, caller):
+        with calling(context, "task_v2", mode=mode) as asker:
             if bool(prompt) == bool(run_id):
                 raise ToolError("Give either a prompt or a run_id.")
             if prompt:
-                return await tasks.start(workspace, caller, prompt, mode or None)
-            return await tasks.fetch(workspace, caller, run_id)
+                return await tasks.start(asker, prompt, mode or None)
+            return await tasks.fetch(asker, run_id)
 
     async def apply_agent_diff(context: Context[Any, Any], run_id: str) -> AppliedPaths:
         """Apply the changes of a run that has stopped to the user's files."""
-        with calling(context, "apply_agent_diff") as (workspace, caller):
-            return await tasks.apply(workspace, caller, run_id)
+        with calling(context, "apply_agent_diff") as asker:
+            return await tasks.apply(asker, run_id)
 
     with suppress(Refusal):
-        if "async_task_tool" in host.workspace(folder).catalog.settings.features:
+        if "async_task_tool" in host.workspace(folder).state().settings.features:
             server.tool()(task_v2)
             server.tool()(apply_agent_diff)
     return server

@@ -18,9 +18,9 @@ def of_project(workspace: Workspace, read: Callable[[str], str]) -> str | None:
     try:
         report = checker().check(read(workspace.file_for("project")), is_project=True)
     except Refusal:
-        return workspace.catalog.project_default
+        return workspace.state().catalog.project_default
     if report.failure:
-        return workspace.catalog.project_default
+        return workspace.state().catalog.project_default
     return report.default_mode.slug if report.default_mode else None
 
 
@@ -31,7 +31,7 @@ def require_unaffected(
 
     Nor may the project's default pass to an overridden definition that grants more.
     """
-    catalog = workspace.catalog
+    catalog = workspace.state().catalog
     left = (catalog.effective(mode) for mode in catalog.definitions(slug) if mode.path not in paths)
     before, after = catalog.get(slug), next(left, None)
     is_widened = before and after and is_wider(with_ceiling(after), with_ceiling(before))

@@ -35,7 +35,7 @@ def new_mode(workspace: Workspace, name: str, unsaved: Collection[str | None]) -
     name = one_line(name)
     stem = "-".join(re.findall("[a-z0-9]+", anyascii(name).lower())) or "mode"
     slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    slug = next(each for each in slugs if each not in unsaved and workspace.catalog.get(each) is None)
+    slug = next(each for each in slugs if each not in unsaved and workspace.state().catalog.get(each) is None)
     return {"slug": slug, "name": name, "roleDefinition": f"You are {name}.", "groups": ["read"]}
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from lsp_server.catalog.rules_files import FOLDERS, in_project, named_files, older_file_of, shared_files
 from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import editing, rewriting
 from lsp_server.mode_files.losses import Losses
@@ -21,7 +22,6 @@ from lsp_server.system import disk, saving
 from lsp_server.system.locks import exclusively
 from lsp_server.system.paths import below
 from lsp_server.system.saving import FileChange
-from lsp_server.workspace.rules import FOLDERS, in_project, named_files, older_file_of, shared_files
 from lsp_server.workspace.workspace import Workspace
 
 OnConflict = Literal["refuse", "overwrite", "skip"]
@@ -38,7 +38,7 @@ class Import(NamedTuple):
 
 def chosen(workspace: Workspace, slugs: Sequence[str]) -> list[Mode]:
     """The named modes, or else all of the user's own."""
-    catalog = workspace.catalog
+    catalog = workspace.state().catalog
     modes = [catalog.require(slug) for slug in slugs or [each.slug for each in catalog.all if each.path]]
     if stale := [quoted(mode.slug) for mode in modes if mode.stale]:
         raise Refusal(
@@ -91,7 +91,7 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
         if len(names) > _RULES_NAMED:
             names[_RULES_NAMED:] = [f"{len(names) - _RULES_NAMED:,} more"]
         yield f"The rules that all modes share are not exported: {series(names)}"
-    if workspace.catalog.project_default:
+    if workspace.state().catalog.project_default:
         yield "defaultMode is not exported"
 
 

@@ -26,7 +26,7 @@ class Approval(NamedTuple):
     grants: tuple[str, ...]
     expires_at: float
     subject: str  # the target's slug, or a digest of the tool call
-    basis: str  # a digest of the definitions that the user is being asked about
+    mode_digest: str  # of the definitions that the user is being asked about
     rule: Rule | None = None  # why a tool call needs asking
     request_key: str | None = None  # requests that share one join
     outcome: Outcome | None = None

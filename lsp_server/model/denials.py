@@ -15,11 +15,11 @@ class Denial(NamedTuple):
     conversation: str | None
     asker: str
     key: str  # a digest of the agent, the call and the mode
-    basis: str  # a digest of the mode alone
-    witness: str  # a digest of the call in full, by which an agent can prove what that was
+    mode_digest: str
+    call_digest: str  # of the call in full, by which an agent can prove what that was
     rule: Rule
-    summary: str  # the call in a few words; empty if no text may be stored
-    shown: str  # the call in full; likewise
+    summary: str = ""  # the call in a few words; empty if no text may be stored
+    shown: str = ""  # the call in full; likewise
     state: DenialState = "denied"
     expires_at: float = 0
     expires_at_uptime: float = 0

@@ -21,4 +21,5 @@ PATTERNS = 2_000  # in one `deny` list
 FOLDER_ENTRIES = 100_000  # that are looked at for one folder or wildcard of a command
 CONFINED_ENTRIES = 1_000_000  # in the project of a confined command
 PREVIEW_CHARACTERS = 200_000  # of a command or a diff that the user is asked about
+SHOWN_CHARACTERS = 2_000  # of a reason or a command, in a prompt or the log
 PATHS = 10_000  # that one call names

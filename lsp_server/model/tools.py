@@ -48,6 +48,13 @@ ALIASES = {
     "write_file": "write_to_file",
 }
 
+_VERBS = {
+    "delete_file": "delete",
+    "list_files": "list",
+    "search_files": "search",
+    "codebase_search": "search",
+}
+
 # Without these an agent could neither finish nor ask for more, so `enabledTools` cannot remove them.
 ESSENTIAL = frozenset({"switch_mode", "attempt_completion"})
 
@@ -79,3 +86,9 @@ def canonical(name: str) -> str:
     """The catalogue's spelling of a tool's name."""
     name = name.lower()
     return ALIASES.get(name, name)
+
+
+def verb_of(name: str) -> str | None:
+    """Return what a tool does to a file, in the user's words."""
+    tool = canonical(name)
+    return _VERBS.get(tool) or {"read": "read", "edit": "edit"}.get(GROUP_OF.get(tool, ""))

@@ -33,3 +33,7 @@ def series(items: Iterable[str], conjunction: str = "and") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -48,6 +48,10 @@ class Decision(NamedTuple):
     is_for_search: bool = False  # it denies a search for a file that the call does not name
     visited: str | None = None  # the root of another workspace, whose limits it is about
 
+    def granted(self, rule: Rule, reason: str) -> "Decision":
+        """Allow the call after all. If it was to be confined, it still is."""
+        return Decision("allow", rule, reason, self.mode, confined=self.confined, visited=self.visited)
+
 
 class Location(NamedTuple):
     """Where a path leads. Both forms are absolute, use `/`, and hold no `..`."""
@@ -124,17 +128,19 @@ def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) ->
 
 
 def describe(call: Call) -> str:
-    """Return the call in a few words, as in `write_to_file on "a.py"`."""
-    tool = call.tool if call.tool.isidentifier() and len(call.tool) < 80 else quoted(call.tool)
+    """Return what a call does, as in `edit "a.py"` or `run "npm test"`."""
     if call.command:
-        return f"{tool} with {quoted(call.command)}"
-    if call.paths:
-        more = f" and {len(call.paths) - 3} more" if len(call.paths) > 3 else ""
-        return f"{tool} on {', '.join(map(quoted, call.paths[:3]))}{more}"
+        return f"run {quoted(call.command)}"
     if call.target_mode:
-        return f"{tool} in {quoted(call.target_mode)}"
-    target = "/".join(filter(None, (call.server, call.mcp_tool)))
-    return f"{tool} on {quoted(target)}" if target else tool
+        return f"start a task in {quoted(call.target_mode)}"
+    if target := "/".join(filter(None, (call.server, call.mcp_tool))):
+        return f"use {quoted(target)} through MCP"
+    tool = call.tool if call.tool.isidentifier() and len(call.tool) < 80 else quoted(call.tool)
+    if not call.paths:
+        return f"use {tool}"
+    more = f" and {len(call.paths) - 3} more" if len(call.paths) > 3 else ""
+    verb = tools.verb_of(call.tool) or f"use {tool} on"
+    return f"{verb} {', '.join(map(quoted, call.paths[:3]))}{more}"
 
 
 def relative(path: str, folder: str) -> str | None:

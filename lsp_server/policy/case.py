@@ -10,7 +10,7 @@ from lsp_server.policy import shell
 from lsp_server.policy.arguments import words_in
 from lsp_server.policy.calls import Call, Context, Decision
 
-_TOOLS_OF_ARRANGER = {
+_TOOLS_OF_OPERATION = {
     "mkdir": ["write_to_file"],
     "mv": ["write_to_file", "delete_file"],
     "rm": ["delete_file"],
@@ -79,9 +79,9 @@ class Case(NamedTuple):
         return all(self.is_edit(step) or self.only_reads(step) for step in self.script.steps)
 
     def is_edit(self, step: shell.Step) -> bool:
-        if self.mode.file_regex is None or (program := shell.arranger(step)) is None:
+        if self.mode.file_regex is None or (program := shell.file_operation(step)) is None:
             return False
-        return all(map(self.mode.has_tool, _TOOLS_OF_ARRANGER[program]))
+        return all(map(self.mode.has_tool, _TOOLS_OF_OPERATION[program]))
 
     def only_reads(self, step: shell.Step) -> bool:
         return self.readers is not None and self.readers.include(step) and not shell.redirected(step)

@@ -9,11 +9,11 @@ from lsp_server.model.words import quoted
 from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.commanding import command_restricted, runs_freely
+from lsp_server.policy.command_rules import command_restricted, runs_freely
 from lsp_server.policy.confinement.need import can_confine_search, with_confinement
-from lsp_server.policy.denying import denied
+from lsp_server.policy.deny_rules import denied
 from lsp_server.policy.destroying import destructive
-from lsp_server.policy.editing import file_restricted, writes_without_edit
+from lsp_server.policy.edit_rules import file_restricted, writes_without_edit
 from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
 
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
@@ -139,7 +139,7 @@ def _read_only_command(case: Case) -> Decision | None:
 def _not_in_mode(case: Case) -> Decision | None:
     if case.group is None or case.mode.has_tool(case.tool) or case.is_edit_by_shell:
         return None
-    reason = f"{case.title} does not allow {describe(case.call)}."
+    reason = f"{case.title} does not allow an agent to {describe(case.call)}."
     if case.script and case.readers and (step := case.readers.first_other(case.script)):
         reason += f" It runs only what is known to only read, and {quoted(step.text)} is not."
     return case.rule("deny", "not-in-mode", reason)
@@ -196,7 +196,7 @@ def _granted(case: Case) -> Decision | None:
     is_edit_inside = (case.group == "edit" or case.is_edit_by_shell) and _stays_inside(case)
     automatic = case.group in ("browser", "mcp") or is_edit_inside
     if case.group in ("read", "modes") or case.mode.full_auto_run or (case.mode.auto_run and automatic):
-        return case.rule("allow", "granted", f"{case.title} allows {describe(case.call)}.")
+        return case.rule("allow", "granted", f"{case.title} allows an agent to {describe(case.call)}.")
     return None
 
 
@@ -204,7 +204,7 @@ def _needs_approval(case: Case) -> Decision:
     # An MCP tool can write anywhere, which would undo a limit on edits.
     vouched_for = {*(case.mode.mcp_servers or ()), *case.context.settings.read_only_mcp_servers}
     may_leak = case.group == "mcp" and not case.mode.edits_freely and case.call.server not in vouched_for
-    reason = f"{case.title} allows {describe(case.call)} once the user approves."
+    reason = f"{case.title} allows an agent to {describe(case.call)} once the user approves."
     return case.rule("ask", "needs-approval", reason, mandatory=may_leak)
 
 

@@ -1,7 +1,8 @@
 """Where on the disk a call goes, so that the limits of each workspace there can be found."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from lsp_server.model import limits
@@ -20,7 +21,15 @@ class Footprint(NamedTuple):
     worked_in: set[str]  # the folders in which it runs a program that may do more than read
 
 
-def footprint(case: Case) -> Footprint:
+def footprint(parts: Sequence[Case]) -> Footprint:
+    total = Footprint(set(), set(), set())
+    for case in parts:
+        for paths, more in zip(total, _footprint(case), strict=True):
+            paths.update(more)
+    return total
+
+
+def _footprint(case: Case) -> Footprint:
     call, context, script = case.call, case.context, case.script
     named, searched, worked_in = [*call.paths, *call.mentioned], list[str](), list[str]()
     if case.tool == "read_file":
@@ -43,12 +52,12 @@ def footprint(case: Case) -> Footprint:
     return Footprint(_real(named[: limits.PATHS], context), folders, _real(worked_in, context))
 
 
-def changed_paths(case: Case) -> set[str]:
+def changed_paths(parts: Sequence[Case]) -> set[str]:
     """Return the files that a call evidently changes. If it does not say which, that is all that it names."""
-    changed = list(touched.changed(case))
+    changed = [each for case in parts for each in touched.changed(case)]
     found = {each.location.real for each in changed if each.location}
     if any(each.location is None for each in changed):
-        for each in touched.read(case):
+        for each in chain.from_iterable(map(touched.read, parts)):
             if each.location:
                 found.add(f"{each.location.real}/*" if each.is_folder else each.location.real)
     return found

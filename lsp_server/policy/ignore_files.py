@@ -52,6 +52,16 @@ class Ignores(NamedTuple):
         files.sort(key=lambda file: self.obeyed.index(file.name))
         return Ignores(self.obeyed, tuple(files), is_in_repository)
 
+    def without_paths(self) -> "Ignores":
+        """Drop the patterns that name a path. Given several folders, ripgrep 13 misreads those that it inherits."""
+        files = (
+            file._replace(
+                lines=[line for line in file.lines if not (line.ignores and "/" in line.pattern[1:-1])]
+            )
+            for file in self.files
+        )
+        return self._replace(files=tuple(files))
+
     def choice(self, path: str, *, is_folder: bool) -> bool | None:
         """Return False for a real path that is ignored, and True for one that a `!` names."""
         for file in self.files:

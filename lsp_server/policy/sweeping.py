@@ -49,6 +49,8 @@ class Sweep:
         self._work = 0
         self._start = Visited(start, is_folder=True, depth=0)
         ignores = Ignores.above(real, scan.ignore_files, context)
+        if len(scan.starts) > 1:
+            ignores = ignores.without_paths()
         self._own = deque([_Folder(self._start, real, ignores, self._closing(self._start, real))])
         self._generated = deque[_Folder]()
         self._entered = {real}  # a symlink may lead to one again

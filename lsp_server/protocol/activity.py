@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import lru_cache
 
+from lsp_server.approvals import allow_once, requests
 from lsp_server.authoring.outline import Section, sections
 from lsp_server.mode_files import builtins_file
 from lsp_server.model import limits
@@ -16,7 +17,6 @@ from lsp_server.protocol.times import timestamp
 from lsp_server.syntax.tree import Span
 from lsp_server.system import disk
 from lsp_server.system.paths import below, uri_of
-from lsp_server.workspace import approvals, exceptions
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -40,13 +40,13 @@ def view(workspace: Workspace, event: Event) -> EventView:
         "rule": details.get("rule"),
         "summary": _summary(event) if is_call else text,
         "reason": details.get("reason") or None,
-        "canAllowOnce": event.kind == "denial" and exceptions.is_open(workspace, event.id),
+        "canAllowOnce": event.kind == "denial" and allow_once.is_open(workspace, event.id),
         "limit": _place(workspace, details["limit"]) if "limit" in details else None,
     }
 
 
 def text_of(workspace: Workspace, event: Event) -> str:
-    opened = approvals.find(workspace, event.details["id"]) if event.kind == "request" else None
+    opened = requests.find(workspace, event.details["id"]) if event.kind == "request" else None
     return _text(event, opened)
 
 

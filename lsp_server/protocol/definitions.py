@@ -20,7 +20,7 @@ def as_entry(workspace: Workspace, given: Mapping[str, Any], scope: Scope) -> Ma
     """
     if "actionId" not in given:
         return given
-    catalog, slug = workspace.catalog, str(given.get("slug"))
+    catalog, slug = workspace.state().catalog, str(given.get("slug"))
     own = next((mode for mode in catalog.definitions(slug) if mode.source == scope), None)
     if own is None:
         unchanged = _DEFAULTS | {"groups": None} | {key: given.get(key) for key in ("autoRun", "fullAutoRun")}

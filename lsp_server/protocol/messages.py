@@ -3,7 +3,12 @@
 import time
 from collections.abc import Iterator
 
+from lsp_server.catalog.catalog import Catalog
+from lsp_server.conversations import roster
+from lsp_server.conversations.roster import ListedAgent
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
+from lsp_server.enforcement.available_tools import limits_on
+from lsp_server.enforcement.context import can_confine, confines
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
@@ -15,9 +20,7 @@ from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import counted, one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
-from lsp_server.workspace import accepting, decisions, roster
-from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.roster import ListedAgent
+from lsp_server.workspace import accepting
 from lsp_server.workspace.workspace import Workspace
 
 NO_AGENT = "no agent"
@@ -56,8 +59,10 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         found.append({"text": text, "flag": flag, "isWarning": is_warning})
 
     if lost := session.fell_back_from:
-        add(_about_lost(workspace.catalog, lost), f"{one_line(lost, 60)} is gone")
-    if (default := workspace.catalog.project_default) and default != workspace.catalog.default_mode:
+        add(_about_lost(workspace.state().catalog, lost), f"{one_line(lost, 60)} is gone")
+    if (
+        default := workspace.state().catalog.project_default
+    ) and default != workspace.state().catalog.default_mode:
         text = (
             f"This project's default, {quoted(default)}, grants more than yours, so it waits for your trust."
         )
@@ -82,7 +87,7 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
             "untrusted",
             is_warning=False,
         )
-    if decisions.confines(workspace, session):
+    if confines(workspace.state(), session):
         found.append(_about_confinement(workspace))
     if missed := session.missed_request:
         add(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
@@ -131,9 +136,9 @@ def _about_lost(catalog: Catalog, slug: str) -> str:
 
 
 def _about_confinement(workspace: Workspace) -> Notice:
-    if decisions.can_confine():
+    if can_confine():
         return {"text": "Commands are confined to its limits on files.", "flag": None, "isWarning": False}
-    if workspace.catalog.settings.confinement_missing == "run":
+    if workspace.state().settings.confinement_missing == "run":
         text = "This system cannot confine commands, and your settings let them run unconfined."
         return {"text": text, "flag": "unconfined", "isWarning": True}
     text = "This system cannot confine commands, so you are asked about each one that would need it."
@@ -144,7 +149,7 @@ def confinement_advice(workspace: Workspace, session: Session, exception: int | 
     """Word the line that follows a confined command which has met a permission error."""
     edits = "no file of the project"
     if all(mode.edits for mode in session.deciders):
-        edits = decisions.limits_on(session.deciders, "edit") or "the project's files"
+        edits = limits_on(session.deciders, "edit") or "the project's files"
     sentences = [
         f"Mode {quoted(session.mode.slug)} confines commands, which can cause a permission error.",
         f"They may change {edits}, apart from $TMPDIR and caches.",
@@ -232,8 +237,8 @@ def choices(approval: Approval) -> list[AnswerChoice]:
 
 
 def allowed_once(denial: Denial) -> str:
-    what = denial.summary or f"the call of denial {denial.id}"
-    return f"{denial.asker} may use {what} once, within {limits.EXCEPTION_SECONDS // 60} minutes. Tell it to try again."
+    what = denial.summary or f"make the call of denial {denial.id}"
+    return f"{denial.asker} may {what} once, within {limits.EXCEPTION_SECONDS // 60} minutes. Tell it to try again."
 
 
 def prompt_texts(approval: Approval) -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from lsp_server.conversations import changes
+from lsp_server.conversations.changes import Change
 from lsp_server.protocol import activity, views
 from lsp_server.protocol.results import AgentsChangeView, ListChangeView, ResolutionView, SwitchView
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import changes
-from lsp_server.workspace.changes import Change
 from lsp_server.workspace.workspace import Workspace
 
 

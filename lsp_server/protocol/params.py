@@ -4,9 +4,10 @@ from typing import Any, NewType
 
 import attrs
 
-from lsp_server.model.askers import Asker
+from lsp_server.conversations.asker import Asker
 from lsp_server.model.modes import Scope
 from lsp_server.policy.calls import Call
+from lsp_server.workspace.workspace import Workspace
 
 Name = NewType("Name", str)
 Chord = NewType("Chord", str)
@@ -42,10 +43,9 @@ class AskingParams(Params):
     tool_call_id: str | None = None
     timeout_ms: Natural | None = None
 
-    @property
-    def who(self) -> Asker:
+    def asker_in(self, workspace: Workspace, session: str) -> Asker:
         seconds = None if self.timeout_ms is None else self.timeout_ms / 1000
-        return Asker(self.asker, self.tool_call_id, seconds)
+        return Asker(workspace, session, self.asker, self.tool_call_id, seconds)
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -83,9 +83,8 @@ class CheckToolParams(CallParams, AnyModeParams):
 class RequestToolParams(CallParams, AskingParams):
     diff: str | None = None
 
-    @property
-    def who(self) -> Asker:
-        return super().who._replace(input={"diff": self.diff} if self.diff else {})
+    def asker_in(self, workspace: Workspace, session: str) -> Asker:
+        return super().asker_in(workspace, session)._replace(input={"diff": self.diff} if self.diff else {})
 
 
 @attrs.frozen(kw_only=True, slots=False)

@@ -2,6 +2,12 @@
 
 from collections.abc import Sequence
 
+from lsp_server.approvals.switches import SwitchResult
+from lsp_server.catalog.catalog import Catalog
+from lsp_server.conversations import roster
+from lsp_server.conversations.roster import ListedAgent
+from lsp_server.enforcement import instructions
+from lsp_server.enforcement.available_tools import available_tools
 from lsp_server.model import routing
 from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import PROTECTED
@@ -13,10 +19,7 @@ from lsp_server.policy.calls import Decision
 from lsp_server.protocol import messages, results
 from lsp_server.protocol.times import timestamp
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import decisions, instructions, roster, trust
-from lsp_server.workspace.approvals import SwitchResult
-from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.roster import ListedAgent
+from lsp_server.workspace import trust
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -68,7 +71,7 @@ def session(workspace: Workspace, session: Session) -> results.SessionView:
     return {
         "workspace": uri_of(workspace.root),
         "session": session.name,
-        "mode": mode(workspace.catalog, session.mode),
+        "mode": mode(workspace.state().catalog, session.mode),
         "fellBackFrom": session.fell_back_from,
         "missedRequest": session.missed_request,
         "traceFile": instructions.trace_file(workspace, session),
@@ -96,7 +99,7 @@ def tools(workspace: Workspace, session: Session) -> results.ToolsView:
                 "decision": tool.decision,
                 "restriction": tool.restriction,
             }
-            for tool in decisions.available_tools(workspace, session)
+            for tool in available_tools(workspace.state(), session)
         ],
     }
 
@@ -222,7 +225,7 @@ def runs(workspace: Workspace, runs: Sequence[Run]) -> results.RunsView:
 
 
 def models(workspace: Workspace, mode: Mode) -> results.ModelsView:
-    settings = workspace.catalog.settings
+    settings = workspace.state().settings
     return {
         "mode": mode.slug,
         "models": [
@@ -234,5 +237,5 @@ def models(workspace: Workspace, mode: Mode) -> results.ModelsView:
 
 
 def route(workspace: Workspace) -> results.RouteView:
-    url, region, is_private = routing.route(workspace.catalog.settings)
+    url, region, is_private = routing.route(workspace.state().settings)
     return {"url": url, "region": region, "isOnPrivacyPod": is_private}

@@ -15,7 +15,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
 from lsp_server.model.words import quoted, series
 from lsp_server.runs import contents, transcript
-from lsp_server.runs.git import Checkout
+from lsp_server.runs.checkout import Checkout
 from lsp_server.runs.journal import Journal, JournalStep
 from lsp_server.runs.merging import Merge
 from lsp_server.store import runs

@@ -18,7 +18,7 @@ from lsp_server.model.runs import Run
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import one_line, quoted, series
 from lsp_server.runs import transcript
-from lsp_server.runs.git import Checkout
+from lsp_server.runs.checkout import Checkout
 from lsp_server.runs.processes import DETACHED
 from lsp_server.store import runs
 from lsp_server.system import programs
@@ -86,7 +86,7 @@ def agent_named(settings: Settings, name: str | None) -> str:
 
 async def prepare(workspace: Workspace) -> int:
     """Refuse if no run could start. Otherwise return the number of files that have uncommitted changes."""
-    agent_named(workspace.catalog.settings, None)
+    agent_named(workspace.state().settings, None)
     checkout = Checkout(workspace.root)
     await _starting_point(checkout, include_uncommitted=False)
     return (await checkout.ask("--no-optional-locks", "status", "--porcelain", "--no-renames", "-z")).count(
@@ -98,9 +98,9 @@ async def start(workspace: Workspace, task: Task) -> list[Run]:
     """Start runs, and wait until each is queued or its agent has answered. One that fails leaves nothing."""
     if not task.prompt.strip():
         raise Refusal("run-failed", "A run needs a prompt.")
-    settings = workspace.catalog.settings
+    settings = workspace.state().settings
     task = task._replace(agent=agent_named(settings, task.agent))
-    mode = workspace.catalog.require(task.mode or DEFAULT_MODE)
+    mode = workspace.state().catalog.require(task.mode or DEFAULT_MODE)
     if unusable := [quoted(name) for name in task.models if not routing.is_usable(settings, mode.slug, name)]:
         raise Refusal(
             "run-failed", f"The settings do not list {series(unusable)} as a model for {quoted(mode.slug)}."
@@ -127,7 +127,7 @@ async def follow_up(workspace: Workspace, key: str, prompt: str | None) -> Run:
     """Queue a prompt. A run that has stopped starts again with its history; None tells it to carry on."""
     with workspace.changing() as state:
         run = require_free(workspace, find(workspace, key))
-        agent_named(state.catalog.settings, run.agent)
+        agent_named(state.settings, run.agent)
         if not os.path.isdir(run.folder):
             raise Refusal("run-state", f"Run {run.id} is {run.status}, and its worktree is gone.")
         run = run._replace(has_new_work=True)
@@ -244,7 +244,7 @@ def has_room(workspace: Workspace, run: Run) -> bool:
         for each in state.supervised_runs
         if each in earlier or (each.id != run.id and each.status != "queued")
     ]
-    return len(ahead) < state.catalog.settings.runs.max_parallel
+    return len(ahead) < state.settings.runs.max_parallel
 
 
 def remove_worktree(run: Run) -> None:

@@ -13,8 +13,8 @@ from pathlib import Path
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.runs import contents
+from lsp_server.runs.checkout import Checkout
 from lsp_server.runs.contents import FOLDER, NOTHING, content_at, parents
-from lsp_server.runs.git import Checkout
 from lsp_server.runs.journal import JournalStep
 
 _READ_BITS = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from lsp_server.enforcement import checking
 from lsp_server.model import limits
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run
@@ -13,11 +14,10 @@ from lsp_server.model.sessions import Session
 from lsp_server.model.words import counted, quoted, series
 from lsp_server.policy.calls import Call, Decision, change_of
 from lsp_server.policy.decide import strictest
-from lsp_server.runs import applying, git, leftovers, lifecycle, transcript
-from lsp_server.runs.git import Checkout
+from lsp_server.runs import applying, leftovers, lifecycle, transcript
+from lsp_server.runs.checkout import Checkout
 from lsp_server.system import programs
 from lsp_server.system.paths import with_slashes
-from lsp_server.workspace import decisions
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -153,7 +153,9 @@ async def pull_request(workspace: Workspace, key: str, *, allow_protected: bool 
             return run
         options = f"--head={run.branch}", f"--title={lifecycle.title(run)}", "--body-file=-"
         body = transcript.last_words(run).encode(errors="replace")
-        said = await git.run("gh", "pr", "create", *options, folder=run.workspace, input=body)
+        said = await asyncio.to_thread(
+            programs.output_of, ["gh", "pr", "create", *options], folder=run.workspace, input=body
+        )
         return _update(workspace, run, pull_request=said.decode(errors="replace").strip())
 
 
@@ -192,7 +194,7 @@ def _refuse_denied_files(workspace: Workspace, run: Run, pushed: Iterable[str]) 
     views, denied = _views(workspace, run), []
     for path in pushed:
         call = Call("read_file", (_from_workspace(run, path),))
-        if any(decisions.check(workspace, view, call).rule == "denied" for view in views):
+        if any(checking.check(workspace, view, call).rule == "denied" for view in views):
             denied.append(quoted(path))
     if denied:
         message = (
@@ -223,7 +225,7 @@ def _decided(workspace: Workspace, run: Run, changes: Mapping[str, str]) -> dict
     deciders, views = workspace.session(run.session).deciders, _views(workspace, run)
     calls = {path: change_of(path, deciders, is_deletion=how == "D") for path, how in changes.items()}
     return {
-        path: strictest([decisions.check(workspace, view, call) for view in views])
+        path: strictest([checking.check(workspace, view, call) for view in views])
         for path, call in calls.items()
     }
 

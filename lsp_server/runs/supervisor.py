@@ -11,18 +11,20 @@ from typing import IO, Any
 
 from acp import RequestError, schema
 
+from lsp_server.confine import wrapping
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement import instructions
+from lsp_server.enforcement.authorize import authorize
 from lsp_server.model import routing
-from lsp_server.model.askers import Asker
 from lsp_server.model.environment import SESSION
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.runs import Run, RunStatus
 from lsp_server.model.words import one_line
 from lsp_server.runs import lifecycle, permissions, transcript
 from lsp_server.runs.agent import AgentProcess, as_json, started
-from lsp_server.runs.git import Checkout
+from lsp_server.runs.checkout import Checkout
 from lsp_server.runs.processes import Failure, kept_process
 from lsp_server.store import runs
-from lsp_server.workspace import instructions, waiting, wrapping
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
@@ -100,7 +102,7 @@ class Supervisor:
             raise _Paused
 
     async def work(self) -> None:
-        run, settings = self.run, self.workspace.catalog.settings
+        run, settings = self.run, self.workspace.state().settings
         entry = settings.agents[lifecycle.agent_named(settings, run.agent)]
         environment = os.environ | {SESSION: run.session, "PWD": run.folder}
         if (variable := entry.endpoint_env) and (url := routing.route(settings).url):
@@ -203,10 +205,11 @@ class Supervisor:
         request = self.calls.get(request["toolCallId"], {}) | given
         session = workspace.session(run.session)
         call = wrapping.unwrapped(workspace, session, permissions.call_of(request, session.mode))
-        asker = Asker(f"{run.agent} (run {run.name})", input=permissions.edits_in(request))
-        decision, outcome = await waiting.request_tool(
-            workspace, run.session, call, asker, on_asked=lambda: self.update(status="waiting")
+        name = f"{run.agent} (run {run.name})"
+        authorization = authorize(
+            call, Asker(workspace, run.session, name, input=permissions.edits_in(request))
         )
+        decision, outcome, _ = await authorization.wait_async(lambda: self.update(status="waiting"))
         if outcome and not any(each.session == run.session for each in workspace.state().pending):
             self.update(status="running")
         if outcome == "timeout":

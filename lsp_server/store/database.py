@@ -27,7 +27,7 @@ class Database:
     def __init__(self, folder: str, *, as_copy: bool = False, busy_seconds: float = BUSY_SECONDS) -> None:
         self.path = os.path.join(folder, FILE_NAME)
         self.damaged_copy = f"{self.path}.damaged"
-        self._witness = os.path.join(folder, "in-use")  # says that there has been a store here
+        self._marker = os.path.join(folder, "in-use")  # says that there has been a store here
         self.is_copy = as_copy
         self.is_replacement = False  # another process made this store afresh, unaware that one was lost
         self.found_damage = False
@@ -119,7 +119,7 @@ class Database:
         return self._opened
 
     def _connect(self) -> sqlite3.Connection:
-        has_existed = self._identity is not None or os.path.exists(self._witness)
+        has_existed = self._identity is not None or os.path.exists(self._marker)
         found = _identity(self.path)
         if found is None:
             if has_existed:
@@ -135,7 +135,7 @@ class Database:
         try:
             self._bring_up_to_date(connection)
             connection.execute("PRAGMA secure_delete = ON")
-            _touch(self._witness)
+            _touch(self._marker)
         except BaseException:
             connection.close()
             raise
@@ -176,7 +176,7 @@ class Database:
 
         self._identity, copy = None, sqlite3.connect(":memory:", isolation_level=None)
         if _identity(self.path) is None:
-            self.found_damage = os.path.exists(self._witness)
+            self.found_damage = os.path.exists(self._marker)
             _migrate(copy)
             return copy
         # Without a log beside it, the file is whole, and SQLite need not create anything to read it.

@@ -31,11 +31,6 @@ def latest(database: Database, workspace: str) -> Denial | None:
     return _denial(row) if row else None
 
 
-def latest_id(database: Database, key: str) -> int | None:
-    row = database.row("SELECT id FROM denials WHERE key = ? ORDER BY id DESC LIMIT 1", key)
-    return int(row[0]) if row else None
-
-
 def excepted(database: Database, key: str) -> list[Denial]:
     """Return the denials of one call for which an exception was made."""
     query = f"SELECT {_COLUMNS} FROM denials WHERE key = ? AND state != 'denied' ORDER BY id"

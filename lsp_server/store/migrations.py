@@ -113,6 +113,11 @@ STEPS = (
     CREATE VIEW files AS SELECT * FROM "files. A newer agent-modes has upgraded the store, so restart this program";
     """,
     """
+    DROP VIEW files;
+    ALTER TABLE approvals RENAME COLUMN basis TO mode_digest;
+    ALTER TABLE denials RENAME COLUMN basis TO mode_digest;
+    ALTER TABLE denials RENAME COLUMN witness TO call_digest;
+    CREATE VIEW files AS SELECT * FROM "files. A newer agent-modes has upgraded the store, so restart this program";
     -- The last change of each file, and the `deny` entries that Git took out of it.
     CREATE TABLE file_changes (
         path TEXT PRIMARY KEY, folder TEXT NOT NULL, reflog_size INTEGER NOT NULL, is_by_git INTEGER NOT NULL,

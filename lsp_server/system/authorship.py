@@ -2,12 +2,11 @@
 
 import os
 import re
-import subprocess
 from contextlib import suppress
 from typing import NamedTuple
 
-from lsp_server.system import checkouts
-from lsp_server.system.listing import git_command
+from lsp_server.model.refusal import Refusal
+from lsp_server.system import checkouts, git
 
 _SECONDS = 5
 _REFLOG_BYTES = 200_000  # of its end, which are looked at
@@ -46,7 +45,7 @@ def is_by_git(path: str, earlier_reflog_size: int) -> bool:
                 return False  # it was saved, and then committed
         # The index has the time of each file that Git writes. An untracked one that is gone may have been cleaned.
         return _time_in_index(path) == modified
-    except (OSError, ValueError, subprocess.SubprocessError):
+    except (OSError, ValueError, Refusal):
         return True
 
 
@@ -95,6 +94,4 @@ def _time_in_index(path: str) -> int | None:
 
 
 def _git(path: str, *arguments: str, input: str = "") -> str:
-    command = git_command(os.path.dirname(path), *arguments)
-    git = subprocess.run(command, input=os.fsencode(input), capture_output=True, timeout=_SECONDS, check=True)
-    return os.fsdecode(git.stdout)
+    return os.fsdecode(git.run(os.path.dirname(path), *arguments, input=os.fsencode(input), seconds=_SECONDS))

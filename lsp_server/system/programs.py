@@ -1,9 +1,19 @@
-"""Finding another program."""
+"""Finding another program, and running it to its end."""
 
 import errno
 import os
 import shutil
-from collections.abc import Sequence
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line
+
+
+class ProgramFailed(Refusal):
+    def __init__(self, message: str, output: bytes | None = None) -> None:
+        super().__init__("run-failed", message)
+        self.output = output  # what it had printed. None if it did not start
 
 
 def find(name: str) -> str | None:
@@ -19,6 +29,30 @@ def runnable(command: Sequence[str]) -> list[str]:
     if program is None:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
     return [program, *arguments]
+
+
+def output_of(
+    command: Sequence[str],
+    *,
+    folder: str | None = None,
+    input: bytes = b"",
+    variables: Mapping[str, str] | None = None,
+    seconds: float | None = None,
+) -> bytes:
+    """Return what a program prints, or raise ProgramFailed with its complaint."""
+    name, environment = os.path.basename(command[0]), os.environ | dict(variables or {})
+    try:
+        done = subprocess.run(
+            runnable(command), cwd=folder, env=environment, input=input, capture_output=True, timeout=seconds
+        )
+    except subprocess.TimeoutExpired as late:
+        raise ProgramFailed(f"{name} took too long.", late.output or b"") from None
+    except (OSError, ValueError) as error:
+        raise ProgramFailed(f"{name} could not be run: {getattr(error, 'strerror', error)}.") from error
+    if done.returncode:
+        said = one_line((done.stderr or done.stdout).decode(errors="replace")[-600:], 600)
+        raise ProgramFailed(f"{name} failed: {said or f'exit code {done.returncode}'}", done.stdout)
+    return done.stdout
 
 
 def _find_on_windows(name: str) -> str | None:

@@ -1,10 +1,14 @@
 """Asking Git what a decision needs to know of a repository."""
 
 import os
+from collections.abc import Iterable
 
-from lsp_server.policy.shell import Branch
+from lsp_server.policy.shell import Branch, GitState
+from lsp_server.system import git
+from lsp_server.system.paths import with_slashes
 
-_SECONDS = 5
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+_STATES: dict[str, GitState] = {"??": "untracked", "!!": "ignored"}
 _BRANCH_FORMAT = "%(HEAD)%00%(refname:lstrip=2)%00%(push:remotename)%00%(push:lstrip=2)"
 
 
@@ -12,9 +16,8 @@ def branches(start: str, folder: str) -> list[Branch]:
     """Return the local branches of the repository that holds `folder`, as seen from `start`."""
     place = os.path.join(start, os.path.expanduser(folder))
     found = []
-    for line in (
-        output_of(place, "for-each-ref", f"--format={_BRANCH_FORMAT}", "refs/heads") or ""
-    ).splitlines():
+    listing = git.query(place, "for-each-ref", f"--format={_BRANCH_FORMAT}", "refs/heads") or ""
+    for line in listing.splitlines():
         mark, name, remote, pushed_to = line.split("\0")
         found.append(Branch(name, mark == "*", remote, pushed_to.removeprefix(f"{remote}/") or name))
     return found
@@ -22,22 +25,32 @@ def branches(start: str, folder: str) -> list[Branch]:
 
 def tracked(folder: str) -> list[str]:
     """Return the files below a folder that Git tracks, as seen from there."""
-    return (output_of(folder, "ls-files", "-z") or "").split("\0")[:-1]
+    return git.paths(folder, "ls-files")
 
 
-def output_of(folder: str, *arguments: str) -> str | None:
-    """Run a Git command that only reads. Returns None if it fails."""
-    import subprocess  # slow to import, and few hook calls need it
+def uncommitted(paths: Iterable[str], folder: str) -> dict[str, GitState]:
+    """Return those of `paths` that have uncommitted changes, in the repository that holds `folder`."""
+    top = _repository_of(folder)
+    if top is None:
+        return {}
+    forms = {form for path in paths for form in (path, os.path.realpath(path))}
+    inside = sorted(path for path in forms if _repository_of(os.path.dirname(path)) == top)
+    if not inside:
+        return {}
+    listing = git.query(top, "--literal-pathspecs", *_STATUS, "--", *inside)
+    if listing is None:  # any of them may have changes
+        return {with_slashes(path): "changed" for path in inside if os.path.lexists(path)}
+    return {
+        with_slashes(os.path.join(top, line[3:])): _STATES.get(line[:2], "changed")
+        for line in listing.split("\0")
+        if line
+    }
 
-    from lsp_server.system.programs import runnable
 
-    # A repository's own configuration could name a file monitor, which Git would run.
-    git = ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"]
-    try:
-        command = runnable([*git, *arguments])
-        result = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True
-        )
-    except (OSError, ValueError, subprocess.SubprocessError):
-        return None
-    return os.fsdecode(result.stdout)
+def _repository_of(folder: str) -> str | None:
+    folder = os.path.normpath(folder)
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if (parent := os.path.dirname(folder)) == folder:
+            return None
+        folder = parent
+    return folder

@@ -1,12 +1,11 @@
 """Asking Git what a revision holds, and what has changed since. Nothing in the repository is written."""
 
 import os
-import subprocess
 from typing import NamedTuple
 
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import one_line, quoted
-from lsp_server.system.listing import git_command
+from lsp_server.model.words import quoted
+from lsp_server.system import git
 
 _DIFF = ("diff", "--name-status", "--no-renames", "--ignore-submodules=none", "-z")
 _IGNORING_TIMES = ("-c", "diff.autoRefreshIndex=true")  # a file that was only touched has not changed
@@ -21,9 +20,9 @@ class Revision(NamedTuple):
     @classmethod
     def named(cls, name: str, folder: str) -> "Revision":
         """Find a revision of the checkout that holds `folder`."""
-        top = os.fsdecode(_git(folder, "rev-parse", "--show-toplevel")).rstrip("\r\n")
+        top = os.fsdecode(git.run(folder, "rev-parse", "--show-toplevel")).rstrip("\r\n")
         try:
-            commit = _git(top, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+            commit = git.run(top, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
         except Refusal:
             message = f"Git knows no commit {quoted(name)} here. A shallow clone may have to fetch it first."
             raise Refusal("run-failed", message) from None
@@ -32,7 +31,7 @@ class Revision(NamedTuple):
     def content(self, path: str) -> bytes | None:
         """Return a file as it was, through any symlink, or None if there was none."""
         request = os.fsencode(f"{self.commit}:{path}\n")
-        answer = _git(self.top, "cat-file", "--batch", "--follow-symlinks", input=request)
+        answer = git.run(self.top, "cat-file", "--batch", "--follow-symlinks", input=request)
         header, _, body = answer.partition(b"\n")
         if header.endswith(b" missing"):
             return None
@@ -45,25 +44,14 @@ class Revision(NamedTuple):
     @property
     def has_later_commits(self) -> bool:
         """Whether it holds commits that the checkout's HEAD does not."""
-        return bool(_git(self.top, "rev-list", "--ignore-missing", "-1", self.commit, "^HEAD", "--"))
+        return bool(git.run(self.top, "rev-list", "--ignore-missing", "-1", self.commit, "^HEAD", "--"))
 
     def changes(self) -> dict[str, str]:
         """Return each path that differs now, staged or not, with Git's letter for how: D for deleted."""
         found: dict[str, str] = {}
         for against in (["--cached"], []):
-            listing = _git(self.top, *_IGNORING_TIMES, *_DIFF, *against, self.commit, "--")
+            listing = git.run(self.top, *_IGNORING_TIMES, *_DIFF, *against, self.commit, "--")
             fields = os.fsdecode(listing).split("\0")
             found |= zip(fields[1::2], fields[::2], strict=False)
-        untracked = os.fsdecode(_git(self.top, "ls-files", "--others", "--exclude-standard", "-z"))
+        untracked = os.fsdecode(git.run(self.top, "ls-files", "--others", "--exclude-standard", "-z"))
         return found | {path.rstrip("/"): "A" for path in untracked.split("\0") if path}
-
-
-def _git(folder: str, *arguments: str, input: bytes = b"") -> bytes:
-    try:
-        command = git_command(folder, "--no-optional-locks", *arguments)
-        git = subprocess.run(command, input=input, capture_output=True, check=False)
-    except OSError as error:
-        raise Refusal("run-failed", f"Git could not be run: {error.strerror}.") from error
-    if git.returncode:
-        raise Refusal("run-failed", f"Git failed: {one_line(git.stderr.decode(errors='replace'), 600)}")
-    return git.stdout

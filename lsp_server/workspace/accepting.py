@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 
 from lsp_server import store
+from lsp_server.catalog import retention
+from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted, series
-from lsp_server.workspace import retention, sessions
+from lsp_server.workspace import sessions
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
@@ -26,7 +28,7 @@ def has_retained(state: State, session: Session) -> bool:
 
 def lately_lifted(state: State) -> list[str]:
     """Say which `deny` entries a save has removed within the hour."""
-    roots = {root.path for root in state.sources.lineage}
+    roots = {root.path for root in state.lineage}
     events = store.events.loosenings_since(state.database, state.process.clock() - _NEWS_SECONDS)
     details = [event.details for event in events if event.workspace in roots]
     return [each["text"] for each in details if not (each["is_retained"] or each["is_expected"])][-1:]
@@ -40,7 +42,7 @@ def accept(workspace: Workspace) -> list[str]:
     for root in filter(os.path.isdir, dict.fromkeys([*ancestors, *family])):
         with workspace.open_root(root).changing() as state:
             for text in (*_release_files(state), *_release_sessions(state)):
-                retention.log(state.process, root, text, is_retained=False, is_expected=True)
+                state.log(DEFAULT_SESSION, "loosened", text=text, is_retained=False, is_expected=True)
                 lifted.append(text)
     return lifted
 

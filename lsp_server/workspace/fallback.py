@@ -9,12 +9,12 @@ A fallback only takes away. Where a session must leave a mode that is still ther
 
 from collections.abc import Sequence
 
+from lsp_server.catalog.catalog import Catalog
 from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.grants import gained, is_wider
 from lsp_server.model.modes import PRECEDENCE, Mode
 from lsp_server.model.sessions import Session
 from lsp_server.store.sessions import StoredSession
-from lsp_server.workspace.catalog import Catalog
 
 # Stands for the default mode, until that is known for sure.
 DEFAULT_MODE = "(default)"

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
+from lsp_server.catalog.roots import Roots
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.store.database import BUSY_SECONDS, StoreUnavailable
 from lsp_server.workspace.process import Process
-from lsp_server.workspace.roots import Roots
 from lsp_server.workspace.workspace import Workspace
 
 T = TypeVar("T")

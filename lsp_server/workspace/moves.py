@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 
 from lsp_server import store
+from lsp_server.catalog import retention
+from lsp_server.catalog.sources import project_paths
 from lsp_server.model.grants import is_wider
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
@@ -13,9 +15,8 @@ from lsp_server.store.workspaces import StoredWorkspace
 from lsp_server.system import checkouts
 from lsp_server.system.checkouts import Birth
 from lsp_server.system.paths import below
-from lsp_server.workspace import retention, sessions
+from lsp_server.workspace import sessions
 from lsp_server.workspace.fallback import with_ceilings
-from lsp_server.workspace.sources import project_paths
 from lsp_server.workspace.state import State
 
 

@@ -1,12 +1,12 @@
 """The user's choices about modes: auto-run and keybindings."""
 
+from lsp_server.catalog.catalog import granted_by
 from lsp_server.model import builtins, keybindings
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.store import choices
 from lsp_server.workspace import timeouts
-from lsp_server.workspace.catalog import granted_by
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -14,7 +14,7 @@ def set_auto_run(workspace: Workspace, slug: str, auto_run: bool | None, full_au
     """Set the two switches. None leaves one as it is, and if they contradict each other, off wins."""
     with workspace.changing() as state:
         mode = state.catalog.require(slug)
-        if (auto_run or full_auto_run) and (why := _why_not(mode, state.catalog.settings.auto_run_disabled)):
+        if (auto_run or full_auto_run) and (why := _why_not(mode, state.settings.auto_run_disabled)):
             raise Refusal("auto-run-forbidden", f"Auto-run cannot be turned on in {quoted(slug)}: {why}.")
         if auto_run is None and full_auto_run is None:
             return mode

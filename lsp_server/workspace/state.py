@@ -5,6 +5,10 @@ from functools import cached_property
 from typing import Unpack
 
 from lsp_server import store
+from lsp_server.catalog import deny_lists
+from lsp_server.catalog.catalog import Catalog
+from lsp_server.catalog.roots import Roots
+from lsp_server.catalog.sources import Sources
 from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.deny import DenySource
@@ -16,11 +20,8 @@ from lsp_server.store.file_changes import LastChange
 from lsp_server.store.sessions import StoredSession
 from lsp_server.system import checkouts, disk
 from lsp_server.system.paths import is_temporary
-from lsp_server.workspace import deny_lists
-from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.fallback import DEFAULT_MODE, resolve, under_ceilings
 from lsp_server.workspace.process import Process
-from lsp_server.workspace.sources import Sources
 
 
 class State:
@@ -32,6 +33,7 @@ class State:
         self.root = sources.lineage[0].path
         self.revision = revision  # the store's
         self.sources = sources
+        self.lineage = sources.lineage
         self.settings = sources.settings
         self.birth = checkouts.birth(self.root)
         self.catalog: Catalog = Catalog(self.database, sources)
@@ -50,6 +52,10 @@ class State:
         return store.approvals.waiting(self.database, self.root)
 
     @cached_property
+    def roots(self) -> Roots:
+        return Roots(self.database, self.process.folders.home)
+
+    @cached_property
     def file_changes(self) -> list[LastChange]:
         return store.file_changes.of_paths(self.database, self.sources.stamps)
 
@@ -61,7 +67,7 @@ class State:
     @property
     def checkouts(self) -> set[str]:
         """The roots of this workspace and of its ancestors, and all their worktrees."""
-        roots = [root.path for root in self.sources.lineage]
+        roots = [root.path for root in self.lineage]
         tops = set(filter(None, map(checkouts.checkout_holding, roots)))
         return {*roots, *(worktree for top in tops for worktree in checkouts.worktrees_of(top))}
 
@@ -80,7 +86,7 @@ class State:
     @property
     def inputs(self) -> str:
         """A digest of all that the sessions' modes depend on, besides what was picked here."""
-        switches = [store.workspaces.switches(self.database, root.path) for root in self.sources.lineage[1:]]
+        switches = [store.workspaces.switches(self.database, root.path) for root in self.lineage[1:]]
         return disk.digest(ascii((self.catalog.inputs, switches, self.identity, self.birth)).encode())
 
     def session(self, name: str) -> Session | None:
@@ -123,7 +129,7 @@ class State:
     def _own_limits(self, followed: Session) -> tuple[Mode, ...]:
         """A nested project that restricts a built-in means that to hold, whoever picked the mode."""
         slug = followed.mode.slug
-        own = self.catalog.get(slug) if slug in BUILTINS and not self.sources.lineage[0].is_worktree else None
+        own = self.catalog.get(slug) if slug in BUILTINS and not self.lineage[0].is_worktree else None
         if own is None or not self.catalog.is_own(own):
             return ()
         return (BUILTINS["chat"],) if own.unavailable else with_ceiling(own)

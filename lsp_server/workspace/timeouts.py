@@ -4,18 +4,12 @@ No timer runs. An approval has a deadline, and whichever process first sees it p
 The default is in `model/settings.py`, and the longest wait in `model/limits.py`.
 """
 
-import json
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsp_server import store
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
-from lsp_server.model.builtins import with_ceiling
-from lsp_server.model.modes import Mode
-from lsp_server.model.sessions import Session
-from lsp_server.system import disk
-from lsp_server.workspace import answers
+from lsp_server.workspace import digests, shared_answers
 from lsp_server.workspace.state import State
 
 
@@ -57,20 +51,9 @@ def end(state: State, approval: Approval, outcome: Outcome) -> None:
         agent=approval.conversation,
         visited=approval.visited,
     )
-    answers.note_given(state, approval.id)
+    shared_answers.note_given(state, approval.id)
     if approval.kind == "switch" and outcome == "timeout":
         store.sessions.note_missed(state.database, state.root, approval.session, approval.subject)
-
-
-def switch_basis(target: Mode) -> str:
-    """Return a digest of what the user is asked about in a switch. If that changes, the request is outdated."""
-    return _digest(with_ceiling(target), target.unavailable is None)
-
-
-def tool_basis(state: State, session: Session) -> str:
-    """Return the same for a tool call. Auto-run is left out: turning it on answers a request."""
-    lists = [source.deny for source in state.deny_sources]
-    return _digest([mode.with_auto_run(False, False) for mode in session.deciders], lists)
 
 
 def has_passed(state: State, at: float, at_uptime: float | None) -> bool:
@@ -86,12 +69,8 @@ def _is_outdated(state: State, approval: Approval) -> bool:
     if asker and asker.session_in_force != approval.session:
         return True
     if approval.kind == "tool":
-        return approval.basis != tool_basis(state, session)
+        return approval.mode_digest != digests.of_session(state, session)
     target = state.catalog.get(approval.subject)
     if target is None or state.settings.forbids_switch(session.chosen, target.slug):
         return True
-    return approval.basis != switch_basis(target)
-
-
-def _digest(modes: Sequence[Mode], *more: object) -> str:
-    return disk.digest(json.dumps([[mode.definition() for mode in modes], more]).encode())
+    return approval.mode_digest != digests.of_target(target)

@@ -3,18 +3,18 @@
 import json
 from collections.abc import Iterator
 
+from lsp_server.catalog.catalog import Catalog, granted_by
 from lsp_server.model.grants import needing_trust
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.store import choices
 from lsp_server.system import disk
-from lsp_server.workspace.catalog import Catalog, granted_by
 from lsp_server.workspace.workspace import Workspace
 
 
 def candidates(workspace: Workspace) -> Iterator[tuple[Mode, list[str]]]:
     """Yield each project mode, and the project's default, with what trust gives it."""
-    catalog = workspace.catalog
+    catalog = workspace.state().catalog
     gains_of = {mode.slug: needing_trust(mode) for mode in _declared(catalog)}
     targets = {rule.partition("->")[2].strip() for rule in catalog.settings.auto_approve}
     for slug, gains in gains_of.items():
@@ -32,7 +32,9 @@ def candidates(workspace: Workspace) -> Iterator[tuple[Mode, list[str]]]:
 
 def basis(workspace: Workspace) -> str:
     """Return a digest of all that would be trusted, to tell whether that is still what the user was shown."""
-    return disk.digest(json.dumps([granted_by(mode) for mode in _to_trust(workspace.catalog)]).encode())
+    return disk.digest(
+        json.dumps([granted_by(mode) for mode in _to_trust(workspace.state().catalog)]).encode()
+    )
 
 
 def set_trust(

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from lsp_server import store
+from lsp_server.catalog.roots import Lineage
+from lsp_server.catalog.sources import Sources, global_candidates, read_sources
 from lsp_server.model.approvals import Approval
 from lsp_server.model.events import Event
 from lsp_server.model.modes import PROJECT_FILES, Scope
@@ -16,10 +18,7 @@ from lsp_server.system import checkouts, disk
 from lsp_server.system.notify import notify
 from lsp_server.system.paths import first_existing
 from lsp_server.workspace import moves, privacy, sessions, timeouts
-from lsp_server.workspace.catalog import Catalog
 from lsp_server.workspace.process import Process
-from lsp_server.workspace.roots import Lineage, Roots
-from lsp_server.workspace.sources import Sources, global_candidates, read_sources
 from lsp_server.workspace.state import State
 
 
@@ -33,15 +32,11 @@ class Workspace:
         self._state: State | None = None
         self._pinned: Sources | None = None  # in a transaction, where no file may be parsed
 
-    @property
-    def catalog(self) -> Catalog:
-        return self.state().catalog
-
-    def roots(self) -> Roots:
-        return Roots(self.database, self.process.folders.home)
-
     def state(self) -> State:
-        """Return the present state. That costs a few `stat` calls while nothing has changed."""
+        """Return a snapshot of the present, after recording what time and the files have changed.
+
+        That costs a few `stat` calls while nothing has.
+        """
         state = self._state
         if state and self.is_unchanged_since(state):
             return state
@@ -53,7 +48,7 @@ class Workspace:
         return state
 
     def is_unchanged_since(self, state: State) -> bool:
-        if state.revision != self.database.revision() or state.sources.lineage != self.lineage:
+        if state.revision != self.database.revision() or state.lineage != self.lineage:
             return False
         is_same_project = checkouts.birth(self.root) == state.birth
         return is_same_project and state.sources.is_current() and not _has_lapses(state)
@@ -137,7 +132,7 @@ class Workspace:
         """Return the modes file that is read, or that would be if it existed."""
         if scope == "project":
             return first_existing(self.root, PROJECT_FILES)
-        return first_existing("", global_candidates(self.process.folders, self.catalog.settings))
+        return first_existing("", global_candidates(self.process.folders, self.state().settings))
 
     def is_being_written(self) -> bool:
         """Whether a file has only just changed, and may be halfway through a save."""
@@ -177,7 +172,9 @@ class Workspace:
                 return
 
     def _sources(self) -> Sources:
-        return self._pinned or read_sources(self.process, self.lineage)
+        return self._pinned or read_sources(
+            self.database, self.process.folders, self.lineage, self.process.clock()
+        )
 
     def _read(self) -> State:
         revision = self.database.revision()

@@ -4,13 +4,10 @@ import json
 
 import pytest
 
-from lsp_server.agents import AGENTS
-from lsp_server.hooks.calls import call_of
-from lsp_server.hooks.payloads import event_of
+from lsp_server.approvals import answers
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import decisions
 from tests.support.chats import Chat
-from tests.support.payloads import hook, payload
+from tests.support.payloads import hook
 
 LISTS = 'deny:\n  read: [.env*]\n  mcp: ["db-admin/*", "!db-admin/get_*", db/drop]\n'
 
@@ -90,14 +87,15 @@ def test_paths_in_an_mcp_calls_arguments(site, tool, input, expected):
     assert hook(site, "claude", f"mcp__files__{tool}", input) == expected
 
 
-def test_mcp_call_is_the_same_call_whatever_ordinary_paths_it_names(site):
-    def key(path):
-        sent = json.loads(payload(site, "claude", "mcp__files__write_file", {"path": path}))
-        call = call_of(event_of(AGENTS["claude"], sent), site.workspace, site.session)
-        return decisions.call_key(site.workspace, site.session, call)
+def test_remembered_mcp_tool_covers_any_path_but_a_protected_one(site):
+    site.switch("plan")
 
-    plain = Call("use_mcp_tool", server="files", mcp_tool="write_file")
-    assert key("a") == key("b") == decisions.call_key(site.workspace, site.session, plain) != key(".roomodes")
+    def ticket_for(path):
+        call = Call("use_mcp_tool", server="files", mcp_tool="write_file", mentioned=(str(site.root / path),))
+        return site.authorize(call, input={"path": path}).ticket
+
+    answers.answer(site.workspace, ticket_for("a").approval, approve=True, remember=True)
+    assert ticket_for("b") is None and ticket_for(".roomodes")
 
 
 def test_sending_a_denied_file_to_the_user(site):

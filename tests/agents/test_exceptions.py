@@ -7,10 +7,9 @@ import sys
 
 import pytest
 
-from lsp_server.model.askers import Asker
+from lsp_server.approvals import allow_once, answers
 from lsp_server.policy.calls import Call
 from lsp_server.store import events
-from lsp_server.workspace import approvals, exceptions
 from tests.agents.test_mcp import result, server
 from tests.support.chats import Chat
 from tests.support.site import edit, eventually, mode
@@ -48,15 +47,13 @@ def test_call_id_that_is_used_again_is_another_call(site, chat):
 
 def test_approval_does_not_pass_again_under_the_same_call_id(site):
     site.switch("review-edits")
-    asker = Asker("codex", tool_call_id="a", hook="codex")
-    call = Call("write_to_file", ("a.py",))
-    first = approvals.open_tool(site.workspace, "default", call, asker)
-    approvals.answer(site.workspace, first.approval, approve=True)
-    assert (
-        approvals.open_tool(site.workspace, "default", call, asker._replace(hook="claude")).approval
-        == first.approval
-    )
-    assert approvals.open_tool(site.workspace, "default", call, asker).approval != first.approval
+
+    def approval_for(hook):
+        return site.authorize(Call("write_to_file", ("a.py",)), tool_call_id="a", hook=hook).ticket.approval
+
+    first = approval_for("codex")
+    answers.answer(site.workspace, first, approve=True)
+    assert approval_for("claude") == first != approval_for("codex")
 
 
 def test_exception_does_not_return_with_the_mode(site, chat):
@@ -85,7 +82,7 @@ def test_mcp_calls_description_is_an_argument(site, chat):
 
     assert file_issue("In the README") == "deny"
     site.run("allow")
-    assert "In the README" in exceptions.find(site.workspace, chat.denial).preview.text
+    assert "In the README" in allow_once.find(site.workspace, chat.denial).preview.text
     assert [file_issue("Something else"), file_issue("In the README")] == ["deny", None]
 
 
@@ -93,20 +90,19 @@ def test_mcp_calls_description_is_an_argument(site, chat):
     "call", [Call("write_to_file", (".roomodes",)), Call("execute_command", command="cp a .roomodes")]
 )
 def test_change_of_a_protected_file_is_never_remembered(site, call):
-    ticket = approvals.open_tool(site.workspace, "default", call, Asker())
-    approvals.answer(site.workspace, ticket.approval, approve=True, remember=True)
-    assert isinstance(approvals.open_tool(site.workspace, "default", call, Asker()), approvals.Ticket)
+    ticket = site.authorize(call).ticket
+    answers.answer(site.workspace, ticket.approval, approve=True, remember=True)
+    assert site.authorize(call).ticket
 
 
 def test_remembered_edit_covers_no_other_text(site):
     site.switch("review-edits")
 
     def ask(text):
-        asker = Asker(input={"content": text})
-        return approvals.open_tool(site.workspace, "default", Call("write_to_file", ("a.py",)), asker)
+        return site.authorize(Call("write_to_file", ("a.py",)), input={"content": text})
 
-    approvals.answer(site.workspace, ask("one").approval, approve=True, remember=True)
-    assert ask("one").decision == "allow" and isinstance(ask("two"), approvals.Ticket)
+    answers.answer(site.workspace, ask("one").ticket.approval, approve=True, remember=True)
+    assert ask("one").decision.decision == "allow" and ask("two").ticket
 
 
 @pytest.mark.parametrize(

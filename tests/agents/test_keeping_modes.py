@@ -5,14 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from lsp_server.workspace import conversations, own_modes
-from lsp_server.workspace.conversations import Visit
+from lsp_server.conversations import mcp_callers, own_modes, registration
+from lsp_server.conversations.registration import Visit
 from tests.support.chats import Chat
 
 
 def mode_after_visit(site, session, id="one"):
     visit = Visit(id, "codex", session, str(site.root), str(site.root), None)
-    workspace, conversation = conversations.register(site.workspace.process, visit)
+    workspace, conversation = registration.register(site.workspace.process, visit)
     return workspace.session(conversation.session_in_force).mode.slug
 
 
@@ -47,10 +47,10 @@ def test_conversation_that_returns_without_its_named_session(site):
 def test_announced_call_is_not_given_to_another_projects_server(site):
     host, other = site.workspace.process, site.write(site.base / "other/.roomodes", "customModes: []").parent
     visit = Visit("one", "codex", "default", str(site.root), str(site.root), None)
-    conversations.announce_call(*conversations.register(host, visit), "switch_mode", {"mode": "agent"})
+    mcp_callers.announce_call(*registration.register(host, visit), "switch_mode", {"mode": "agent"})
 
     def caller_at(folder):
-        served = conversations.home_of(host, str(folder), "default")
-        return conversations.caller_of(host, None, "switch_mode", {"mode": "agent"}, served).id
+        served = registration.home_of(host, str(folder), "default")
+        return mcp_callers.caller_of(host, None, "switch_mode", {"mode": "agent"}, served).id
 
     assert [caller_at(folder) for folder in (other, site.root, site.root)] == [None, "one", None]

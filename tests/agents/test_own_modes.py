@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from lsp_server.model.askers import Asker
-from lsp_server.workspace import approvals, conversations, roster
-from lsp_server.workspace.conversations import Visit
+from lsp_server.approvals import answers, switches
+from lsp_server.conversations import registration, roster
+from lsp_server.conversations.asker import Asker
+from lsp_server.conversations.registration import Visit
 from tests.agents.test_mcp import result, server
 from tests.support.chats import Chat
 from tests.support.site import COMMAND
@@ -32,7 +33,7 @@ def modes(site):
 def visit(site, id):
     """Make a hook's call on the test's clock, and return the agent's mode."""
     folder = str(site.root)
-    workspace, seen = conversations.register(
+    workspace, seen = registration.register(
         site.workspace.process, Visit(id, "codex", "default", folder, folder, None)
     )
     return workspace.session(seen.session_in_force).mode.slug
@@ -83,9 +84,9 @@ async def test_approving_one_of_two(site, two, client, only, planners):
 
 def test_two_agents_of_one_kind_do_not_overtake_each_other(site, two):
     for chat in two:
-        approvals.open_switch(site.workspace, "default", "agent", None, Asker("codex", conversation=chat.id))
+        switches.open_switch(Asker(site.workspace, "default", "codex", conversation=chat.id), "agent", None)
     first, _ = site.workspace.pending()
-    approvals.answer(site.workspace, first.id, approve=True, only=True)
+    answers.answer(site.workspace, first.id, approve=True, only=True)
     assert [each.conversation for each in site.workspace.pending()] == ["coder-2222"]
 
 
@@ -97,7 +98,7 @@ def test_only_needs_an_agent_and_leaves_the_request_open(site):
 
 def test_approve_narrower(site):
     def asked(slug, id="a"):
-        opened = approvals.open_switch(site.workspace, "default", slug, None, Asker("codex", conversation=id))
+        opened = switches.open_switch(Asker(site.workspace, "default", "codex", conversation=id), slug, None)
         return getattr(opened, "outcome", "asked")
 
     visit(site, "a")

@@ -124,6 +124,7 @@ def test_mandatory_ask_is_ours_where_the_agent_approves_by_itself(site, permissi
 def test_two_hooks_on_one_call_give_one_prompt(site, agent):
     call = {"tool_use_id": "1"} if agent == "codex" else {"timestamp": datetime.now(UTC).isoformat()}
     tool = "apply_patch" if agent == "codex" else "write_file"
+    site.run("install", agent, "--shared")
     for path in (".claude/a.md", ".claude/a.md", "a.py", "a.py"):
         assert hook(site, agent, tool, {"file_path": path}, **call) == "deny"
     kinds = [event["kind"] for event in site.json("log")["events"]]

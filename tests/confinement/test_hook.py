@@ -11,7 +11,6 @@ from lsp_server.model.grants import gained
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import messages
 from lsp_server.system import kernel
-from lsp_server.workspace import calls
 from tests.support.chats import Chat
 from tests.support.confining import CONFINED
 from tests.support.payloads import payload
@@ -162,10 +161,8 @@ def test_allow_without_an_id_passes_over_a_confined_command(project):
 
 def test_no_exception_is_offered_under_a_policy_that_closes_files(project):
     project.write(project.system / "policy.toml", 'deny.read = [".env"]')
-    asked = project.workspace, project.session, Call("execute_command", command="make"), calls.Asker("one")
-    decision = calls.rule_on(*asked).decision
-    calls.log_outcome(project.workspace, "default", asked[2], decision, asked[3])
-    assert decision.confined and calls.latest_denial(*asked) is None
+    ruling = project.authorize(Call("execute_command", command="make"), own_asks="all").wait()
+    assert ruling.decision.confined and ruling.denial is None
 
 
 def test_where_the_kernel_cannot_confine_the_user_decides(project, monkeypatch):

@@ -2,10 +2,13 @@
 
 import pytest
 
-from lsp_server.model.askers import Asker
+from lsp_server.approvals import answers, requests, switches
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement import checking
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import approvals, preferences, trust
+from lsp_server.policy.decide import decide_under
+from lsp_server.workspace import preferences, trust
 from tests.support.site import mode
 
 MAKE = Call("execute_command", command="make")
@@ -17,19 +20,19 @@ def in_plan(site):
 
 
 def ask(site, slug="agent", reason=None, session="default", **asker):
-    return approvals.open_switch(site.workspace, session, slug, reason, Asker(**asker))
+    return switches.open_switch(Asker(site.workspace, session, **asker), slug, reason)
 
 
 def ask_tool(site, call=MAKE):
-    return approvals.open_tool(site.workspace, "default", call, Asker())
+    return site.authorize(call).ticket
 
 
 def ending(site, ticket):
-    return approvals.outcome_of(site.workspace, ticket), site.session.mode.slug
+    return requests.outcome_of(site.workspace, ticket), site.session.mode.slug
 
 
 def answer(site, ticket, approve=True, **options):
-    return approvals.answer(site.open(), ticket.approval, approve=approve, **options)
+    return answers.answer(site.open(), ticket.approval, approve=approve, **options)
 
 
 def test_approved(site):
@@ -64,9 +67,9 @@ def test_wait_is_at_most_ten_minutes(site):
 def test_same_request_joins_and_is_cancelled_by_its_last_waiter(site):
     first, second = ask(site, tool_call_id="1"), ask(site, tool_call_id="1")
     assert first.approval == second.approval
-    approvals.withdraw(site.workspace, first)
+    requests.withdraw(site.workspace, first)
     assert ending(site, second) == (None, "plan")
-    approvals.withdraw(site.workspace, second)
+    requests.withdraw(site.workspace, second)
     assert answer(site, second) == "cancelled"
 
 
@@ -139,7 +142,7 @@ def test_prompt_shows_only_what_is_new_and_keeps_text_as_text(site):
 def test_remembered_call_needs_no_asking_until_the_mode_changes(site):
     site.switch("debug")
     answer(site, ask_tool(site), remember=True)
-    assert ask_tool(site).decision == "allow"
+    assert site.authorize(MAKE).wait().decision.decision == "allow"
     assert site.verdict("execute_command", command="make install") == "ask needs-approval"
     site.switch("agent")
     site.switch("debug")
@@ -150,12 +153,10 @@ def test_remembered_call_needs_no_asking_until_the_mode_changes(site):
 def test_approval_does_not_follow_a_path_that_was_redirected(site):
     site.switch("debug")
     call = Call("write_to_file", ("notes",))
-    ticket = ask_tool(site, call)
+    authorization = site.authorize(call)
     (site.root / "notes").symlink_to(".roomodes")
-    assert (
-        approvals.tool_result(site.workspace, "default", call, Asker(), ticket, answer(site, ticket)).decision
-        == "deny"
-    )
+    answer(site, authorization.ticket)
+    assert authorization.wait().decision.decision == "deny"
 
 
 def test_full_auto_run_approves_only_ordinary_requests(site):
@@ -177,3 +178,15 @@ def test_pending_approvals_are_limited(site):
     with pytest.raises(Refusal, match="100 pending"):
         ask(site, name="one more")
     assert len(site.workspace.state().pending) == 100
+
+
+def test_call_is_decided_once_and_logged_once(site, monkeypatch):
+    decided = []
+    monkeypatch.setattr(
+        checking, "decide_under", lambda *given: decided.append(given) or decide_under(*given)
+    )
+    site.switch("debug")
+    authorization = site.authorize(MAKE)
+    answer(site, authorization.ticket, approve=False)
+    assert authorization.wait().outcome == "rejected" and len(decided) == 1
+    assert [event.kind for event in site.workspace.events_after(0)][-3:] == ["request", "outcome", "denial"]

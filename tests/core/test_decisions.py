@@ -2,7 +2,8 @@
 
 import pytest
 
-from lsp_server.workspace import decisions, trust
+from lsp_server.enforcement.available_tools import available_tools
+from lsp_server.workspace import trust
 from tests.support.site import edit, mode
 
 
@@ -69,7 +70,8 @@ def test_aliases_name_new_tools_and_cannot_rename_known_ones(site):
 
 def test_enabled_tools_narrow_but_leave_a_way_out(site):
     site.project_modes(mode("a", "read", "edit", enabledTools=["Write_File", "execute_command"]))
-    tools = decisions.available_tools(site.workspace, site.switch("a"))
+    site.switch("a")
+    tools = available_tools(site.workspace.state(), site.session)
     assert [tool.name for tool in tools] == ["write_to_file", "switch_mode", "attempt_completion"]
 
 

@@ -299,7 +299,7 @@ def test_the_same_in_the_settings(site, text):
 def test_lists_outlast_half_a_save(project):
     assert not reads(project, ".env")
     project.write(".roomodes", "")
-    assert not reads(project, ".env") and "delete it" in project.workspace.problems()[0]
+    assert not reads(project, ".env") and "agent-modes accept" in project.workspace.problems()[0]
 
 
 def test_near_misses_are_errors_with_a_fix():

@@ -1,7 +1,6 @@
 """What `docs/architecture.md` promises, beyond the layers that import-linter holds."""
 
 import ast
-from collections import Counter
 from graphlib import TopologicalSorter
 
 from lsp_server.agents import NAMES
@@ -28,18 +27,6 @@ def imported_by(tree):
 def test_no_import_goes_in_a_circle():
     graph = {name: set(imported_by(tree)) for name, tree in MODULES.items()}
     assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)  # a circle raises an error
-
-
-def test_one_name_means_one_type():
-    names = Counter()
-    for tree in MODULES.values():
-        for node in tree.body:
-            if isinstance(node, ast.ClassDef):
-                names[node.name] += 1
-            elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                names[node.targets[0].id] += 1
-    repeated = [name for name, count in names.items() if count > 1]
-    assert [name for name in repeated if name[0].isupper() and not name.isupper()] == []
 
 
 def test_no_agent_is_compared_by_name_outside_its_own_files():

@@ -4,16 +4,17 @@ import os
 
 import pytest
 
+from lsp_server.catalog.roots import find_root
+from lsp_server.enforcement import instructions
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace import instructions, preferences, trust
-from lsp_server.workspace.roots import find_root
+from lsp_server.workspace import preferences, trust
 from tests.support.site import edit, mode, modes_text
 
 BUILTINS = ["agent", "chat", "plan", "debug", "review-edits", "yolo-mode"]
 
 
 def listed(site):
-    return [each.slug for each in site.workspace.catalog.listed]
+    return [each.slug for each in site.workspace.state().catalog.listed]
 
 
 def test_project_beats_global_beats_builtin(site):
@@ -76,7 +77,7 @@ def test_broken_entry_keeps_its_last_good_definition_across_restarts(site, break
     path = site.global_modes(mode("code", "read", edit(r"\.md$"), autoRun=True))
     good = site.mode("code")
     path.write_text(breakage(path.read_text()))
-    assert site.open().catalog.get("code") == good._replace(stale=True, auto_run=False)
+    assert site.open().state().catalog.get("code") == good._replace(stale=True, auto_run=False)
     assert str(path) in site.workspace.problems()[0]
 
 
@@ -164,7 +165,7 @@ def test_policy_overrides_key_by_key_and_never_lists_join(site):
         '[switch]\ntimeout_seconds = 9\nnever = ["a->b"]\n[features]\nspec_mode = true\nmemories = true'
     )
     site.write(site.system / "policy.toml", '[switch]\nnever = ["c->d"]\n[features]\nmemories = false')
-    settings = site.workspace.catalog.settings
+    settings = site.workspace.state().settings
     assert (settings.timeout_seconds, settings.never) == (9, ("a->b", "c->d"))
     assert "spec_mode" in settings.features and "memories" not in settings.features
 
@@ -182,7 +183,7 @@ def test_policy_overrides_key_by_key_and_never_lists_join(site):
 )
 def test_broken_settings(site, broken):
     site.settings(broken)
-    settings = site.workspace.catalog.settings
+    settings = site.workspace.state().settings
     assert (settings.features, settings.privacy_mode, site.mode("agent").auto_run) == (
         set(),
         "no_storage",
@@ -190,15 +191,15 @@ def test_broken_settings(site, broken):
     )
     assert "are off" in site.workspace.problems()[0]
     site.settings('hidden_modes = ["chat"]')
-    good = site.workspace.catalog.settings
+    good = site.workspace.state().settings
     site.settings(broken)
-    assert site.open().catalog.settings == good
+    assert site.open().state().catalog.settings == good
     assert "last good values" in site.workspace.problems()[0]
 
 
 def test_broken_settings_still_narrow(site):
     site.settings('default_mode = "plan"\ntypo = 1\n[switch]\nnever = ["*->agent"]\nauto_approve = ["*->*"]')
-    settings = site.workspace.catalog.settings
+    settings = site.workspace.state().settings
     assert (site.session.mode.slug, settings.never, settings.auto_approve) == ("plan", ("*->agent",), ())
 
 

@@ -4,9 +4,12 @@ import os
 
 import pytest
 
-from lsp_server.model.askers import Asker
+from lsp_server.approvals import answers
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement import checking
+from lsp_server.enforcement.authorize import authorize
+from lsp_server.enforcement.request import Request
 from lsp_server.policy.calls import Call, ToolSearch
-from lsp_server.workspace import approvals, decisions
 from tests.support.chats import Chat
 from tests.support.confining import confined
 from tests.support.site import commit_all, git, mode, modes_text, worktree
@@ -14,8 +17,8 @@ from tests.support.site import commit_all, git, mode, modes_text, worktree
 pytestmark = pytest.mark.posix
 
 
-def verdict(workspace, call, asker=None):
-    decision = decisions.check(workspace, workspace.session("default"), call, asker or Asker())
+def verdict(workspace, call, conversation=None):
+    decision = checking.evaluate(Request(call, Asker(workspace, "default", conversation=conversation)))
     return f"{decision.decision}{'!' * decision.mandatory} {decision.rule}"
 
 
@@ -77,10 +80,10 @@ def test_agent_that_started_above_it_is_logged_in_the_project(site, project):
 
 def test_project_shows_the_request_and_can_answer_it(site, project, sibling):
     call = Call("write_to_file", (str(project / "src/a.py"),))
-    ticket = approvals.open_tool(sibling, "default", call, Asker())
+    authorization = authorize(call, Asker(sibling, "default"))
     [approval] = site.workspace.pending()
-    assert approvals.answer(site.workspace, approval.id, approve=True) == "approved"
-    assert approvals.tool_result(sibling, "default", call, Asker(), ticket, "approved").decision == "allow"
+    assert answers.answer(site.workspace, approval.id, approve=True) == "approved"
+    assert authorization.wait().decision.decision == "allow"
 
 
 def test_plain_folder_with_a_mode_holds_an_agent_that_started_inside(site):
@@ -118,18 +121,18 @@ def test_child_that_follows_adds_only_its_own_limits(site):
 def test_agent_in_a_worktree_is_asked_once_about_the_main_checkout(site, project):
     site.switch("agent")
     tree = site.open(worktree(project, "../tree"))
-    call, asker = Call("write_to_file", (str(project / "src/a.py"),)), Asker(conversation="one")
+    call, asker = Call("write_to_file", (str(project / "src/a.py"),)), "one"
     assert verdict(tree, command(f"git -C {project} merge x"), asker) == "ask! other-checkout"
     assert (
         verdict(tree, command(f"cat {project}/src/a.py > b.py && git commit -a"), asker)
         == "ask needs-approval"
     )
-    ticket = approvals.open_tool(tree, "default", call, asker)
-    approvals.answer(site.workspace, ticket.approval, approve=True)
-    assert approvals.tool_result(tree, "default", call, asker, ticket, "approved").decision == "allow"
+    authorization = authorize(call, Asker(tree, "default", conversation=asker))
+    answers.answer(site.workspace, authorization.ticket.approval, approve=True)
+    assert authorization.wait().decision.decision == "allow"
     other_file = call._replace(paths=(str(project / "b.py"),))
     assert verdict(tree, other_file, asker) == "allow granted"
-    assert verdict(tree, other_file, Asker(conversation="two")) == "ask! other-checkout"
+    assert verdict(tree, other_file, "two") == "ask! other-checkout"
 
 
 def test_subagent_that_began_in_a_worktree(site, project):

@@ -175,13 +175,21 @@ def test_ignore_files_count_as_they_do_to_ripgrep(project):
     for name, text, decision in [
         (".gitignore", "*.pem", "allow"),
         ("certs/.gitignore", "!site.pem", "deny"),
-        (".ignore", "certs/*", "allow"),
+        (".ignore", "site.*", "allow"),
         (".rgignore", "!.env.local", "deny"),
     ]:
         project.write(name, text)
         assert decided(project, command).decision == decision, name
         if is_installed(command):
             assert (b"hidden_value" in output_of(project, command)) == (decision == "deny")
+
+
+def test_inherited_path_is_not_relied_on_for_several_folders(project):
+    project.write(".ignore", "certs/*")
+    assert [decided(project, line).decision for line in ("rg KEY certs", "rg KEY certs api")] == [
+        "allow",
+        "deny",
+    ]
 
 
 def test_huge_installed_tree_is_neither_listed_whole_nor_a_denial(site, monkeypatch):

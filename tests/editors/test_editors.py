@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from lsp_server.model.askers import Asker
-from lsp_server.workspace import approvals
+from lsp_server.approvals import switches
+from lsp_server.conversations.asker import Asker
 from tests.editors.drivers import Helix, Neovim, VSCode, shows, slug
 from tests.support.chats import Chat
 from tests.support.site import COMMAND, PROJECT, commit_all, eventually, mode, outcome
@@ -304,8 +304,8 @@ def test_mode_of_the_active_files_workspace_and_a_switch_for_one_agent(site, dri
         Chat(site, id, nested).prompt("Go")
     editor = driver(site, "inner.py" if driver is VSCode else "part/inner.py")
     shows(editor.mode, "Plan")
-    asker = Asker("codex", timeout_seconds=600, conversation="coder")
-    approvals.open_switch(site.open(nested), "default", "agent", None, asker)
+    asker = Asker(site.open(nested), "default", "codex", timeout_seconds=600, conversation="coder")
+    switches.open_switch(asker, "agent", None)
     shows(editor.prompt, "planner")
     editor.answer_for_one()
     shows(editor.mode, "codex in agent")

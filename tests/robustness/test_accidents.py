@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from lsp_server.workspace import approvals
+from lsp_server.approvals import answers, switches
+from lsp_server.conversations.asker import Asker
 from tests.support.payloads import hook
 from tests.support.site import PROJECT, commit_all, edit, eventually, git, mode, modes_text
 from tests.support.wire import Wire, frame
@@ -122,12 +123,10 @@ def test_busy_conversation_does_not_free_an_idle_one(site):
 
 def test_clock_that_is_set_back_revives_no_request(site):
     site.switch("plan")
-    ticket = approvals.open_switch(
-        site.workspace, "default", "agent", None, approvals.Asker(timeout_seconds=0.05)
-    )
+    ticket = switches.open_switch(Asker(site.workspace, "default", timeout_seconds=0.05), "agent", None)
     site.now -= 3_600
     eventually(lambda: not site.workspace.state().pending)
-    assert approvals.answer(site.open(), ticket.approval, approve=True) == "timeout"
+    assert answers.answer(site.open(), ticket.approval, approve=True) == "timeout"
 
 
 @pytest.fixture

@@ -6,11 +6,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from lsp_server.model.askers import Asker
+from lsp_server.approvals import allow_once
+from lsp_server.conversations import own_modes, registration
+from lsp_server.conversations.asker import Asker
+from lsp_server.conversations.registration import Visit
+from lsp_server.enforcement.authorize import authorize
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import calls, conversations, exceptions, own_modes
-from lsp_server.workspace.conversations import Visit
 from tests.support.site import Site
 
 PLACES = ["", "part", "part/inner"]  # each is the parent of the next
@@ -40,9 +42,7 @@ class Family(RuleBasedStateMachine):
 
     def visit(self, name):
         root = self.roots[AGENTS[name]]
-        workspace, seen = conversations.register(
-            self.hooks, Visit(name, "codex", "default", root, root, None)
-        )
+        workspace, seen = registration.register(self.hooks, Visit(name, "codex", "default", root, root, None))
         return workspace, workspace.session(seen.session_in_force)
 
     def mode_of(self, name):
@@ -80,7 +80,8 @@ class Family(RuleBasedStateMachine):
     def write(self, name, path):
         workspace, session = self.visit(name)
         call = name, session.name, self.mode_of(name), path
-        ruling = calls.rule_on(workspace, session, Call("write_to_file", (path,)), Asker(conversation=name))
+        asker = Asker(workspace, session.name, conversation=name, own_asks="all")
+        ruling = authorize(Call("write_to_file", (path,)), asker).wait()
         live = [
             id for id, denied in self.denials if denied == call and self.granted.get(id, 0) > self.site.now
         ]
@@ -96,7 +97,7 @@ class Family(RuleBasedStateMachine):
         id, (name, session, slug, path) = self.denials[-back:][0]
         is_current = (self.visit(name)[1].name, self.mode_of(name)) == (session, slug)
         try:
-            exceptions.allow_once(self.user.workspace(self.roots[0]), str(id))
+            allow_once.allow(self.user.workspace(self.roots[0]), str(id))
         except Refusal:
             assert not is_current
         else:

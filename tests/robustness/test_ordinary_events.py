@@ -11,10 +11,12 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
+from lsp_server.conversations import registration
+from lsp_server.conversations.registration import Visit
+from lsp_server.enforcement import checking
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import accepting, conversations, decisions, preferences
-from lsp_server.workspace.conversations import Visit
+from lsp_server.workspace import accepting, preferences
 from lsp_server.workspace.host import Host
 from tests.support.site import Site, commit_all, edit, git, mode, worktree
 
@@ -73,9 +75,9 @@ class OrdinaryDay(RuleBasedStateMachine):
     def denials(self, host, place):
         folder = str(self.folders[place])
         visit = Visit(self.agents[place], "codex", "default", folder, folder, None)
-        workspace, conversation = conversations.register(host, visit)
+        workspace, conversation = registration.register(host, visit)
         session = workspace.session(conversation.session_in_force)
-        decided = {name: decisions.check(workspace, session, call) for name, call in CALLS.items()}
+        decided = {name: checking.check(workspace, session, call) for name, call in CALLS.items()}
         return {name for name, decision in decided.items() if decision.decision == "deny"}
 
     # Events are not looked at one by one, so that several can pass unseen.

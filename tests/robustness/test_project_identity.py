@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+from lsp_server.enforcement import checking
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import decisions, preferences, trust
+from lsp_server.workspace import preferences, trust
 from tests.support.site import commit_all, edit, git, mode, modes_text, worktree
 
 pytestmark = pytest.mark.posix
@@ -18,7 +19,7 @@ def session(site, folder):
 def writes(site, folder, path="a.py"):
     workspace = site.open(folder)
     call = Call("write_to_file", (path,))
-    return decisions.check(workspace, workspace.session("default"), call).decision != "deny"
+    return checking.check(workspace, workspace.session("default"), call).decision != "deny"
 
 
 @pytest.fixture

@@ -9,14 +9,16 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from lsp_server.model.askers import Asker
+from lsp_server.approvals import answers, requests, switches
+from lsp_server.approvals.requests import Ticket
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement import checking
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.grants import gained
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Call
-from lsp_server.workspace import approvals, decisions, trust
-from lsp_server.workspace.approvals import Ticket
+from lsp_server.workspace import trust
 from lsp_server.workspace.host import Host
 from tests.support.site import Site, edit, mode, modes_text
 
@@ -48,7 +50,7 @@ class Approvals(RuleBasedStateMachine):
 
     @rule(slug=SLUGS, asker=st.sampled_from("ab"), seconds=st.sampled_from([1, 3]))
     def ask(self, slug, asker, seconds):
-        result = approvals.open_switch(self.agents, "default", slug, None, Asker(asker, None, seconds))
+        result = switches.open_switch(Asker(self.agents, "default", asker, None, seconds), slug, None)
         self.end("superseded", lambda ticket, target, who, deadline: who == asker)
         assert isinstance(result, Ticket) == (slug != self.mode)
         if isinstance(result, Ticket):
@@ -72,11 +74,10 @@ class Approvals(RuleBasedStateMachine):
         request = self.pending.get(ticket)
         self.end(action, lambda each, *_: each == ticket)
         if action == "cancelled":
-            approvals.withdraw(self.agents, ticket)
+            requests.withdraw(self.agents, ticket)
         else:
             assert (
-                approvals.answer(self.user, ticket.approval, approve=action == "approved")
-                == self.ended[ticket]
+                answers.answer(self.user, ticket.approval, approve=action == "approved") == self.ended[ticket]
             )
         if request and action == "approved":
             self.move(request[0])
@@ -86,7 +87,7 @@ class Approvals(RuleBasedStateMachine):
         # Looking also catches up with deadlines. Half the time nobody looks, so that an answer meets one first.
         if self.site.now % 2 < 1:
             assert self.agents.session("default").mode.slug == self.mode
-            assert [approvals.outcome_of(self.agents, each) for each in self.tickets] == list(
+            assert [requests.outcome_of(self.agents, each) for each in self.tickets] == list(
                 map(self.ended.get, self.tickets)
             )
             logged = [each.details["id"] for each in self.user.events_after(0) if each.kind == "outcome"]
@@ -106,16 +107,16 @@ def test_racing_endings_give_one_outcome(site):
         workspace = host.workspace(str(site.root))
         for number in range(40):
             workspace.switch("default", "plan")
-            ticket = approvals.open_switch(
-                workspace, "default", "agent", None, Asker(timeout_seconds=number / 1000)
+            ticket = switches.open_switch(
+                Asker(workspace, "default", timeout_seconds=number / 1000), "agent", None
             )
             acts = [
-                lambda each, id=ticket.approval: approvals.answer(each, id, approve=True),
-                lambda each, id=ticket.approval: approvals.answer(each, id, approve=False),
-                lambda each, ticket=ticket: approvals.withdraw(each, ticket),
+                lambda each, id=ticket.approval: answers.answer(each, id, approve=True),
+                lambda each, id=ticket.approval: answers.answer(each, id, approve=False),
+                lambda each, ticket=ticket: requests.withdraw(each, ticket),
             ]
             told = set(pool.map(racer, acts[number % 3 :] + acts[: number % 3])) - {None}
-            assert told == {approvals.outcome_of(workspace, ticket)}
+            assert told == {requests.outcome_of(workspace, ticket)}
             assert (workspace.session("default").mode.slug == "agent") == (told == {"approved"})
 
 
@@ -174,7 +175,7 @@ def test_no_restriction_error_or_removal_lifts_a_denial(
 ):
     def denied():
         return {
-            call for call in CALLS if decisions.check(site.workspace, site.session, call).decision == "deny"
+            call for call in CALLS if checking.check(site.workspace, site.session, call).decision == "deny"
         }
 
     with tempfile.TemporaryDirectory() as folder, Site(folder) as site:
@@ -202,7 +203,7 @@ def test_whatever_lifts_a_denial_is_reported_as_a_gain(site):
         )
     denied = {
         each.deciders: {
-            call for call in CALLS if decisions.check(site.workspace, each, call).decision == "deny"
+            call for call in CALLS if checking.check(site.workspace, each, call).decision == "deny"
         }
         for each in sessions
     }

@@ -113,7 +113,7 @@ def test_delete_neither_strands_nor_widens_the_default(site, default, setting, b
             editing.deletion_of(site.workspace, "a", scope)
     else:
         editing.write(editing.deletion_of(site.workspace, "a", scope))
-        assert len(list(site.workspace.catalog.definitions("a"))) == 1
+        assert len(list(site.workspace.state().catalog.definitions("a"))) == 1
 
 
 async def test_open_file_with_nothing_unsaved_is_written(site, client):
@@ -133,7 +133,7 @@ def test_outside_change_during_a_save_is_kept(site):
         return rewrite(text)
 
     editing.write({path: interrupted})
-    assert [each.slug for each in site.workspace.catalog.listed[:3]] == ["a", "theirs", "ours"]
+    assert [each.slug for each in site.workspace.state().catalog.listed[:3]] == ["a", "theirs", "ours"]
     with pytest.raises(Refusal, match="something else"):
         editing.write({path: lambda text: site.write(path, text + " ") and "customModes: []"})
 

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement import checking
+from lsp_server.enforcement.authorize import authorize
 from lsp_server.policy.calls import Call
 from lsp_server.system.folders import Folders
-from lsp_server.workspace import decisions
 from lsp_server.workspace.host import Host
 
 PROJECT = Path(__file__).parents[2]
@@ -157,11 +159,14 @@ class Site(ExitStack):
         return self.workspace.switch("default", slug)
 
     def mode(self, slug):
-        return self.workspace.catalog.get(slug)
+        return self.workspace.state().catalog.get(slug)
 
     def decide(self, tool, *paths, mode=None, **call):
-        session = decisions.in_mode(self.workspace, "default", mode)
-        return decisions.check(self.workspace, session, Call(tool, paths, **call))
+        session = checking.in_mode(self.workspace, "default", mode)
+        return checking.check(self.workspace, session, Call(tool, paths, **call))
+
+    def authorize(self, call, **asker):
+        return authorize(call, Asker(self.workspace, "default", **asker))
 
     def verdict(self, *arguments, **options):
         decision = self.decide(*arguments, **options)

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from lsprotocol import types
 
+from lsp_server.approvals import allow_once
+from lsp_server.catalog.catalog import Catalog
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.features import commands, diagnostics, fixes
 from lsp_server.lsp.server import ModesServer
@@ -13,8 +15,7 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
 from lsp_server.protocol import messages
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import accepting, exceptions
-from lsp_server.workspace.catalog import Catalog
+from lsp_server.workspace import accepting
 
 # Editors sort an unknown kind last, so these never push another server's actions down.
 _MODES_KIND = "agentModes"
@@ -102,7 +103,7 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
             run = types.Command(title=title, command=choice["command"], arguments=[approval.id])
             yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
     if with_switches:
-        for denial in exceptions.offered(server.folders.around(workspace), _DENIALS_OFFERED):
+        for denial in allow_once.offered(server.folders.around(workspace), _DENIALS_OFFERED):
             title = f"Allow once: {denial.summary or f'denial {denial.id}'} ({denial.asker})"
             run = types.Command(
                 title=title, command=commands.ALLOW_ONCE, arguments=[str(denial.id), uri_of(denial.workspace)]
@@ -114,10 +115,10 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
             yield action("Revoke the trust in this project's modes", commands.REVOKE_TRUST)
         if accepting.has_retained(workspace.state(), session):
             yield action("Lift the retained limits", commands.ACCEPT)
-        missed = workspace.catalog.get(session.missed_request or "")
+        missed = workspace.state().catalog.get(session.missed_request or "")
         if missed:
             yield action(f"Switch to {missed.title}, as an agent asked", commands.SWITCH, missed.slug)
-        for mode in _offered(workspace.catalog, session):
+        for mode in _offered(workspace.state().catalog, session):
             if mode != missed:
                 yield action(f"Switch to {mode.title}", commands.SWITCH, mode.slug)
 

@@ -1,10 +1,11 @@
 """The requests about agents at work, and about what they did."""
 
+from lsp_server.approvals import allow_once
+from lsp_server.conversations import roster
+from lsp_server.conversations.history import EventFilter
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import activity, results, views
 from lsp_server.protocol.params import AllowOnceParams, LogParams, Params
-from lsp_server.workspace import exceptions, roster
-from lsp_server.workspace.history import EventFilter
 
 
 def register(server: ModesServer) -> None:
@@ -14,9 +15,9 @@ def register(server: ModesServer) -> None:
         return views.agents(workspace, roster.recent(workspace))
 
     @server.feature("modes/allowOnce")
-    def allow_once(params: AllowOnceParams) -> results.ExceptionView:
+    def allow(params: AllowOnceParams) -> results.ExceptionView:
         workspace, _ = server.scope_of(params)
-        return views.exception(exceptions.allow_once(workspace, params.id))
+        return views.exception(allow_once.allow(workspace, params.id))
 
     @server.feature("modes/log")
     def log(params: LogParams) -> results.EventsView:

@@ -7,6 +7,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from lsp_server.approvals import allow_once, answers, requests
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
@@ -20,7 +21,7 @@ from lsp_server.protocol.results import (
     SessionView,
 )
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import accepting, approvals, exceptions, trust
+from lsp_server.workspace import accepting, trust
 from lsp_server.workspace.workspace import Workspace
 
 SWITCH = "modes.switch"
@@ -40,7 +41,7 @@ def register(server: ModesServer) -> None:
         with _showing_refusals(server):
             workspace = server.folders.named(folder)
             if slug is None:
-                message = f"{SWITCH} needs a mode's slug. {workspace.catalog.offer()}"
+                message = f"{SWITCH} needs a mode's slug. {workspace.state().catalog.offer()}"
                 server.tell(message, types.MessageType.Warning)
                 raise JsonRpcInvalidParams(message)
             session = workspace.switch(server.session, slug)
@@ -57,10 +58,10 @@ def register(server: ModesServer) -> None:
         await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
 
     @server.command(ALLOW_ONCE)
-    def allow_once(*arguments: Any) -> ExceptionView:
+    def allow(*arguments: Any) -> ExceptionView:
         id, folder = _texts(arguments, at_most=2)
         with _showing_refusals(server):
-            result = views.exception(exceptions.allow_once(server.folders.named(folder), id))
+            result = views.exception(allow_once.allow(server.folders.named(folder), id))
             server.tell(result["message"])
             return result
 
@@ -102,7 +103,7 @@ def register(server: ModesServer) -> None:
         with _showing_refusals(server):
             workspace = server.folders.named(folder)
             trust.set_trust(workspace, trusted=trusted, shown=shown, only=only)
-            return views.modes(workspace.catalog)
+            return views.modes(workspace.state().catalog)
 
 
 def trusting(workspace: Workspace, slug: str) -> types.Command | None:
@@ -123,9 +124,9 @@ def _register_answer(server: ModesServer, choice: AnswerChoice) -> None:
         folders = server.folders
         with _showing_refusals(server):
             if not id:
-                id = approvals.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
+                id = requests.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
             workspace = folders.named(folder) if folder else folders.with_approval(id)
-            outcome = approvals.answer(
+            outcome = answers.answer(
                 workspace, id, approve=choice["approve"], remember=choice["remember"], only=choice["only"]
             )
         if outcome != ("approved" if choice["approve"] else "rejected"):

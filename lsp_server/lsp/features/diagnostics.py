@@ -10,6 +10,8 @@ from lsprotocol import types
 
 from lsp_server import bundled
 from lsp_server.authoring.examples import failed_examples
+from lsp_server.catalog.catalog import Catalog
+from lsp_server.catalog.neighbours import neighbours_of
 from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.problems import Problem, Severity, gravest
 from lsp_server.diagnostics.repeats import folded
@@ -22,8 +24,6 @@ from lsp_server.model import limits
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import messages
-from lsp_server.workspace.catalog import Catalog
-from lsp_server.workspace.neighbours import neighbours_of
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
 
 def _in_surroundings(server: ModesServer, buffer: Buffer) -> Iterator[Problem]:
     def catalog() -> Catalog:  # most keystrokes have no need of it
-        return server.folders.holding(buffer.uri).catalog
+        return server.folders.holding(buffer.uri).state().catalog
 
     own, neighbours = buffer.findings(), buffer.shared.neighbours
     if buffer.kind == "settings":

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lsprotocol import types
 
+from lsp_server.catalog.sources import global_candidates
 from lsp_server.lsp.buffers import Buffer, BufferKind
 from lsp_server.lsp.capabilities import ClientSupport
 from lsp_server.lsp.features import diagnostics
@@ -14,7 +15,6 @@ from lsp_server.lsp.server import ModesServer
 from lsp_server.lsp.text import Text
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
 from lsp_server.model.refusal import Refusal
-from lsp_server.workspace.sources import global_candidates
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def _kind(server: ModesServer, uri: str) -> BufferKind:
         real = os.path.realpath(path)
         if real in map(os.path.realpath, folders.settings_files):
             return "settings"
-        settings = server.folders.named(None).catalog.settings
+        settings = server.folders.named(None).state().settings
         if real in map(os.path.realpath, global_candidates(folders, settings)):
             return "global"
     return "other"

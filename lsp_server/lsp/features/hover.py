@@ -18,6 +18,7 @@ from lsp_server.policy.patterns import FilePatterns
 from lsp_server.system import walking
 from lsp_server.system.listing import MAX_FILES, project_files
 from lsp_server.system.matcher import Matcher
+from lsp_server.system.programs import ProgramFailed
 
 _TOO_SLOW = "This pattern takes too long to test against the workspace's files."
 
@@ -61,7 +62,7 @@ def _matches(pattern: str, root: str) -> str:
             return explanations.of_matches(matcher.select(pattern, paths), len(paths), is_partial=is_partial)
     except MatchTimeout:
         return _TOO_SLOW
-    except OSError:
+    except ProgramFailed:
         return "Counting the files that match needs Git."
 
 

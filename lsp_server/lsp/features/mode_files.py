@@ -45,19 +45,19 @@ def register(server: ModesServer) -> None:
     async def write(workspace: Workspace, entry: Mapping[str, object], scope: Scope) -> results.ModeView:
         await writer.rewrite(editing.saving_of(workspace, entry, scope))
         saved = rewriting.validated(entry, checker())._replace(source=scope, path=workspace.file_for(scope))
-        return views.mode(workspace.catalog, workspace.catalog.effective(saved))
+        return views.mode(workspace.state().catalog, workspace.state().catalog.effective(saved))
 
     @server.feature("modes/delete")
     async def delete(params: DeleteParams) -> results.ModesView:
         workspace, _ = server.scope_of(params)
         await writer.rewrite(editing.deletion_of(workspace, params.mode, params.scope, writer.read))
-        return views.modes(workspace.catalog)
+        return views.modes(workspace.state().catalog)
 
     @server.feature("modes/reset")
     async def reset(params: Params) -> results.ResetView:
         workspace, _ = server.scope_of(params)
         backup = await writer.reset(workspace.file_for("global"))
-        return {**views.modes(workspace.catalog), "backup": backup and uri_of(backup)}
+        return {**views.modes(workspace.state().catalog), "backup": backup and uri_of(backup)}
 
 
 class _Writer:

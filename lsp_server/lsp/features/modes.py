@@ -2,6 +2,8 @@
 
 from pygls.exceptions import JsonRpcInvalidParams
 
+from lsp_server.conversations import own_modes
+from lsp_server.enforcement import checking
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import results, views
 from lsp_server.protocol.params import (
@@ -14,14 +16,14 @@ from lsp_server.protocol.params import (
     SwitchParams,
     TrustParams,
 )
-from lsp_server.workspace import accepting, decisions, own_modes, preferences, trust
+from lsp_server.workspace import accepting, preferences, trust
 
 
 def register(server: ModesServer) -> None:
     @server.feature("modes/list")
     def list_modes(params: ListParams) -> results.ModesView:
         workspace, _ = server.scope_of(params)
-        return views.modes(workspace.catalog, everything=bool(params.all))
+        return views.modes(workspace.state().catalog, everything=bool(params.all))
 
     @server.feature("modes/current")
     def current(params: Params) -> results.SessionView:
@@ -54,30 +56,30 @@ def register(server: ModesServer) -> None:
     @server.feature("modes/tools")
     def tools(params: AnyModeParams) -> results.ToolsView:
         workspace, name = server.scope_of(params)
-        return views.tools(workspace, decisions.in_mode(workspace, name, params.mode))
+        return views.tools(workspace, checking.in_mode(workspace, name, params.mode))
 
     @server.feature("modes/checkTool")
     def check_tool(params: CheckToolParams) -> results.DecisionView:
         workspace, name = server.scope_of(params)
-        session = decisions.in_mode(workspace, name, params.mode)
-        return views.decision(decisions.check(workspace, session, params.call))
+        session = checking.in_mode(workspace, name, params.mode)
+        return views.decision(checking.check(workspace, session, params.call))
 
     @server.feature("modes/instructions")
     def instructions(params: AnyModeParams) -> results.InstructionsView:
         workspace, name = server.scope_of(params)
-        return views.instructions_for(workspace, decisions.in_mode(workspace, name, params.mode))
+        return views.instructions_for(workspace, checking.in_mode(workspace, name, params.mode))
 
     @server.feature("modes/setAutoRun")
     def set_auto_run(params: SetAutoRunParams) -> results.ModeView:
         workspace, _ = server.scope_of(params)
         mode = preferences.set_auto_run(workspace, params.mode, params.auto_run, params.full_auto_run)
-        return views.mode(workspace.catalog, mode)
+        return views.mode(workspace.state().catalog, mode)
 
     @server.feature("modes/trust")
     def set_trust(params: TrustParams) -> results.ModesView:
         workspace, _ = server.scope_of(params)
         trust.set_trust(workspace, trusted=params.trusted, shown=params.basis)
-        return views.modes(workspace.catalog)
+        return views.modes(workspace.state().catalog)
 
     @server.feature("modes/previewTrust")
     def preview_trust(params: Params) -> results.TrustPreviewView:
@@ -93,4 +95,4 @@ def register(server: ModesServer) -> None:
     def set_keybinding(params: SetKeybindingParams) -> results.ModeView:
         workspace, _ = server.scope_of(params)
         mode = preferences.set_keybinding(workspace, params.mode, params.keybinding)
-        return views.mode(workspace.catalog, mode)
+        return views.mode(workspace.state().catalog, mode)

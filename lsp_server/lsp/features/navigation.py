@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from lsp_server.authoring.outline import Section, mentions, renaming_default, section_at, word_at
+from lsp_server.catalog import rules_files
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
 from lsp_server.mode_files import builtins_file, defaults
@@ -15,7 +16,6 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.syntax.edits import Edit
 from lsp_server.system.paths import uri_of
-from lsp_server.workspace import rules
 
 _RULES_FILES_SEARCHED = 200
 
@@ -44,8 +44,10 @@ def register(server: ModesServer) -> None:
         declarations = _declarations(buffer, slug)
         if not declarations and not overridden(server, buffer, slug):
             return None
-        folders = (os.path.join(_base(server, buffer), name) for name in rules.FOLDERS)
-        paths = [path for folder in folders for path in rules.files_under(folder)[:_RULES_FILES_SEARCHED]]
+        folders = (os.path.join(_base(server, buffer), name) for name in rules_files.FOLDERS)
+        paths = [
+            path for folder in folders for path in rules_files.files_under(folder)[:_RULES_FILES_SEARCHED]
+        ]
         documents = [buffer, *filter(None, map(server.buffers.read, paths))]
         found = [each.location(span) for each in documents for span in mentions(each.text, slug)]
         return [each for each in found if params.context.include_declaration or each not in declarations]
@@ -65,7 +67,7 @@ def register(server: ModesServer) -> None:
 
 def overridden(server: ModesServer, buffer: Buffer, slug: str) -> Mode | None:
     """Return the definition that a mode in `buffer` overrides, or would."""
-    definitions = server.folders.holding(buffer.uri).catalog.definitions(slug)
+    definitions = server.folders.holding(buffer.uri).state().catalog.definitions(slug)
     return next((mode for mode in definitions if mode.source not in ("project", buffer.kind)), None)
 
 
@@ -94,8 +96,8 @@ def _base(server: ModesServer, buffer: Buffer) -> str:
 def _rules(server: ModesServer, buffer: Buffer, slug: str) -> Iterator[types.Location]:
     """Yield a mode's rules files. An editor cannot open their folder."""
     top = types.Range(types.Position(0, 0), types.Position(0, 0))
-    for path in (os.path.join(_base(server, buffer), name) for name in rules.places_of(slug)):
-        files = [path] if os.path.isfile(path) else rules.files_under(path)
+    for path in (os.path.join(_base(server, buffer), name) for name in rules_files.places_of(slug)):
+        files = [path] if os.path.isfile(path) else rules_files.files_under(path)
         for file in files:
             yield types.Location(uri_of(file), top)
 
@@ -106,9 +108,9 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     if slug != section.slug and _declarations(buffer, slug):
         raise Refusal("invalid-definition", f"Another mode has the slug {quoted(slug)}.")
     base = _base(server, buffer)
-    names = zip(rules.places_of(section.slug or ""), rules.places_of(slug), strict=True)
+    names = zip(rules_files.places_of(section.slug or ""), rules_files.places_of(slug), strict=True)
     # Only names that are listed count, since a slug that is still invalid could hold `/../`.
-    existing = rules.places_in(base)
+    existing = rules_files.places_in(base)
     moves = [(old, new) for old, new in names if old in existing and old != new]
     if taken := next((new for _, new in moves if new in existing), None):
         raise Refusal("invalid-definition", f"{taken} already exists.")
@@ -135,6 +137,6 @@ def _default_edits(server: ModesServer, buffer: Buffer, section: Section, slug: 
     if buffer.kind == "project":
         path, elsewhere = workspace.file_for("project"), None
     else:
-        path, elsewhere = workspace.file_for("global"), workspace.catalog.project_default
+        path, elsewhere = workspace.file_for("global"), workspace.state().catalog.project_default
     defaults.require_unaffected(workspace, section.slug, [path], project_default=elsewhere)
     return renaming_default(buffer.text, section.slug, slug)

@@ -9,15 +9,7 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server.lsp.features import diagnostics
-from lsp_server.lsp.features.standard_client import StandardClient
-from lsp_server.lsp.server import ModesServer, inert
-from lsp_server.model.refusal import Refusal
-from lsp_server.protocol.notifications import notification_for
-from lsp_server.protocol.results import ProblemsView
-from lsp_server.runs import applying
-from lsp_server.system.paths import uri_of
-from lsp_server.workspace.changes import (
+from lsp_server.conversations.changes import (
     ApprovalEnded,
     ApprovalOpened,
     Change,
@@ -28,6 +20,14 @@ from lsp_server.workspace.changes import (
     Watcher,
     moments_to_poll,
 )
+from lsp_server.lsp.features import diagnostics
+from lsp_server.lsp.features.standard_client import StandardClient
+from lsp_server.lsp.server import ModesServer, inert
+from lsp_server.model.refusal import Refusal
+from lsp_server.protocol.notifications import notification_for
+from lsp_server.protocol.results import ProblemsView
+from lsp_server.runs import applying
+from lsp_server.system.paths import uri_of
 from lsp_server.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -114,7 +114,7 @@ class _Follower:
                 self._watchers[workspace] = Watcher(workspace)
                 logger.info("Following the workspace %s.", workspace.root)
                 if self._has_started:
-                    self._deliver(workspace, ListChanged(workspace.catalog))
+                    self._deliver(workspace, ListChanged(workspace.state().catalog))
 
     def _follow_neighbours(self) -> None:
         for buffer in self._server.buffers:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from lsp_server.enforcement import checking
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import views
 from lsp_server.protocol.params import (
@@ -28,7 +29,6 @@ from lsp_server.protocol.results import (
     VersionsView,
 )
 from lsp_server.runs import lifecycle, results, transcript
-from lsp_server.workspace import decisions
 
 _CHANGES: dict[str, Literal["added", "deleted"]] = {"A": "added", "D": "deleted"}
 
@@ -37,7 +37,7 @@ def register(server: ModesServer) -> None:
     @server.feature("modes/models")
     def models(params: AnyModeParams) -> ModelsView:
         workspace, name = server.scope_of(params)
-        return views.models(workspace, decisions.in_mode(workspace, name, params.mode).mode)
+        return views.models(workspace, checking.in_mode(workspace, name, params.mode).mode)
 
     @server.feature("modes/route")
     def route(params: Params) -> RouteView:
@@ -49,7 +49,8 @@ def register(server: ModesServer) -> None:
         workspace, _ = server.scope_of(params)
         uncommitted = await lifecycle.prepare(workspace)
         modes = sorted(
-            views.modes(workspace.catalog)["modes"], key=lambda mode: mode["slug"] != lifecycle.DEFAULT_MODE
+            views.modes(workspace.state().catalog)["modes"],
+            key=lambda mode: mode["slug"] != lifecycle.DEFAULT_MODE,
         )
         return {"modes": modes, "uncommitted": uncommitted}
 

@@ -5,13 +5,20 @@ from functools import partial
 
 from lsprotocol import types
 
+from lsp_server.approvals import answers
+from lsp_server.conversations.changes import (
+    ApprovalEnded,
+    ApprovalOpened,
+    Change,
+    Logged,
+    RunChanged,
+    Switched,
+)
 from lsp_server.lsp.features import diagnostics
 from lsp_server.lsp.server import ModesServer, inert
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import activity, messages
-from lsp_server.workspace import approvals
-from lsp_server.workspace.changes import ApprovalEnded, ApprovalOpened, Change, Logged, RunChanged, Switched
 from lsp_server.workspace.workspace import Workspace
 
 PromptReply = Future[types.MessageActionItem | None]
@@ -61,7 +68,7 @@ class StandardClient:
         choice = offered.get(picked.title if picked else "", messages.REJECT)
         approve = choice["approve"]
         try:
-            outcome = approvals.answer(
+            outcome = answers.answer(
                 workspace, approval.id, approve=approve, remember=choice["remember"], only=choice["only"]
             )
         except Refusal as refusal:

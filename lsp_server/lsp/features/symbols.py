@@ -46,7 +46,7 @@ def register(server: ModesServer) -> None:
         if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
             return None
         workspace = server.folders.holding(buffer.uri)
-        available = [mode for mode in workspace.catalog.all if not mode.unavailable]
+        available = [mode for mode in workspace.state().catalog.all if not mode.unavailable]
         here = set(filter(buffer.is_at, {mode.path for mode in available}))
         in_force = {mode.slug for mode in available if mode.path in here}
         folder = server.folders.as_argument(workspace)

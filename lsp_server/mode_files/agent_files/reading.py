@@ -9,6 +9,8 @@ from typing import Any
 
 from anyascii import anyascii
 
+from lsp_server.catalog.roots import is_root
+from lsp_server.catalog.rules_files import files_under
 from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import rewriting
 from lsp_server.mode_files.agent_files import front_matter, other_keys, permissions, reminders, tool_lists
@@ -25,8 +27,6 @@ from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, one_line, quoted
 from lsp_server.system import disk
 from lsp_server.system.paths import with_slashes
-from lsp_server.workspace.roots import is_root
-from lsp_server.workspace.rules import files_under
 
 _FOLDERS: dict[str, Callable[[Mapping[str, Any]], Draft]] = {
     ".claude/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.CLAUDE),

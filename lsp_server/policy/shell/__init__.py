@@ -21,7 +21,7 @@ from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.scans import scans
 from lsp_server.policy.shell.script import Script, Step, analyse
 from lsp_server.policy.shell.understanding import is_understood, recording_steps
-from lsp_server.policy.shell.writes import Target, arranger, redirected, write_targets
+from lsp_server.policy.shell.writes import Target, file_operation, redirected, write_targets
 
 __all__ = [
     "Branch",
@@ -38,10 +38,10 @@ __all__ = [
     "Word",
     "Write",
     "analyse",
-    "arranger",
     "changes_modes",
     "discards",
     "emptied",
+    "file_operation",
     "first_closed",
     "first_denied",
     "first_destroying_history",

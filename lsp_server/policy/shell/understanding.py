@@ -8,7 +8,7 @@ from lsp_server.policy.shell.programs import builtins, files, git, text
 from lsp_server.policy.shell.programs.options import known, parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
-from lsp_server.policy.shell.writes import arranger, write_targets
+from lsp_server.policy.shell.writes import file_operation, write_targets
 
 _READERS = Readers(has_web=True)  # without what the user vouches for, which the text does not show
 
@@ -35,7 +35,7 @@ def recording_steps(script: Script) -> list[Step]:
 
 
 def _only_changes_what_it_names(step: Step) -> bool:
-    if arranger(step):
+    if file_operation(step):
         return True
     if not (step.resolved and step.is_standard) or any(word.dynamic for word in step.arguments):
         return False
@@ -57,4 +57,4 @@ def _names_its_reads(step: Step) -> bool:
         )
     if program in text.OPEN_ONLY_OPERANDS:
         return not parse(step.arguments).has("--files0-from")
-    return not program or program in (*files.ARRANGERS, *files.WRITERS) or is_harmless_use_of_ours(step)
+    return not program or program in (*files.FILE_OPERATIONS, *files.WRITERS) or is_harmless_use_of_ours(step)

@@ -38,7 +38,7 @@ def redirected(step: Step) -> list[Word]:
     return [word for word in step.command.writes if word.text not in _DEVICES]
 
 
-def arranger(step: Step) -> str | None:
+def file_operation(step: Step) -> str | None:
     """Return the program, if the step only makes folders, or moves or removes the files that it names."""
     program, arguments = step.program, list(step.arguments)
     if (
@@ -47,11 +47,11 @@ def arranger(step: Step) -> str | None:
         and call.subcommand.text in ("mv", "rm")
     ):
         program, arguments = call.subcommand.text, call.arguments
-    if program not in files.ARRANGERS or not (step.resolved and step.is_standard) or redirected(step):
+    if program not in files.FILE_OPERATIONS or not (step.resolved and step.is_standard) or redirected(step):
         return None
     if any(word.dynamic for word in arguments):
         return None
-    return program if known([word.text for word in arguments], files.ARRANGERS[program]) else None
+    return program if known([word.text for word in arguments], files.FILE_OPERATIONS[program]) else None
 
 
 def _by_program(step: Step, folder: str | None) -> Iterator[Write]:

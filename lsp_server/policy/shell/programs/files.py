@@ -8,7 +8,7 @@ from lsp_server.policy.shell.programs import archives, downloads, find, text
 from lsp_server.policy.shell.programs.options import UNNAMED, Arguments, Write, parse
 
 # With no other options than these, they do nothing that an edit tool could not.
-ARRANGERS = {
+FILE_OPERATIONS = {
     "mkdir": "-p -v --parents",
     "mv": "-f -n -v --force",
     "rm": "-d -f -r -R -v --force --recursive",

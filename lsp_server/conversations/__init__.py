@@ -1,0 +1,1 @@
+"""The agents at work: where each belongs, which mode it has, and what it has done."""

@@ -1,0 +1,78 @@
+"""Giving one agent a mode of its own, which is a session of its own, and bringing all agents back to one."""
+
+import os
+
+from lsp_server import store
+from lsp_server.conversations import roster
+from lsp_server.model.events import SwitchCause
+from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import EXEC_PREFIX, OWN_PREFIX, Conversation, Session, is_made_by_us
+from lsp_server.workspace import sessions
+from lsp_server.workspace.state import State
+from lsp_server.workspace.workspace import Workspace
+
+
+def switch_agent(workspace: Workspace, key: str, slug: str) -> tuple[Workspace, Session]:
+    """Make the user's own switch, for one agent. Return its workspace and its session."""
+    conversation = roster.find(workspace, key)
+    home = workspace.open_root(conversation.workspace)
+    with home.changing() as state:
+        return home, enter_alone(home, conversation, state.catalog.require(slug), "user")
+
+
+def enter_alone(workspace: Workspace, conversation: Conversation, mode: Mode, cause: SwitchCause) -> Session:
+    """Switch one conversation, inside a transaction."""
+    conversation = store.conversations.get(workspace.database, conversation.id or "") or conversation
+    state, session = workspace.state(), workspace.session(conversation.session_in_force)
+    if not (conversation.own_session or session.run):
+        name = new_name(OWN_PREFIX)
+        store.conversations.put(state.database, conversation._replace(own_session=name))
+        if session.agent_seen:
+            seen = session.agent_seen._replace(name=conversation.agent, at=conversation.last_seen)
+            store.conversations.put_sighting(state.database, state.root, name, seen)
+        session = session._replace(name=name)
+    return sessions.enter(state, session, mode, cause, conversation.agent, conversation.id)
+
+
+def switch_all(workspace: Workspace, name: str, slug: str) -> Session:
+    """Make the user's own switch, for every agent here and in descendants. Runs keep their modes."""
+    roots = store.workspaces.family(workspace.database, workspace.root)
+    descendants = [each for root in roots if root != workspace.root and (each := workspace.relative_at(root))]
+    names = {name}
+    for member in (workspace, *descendants):
+        member.state()  # so that no file is parsed in the transaction
+    with workspace.changing():
+        workspace.state().catalog.require(slug)
+        for member in (workspace, *descendants):
+            with member.changing() as state:
+                names |= _gather(state, name)
+        for used in sorted(names):
+            workspace.switch(used, slug)
+        for member in descendants:
+            with member.changing() as state:
+                for session in filter(None, map(state.session, sorted(names))):
+                    if session.retained or not session.inherited_from:
+                        sessions.follow_parent(state, session)
+    return workspace.session(name)
+
+
+def new_name(prefix: str) -> str:
+    return prefix + os.urandom(4).hex()
+
+
+def begin_for_exec(workspace: Workspace, slug: str) -> Session:
+    return workspace.begin_session(new_name(EXEC_PREFIX), slug)
+
+
+def _gather(state: State, name: str) -> set[str]:
+    """End the sessions that single conversations have. Return the names of the others that agents use."""
+    used = set()
+    for stored in store.sessions.all_in(state.database, state.root):
+        session = state.session(stored.name)
+        if session is None or session.run or stored.name == name:
+            continue
+        if is_made_by_us(session.name) and session.name.startswith(OWN_PREFIX):
+            sessions.end(state, session)
+        elif session.agent_seen or is_made_by_us(session.name):
+            used.add(session.name)
+    return used

@@ -1,0 +1,1 @@
+"""Holding a tool call to its mode. Every real call enters at `authorize.authorize`."""

@@ -1,0 +1,92 @@
+"""Deciding a call, and changing nothing: the mode, then other workspaces, then what the user has allowed."""
+
+from lsp_server.catalog.catalog import Catalog
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement.other_workspaces import Reach
+from lsp_server.enforcement.request import Request
+from lsp_server.model.builtins import PROTECTED, with_ceiling
+from lsp_server.model.grants import is_wider
+from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session
+from lsp_server.model.words import quoted
+from lsp_server.policy.calls import Call, Context, Decision, describe
+from lsp_server.policy.decide import (
+    decide_under,
+    holds_in_every_mode,
+    is_final,
+)
+from lsp_server.policy.unattended import needs_no_approval
+from lsp_server.workspace.workspace import Workspace
+
+
+def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
+    """Return the session or, if `slug` is given, a session as it would be in that mode."""
+    if slug is None:
+        return workspace.session(name)
+    return Session("", with_ceiling(workspace.state().catalog.require(slug)))
+
+
+def check(workspace: Workspace, session: Session, call: Call) -> Decision:
+    """Decide a call that nobody is making."""
+    return evaluate(Request(call, Asker(workspace, session.name), session))
+
+
+def evaluate(request: Request) -> Decision:
+    call, session, reach = request.call, request.session, Reach(request)
+    context = request.context._replace(deny_sources=reach.deny_sources)
+    decision = decide_under(session.deciders, call, context)
+    if decision.decision == "deny":
+        return _with_advice(decision, request, context)
+    if objection := reach.objection():
+        return _with_objection(decision, objection)
+    if decision.rule == "needs-approval" and session.run:
+        prefixes = [*session.run.allow, *request.state.settings.runs.allow]
+        if needs_no_approval(session.deciders, call, prefixes, context):
+            return decision.granted("granted", f"A run may {describe(call)} unasked.")
+    # The same command can put other content in a protected file each time.
+    if decision.decision == "ask" and decision.rule != "protected" and request.is_remembered(decision):
+        return decision.granted("granted", f"The user has allowed an agent to {describe(call)}.")
+    return decision
+
+
+def _with_objection(decision: Decision, objection: Decision) -> Decision:
+    if decision.mandatory and decision.rule != "needs-approval":
+        return decision._replace(reason=f"{decision.reason} {objection.reason}", visited=objection.visited)
+    return objection._replace(confined=decision.confined)
+
+
+def _with_advice(denial: Decision, request: Request, context: Context) -> Decision:
+    if is_final(denial) or holds_in_every_mode(denial):
+        return denial
+    alternative = _alternative(request.state.catalog, request.session, request.call, context)
+    notes = [denial.reason, _ceiling_note(request.session), alternative]
+    return denial._replace(reason=" ".join(filter(None, notes)))
+
+
+def _ceiling_note(session: Session) -> str | None:
+    if session.fell_back_from:
+        return f"The session's mode {quoted(session.fell_back_from)} is gone, and its limits still hold."
+    if session.retained:
+        return f"The earlier limits of {quoted(session.retained[0])} hold until the user lifts them."
+    if not session.mode.trusted and session.mode.slug in PROTECTED:
+        return "The built-in's limits hold until the user trusts the project's modes."
+    return None
+
+
+def _alternative(catalog: Catalog, session: Session, call: Call, context: Context) -> str:
+    """Name the narrowest mode that would allow a call."""
+    narrowest: tuple[Mode, ...] = ()
+    for mode in catalog.first_few:
+        if not mode.listed or mode.unavailable or mode.slug == session.chosen:
+            continue
+        deciders = with_ceiling(mode)
+        if catalog.settings.forbids_switch(session.chosen, mode.slug) or (
+            narrowest and is_wider(deciders, narrowest)
+        ):
+            continue
+        decision = decide_under(deciders, call, context)
+        if decision.rule == "regex-timeout":
+            break
+        if decision.decision != "deny" and (not narrowest or is_wider(narrowest, deciders)):
+            narrowest = deciders
+    return f"Mode {quoted(narrowest[0].slug)} would allow it." if narrowest else ""

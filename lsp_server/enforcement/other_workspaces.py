@@ -1,0 +1,156 @@
+"""Limits belong to the files: finding the other workspaces that a call reaches, and what each of them forbids."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+from lsp_server.catalog.roots import is_root
+from lsp_server.enforcement.context import context_of
+from lsp_server.enforcement.request import Request
+from lsp_server.model.deny import DenySource
+from lsp_server.model.environment import DEFAULT_SESSION
+from lsp_server.model.modes import Mode
+from lsp_server.model.sessions import Session, is_made_by_us
+from lsp_server.model.words import one_line
+from lsp_server.policy.calls import Decision, TooManyFiles, change_of
+from lsp_server.policy.case import Case
+from lsp_server.policy.decide import decide_under, parts_of
+from lsp_server.policy.deny_rules import own_source
+from lsp_server.policy.footprint import changed_paths, footprint
+from lsp_server.policy.sweeping import GENERATED
+from lsp_server.system import checkouts
+from lsp_server.system.paths import is_within
+from lsp_server.workspace.state import State
+from lsp_server.workspace.workspace import Workspace
+
+# How far a folder is searched for projects that have never been opened.
+_DEPTH_SEARCHED = 3
+_FOLDERS_SEARCHED = 300
+
+
+class Visited(NamedTuple):
+    state: State
+    session: Session  # the one that its editor shows
+    limits: tuple[Mode, ...]  # those of its modes that the visitor is not under already
+    is_worked_in: bool
+
+    def deny_sources(self) -> Iterator[DenySource]:
+        """Yield its lists. Those on commands hold only for a command that runs there."""
+        of_project = (source for source in self.state.deny_sources if source.root)
+        for source in (*of_project, *(each for mode in self.limits for each in own_source(mode))):
+            deny = source.deny._replace(mcp=(), command=source.deny.command if self.is_worked_in else ())
+            yield DenySource(deny, source.file, source.root or self.state.root, "other workspace")
+
+
+class Reach:
+    """The other workspaces whose files a call could touch. It may also go through all of `searched`."""
+
+    def __init__(self, request: Request, searched: Iterable[str] = ()) -> None:
+        self._request = request
+        session, context = request.session, request.context
+        self._cases = [Case.of(session.mode, part, context) for part in parts_of(request.call, context)]
+        self._footprint = footprint(self._cases)
+        self._footprint.searched.update(searched)
+        self._others = list(self._find())
+
+    @property
+    def deny_sources(self) -> tuple[DenySource, ...]:
+        """The workspace's own lists for every mode, followed by those of the others."""
+        own = self._request.state.deny_sources
+        known = {(source.file, source.deny.read, source.deny.edit) for source in own}
+        theirs = dict.fromkeys(source for other in self._others for source in other.deny_sources())
+        return *own, *(each for each in theirs if (each.file, each.deny.read, each.deny.edit) not in known)
+
+    def objection(self) -> Decision | None:
+        """Return a mandatory ask, if the call changes files that are not the agent's to change."""
+        ask = partial(Decision, "ask", mode=self._request.session.mode.slug, mandatory=True)
+        for other in self._others:
+            if other.limits and (denial := self._denial_in(other)):
+                reason = f"This reaches {one_line(other.state.root)}, which has a mode of its own. {denial}"
+                return ask("other-workspace", reason, visited=other.state.root)
+        for home, top in self._other_checkouts():
+            reason = f"The agent began in the worktree {one_line(home)}, and this changes {one_line(top)}."
+            if not self._request.is_remembered(objection := ask("other-checkout", reason, visited=top)):
+                return objection
+        return None
+
+    def _find(self) -> Iterator[Visited]:
+        request, (named, searched, worked_in) = self._request, self._footprint
+        roots, run = request.state.roots, request.session.run
+        worked = {roots.holding(folder) for folder in worked_in}
+        found = worked | {roots.holding(path) for path in named | searched}
+        for folder in searched:
+            found.update(
+                root for root in roots.with_limits if is_within(root, folder) and os.path.isdir(root)
+            )
+            found.update(_projects_in(os.path.normpath(folder)))
+        for root in sorted(filter(None, found - {request.state.root})):
+            if not (run and is_within(root, run.worktree)):  # a run's copy of the files sets no limit
+                yield _visited(request, request.asker.workspace.open_root(root), is_worked_in=root in worked)
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        try:
+            return sorted(changed_paths(self._cases))
+        except TooManyFiles:
+            return [f"{path}/*" for path in sorted(self._footprint.named)]
+
+    def _denial_in(self, other: Visited) -> str | None:
+        """Return why another workspace's mode forbids what the call does there."""
+        holder_of = cache(other.state.roots.holding)
+        inside = (path for path in self._changed if holder_of(posixpath.dirname(path)) == other.state.root)
+        calls = [change_of(path, other.limits) for path in inside if not os.path.isdir(path)]
+        if other.is_worked_in and (start := self._request.context.locate(".")):
+            calls += [case.call._replace(folder=start.real) for case in self._cases if case.script]
+        context_in = cache(partial(context_of, other.state, other.session))
+        decisions = (decide_under(other.limits, call, context_in(call.folder)) for call in calls)
+        return next((each.reason for each in decisions if each.decision == "deny"), None)
+
+    def _other_checkouts(self) -> Iterator[tuple[str, str]]:
+        """Yield the worktree in which the agent began, with each other checkout of it that the call changes."""
+        request = self._request
+        home = checkouts.checkout_holding(request.asker.began_in or request.state.root)
+        if home is None or request.session.run or not checkouts.common_folder(home):
+            return
+        places = {*map(posixpath.dirname, self._changed), *self._footprint.worked_in}
+        for top in sorted(
+            filter(None, {checkouts.checkout_holding(os.path.normpath(each)) for each in places})
+        ):
+            if top != home and checkouts.repository_of(top) == checkouts.repository_of(home):
+                yield home, top
+
+
+def _visited(request: Request, other: Workspace, *, is_worked_in: bool) -> Visited:
+    workspace, session = request.asker.workspace, request.session
+    state, name = other.state(), session.name
+    is_related = other.lineage[-1] == workspace.lineage[-1]
+    if session.run or is_made_by_us(name) or not (name and (is_related or state.session(name))):
+        name = DEFAULT_SESSION
+    theirs = state.session(name) or state.in_force(state.new_session(name))
+    origin = theirs.picked_in or other.root
+    follows_us = other.descends_from(workspace.root) and workspace.descends_from(origin)
+    is_our_mode = (origin, name) == (session.picked_in or workspace.root, session.name)
+    limits = theirs.deciders
+    if follows_us or is_our_mode:
+        limits = tuple(mode for mode in limits if state.catalog.is_own(mode) and mode not in session.deciders)
+    return Visited(state, theirs, limits, is_worked_in)
+
+
+def _projects_in(top: str) -> Iterator[str]:
+    folders = [(top, 0)]
+    for folder, depth in folders:  # which grows
+        if depth and is_root(folder):
+            yield folder
+        if depth < _DEPTH_SEARCHED:
+            inner = _subfolders(folder)[: _FOLDERS_SEARCHED - len(folders)]
+            folders += [(path, depth + 1) for path in inner]
+
+
+def _subfolders(folder: str) -> list[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        own = (each for each in entries if not each.name.startswith(".") and each.name not in GENERATED)
+        return [each.path for each in own if each.is_dir(follow_symlinks=False)]
+    return []

@@ -1,0 +1,74 @@
+"""One tool call, with the snapshot on which it is decided."""
+
+import json
+from functools import cached_property
+
+from lsp_server import store
+from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement.context import context_of
+from lsp_server.model import limits
+from lsp_server.model.sessions import Session
+from lsp_server.model.words import one_line
+from lsp_server.policy.calls import Call, Context, Decision
+from lsp_server.system import disk
+from lsp_server.workspace import digests
+
+
+class Request:
+    """`session` is the asker's own, unless another is given."""
+
+    def __init__(self, call: Call, asker: Asker, session: Session | None = None) -> None:
+        self.call = call
+        self.asker = asker
+        self.state = asker.workspace.state()
+        self.session = session or self.state.session(asker.session) or asker.workspace.session(asker.session)
+
+    @cached_property
+    def context(self) -> Context:
+        return context_of(self.state, self.session, self.call.folder)
+
+    @cached_property
+    def input_text(self) -> str:
+        return json.dumps(self.asker.input, sort_keys=True, ensure_ascii=False) if self.asker.input else ""
+
+    @cached_property
+    def mode_digest(self) -> str:
+        return digests.of_session(self.state, self.session)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for the same call, with the same text, on the same files, under the same limits."""
+        return self._digest_of(self.call, self.input_text)
+
+    @property
+    def exception_key(self) -> str:
+        """An exception is for one agent."""
+        who = self.state.root, self.session.name, self.asker.conversation or self.asker.shown
+        return disk.digest(ascii((who, self.digest)).encode())
+
+    def grant_key(self, asked: Decision) -> str:
+        """Return what is remembered if the user allows the call for the rest of the mode."""
+        if asked.rule == "unknown-tool":
+            return f"tool {self.call.tool}"
+        if asked.rule == "other-checkout":
+            return disk.digest(ascii((self.asker.conversation, self.asker.began_in, asked.visited)).encode())
+        if self.call.mcp_tool and asked.rule == "needs-approval":  # the user is asked about the tool
+            return self._digest_of(self.call._replace(mentioned=()), "")
+        return self.digest
+
+    def is_remembered(self, asked: Decision) -> bool:
+        remembered = store.sessions.remembered(self.state.database, self.state.root, self.session.name)
+        return bool(remembered) and self.grant_key(asked) in remembered
+
+    def _digest_of(self, call: Call, text: str) -> str:
+        located = [self.context.locate(path) or path for path in call.paths]
+        same = call._replace(tool=self.state.settings.tool_named(call.tool), paths=(), can_be_wrapped=True)
+        return disk.digest(ascii((same, located, text, self.mode_digest)).encode())
+
+
+def in_full(call: Call, input_text: str = "") -> str:
+    """Spell out a call, since a title is cut short. If this is too, it says by how much."""
+    parts = (call.tool, call.server, call.mcp_tool, call.target_mode, call.command, *call.paths, input_text)
+    text = " ".join(filter(None, parts)).replace("\n", " ⏎ ")
+    shown, unseen = one_line(text, limits.SHOWN_CHARACTERS), len(text) - limits.SHOWN_CHARACTERS
+    return f"{shown} ({unseen:,} more characters)" if unseen > 0 else shown

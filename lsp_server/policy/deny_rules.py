@@ -1,0 +1,151 @@
+"""Holding a call to the `deny` lists: the mode's own, and those for every mode."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lsp_server.model.deny import IGNORE_FILES, Deny, DenyKey, DenySource
+from lsp_server.model.modes import Mode
+from lsp_server.model.words import one_line, quoted
+from lsp_server.policy import searching, shell, touched
+from lsp_server.policy.calls import Context, Decision, Location, MatchTimeout, describe, relative
+from lsp_server.policy.case import Case
+from lsp_server.policy.closed_files import ClosedFiles
+from lsp_server.policy.patterns import closing_tool
+from lsp_server.policy.touched import Touched
+
+
+class _Breach(NamedTuple):
+    act: str  # as in `Reading ".env"`
+    key: DenyKey
+    pattern: str | None  # None if the call might match any
+
+
+def denied(case: Case) -> Decision | None:
+    if case.group in ("modes", "browser") and not case.call.mentioned:
+        return None
+    subject, sources = _Subject(case), (*case.context.deny_sources, *own_source(case.mode))
+    for source in sources:
+        try:
+            reason, pattern = _reason(subject, source)
+        except MatchTimeout:
+            file, pattern = _file_of(source, case.context), None
+            reason = f"A pattern in {file} took too long to test against this call."
+        if reason:
+            return _denial(case, source, pattern, reason)
+    try:
+        return _denied_search(case, sources)
+    except MatchTimeout:
+        return case.rule(
+            "deny", "denied", "A pattern of deny.read took too long to test against this search."
+        )
+
+
+def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None:
+    leak = searching.first_leak(case, [source for source in sources if source.deny.read])
+    if leak is None:
+        return None
+    source, pattern, path = leak.first.source, leak.first.pattern, leak.first.entry.path.removeprefix("./")
+    place = _place_of(source, "read", case.context)
+    reason = f"{leak.subject} would read {quoted(path)}, which is denied by {quoted(pattern)}, from {place}."
+    denial = _denial(case, source, pattern, reason)
+    return denial._replace(reason=f"{denial.reason} {leak.advice}", is_for_search=True)
+
+
+def _denial(case: Case, source: DenySource, pattern: str | None, reason: str) -> Decision:
+    scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
+    decision = case.rule("deny", "denied", f"{reason} That holds in {scope}.")
+    visited = source.root if source.holder == "other workspace" else None
+    return decision._replace(denied_by=source, pattern=pattern, visited=visited)
+
+
+def own_source(mode: Mode) -> list[DenySource]:
+    if mode.deny == Deny():
+        return []
+    file = (mode.path or "").replace("\\", "/")
+    return [
+        DenySource(mode.deny, file, posixpath.dirname(file) if mode.source == "project" else None, "mode")
+    ]
+
+
+class _Subject:
+    """A call, with what it touches. That is looked up once, and only if a list needs it."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+
+    @cached_property
+    def read(self) -> list[Touched]:
+        return list(touched.read(self.case))
+
+    @cached_property
+    def changed(self) -> list[Touched]:
+        return list(touched.changed(self.case))
+
+
+def _reason(subject: _Subject, source: DenySource) -> tuple[str | None, str | None]:
+    """Return why a list denies a call, and by which pattern."""
+    file = _file_of(source, subject.case.context)
+    if source.deny.is_unreadable:
+        return f"What {file} denies cannot be read, so all is denied until the user mends that file.", None
+    breach = next(_breaches(subject, source), None)
+    if breach is None:
+        return None, None
+    place = _place_of(source, breach.key, subject.case.context)
+    if breach.pattern is None:
+        return f"{breach.act} cannot be checked against {place}.", None
+    return f"{breach.act} is denied by {quoted(breach.pattern)}, from {place}.", breach.pattern
+
+
+def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
+    case, deny = subject.case, source.deny
+    if deny.command and case.script:
+        if unresolved := shell.first_unresolved(case.script):
+            yield _Breach(f"What {quoted(unresolved)} runs", "command", None)
+        if found := shell.first_closed(case.script, deny.command, case.context.branches):
+            yield _Breach(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)
+    if deny.mcp and case.group == "mcp":
+        tool = (
+            case.call.mcp_tool if case.tool == "use_mcp_tool" else ""
+        )  # a resource is closed with its server
+        if pattern := closing_tool(deny.mcp, case.call.server, tool):
+            yield _Breach(f"To {describe(case.call)}", "mcp", pattern)
+    if deny.read:
+        yield from _closed("Changing", subject.changed, "read", source, case)
+        yield from _closed("Reading", subject.read, "read", source, case)
+    if deny.edit:
+        yield from _closed("Changing", subject.changed, "edit", source, case)
+        if any(each.location is None for each in subject.changed):  # as in `find migrations -delete`
+            yield from _closed("A command that may change", subject.read, "edit", source, case)
+
+
+def _closed(
+    verb: str, files: list[Touched], key: DenyKey, source: DenySource, case: Case
+) -> Iterator[_Breach]:
+    closed = ClosedFiles(source, key, case.context)
+    if verb == "Changing" and case.group == "edit" and not files:
+        yield _Breach("An edit that names no path", key, None)
+    for file in files:
+        act = f"{verb} {quoted(file.path)}"
+        if file.location is None and not (case.script or case.call.mentioned):
+            yield _Breach(act, key, None)
+        for form in _forms(file, case.context):
+            if pattern := closed.closing(form):
+                yield _Breach(act, key, pattern)
+
+
+def _forms(file: Touched, context: Context) -> list[str]:
+    """Return the path as it is written, and with symlinks followed. Where it leads nowhere, its last name counts."""
+    unresolved = posixpath.join(context.workspace, "_", posixpath.basename(file.path))
+    location = file.location or Location(unresolved, unresolved)
+    return [form.rstrip("/") + "/" * file.is_folder for form in dict.fromkeys(location)]
+
+
+def _place_of(source: DenySource, key: DenyKey, context: Context) -> str:
+    file = _file_of(source, context)
+    return file if posixpath.basename(source.file) in IGNORE_FILES else f"deny.{key} in {file}"
+
+
+def _file_of(source: DenySource, context: Context) -> str:
+    return one_line(relative(source.file, context.workspace) or source.file, 300)
