@@ -1,8 +1,9 @@
 """Retaining the `deny` entries that Git takes out of a file, until they return or the user accepts their loss."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from contextlib import suppress
 
 from lsp_server import store
 from lsp_server.model.deny import DENY_KEYS, Deny, is_exception
@@ -13,45 +14,54 @@ from lsp_server.store.file_changes import LastChange
 from lsp_server.store.files import FileReading
 
 _NAMED_AT_MOST = 10
+_PREFIXES_TRIED = 100
+_UNTRACED = re.compile(r"\bgit\b.*\b(apply|restore)\b")
+_COMMAND_SECONDS = 30
 TO_ACCEPT = "To lift them, run `agent-modes accept`."
 
 
-class Authorship(NamedTuple):
-    is_by_git: bool
-    reflog_size: int
-
-
-def authorship_of(database: Database, path: str) -> Authorship:
+def attributed(database: Database, path: str, *, has_changed: bool) -> LastChange:
     """Find out who has changed a file. This runs Git, so do not call it in a transaction."""
-    from lsp_server.system import authorship  # slow to import, and files seldom change
+    from lsp_server.system import authorship  # files seldom change
 
-    earlier, now = store.file_changes.get(database, path).reflog_size, authorship.reflog_size(path)
-    return Authorship(authorship.is_by_git(path, earlier), now)
+    last = store.file_changes.get(database, path)
+    now = authorship.mark_for(path)
+    if has_changed:
+        is_by_git = authorship.is_by_git(path, authorship.Mark(last.seen_at, last.reflog_size))
+        last = last._replace(is_by_git=is_by_git or _follows_a_patch(database, last), lifted=None)
+    return last._replace(seen_at=now.at, reflog_size=now.reflog_size)
+
+
+def _follows_a_patch(database: Database, last: LastChange) -> bool:
+    """Whether a file has changed just after an agent ran one of the Git commands that leave no trace."""
+    with suppress(OSError):
+        modified = os.path.getmtime(last.path if os.path.exists(last.path) else os.path.dirname(last.path))
+        start = max(last.seen_at, modified - _COMMAND_SECONDS)
+        return any(map(_UNTRACED.search, store.events.commands_between(database, start, modified + 1)))
+    return False
 
 
 def record(
-    database: Database, before: FileReading | None, after: FileReading | None, author: Authorship
+    database: Database, change: LastChange, before: FileReading | None, after: FileReading | None
 ) -> EventDetails | None:
     """Store a change of a file. If that loosens a list, return the event to log."""
-    reading = after or before
-    assert reading
     is_blank = after is not None and after.is_blank
     listed = Deny() if after is None or is_blank else after.deny
-    earlier = store.file_changes.get(database, reading.path).retained
+    earlier = store.file_changes.get(database, change.path).retained
     lost = lost_entries(before.deny if before else Deny(), listed, *earlier)
-    retained = [*earlier, lost] if author.is_by_git else earlier
-    change = LastChange(reading.path, author.reflog_size, author.is_by_git, _missing(retained, listed))
-    store.file_changes.put(database, change)
+    change = change._replace(retained=missing([*earlier, lost] if change.is_by_git else earlier, listed))
+    file, entries = one_line(change.path, 500), in_words([lost])
     if lost == Deny() or (is_blank and before and before.is_blank):
-        return None
-    file, entries = one_line(reading.path, 500), in_words([lost])
-    if is_blank:
+        text = None
+    elif is_blank:
         text = f"{file} has become empty. Its deny entries still hold: {entries}."
-    elif author.is_by_git:
+    elif change.is_by_git:
         text = about_retained(change)
     else:
         text = f"{file} no longer denies {entries}."
-    return EventDetails(text=text, is_retained=is_blank or author.is_by_git, is_expected=False)
+        change = change._replace(lifted=text)
+    store.file_changes.put(database, change)
+    return EventDetails(text=text, is_retained=not change.lifted, is_expected=False) if text else None
 
 
 def carry_over(database: Database, old: str, new: str) -> None:
@@ -59,7 +69,7 @@ def carry_over(database: Database, old: str, new: str) -> None:
     earlier, change = store.file_changes.get(database, old), store.file_changes.get(database, new)
     had = store.files.readings(database, old)
     listed = next((each.deny for each in store.files.readings(database, new)), Deny())
-    if retained := _missing([*earlier.retained, *(reading.deny for reading in had[:1])], listed):
+    if retained := missing([*earlier.retained, *(reading.deny for reading in had[:1])], listed):
         store.file_changes.put(database, change._replace(retained=retained))
     release(database, old)
     for reading in had:
@@ -102,18 +112,23 @@ def lost_entries(old: Deny, *new: Deny) -> Deny:
     )
 
 
-def _missing(lists: Iterable[Deny], listed: Deny) -> tuple[Deny, ...]:
-    lost = dict.fromkeys(lost_entries(deny, listed) for deny in lists)
+def missing(lists: Iterable[Deny], *listed: Deny) -> tuple[Deny, ...]:
+    """Return what is left of some lists without the entries that are listed."""
+    lost = dict.fromkeys(lost_entries(deny, *listed) for deny in lists)
     return tuple(deny for deny in lost if deny != Deny())
 
 
 def _lost(old: Sequence[str], new: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """An entry is kept by a list that has it, and that makes no new exception after it."""
+    """An entry is kept by a list that has it, or its start and a `*`, and that makes no new exception after that."""
     lists = [dict(_with_exceptions(entries)) for entries in new]
+
+    def is_kept(entry: str, exceptions: frozenset[str]) -> bool:
+        starts = range(1, len(entry[:_PREFIXES_TRIED]) + 1)
+        forms = [entry, *(f"{entry[:end]}*" for end in starts if "/" not in entry[end:])]
+        return any(form in each and each[form] <= exceptions for each in lists for form in forms)
+
     lost = {
-        entry
-        for entry, exceptions in dict(_with_exceptions(old)).items()
-        if not any(entry in each and each[entry] <= exceptions for each in lists)
+        entry for entry, exceptions in dict(_with_exceptions(old)).items() if not is_kept(entry, exceptions)
     }
     return tuple(entry for entry in old if entry in lost or is_exception(entry)) if lost else ()
 

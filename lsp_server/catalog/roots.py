@@ -1,6 +1,8 @@
 """The workspace that a folder belongs to, and the workspaces that it inherits from."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +12,11 @@ from lsp_server.store.database import Database
 from lsp_server.system import checkouts
 from lsp_server.system.checkouts import is_checkout, upward
 from lsp_server.system.paths import is_within, native, temporary_folders
+
+# How far a folder is searched for projects that have never been opened.
+_DEPTH_SEARCHED = 3
+_FOLDERS_SEARCHED = 300
+_NOT_SEARCHED = frozenset({"build", "dist", "node_modules", "target", "vendor", "venv", "__pycache__"})
 
 
 class Root(NamedTuple):
@@ -28,6 +35,24 @@ def find_root(folder: str) -> str:
 
 def is_root(folder: str) -> bool:
     return any(os.path.lexists(os.path.join(folder, name)) for name in PROJECT_FILES) or is_checkout(folder)
+
+
+def nested_projects(top: str) -> Iterator[str]:
+    """Yield the roots that lie a few folders below one. The walk is short, since a hook waits for it."""
+    folders = [(top, 0)]
+    for folder, depth in folders:  # which grows
+        if depth and is_root(folder):
+            yield folder
+        if depth < _DEPTH_SEARCHED:
+            inner = _subfolders(folder)[: _FOLDERS_SEARCHED - len(folders)]
+            folders += [(path, depth + 1) for path in inner]
+
+
+def _subfolders(folder: str) -> list[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        own = (each for each in entries if not each.name.startswith(".") and each.name not in _NOT_SEARCHED)
+        return [each.path for each in own if each.is_dir(follow_symlinks=False)]
+    return []
 
 
 class Roots:
@@ -83,6 +108,12 @@ class Roots:
         if os.path.exists(checkouts.git_folder(worktree) or ""):
             known = [root for root in known if checkouts.repository_of(root) == repository]
         return known[0] if known and known[0] != worktree else None
+
+    def in_main_checkout(self, path: str) -> str | None:
+        """If a path is in a linked worktree, return the same file in the main checkout."""
+        worktree = checkouts.checkout_holding(os.path.normpath(path))
+        main = worktree and self.main_checkout(worktree)
+        return os.path.normpath(os.path.join(main, os.path.relpath(path, worktree))) if main else None
 
     def _bare_folder(self, worktree: str) -> str | None:
         """Return a bare repository's own folder, if a mode was picked in it."""

@@ -160,13 +160,13 @@ def _refreshed(
         reading, entries = _read(database, path, kind, known)
         if reading == own and (reading or not known):
             return own, None
-        author = None
-        if (reading and reading.digest) != (newest and newest.digest):
-            author = retention.authorship_of(database, path)
+        has_changed = (reading and reading.digest) != (newest and newest.digest)
+        change = retention.attributed(database, path, has_changed=has_changed)
         with database.writing():
             if files.readings(database, path) == known:
                 _store(database, known, reading, entries)
-                loosening = author and retention.record(database, newest, reading, author)
+                # A new build may read the same text otherwise. That is no change of the file.
+                loosening = retention.record(database, change, newest if has_changed else None, reading)
                 if loosening:
                     store.events.add(database, root, DEFAULT_SESSION, now, "loosened", loosening)
                 return reading, loosening["text"] if loosening else None

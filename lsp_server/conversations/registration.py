@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from lsp_server import store
+from lsp_server.catalog.roots import is_root, nested_projects
 from lsp_server.conversations import first_calls, own_modes, roster
 from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.environment import DEFAULT_SESSION
@@ -67,6 +68,7 @@ def register(host: Host, visit: Visit) -> tuple[Workspace, Conversation]:
             state.log(name, "agent", name=visit.agent, asker=visit.agent, agent=visit.id)
     if visit.id and not (known or host.is_read_only):
         first_calls.remove(host.folders, visit.id)
+        _read_nested_projects(workspace)
     return workspace, conversation
 
 
@@ -84,6 +86,13 @@ def note_briefing(workspace: Workspace, conversation: Conversation, text: str) -
     if conversation.id and digest != conversation.briefed:
         store.conversations.note_briefing(workspace.database, conversation.id, digest)
     return digest != conversation.briefed
+
+
+def _read_nested_projects(workspace: Workspace) -> None:
+    """Store their lists, before a change of branch can take those away unseen."""
+    if is_root(workspace.root):
+        for root in nested_projects(workspace.root):
+            workspace.open_root(root).state()
 
 
 def _known(host: Host, visit: Visit) -> Conversation | None:
@@ -116,7 +125,7 @@ def _rehomed(state: State, conversation: Conversation) -> Conversation:
     if not had or is_wider(here.deciders, had):
         name = own_modes.new_name(OWN_PREFIX)
         kept = (left or state.new_session(name))._replace(name=name, picked_at=state.process.clock())
-        store.sessions.put(state.database, state.root, with_ceilings(kept, had))
+        store.sessions.put(state.database, state.root, with_ceilings(kept, (*had, *here.deciders)))
         conversation = conversation._replace(own_session=name)
     store.conversations.put(state.database, conversation)
     return conversation

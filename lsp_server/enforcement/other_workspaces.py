@@ -2,15 +2,15 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from lsp_server.catalog.roots import is_root
+from lsp_server.catalog.roots import nested_projects
 from lsp_server.enforcement.context import context_of
 from lsp_server.enforcement.request import Request
-from lsp_server.model.deny import DenySource
+from lsp_server.model.builtins import ALWAYS_ASKS
+from lsp_server.model.deny import Deny, DenySource
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session, is_made_by_us
@@ -20,15 +20,13 @@ from lsp_server.policy.case import Case
 from lsp_server.policy.decide import decide_under, parts_of
 from lsp_server.policy.deny_rules import own_source
 from lsp_server.policy.footprint import changed_paths, footprint
-from lsp_server.policy.sweeping import GENERATED
 from lsp_server.system import checkouts
 from lsp_server.system.paths import is_within
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
-# How far a folder is searched for projects that have never been opened.
-_DEPTH_SEARCHED = 3
-_FOLDERS_SEARCHED = 300
+# Stands for a list that cannot be read. A denial quotes it.
+_EVERY_FILE = Deny(read=("* # until the error in that list is fixed",))
 
 
 class Visited(NamedTuple):
@@ -42,6 +40,8 @@ class Visited(NamedTuple):
         of_project = (source for source in self.state.deny_sources if source.root)
         for source in (*of_project, *(each for mode in self.limits for each in own_source(mode))):
             deny = source.deny._replace(mcp=(), command=source.deny.command if self.is_worked_in else ())
+            if deny.is_unreadable:
+                deny = _EVERY_FILE
             yield DenySource(deny, source.file, source.root or self.state.root, "other workspace")
 
 
@@ -79,17 +79,31 @@ class Reach:
 
     def _find(self) -> Iterator[Visited]:
         request, (named, searched, worked_in) = self._request, self._footprint
-        roots, run = request.state.roots, request.session.run
-        worked = {roots.holding(folder) for folder in worked_in}
-        found = worked | {roots.holding(path) for path in named | searched}
+        state, run, open_root = request.state, request.session.run, request.asker.workspace.open_root
+        worked = self._roots_of(worked_in, searched=())
+        found = worked | self._roots_of(named, searched)
+        for root in sorted(found - {state.root}):
+            if not (run and is_within(root, run.worktree)):  # a run's copy of the files sets no limit
+                yield _visited(request, open_root(root), is_worked_in=root in worked)
+        # The lists of a project that is nested in the main checkout also hold for a worktree's copy of it.
+        if any(checkouts.common_folder(checkouts.checkout_holding(root) or root) for root in found):
+            named, searched = (
+                set(filter(None, map(state.roots.in_main_checkout, each))) for each in (named, searched)
+            )
+            for root in sorted(
+                self._roots_of(named, searched) - found - {each.path for each in state.lineage}
+            ):
+                yield Visited(open_root(root).state(), request.session, limits=(), is_worked_in=False)
+
+    def _roots_of(self, named: Collection[str], searched: Collection[str]) -> set[str]:
+        roots = self._request.state.roots
+        found = set(filter(None, map(roots.holding, (*named, *searched))))
         for folder in searched:
             found.update(
                 root for root in roots.with_limits if is_within(root, folder) and os.path.isdir(root)
             )
-            found.update(_projects_in(os.path.normpath(folder)))
-        for root in sorted(filter(None, found - {request.state.root})):
-            if not (run and is_within(root, run.worktree)):  # a run's copy of the files sets no limit
-                yield _visited(request, request.asker.workspace.open_root(root), is_worked_in=root in worked)
+            found.update(nested_projects(os.path.normpath(folder)))
+        return found
 
     @cached_property
     def _changed(self) -> list[str]:
@@ -107,7 +121,9 @@ class Reach:
             calls += [case.call._replace(folder=start.real) for case in self._cases if case.script]
         context_in = cache(partial(context_of, other.state, other.session))
         decisions = (decide_under(other.limits, call, context_in(call.folder)) for call in calls)
-        return next((each.reason for each in decisions if each.decision == "deny"), None)
+        always_asks = any(mode.slug == ALWAYS_ASKS for mode in other.limits)
+        objections = ("deny", "ask") if always_asks else ("deny",)
+        return next((each.reason for each in decisions if each.decision in objections), None)
 
     def _other_checkouts(self) -> Iterator[tuple[str, str]]:
         """Yield the worktree in which the agent began, with each other checkout of it that the call changes."""
@@ -134,23 +150,8 @@ def _visited(request: Request, other: Workspace, *, is_worked_in: bool) -> Visit
     follows_us = other.descends_from(workspace.root) and workspace.descends_from(origin)
     is_our_mode = (origin, name) == (session.picked_in or workspace.root, session.name)
     limits = theirs.deciders
-    if follows_us or is_our_mode:
+    # Nobody has seen a mode in a scratch clone, so the user's default says nothing of it.
+    is_unused = not (state.session(name) or theirs.inherited_from or state.catalog.project_default)
+    if follows_us or is_our_mode or is_unused:
         limits = tuple(mode for mode in limits if state.catalog.is_own(mode) and mode not in session.deciders)
     return Visited(state, theirs, limits, is_worked_in)
-
-
-def _projects_in(top: str) -> Iterator[str]:
-    folders = [(top, 0)]
-    for folder, depth in folders:  # which grows
-        if depth and is_root(folder):
-            yield folder
-        if depth < _DEPTH_SEARCHED:
-            inner = _subfolders(folder)[: _FOLDERS_SEARCHED - len(folders)]
-            folders += [(path, depth + 1) for path in inner]
-
-
-def _subfolders(folder: str) -> list[str]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        own = (each for each in entries if not each.name.startswith(".") and each.name not in GENERATED)
-        return [each.path for each in own if each.is_dir(follow_symlinks=False)]
-    return []

@@ -32,11 +32,18 @@ def after(database: Database, workspaces: Collection[str], id: int) -> list[Even
     """Return the later events of some workspaces, and those of others' agents that have touched their files."""
     among = ", ".join("?" * len(workspaces))
     where = f"id > ? AND (workspace IN ({among}) OR visited IN ({among}))"
-    return _events(database, where, id, *workspaces, *workspaces)
+    query = f"SELECT id, workspace, session, at, kind, details FROM events WHERE {where} ORDER BY id"
+    return [
+        Event(id, as_path(workspace), session, at, kind, json.loads(details))
+        for id, workspace, session, at, kind, details in database.rows(query, id, *workspaces, *workspaces)
+    ]
 
 
-def loosenings_since(database: Database, time: float) -> list[Event]:
-    return _events(database, "kind = 'loosened' AND at > ?", time)
+def commands_between(database: Database, start: float, end: float) -> list[str]:
+    """Return the commands that agents were allowed to run in a span of time, in any workspace."""
+    where = "kind = 'call' AND at BETWEEN ? AND ?"
+    rows = database.rows(f"SELECT json_extract(details, '$.command') FROM events WHERE {where}", start, end)
+    return [command for (command,) in rows if command]
 
 
 def erase_text(database: Database) -> None:
@@ -44,11 +51,3 @@ def erase_text(database: Database) -> None:
     erased = "json_set(json_remove(details, '$.paths', '$.command', '$.server'), '$.reason', '')"
     where = "kind IN ('call', 'denial') AND json_type(details, '$.paths') IS NOT NULL"
     database.rows(f"UPDATE events SET details = {erased} WHERE {where}")
-
-
-def _events(database: Database, where: str, *values: object) -> list[Event]:
-    query = f"SELECT id, workspace, session, at, kind, details FROM events WHERE {where}"
-    return sorted(
-        Event(id, as_path(workspace), session, at, kind, json.loads(details))
-        for id, workspace, session, at, kind, details in database.rows(query, *values)
-    )

@@ -11,9 +11,11 @@ from lsp_server.store.database import Database, as_path
 
 class LastChange(NamedTuple):
     path: str
-    reflog_size: int = 0  # at the time, so that Git's later moves can be told from its earlier ones
+    seen_at: float = 0
+    reflog_size: int = 0  # at that time, so that Git's later moves can be told from its earlier ones
     is_by_git: bool = False
     retained: tuple[Deny, ...] = ()
+    lifted: str | None = None  # tells of the entries that this change has ended
 
 
 def get(database: Database, path: str) -> LastChange:
@@ -21,15 +23,24 @@ def get(database: Database, path: str) -> LastChange:
 
 
 def of_paths(database: Database, paths: Collection[str]) -> list[LastChange]:
-    among = ", ".join("?" * len(paths))
-    query = f"SELECT path, reflog_size, is_by_git, retained FROM file_changes WHERE path IN ({among})"
-    return [
-        LastChange(as_path(path), size, bool(is_by_git), tuple(map(Deny.from_definition, json.loads(lists))))
-        for path, size, is_by_git, lists in database.rows(query, *paths)
-    ]
+    return _where(database, f"path IN ({', '.join('?' * len(paths))})", *paths)
+
+
+def with_retained(database: Database) -> list[LastChange]:
+    return _where(database, "retained != '[]'")
 
 
 def put(database: Database, change: LastChange) -> None:
-    lists = json.dumps([deny.definition() for deny in change.retained])
-    values = change.path, os.path.dirname(change.path), change.reflog_size, change.is_by_git, lists
-    database.rows("REPLACE INTO file_changes VALUES (?, ?, ?, ?, ?)", *values)
+    path, seen_at, reflog_size, is_by_git, retained, lifted = change
+    lists = json.dumps([deny.definition() for deny in retained])
+    values = path, os.path.dirname(path), seen_at, reflog_size, is_by_git, lists, lifted
+    database.rows("REPLACE INTO file_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+
+
+def _where(database: Database, condition: str, *values: str) -> list[LastChange]:
+    query = f"SELECT {', '.join(LastChange._fields)} FROM file_changes WHERE {condition}"
+    found = []
+    for path, seen_at, reflog_size, is_by_git, lists, lifted in database.rows(query, *values):
+        retained = tuple(map(Deny.from_definition, json.loads(lists)))
+        found.append(LastChange(as_path(path), seen_at, reflog_size, bool(is_by_git), retained, lifted))
+    return found

@@ -120,8 +120,8 @@ STEPS = (
     CREATE VIEW files AS SELECT * FROM "files. A newer agent-modes has upgraded the store, so restart this program";
     -- The last change of each file, and the `deny` entries that Git took out of it.
     CREATE TABLE file_changes (
-        path TEXT PRIMARY KEY, folder TEXT NOT NULL, reflog_size INTEGER NOT NULL, is_by_git INTEGER NOT NULL,
-        retained TEXT NOT NULL
+        path TEXT PRIMARY KEY, folder TEXT NOT NULL, seen_at REAL NOT NULL, reflog_size INTEGER NOT NULL,
+        is_by_git INTEGER NOT NULL, retained TEXT NOT NULL, lifted TEXT
     );
     ALTER TABLE readings ADD COLUMN is_blank INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE sessions ADD COLUMN ceilings TEXT NOT NULL DEFAULT '[]';
@@ -134,7 +134,6 @@ STEPS = (
     -- `visited` is the root of another workspace, whose files a call touches.
     ALTER TABLE events ADD COLUMN visited TEXT;
     ALTER TABLE approvals ADD COLUMN visited TEXT;
-    CREATE INDEX loosenings ON events (at) WHERE kind = 'loosened';
     CREATE TABLE subagents (
         conversation TEXT NOT NULL, id TEXT NOT NULL, folder TEXT NOT NULL, PRIMARY KEY (conversation, id)
     );

@@ -8,6 +8,8 @@ from lsp_server.catalog import retention
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted, series
+from lsp_server.system import checkouts
+from lsp_server.system.paths import is_within
 from lsp_server.workspace import sessions
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
@@ -16,8 +18,25 @@ _NEWS_SECONDS = 3600
 
 
 def retained(state: State) -> list[str]:
-    """Say which `deny` entries hold though their file has lost them."""
-    return [retention.about_retained(change) for change in state.file_changes if change.retained]
+    """Say which `deny` entries hold though no file has them now: here, above, and in nested projects."""
+    nested = [
+        each for each in store.file_changes.with_retained(state.database) if _is_nested(each.path, state)
+    ]
+    texts = []
+    for change in dict.fromkeys([*state.file_changes, *nested]):
+        folder = os.path.dirname(change.path)
+        beside = [each.deny for each in state.sources.readings if os.path.dirname(each.path) == folder]
+        if lost := retention.missing(change.retained, *beside):
+            texts.append(retention.about_retained(change._replace(retained=lost)))
+    return texts
+
+
+def _is_nested(path: str, state: State) -> bool:
+    """A worktree's own are left out, since its main checkout's lists hold there anyway."""
+    folder = os.path.dirname(path)
+    checkout = checkouts.checkout_holding(folder)
+    is_in_worktree = checkout is not None and checkouts.common_folder(checkout) is not None
+    return is_within(folder, state.root) and os.path.isdir(folder) and not is_in_worktree
 
 
 def has_retained(state: State, session: Session) -> bool:
@@ -28,10 +47,8 @@ def has_retained(state: State, session: Session) -> bool:
 
 def lately_lifted(state: State) -> list[str]:
     """Say which `deny` entries a save has removed within the hour."""
-    roots = {root.path for root in state.lineage}
-    events = store.events.loosenings_since(state.database, state.process.clock() - _NEWS_SECONDS)
-    details = [event.details for event in events if event.workspace in roots]
-    return [each["text"] for each in details if not (each["is_retained"] or each["is_expected"])][-1:]
+    since = state.process.clock() - _NEWS_SECONDS
+    return [change.lifted for change in state.file_changes if change.lifted and change.seen_at > since]
 
 
 def accept(workspace: Workspace) -> list[str]:

@@ -6,10 +6,12 @@ from contextlib import suppress
 from lsp_server import store
 from lsp_server.catalog import retention
 from lsp_server.catalog.sources import project_paths
+from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.grants import is_wider
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
 from lsp_server.model.sessions import is_made_by_us
+from lsp_server.model.words import one_line
 from lsp_server.store.sessions import StoredSession
 from lsp_server.store.workspaces import StoredWorkspace
 from lsp_server.system import checkouts
@@ -29,7 +31,8 @@ def recognize(state: State) -> bool:
         return False
     known = store.workspaces.get(state.database, state.root)
     is_replaced = known is not None and not _is_same_project(known, state)
-    if is_replaced:
+    if known and is_replaced:
+        _set_aside(state, known)
         _forget_grants(state)
     former = _former_root(state) if known is None or is_replaced else None
     if former:
@@ -73,6 +76,22 @@ def _former_root(state: State) -> str | None:
         if has_left and _is_same_project(known, state):
             return known.root
     return None
+
+
+def _set_aside(state: State, earlier: StoredWorkspace) -> None:
+    """Keep the limits of the project that was at a path under another name. It may only have been renamed."""
+    database, aside = state.database, f"{earlier.root} ({earlier.birth})"
+    store.workspaces.put(database, earlier._replace(root=aside))
+    for stored in store.sessions.all_in(database, earlier.root):
+        store.sessions.put(database, aside, _with_moved_modes(stored, earlier.root, aside))
+    for path, path_aside in zip(project_paths(earlier.root), project_paths(aside), strict=True):
+        if (change := store.file_changes.get(database, path)).retained:
+            store.file_changes.put(database, change._replace(path=path_aside))
+            retention.release(database, path)
+            text = (
+                f"{one_line(earlier.root, 500)} is a new project now, so the earlier one's deny entries end."
+            )
+            state.log(DEFAULT_SESSION, "loosened", text=text, is_retained=False, is_expected=False)
 
 
 def _forget_grants(state: State) -> None:

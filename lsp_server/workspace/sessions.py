@@ -104,9 +104,11 @@ def put(state: State, stored: StoredSession) -> Session:
 
 def _follow(state: State, stored: StoredSession, *, is_expected: bool, has_new_parent: bool) -> str | None:
     """Update one session. Return what to tell the user, if it has gained."""
-    renamed, last = after_renaming(stored, state.catalog), stored.last_mode
+    renamed = after_renaming(stored, state.catalog)
+    # While a mode's earlier definition is retained, the user has agreed to no later one.
+    last = next((mode for mode in stored.ceilings if mode.slug == stored.slug), stored.last_mode)
     follows_parent = state.parent is not None and stored.picked_at is None
-    is_by_git = not follows_parent and _is_widened_by_git(state, stored)
+    is_by_git = not follows_parent and _is_widened_by_git(state, stored.slug, last)
     if last and (is_by_git or (has_new_parent and stored.picked_at is None)):
         renamed = with_ceilings(renamed, with_ceiling(last))
     session = state.in_force(renamed)
@@ -118,7 +120,11 @@ def _follow(state: State, stored: StoredSession, *, is_expected: bool, has_new_p
     elif move := _move(stored, session):
         _announce(state, session, *move)
     is_own_mode = not (session.fell_back_from or session.inherited_from)  # a parent tells of its own gains
-    if is_own_mode and (gains := gains_since(last, session.mode)):
+    if (
+        is_own_mode
+        and gains_since(stored.last_mode, session.mode)
+        and (gains := gains_since(last, session.mode))
+    ):
         slug = session.mode.slug
         is_retained = slug in session.retained and not is_expected
         state.log(
@@ -131,9 +137,9 @@ def _follow(state: State, stored: StoredSession, *, is_expected: bool, has_new_p
     return news
 
 
-def _is_widened_by_git(state: State, stored: StoredSession) -> bool:
+def _is_widened_by_git(state: State, slug: str, last: Mode | None) -> bool:
     """Whether Git has made the definition of a session's mode wider. Trust and auto-run are no part of that."""
-    mode, last = state.catalog.get(stored.slug), stored.last_mode
+    mode = state.catalog.get(slug)
     if mode is None or last is None or not gains_since(last, mode):
         return False
     is_by_git = any(

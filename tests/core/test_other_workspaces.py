@@ -109,6 +109,39 @@ def test_nested_projects_list_holds_on_a_branch_that_lacks_it(site):
     assert [site.decide("read_file", "part/key").decision for _ in "12"] == ["deny", "deny"]
 
 
+def test_nested_list_that_no_call_has_reached_holds_on_an_older_branch_and_in_its_worktree(site):
+    site.write("pkg/api/key", "x")
+    commit_all(site.root)
+    git(site.root, "branch", "old")
+    site.write("pkg/api/.roomodes", "deny: {read: [key]}")
+    commit_all(site.root)
+    Chat(site).prompt("Go")
+    git(site.root, "checkout", "old")
+    tree = site.open(worktree(site.root, "../tree"))
+    assert [verdict(each, Call("read_file", ("pkg/api/key",))) for each in (site.workspace, tree)] == [
+        "deny denied"
+    ] * 2
+    assert "[deny entries retained]" in site.run("status", "--short").stdout
+
+
+def test_nested_list_with_an_error_closes_only_its_own_folder(site):
+    site.write("tests/bad/.roomodes", "deny: {reed: [x]}")
+    lines = ("git add .", "pytest tests", "cat tests/bad/a.py")
+    assert [verdict(site.workspace, command(line)).split()[0] for line in lines] == ["ask", "ask", "deny"]
+
+
+def test_review_edits_asks_about_an_agent_from_elsewhere(site, sibling):
+    site.switch("review-edits")
+    assert verdict(sibling, Call("write_to_file", ("../project/a.md",))) == "ask! other-workspace"
+
+
+def test_scratch_clone_is_not_in_the_users_default_mode(site, project):
+    site.settings('default_mode = "plan"')
+    site.switch("agent")
+    git(site.base, "clone", project, "scratch")
+    assert site.verdict("write_to_file", "../scratch/a.py") == "ask needs-approval"
+
+
 def test_child_that_follows_adds_only_its_own_limits(site):
     site.write("free/.roomodes", "customModes: []")
     site.write("strict/.roomodes", modes_text(mode("agent", "read")))

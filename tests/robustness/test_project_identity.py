@@ -7,6 +7,7 @@ import pytest
 from lsp_server.enforcement import checking
 from lsp_server.policy.calls import Call
 from lsp_server.workspace import preferences, trust
+from tests.support.chats import Chat
 from tests.support.site import commit_all, edit, git, mode, modes_text, worktree
 
 pytestmark = pytest.mark.posix
@@ -146,3 +147,30 @@ def test_project_stays_the_same_through_git_init_and_gc(site):
     git(folder, "gc")
     git(folder, "init")
     assert session(site, folder).mode.slug == "yolo-mode"
+
+
+def test_renamed_project_keeps_its_mode_when_its_old_path_is_used_again(site, project):
+    site.switch("plan")
+    renamed = project.rename(site.base / "renamed")
+    git(site.base, "clone", renamed, project)
+    site.open(project).switch("default", "agent")
+    assert not writes(site, renamed)
+
+
+def test_new_project_has_no_list_of_a_deleted_one(site, project):
+    site.write(".rooignore", "a.py")
+    assert not writes(site, project)
+    shutil.rmtree(project)
+    commit_all(site.write("a.py", "").parent)
+    assert writes(site, project)
+
+
+def test_agent_whose_worktree_is_removed_brings_no_grant_to_the_main_checkout(site, project):
+    site.project_modes(mode("docs", "read", edit("^docs/")))
+    site.switch("plan")
+    chat = Chat(site, folder=worktree(project, "../tree"))
+    site.open(chat.folder).switch("default", "docs")
+    assert chat.write("docs/a.py") is None
+    git(project, "worktree", "remove", chat.folder)
+    chat.folder = project
+    assert [chat.write(path) for path in ("docs/a.py", "a.md", "docs/a.md")] == ["deny", "deny", None]

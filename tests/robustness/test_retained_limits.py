@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from lsp_server.workspace import accepting, preferences
+from tests.support.chats import Chat
 from tests.support.site import commit_all, edit, eventually, git, mode, modes_text, worktree
 
 pytestmark = pytest.mark.posix
@@ -88,8 +89,66 @@ def test_save_after_a_checkout_that_nobody_saw_lifts_nothing(site, project):
     assert [reads(site), reads(site, "token")] == [False, False]
 
 
-@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "merge --squash loose; commit -m Squash",
+        "cherry-pick --no-commit loose; commit -m Pick",
+        "restore --source=loose .",
+        "checkout loose -- .",
+    ],
+)
 @pytest.mark.parametrize("text", ["deny: {read: [key]}", None], ids=["edit", "removal"])
+def test_entry_holds_however_git_brings_another_version(site, project, commands, text):
+    git(project, "checkout", "-b", "loose")
+    site.write(".roomodes", text) if text else site.modes_file.unlink()
+    commit_all(project)
+    git(project, "checkout", "-")
+    assert not reads(site)
+    for command in commands.split(";"):
+        if command.startswith("restore"):  # this leaves no trace, but an agent's call is logged
+            assert Chat(site).shell(f"git {command}") is None
+        git(project, *command.split())
+    assert not reads(site)
+
+
+def test_stashed_entry_holds_after_another_save(site, project):
+    site.write(".roomodes", DENY.replace("key", "key, token"))
+    assert not reads(site, "token")
+    git(project, "stash")
+    site.write(".roomodes", f"{DENY}# A note")
+    assert "agent-modes accept" in site.decide("read_file", "token").reason
+
+
+@pytest.mark.parametrize("change", ["tightened", "moved"])
+def test_entry_that_still_holds_in_another_form_is_not_flagged(site, project, change):
+    git(project, "checkout", "-b", "other")
+    if change == "moved":
+        git(project, "mv", ".roomodes", ".kilocodemodes")
+    else:
+        site.write(".roomodes", DENY.replace("key", "'k*'"))
+    commit_all(project)
+    git(project, "checkout", "-")
+    git(project, "merge", "other")
+    assert not reads(site, "key") and accepting.retained(site.workspace.state()) == []
+
+
+def test_mode_is_as_before_after_a_visit_to_another_branch(site):
+    for branch, pattern in (("other", "^guide/"), ("usual", "^docs/")):
+        site.project_modes(mode("docs", "read", edit(pattern)))
+        commit_all(site.root)
+        git(site.root, "branch", branch)
+    site.switch("docs")
+    git(site.root, "checkout", "other")
+    assert site.decide("write_to_file", "guide/a.md").decision == "deny"
+    git(site.root, "checkout", "usual")
+    assert site.decide("write_to_file", "docs/a.md").decision != "deny"
+    assert (site.session.retained, site.session.widened) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_committed"), [("deny: {read: [key]}", False), ("deny: {read: [key]}", True), (None, False)]
+)
 def test_users_own_change_counts_at_once_and_is_told(site, project, text, is_committed):
     note = site.home / "note"
     script = "import sys; open(sys.argv[1], 'w').write(sys.argv[2])"
