@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from lsp_server.catalog.sources import Sources
@@ -29,6 +29,7 @@ class Catalog:
         self._files = sources.modes_files
         self._own_file = sources.project_files.get(self._root)
         self._found: dict[str, Mode] = {}
+        self._chosen = cache(partial(choices.slugs, database))
         self.settings = sources.settings
         self.certainty = sources.certainty
         shared = self._lineage, choices.revision(database)
@@ -44,7 +45,7 @@ class Catalog:
         return self._found.get(slug)
 
     def require(self, slug: str) -> Mode:
-        """A mode that can be used, or a refusal that says why not."""
+        """Return a mode that can be used, or a refusal that says why not."""
         mode = self.get(slug)
         if mode is None:
             raise Refusal("unknown-mode", f"There is no mode {quoted(slug)}. {self.offer()}")
@@ -54,7 +55,7 @@ class Catalog:
         return mode
 
     def offer(self, origin: str | None = None) -> str:
-        """A sentence that lists the modes, or those that an agent in `origin` may ask for."""
+        """Return a sentence that lists the modes, or those that an agent in `origin` may ask for."""
         slugs = [mode.slug for mode in (self.targets(origin) if origin else self.listed)]
         if len(slugs) > _NAMED_AT_MOST:
             slugs[_NAMED_AT_MOST:] = [f"{len(slugs) - _NAMED_AT_MOST} more"]
@@ -74,6 +75,8 @@ class Catalog:
     def first_few(self) -> list[Mode]:
         """The first modes of each file, and then the built-ins: those that a denial may suggest."""
         slugs = [entry.slug for _, file in self._files for entry in files.entries(self._database, file, _FEW)]
+        if len(slugs) < _FEW:  # so these are all
+            return self.all
         return [mode for slug in dict.fromkeys([*slugs, *builtins.BUILTINS]) if (mode := self.get(slug))]
 
     @property
@@ -84,7 +87,7 @@ class Catalog:
         return [mode for mode in self.listed if not self.settings.forbids_switch(origin, mode.slug)]
 
     def definitions(self, slug: str) -> Iterator[Mode]:
-        """Each definition of `slug` as it is declared, the one in force first."""
+        """Yield each definition of `slug` as it is declared, the one in force first."""
         for source, file in self._files:
             if entry := files.entry(self._database, file, slug):
                 yield _declared(entry, source, file.path)
@@ -98,8 +101,8 @@ class Catalog:
         for slug, chord in choices.all_of(self._database, "keybinding", self._root):
             if self.get(slug) is None:
                 continue
-            for other, held in bound.items():
-                if chord and held and keybindings.clash(held, chord):
+            for other, taken in bound.items():
+                if chord and taken and keybindings.clash(taken, chord):
                     bound[other] = None
             bound[slug] = chord
         return bound
@@ -182,11 +185,7 @@ class Catalog:
 
     def has_been_default(self, slug: str) -> bool:
         """Whether the project names a mode as its default, or was ever trusted to."""
-        return slug == self.project_default or f"default:{slug}" in self._ever_trusted
-
-    @cached_property
-    def _ever_trusted(self) -> list[str]:
-        return choices.slugs(self._database, "trust", self._root)
+        return slug == self.project_default or f"default:{slug}" in self._chosen("trust", self._root)
 
     def as_default(self, slug: str) -> Mode:
         """Return a mode as it is declared, under the name by which it is trusted as the project's default."""
@@ -195,7 +194,8 @@ class Catalog:
     def _choice(self, kind: choices.ChoiceKind, mode: Mode) -> Any:
         """Return the user's choice here, or else above. A nested project's modes are new to its parent."""
         for root in self._lineage:
-            if (choice := choices.get(self._database, kind, root.path, mode.slug)) is not None:
+            is_chosen = mode.slug in self._chosen(kind, root.path)
+            if is_chosen and (choice := choices.get(self._database, kind, root.path, mode.slug)) is not None:
                 return choice
             # A mode without a path is one that is being edited here.
             is_defined_here = os.path.dirname(mode.path or "") == root.path or (
@@ -207,7 +207,7 @@ class Catalog:
 
 
 def granted_by(mode: Mode) -> dict[str, Any]:
-    """What to keep beside a choice, to tell later whether the mode has come to grant more."""
+    """Return what to keep beside a choice, to tell later whether the mode grants more."""
     return mode.without_text().definition()
 
 

@@ -119,7 +119,7 @@ def missing(lists: Iterable[Deny], *listed: Deny) -> tuple[Deny, ...]:
 
 
 def _lost(old: Sequence[str], new: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """An entry is kept by a list that has it, or its start and a `*`, and that makes no new exception after that."""
+    """Return the entries that no new list has, as they are or as a prefix with `*`, without a new exception."""
     lists = [dict(_with_exceptions(entries)) for entries in new]
 
     def is_kept(entry: str, exceptions: frozenset[str]) -> bool:
@@ -134,7 +134,7 @@ def _lost(old: Sequence[str], new: Sequence[Sequence[str]]) -> tuple[str, ...]:
 
 
 def _with_exceptions(entries: Sequence[str]) -> Iterator[tuple[str, frozenset[str]]]:
-    """Yield each entry that closes something, with the exceptions that follow it."""
+    """Yield each entry that denies something, with the exceptions that follow it."""
     following = frozenset(filter(is_exception, entries))
     last = {entry: at for at, entry in enumerate(entries)}
     for at, entry in enumerate(entries):

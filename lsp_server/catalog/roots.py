@@ -82,7 +82,7 @@ class Roots:
         return None
 
     def lineage_of(self, root: str) -> Lineage:
-        """A linked worktree's parent is its main checkout. Any other workspace's is the one around it."""
+        """Return a root and its ancestors. A worktree's parent is its main checkout, any other's the root around it."""
         lineage: list[Root] = []
         current: str | None = root
         while current and all(current != each.path for each in lineage):
@@ -129,6 +129,6 @@ class Roots:
         return None
 
     def _is_in_project(self, folder: str) -> bool:
-        """A folder that only holds projects is not their parent, even if a mode was picked in it."""
+        """Whether a folder is inside a checkout. One that only holds projects is not their parent."""
         checkout = checkouts.checkout_holding(folder)
         return checkout is not None and not is_within(self._home, checkout)

@@ -17,7 +17,7 @@ _LITTER = re.compile(
 
 
 def places_of(slug: str) -> list[str]:
-    """Where a mode's rules may stand, relative to a project."""
+    """Return where a mode's rules may stand, relative to a project."""
     return [*(f"{folder}/rules-{slug}" for folder in FOLDERS), f".roorules-{slug}", f".clinerules-{slug}"]
 
 

@@ -198,7 +198,7 @@ def _read(
 
 
 def _saved_content(path: str, *, had_content: bool) -> tuple[str, bytes | OSError]:
-    """The file's stamp and content. One that has just become empty or missing is given a moment to return."""
+    """Return the file's stamp and content. One that has just become empty or missing is given a moment to return."""
     deadline = time.monotonic() + _SAVE_SECONDS
     while True:
         stamp = disk.stamp(path)

@@ -51,7 +51,7 @@ def how_to_wrap(workspace: Workspace, session: Session) -> str:
 
 
 def _start(workspace: Workspace, session: Session) -> list[str]:
-    """The mode is named too, so that a command is held to it even where the session cannot be found."""
+    """Return the start of the line. It names the mode too, which is enforced even if the session is not found."""
     from lsp_server.system.ourselves import (
         folder_flags,
         own_command,

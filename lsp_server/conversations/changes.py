@@ -110,7 +110,7 @@ class Watcher:
     def poll(self, *, wait_for_saves: bool = False) -> list[Change]:
         """Return what has changed. Editors empty or move a file as they save it, which can be waited out."""
         if any(approval.workspace != self.workspace.root for approval in self._pending):
-            self.workspace.pending(everywhere=self._everywhere)  # records a lapse in another workspace
+            self.workspace.pending(everywhere=self._everywhere)  # records a timeout in another workspace
         if self._state and self.workspace.is_unchanged_since(self._state):
             return []
         if wait_for_saves and self._skipped < _POLLS_SKIPPED_AT_MOST and self.workspace.is_being_written():

@@ -49,8 +49,10 @@ def register(host: Host, visit: Visit) -> tuple[Workspace, Conversation]:
     known = _known(host, visit)
     start = known or _first_seen(host, visit)
     workspace = host.workspace_at(start.workspace)
-    conversation = _updated(workspace.state(), start, visit)
-    seen, now = workspace.session(conversation.session_in_force).agent_seen, host.clock()
+    state = workspace.state()
+    conversation = _updated(state, start, visit)
+    session = state.session(conversation.session_in_force) or workspace.session(conversation.session_in_force)
+    seen, now = session.agent_seen, host.clock()
     last_seen = conversation.last_seen if visit.id else seen and seen.at
     is_fresh = seen and seen.name == visit.agent and abs(now - (last_seen or 0)) <= _SIGHTING_SECONDS
     if is_fresh and conversation == start and (known or not visit.id):

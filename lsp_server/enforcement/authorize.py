@@ -115,7 +115,7 @@ def _ask(request: Request, decision: Decision) -> Ticket:
 
 
 def _after_answer(request: Request, asked: Decision, ticket: Ticket, outcome: Outcome) -> Decision:
-    """A yes holds only if the call is still the same. By now a path may lead elsewhere, or a setting forbid it."""
+    """Turn an outcome into a decision. A yes is checked again: by now a path may lead elsewhere."""
     if outcome == "approved":
         now, approval = evaluate(request), requests.find(request.asker.workspace, ticket.approval)
         if now.decision == "deny" and now.rule != "unknown-tool":

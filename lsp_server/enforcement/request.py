@@ -42,7 +42,7 @@ class Request:
 
     @property
     def exception_key(self) -> str:
-        """An exception is for one agent."""
+        """Equal for the same call by the same agent."""
         who = self.state.root, self.session.name, self.asker.conversation or self.asker.shown
         return disk.digest(ascii((who, self.digest)).encode())
 

@@ -52,7 +52,7 @@ def problems_since(
 
 
 def _problems(path: str, how: str, modes: Sequence[Mode], context: Context) -> Iterator[Problem]:
-    """A change passes if any of the modes allows it."""
+    """Yield what is wrong with a change. It passes if any of the modes allows it."""
     name = posixpath.relpath(path, context.workspace)
     if name.startswith("~"):  # it is only a name
         name = f"./{name}"

@@ -60,7 +60,7 @@ class Session(NamedTuple):
     missed_request: str | None = None
     agent_seen: Sighting | None = None
     run: Run | None = None  # the background run whose session this is
-    widened: tuple[str, ...] = ()  # what its mode's definition has come to grant since the user picked it
+    widened: tuple[str, ...] = ()  # what was added to its mode's definition since the user picked it
     inherited_from: str | None = None  # the root of the parent whose session it follows
     picked_in: str | None = None  # the root of the ancestor in which that session's mode was chosen
     retained: tuple[str, ...] = ()  # the slugs of the ceilings that hold until the user accepts their end

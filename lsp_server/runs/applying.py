@@ -75,7 +75,7 @@ def _settle_journal(process: Process) -> str | None:
 
 @contextmanager
 def _folders_for(process: Process, run: Run) -> Iterator[tuple[str, str]]:
-    """A folder for the copies of the user's files, which stays, and one for the merge, which goes."""
+    """Return a folder for the copies of the user's files, which stays, and one for the merge, which goes."""
     stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(process.clock()))
     copies = transcript.path_beside(run, os.path.join("before-apply", f"{stamp}-{os.urandom(2).hex()}"))
     scratch = transcript.path_beside(run, "merging")

@@ -37,7 +37,7 @@ class Checkout(NamedTuple):
         return os.fsdecode(await self.output(*arguments, variables=variables)).rstrip("\r\n")
 
     async def snapshot(self) -> str:
-        """The tree of all files that are not ignored, made without touching the index."""
+        """Return the tree of all files that are not ignored, made without touching the index."""
         index = await self.ask("rev-parse", "--path-format=absolute", "--git-path", "index")
         with tempfile.TemporaryDirectory() as scratch:
             variables = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
@@ -66,7 +66,7 @@ class Checkout(NamedTuple):
         return os.path.lexists(os.path.join(self.folder, path))
 
     async def commit(self, tree: str, parents: list[str], message: str) -> str:
-        """A commit of `tree`, unless its one parent already is one."""
+        """Return a commit of `tree`, unless its one parent already is one."""
         if len(parents) == 1 and tree == await self.ask("rev-parse", f"{parents[0]}^{{tree}}"):
             return parents[0]
         arguments = (
@@ -99,19 +99,19 @@ class Checkout(NamedTuple):
         return await self.output(*_DIFF, "--patch", "--binary", before, after)
 
     async def changes(self, before: str, after: str) -> dict[str, str]:
-        """Each path that differs, with Git's letter for how: A for added, D for deleted."""
+        """Return each path that differs, with Git's letter for how: A for added, D for deleted."""
         fields = (await self.ask(*_DIFF, "--name-status", "-z", before, after)).split("\0")
         return dict(zip(fields[1::2], fields[::2], strict=False))
 
     async def written_since(self, tip: str, *known: str) -> list[str]:
-        """Each path that some commit up to `tip` adds or changes. `known` names the commits to leave out."""
+        """Return each path that some commit up to `tip` adds or changes. `known` names the commits to leave out."""
         commits = await self.output("rev-list", "--ignore-missing", tip, "--not", *known, "--")
         options = ("--stdin", "--root", "-c", "--no-commit-id", "--diff-filter=d", "--name-only", "-z")
         names = os.fsdecode(await self.output(*_DIFF, *options, input=commits))
         return sorted(set(names.split("\0")) - {""})
 
     async def stored_whole(self) -> set[str]:
-        """The tracked files, except those of which a clean filter may hide a part, such as a notebook's output."""
+        """Return the tracked files, except those of which a clean filter may hide a part, such as a notebook's output."""
         listing = await self.ask("ls-files", "--recurse-submodules", "-z")
         query = ("check-attr", "--stdin", "-z", "filter")
         fields = os.fsdecode(await self.output(*query, input=os.fsencode(listing))).split("\0")
@@ -119,7 +119,7 @@ class Checkout(NamedTuple):
         return {path for path, name in filters if name in ("unspecified", "unset", "lfs")}
 
     async def renames(self, before: str, after: str) -> dict[str, str]:
-        """The new path of each file that was moved, by its old one."""
+        """Return the new path of each file that was moved, by its old one."""
         options = ("--find-renames", "--no-rename-empty", "--diff-filter=R", "--name-status", "-z")
         fields = (await self.ask("diff-tree", "-r", *options, before, after)).split("\0")
         return dict(zip(fields[1::3], fields[2::3], strict=False))

@@ -27,7 +27,7 @@ NOTHING, FOLDER = Content("nothing"), Content("folder")
 
 
 def parents(path: str) -> Iterator[str]:
-    """The folders that lead to a relative path, innermost first."""
+    """Return the folders that lead to a relative path, innermost first."""
     while path := os.path.dirname(path):
         yield path
 

@@ -65,7 +65,7 @@ def require_free(workspace: Workspace, run: Run) -> Run:
 
 
 def agent_named(settings: Settings, name: str | None) -> str:
-    """The agent to use, if the settings allow a run at all."""
+    """Return the agent to use, if the settings allow a run at all."""
     if not settings.stores_text:
         raise Refusal("mode-unavailable", 'A run stores its work, which privacy_mode = "no_storage" forbids.')
     if not settings.agents:

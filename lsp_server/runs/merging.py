@@ -32,7 +32,7 @@ class Merge:
         self.result = os.path.join(scratch, "result")
 
     async def steps(self, base_tree: str, their_tree: str) -> list[JournalStep]:
-        """The steps that bring in the changes between two trees, in order. Refuses on a conflict."""
+        """Return the steps that bring in the changes between two trees, in order. Refuses on a conflict."""
         changes = await self.user.changes(base_tree, their_tree)
         await self.user.export(base_tree, [path for path in changes if changes[path] != "A"], self.base)
         await self.user.export(their_tree, [path for path in changes if changes[path] != "D"], self.theirs)
@@ -54,7 +54,7 @@ class Merge:
         )
 
     async def _moved_by_user(self, base_tree: str, changes: Mapping[str, str]) -> dict[str, str]:
-        """Where the user has moved files that the run has edited."""
+        """Return where the user has moved files that the run has edited."""
         edited = [path for path, how in changes.items() if how == "M"]
         missing = [path for path in edited if not os.path.lexists(os.path.join(self.user.folder, path))]
         if not missing:
@@ -180,7 +180,7 @@ def _match_line_ends(mine: Path, base: Path, *others: Path) -> None:
 
 
 def _line_end(content: bytes) -> bytes | None:
-    """How every line ends. None if the file is binary, has no lines, or mixes both kinds."""
+    """Return how every line ends. None if the file is binary, has no lines, or mixes both kinds."""
     if b"\0" in content or b"\n" not in content:
         return None
     if b"\r\n" not in content:

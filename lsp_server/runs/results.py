@@ -46,7 +46,7 @@ def _stopped(workspace: Workspace, key: str) -> Run:
 
 @contextmanager
 def _holding(workspace: Workspace, key: str) -> Iterator[Run]:
-    """A run that has stopped, and that nobody can start or take until this block ends."""
+    """Lock a run that has stopped, so that nobody can start or take it until this block ends."""
     with workspace.changing():
         run = lifecycle.require_free(workspace, _stopped(workspace, key))
         workspace.save_run(run._replace(holder=workspace.process.presence.announce()))
@@ -62,7 +62,7 @@ def _update(workspace: Workspace, run: Run, **changes: Any) -> Run:
 
 
 async def _work(run: Run) -> str:
-    """The tree that holds all of a run's work."""
+    """Return the tree that holds all of a run's work."""
     tree = await _checkout(run).snapshot()
     if await _checkout(run).has_nested_work(run.start, tree):
         message = f"A submodule or repository inside {run.worktree} has work that Git cannot carry. Move it out first."
@@ -100,7 +100,7 @@ async def _text_in(checkout: Checkout, tree: str, name: str) -> str:
 
 
 async def unapplied(workspace: Workspace, key: str) -> tuple[str, list[str]]:
-    """The run's tree, and the paths, from the workspace root, that applying it would change."""
+    """Return the run's tree, and the paths, from the workspace root, that applying it would change."""
     run = _stopped(workspace, key)
     tree = await _work(run)
     return tree, list(await _changes(run, run.applied, tree))
@@ -190,7 +190,7 @@ def _from_workspace(run: Run, path: str) -> str:
 
 
 def _refuse_denied_files(workspace: Workspace, run: Run, pushed: Iterable[str]) -> None:
-    """Refuse to publish a file that a `deny` list closes to reading, whoever put it on the branch."""
+    """Refuse to publish a file that `deny.read` matches, whoever put it on the branch."""
     views, denied = _views(workspace, run), []
     for path in pushed:
         call = Call("read_file", (_from_workspace(run, path),))
@@ -199,7 +199,7 @@ def _refuse_denied_files(workspace: Workspace, run: Run, pushed: Iterable[str]) 
     if denied:
         message = (
             f"Nothing was pushed, because the commits of {run.branch} hold {series(denied[:10])}, "
-            "which a deny list closes. Apply the run instead, and commit what you want to publish."
+            "which a deny list covers. Apply the run instead, and commit what you want to publish."
         )
         raise Refusal("mode-breach", message)
 

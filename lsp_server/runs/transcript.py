@@ -53,7 +53,7 @@ def _exit_code(call: Mapping[str, Any]) -> int | None:
 
 
 def read(run: Run, offset: int = 0) -> tuple[list[TranscriptLine], int]:
-    """The whole lines from `offset` on, and where the next one starts."""
+    """Return the whole lines from `offset` on, and where the next one starts."""
     with suppress(FileNotFoundError), open(path_beside(run, "transcript.jsonl"), "rb") as file:
         file.seek(offset)
         *whole, unfinished = file.read().split(b"\n")
@@ -66,7 +66,7 @@ def read(run: Run, offset: int = 0) -> tuple[list[TranscriptLine], int]:
 
 
 def last_words(run: Run) -> str:
-    """What the agent said after its last tool call."""
+    """Return what the agent said after its last tool call."""
     said = ""
     for kind, text in read(run)[0]:
         if kind == "text":
@@ -77,7 +77,7 @@ def last_words(run: Run) -> str:
 
 
 def retold(run: Run) -> str:
-    """The run so far, for a model to read. If it is long, the middle goes."""
+    """Return the run so far, for a model to read. If it is long, the middle goes."""
     labels = {"prompt": "\nUser: {}\n", "text": "{}", "tool": "\n[{}]\n", "note": "\n[{}]\n"}
     story = "".join(labels[kind].format(text) for kind, text in read(run)[0])
     if len(story) > _RETOLD_AT_MOST:

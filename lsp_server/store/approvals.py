@@ -59,7 +59,7 @@ def remove_waiter(database: Database, waiter: int) -> None:
 
 
 def waiting(database: Database, workspace: str) -> dict[str, set[str]]:
-    """The presences that wait for each approval."""
+    """Return the presences that wait for each approval."""
     query = "SELECT approval, presence FROM waiters JOIN approvals a ON a.id = approval WHERE workspace = ?"
     found: dict[str, set[str]] = {}
     for id, presence in database.rows(query, workspace):

@@ -16,7 +16,7 @@ def get(database: Database, kind: ChoiceKind, workspace: str, slug: str) -> Any:
 
 
 def all_of(database: Database, kind: ChoiceKind, workspace: str) -> list[tuple[str, Any]]:
-    """The slugs and values that hold in a workspace, oldest first."""
+    """Return the slugs and values that hold in a workspace, oldest first."""
     query = "SELECT slug, value FROM choices WHERE kind = ? AND workspace IN (?, ?) ORDER BY id"
     return [(slug, json.loads(value)) for slug, value in database.rows(query, kind, workspace, EVERYWHERE)]
 

@@ -64,7 +64,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """A transaction, which may be nested. It locks at once, so what it reads stays true."""
+        """Begin a transaction, which may be nested. It locks at once, so what it reads stays true."""
         if self._connection.in_transaction:
             yield
             return
@@ -265,7 +265,7 @@ def _migrate(connection: sqlite3.Connection) -> None:
 
 
 def _storable(value: object) -> object:
-    """A file name that is not UTF-8 reaches Python with surrogates, which SQLite refuses."""
+    """Escape the surrogates of a file name that is not UTF-8, which SQLite refuses."""
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="backslashreplace").decode()
     return value

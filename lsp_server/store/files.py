@@ -49,7 +49,7 @@ class StoredMode(NamedTuple):
 
 
 def readings(database: Database, path: str) -> list[FileReading]:
-    """Each checker's reading of a file, the newest first."""
+    """Return each checker's reading of a file, the newest first."""
     columns = "checker, stamp, digest, problem, certainty, serial, is_blank, settings, last_good, regexes"
     rows = database.rows(f"SELECT {columns} FROM readings WHERE path = ? ORDER BY rowid DESC", path)
     found = []

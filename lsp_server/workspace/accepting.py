@@ -32,7 +32,7 @@ def retained(state: State) -> list[str]:
 
 
 def _is_nested(path: str, state: State) -> bool:
-    """A worktree's own are left out, since its main checkout's lists hold there anyway."""
+    """Whether a file is a nested project's. In a worktree, the main checkout's lists hold anyway."""
     folder = os.path.dirname(path)
     checkout = checkouts.checkout_holding(folder)
     is_in_worktree = checkout is not None and checkouts.common_folder(checkout) is not None

@@ -119,7 +119,7 @@ def _adopt(state: State, old: str) -> None:
 
 
 def _with_moved_modes(stored: StoredSession, old: str, new: str) -> StoredSession:
-    """A mode's patterns start from the folder of its file."""
+    """Point a session's stored modes at the new root, since their patterns start from there."""
 
     def moved(mode: Mode) -> Mode:
         inside = mode.path and below(mode.path, old)

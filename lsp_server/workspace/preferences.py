@@ -44,9 +44,9 @@ def set_keybinding(workspace: Workspace, slug: str, chord: str | None) -> Mode:
     """Bind a normalised chord. It holds in every workspace, unless the mode is this project's own."""
     with workspace.changing() as state:
         mode = state.catalog.require(slug)
-        for other, held in state.catalog.keybindings.items():
-            if chord and held and other != slug and keybindings.clash(held, chord):
-                raise Refusal("keybinding-conflict", f"{held} already switches to {quoted(other)}.")
+        for other, taken in state.catalog.keybindings.items():
+            if chord and taken and other != slug and keybindings.clash(taken, chord):
+                raise Refusal("keybinding-conflict", f"{taken} already switches to {quoted(other)}.")
         scope = workspace.root if mode.source == "project" else choices.EVERYWHERE
         choices.put(workspace.database, "keybinding", scope, slug, chord)
         return mode

@@ -78,7 +78,7 @@ def are_behind(state: State) -> bool:
     return known is None or known.inputs != state.inputs
 
 
-def follow(state: State, *, is_expected: bool) -> None:
+def reconcile(state: State, *, is_expected: bool) -> None:
     """Bring each session in step, and tell the user of gains that they did not choose."""
     known = store.workspaces.get(state.database, state.root)
     parent = state.parent.root if state.parent else None
@@ -88,7 +88,7 @@ def follow(state: State, *, is_expected: bool) -> None:
     )
     has_new_parent = known is not None and known.parent != parent
     news = {
-        _follow(state, stored, is_expected=is_expected, has_new_parent=has_new_parent)
+        _reconcile(state, stored, is_expected=is_expected, has_new_parent=has_new_parent)
         for stored in store.sessions.all_in(state.database, state.root)
     }
     if not state.process.is_read_only:
@@ -102,7 +102,7 @@ def put(state: State, stored: StoredSession) -> Session:
     return session
 
 
-def _follow(state: State, stored: StoredSession, *, is_expected: bool, has_new_parent: bool) -> str | None:
+def _reconcile(state: State, stored: StoredSession, *, is_expected: bool, has_new_parent: bool) -> str | None:
     """Update one session. Return what to tell the user, if it has gained."""
     renamed = after_renaming(stored, state.catalog)
     # While a mode's earlier definition is retained, the user has agreed to no later one.

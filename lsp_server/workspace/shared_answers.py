@@ -38,7 +38,7 @@ def claim(state: State, call: str, hook: str) -> str | None:
 
 
 def _times_installed(state: State, hook: str) -> int:
-    """A hook may stand in the project's files as well as in the user's own."""
+    """Count a hook's installations: the user's own, and any in the project's files."""
     with suppress(OSError):
         shared = disk.read(os.path.join(state.root, AGENTS[hook].hooks_file.shared), limits.FILE_BYTES)
         return 1 + (b"agent-modes" in shared)

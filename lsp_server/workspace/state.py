@@ -105,7 +105,7 @@ class State:
         return StoredSession(name, UNKNOWN_MODE if is_lost else DEFAULT_MODE, last_mode=None)
 
     def in_force(self, stored: StoredSession) -> Session:
-        """Return what a stored session comes to. Until its mode is picked here, it follows the parent's."""
+        """Return the session in force. Until its mode is picked here, it follows the parent's."""
         parent = self.parent
         if parent is None or stored.picked_at is not None:
             return resolve(stored, self.catalog)
@@ -127,7 +127,7 @@ class State:
         return store.events.add(self.database, self.root, session, self.process.clock(), kind, details)
 
     def _own_limits(self, followed: Session) -> tuple[Mode, ...]:
-        """A nested project that restricts a built-in means that to hold, whoever picked the mode."""
+        """Return a nested project's override of the built-in that it follows. That holds whoever picked the mode."""
         slug = followed.mode.slug
         own = self.catalog.get(slug) if slug in BUILTINS and not self.lineage[0].is_worktree else None
         if own is None or not self.catalog.is_own(own):

@@ -28,7 +28,7 @@ def deadline(state: State, seconds: float | None) -> Deadline:
     return Deadline(state.process.clock() + seconds, state.process.uptime() + seconds)
 
 
-def lapse_of(state: State, approval: Approval) -> Outcome | None:
+def outcome_without_answer(state: State, approval: Approval) -> Outcome | None:
     """Return how a pending approval has ended without an answer, if it has."""
     if has_passed(state, approval.expires_at, approval.expires_at_uptime):
         return "timeout"

@@ -40,7 +40,7 @@ def basis(workspace: Workspace) -> str:
 def set_trust(
     workspace: Workspace, *, trusted: bool, shown: str | None = None, only: str | None = None
 ) -> None:
-    """Trust what each project mode, or `only` one, grants now, and nothing that it comes to grant later."""
+    """Trust what each project mode, or `only` one, grants now, and nothing that is added to it later."""
     with workspace.changing() as state:
         if shown not in (None, basis(workspace)):
             raise Refusal(

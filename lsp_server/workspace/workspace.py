@@ -41,7 +41,7 @@ class Workspace:
         if state and self.is_unchanged_since(state):
             return state
         state = self._read()
-        if _has_lapses(state) or _is_behind(state):
+        if _has_overdue(state) or _is_behind(state):
             with self._writing():
                 self._catch_up()
                 state = self._read()
@@ -51,7 +51,7 @@ class Workspace:
         if state.revision != self.database.revision() or state.lineage != self.lineage:
             return False
         is_same_project = checkouts.birth(self.root) == state.birth
-        return is_same_project and state.sources.is_current() and not _has_lapses(state)
+        return is_same_project and state.sources.is_current() and not _has_overdue(state)
 
     @contextmanager
     def changing(self) -> Iterator[State]:
@@ -199,11 +199,11 @@ class Workspace:
                 run._replace(status="failed", cause="Its supervisor ended unexpectedly.", supervisor=None),
             )
         for approval in state.pending:
-            if outcome := timeouts.lapse_of(state, approval):
+            if outcome := timeouts.outcome_without_answer(state, approval):
                 timeouts.end(state, approval, outcome)
         for ancestor in reversed(_with_ancestors(state)):
             if sessions.are_behind(ancestor):
-                sessions.follow(ancestor, is_expected=is_expected)
+                sessions.reconcile(ancestor, is_expected=is_expected)
 
 
 def _with_ancestors(state: State) -> list[State]:
@@ -214,9 +214,11 @@ def _is_behind(state: State) -> bool:
     return any(map(sessions.are_behind, _with_ancestors(state)))
 
 
-def _has_lapses(state: State) -> bool:
+def _has_overdue(state: State) -> bool:
     """Whether a deadline has passed, or a process gone, that the store does not yet know of."""
-    return any(timeouts.lapse_of(state, approval) for approval in state.pending) or bool(_orphans(state))
+    return any(timeouts.outcome_without_answer(state, approval) for approval in state.pending) or bool(
+        _orphans(state)
+    )
 
 
 def _orphans(state: State) -> list[Run]:
