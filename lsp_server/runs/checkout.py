@@ -111,7 +111,7 @@ class Checkout(NamedTuple):
         return sorted(set(names.split("\0")) - {""})
 
     async def stored_whole(self) -> set[str]:
-        """Return the tracked files, except those of which a clean filter may hide a part, such as a notebook's output."""
+        """Return the tracked files, except those of which a clean filter may hide a part, as of a notebook."""
         listing = await self.ask("ls-files", "--recurse-submodules", "-z")
         query = ("check-attr", "--stdin", "-z", "filter")
         fields = os.fsdecode(await self.output(*query, input=os.fsencode(listing))).split("\0")

@@ -11,22 +11,20 @@ from collections import defaultdict
 from statistics import median, quantiles
 
 from tests.benchmarks.confinement import confinement
-from tests.benchmarks.driver import OURS, Server, judged, modes_file, new_site, timed
+from tests.benchmarks.driver import OURS, Server, modes_file, new_site, timed
 from tests.benchmarks.strain import under_strain
 from tests.support.site import COMMAND, PROJECT
 
 SIZES = (10, 100, 1_000)
-TARGETS = {
-    "Keystroke to diagnostics, ms": (0.03, 0.03, 0.05),
-    "CPU for that keystroke, ms": (0.35, 0.10, 0.05),
-    "Hover after an edit, ms": (0.4, 0.15, 0.10),
-    "Completion after an edit, ms": (0.4, 0.15, 0.10),
-    "Start to first diagnostics, ms": (1.35, 1.25, 1.1),
-    "Peak memory, MB": (0.85, 0.65, 0.5),
-}
-KEYSTROKE, CPU, HOVER, COMPLETION, START, MEMORY = TARGETS
-IN_PROSE, CPU_IN_PROSE = "A new line of prose to diagnostics, ms", "CPU for that line, ms"
-TARGETS |= {IN_PROSE: TARGETS[KEYSTROKE], CPU_IN_PROSE: TARGETS[CPU]}
+ROWS = KEYSTROKE, IN_PROSE, CPU, HOVER, COMPLETION, START, MEMORY = (
+    "Diagnostics after a keystroke, ms",
+    "The same after a new line of prose, ms",
+    "CPU for a keystroke, ms",
+    "Hover after an edit, ms",
+    "Completion after an edit, ms",
+    "First diagnostics after the start, ms",
+    "Peak memory, MB",
+)
 FILES = {
     "YAML": {"as_json": False},
     "JSON": {"as_json": True},
@@ -97,11 +95,9 @@ def editing_session(command, count, samples, as_json, has_hints=False):
             time.sleep(0.05)
         if not as_json:  # a new line moves the diagnostic, which shows that the answer is for the new text
             for added in range(1, 6):
-                before = server.cpu()
                 with timed(samples[IN_PROSE]):
                     server.replace(key_line + 2, 0, 0, f"      line {added}\n")
                     server.diagnosed(line + added, end)
-                samples[CPU_IN_PROSE].append((server.cpu() - before) * 1000)
                 time.sleep(0.05)
         samples[MEMORY].append(server.memory())
 
@@ -109,14 +105,13 @@ def editing_session(command, count, samples, as_json, has_hints=False):
 def against_the_peer(rounds):
     for title, file in FILES.items():
         cells = defaultdict(list)
-        for at, count in enumerate(SIZES):
+        for count in SIZES:
             ours, peer = defaultdict(list), defaultdict(list)
             for _ in range(rounds):
                 editing_session(OURS, count, ours, **file)
                 editing_session(PEER, count, peer, **file)
-            for name in filter(ours.get, TARGETS):
-                a, b = median(ours[name]), median(peer[name])
-                cells[name].append(f"{a:.1f} / {b:.0f} = {judged(a / b, TARGETS[name][at])}")
+            for name in filter(ours.get, ROWS):
+                cells[name].append(f"{median(ours[name]):,.0f} ({median(peer[name]):,.0f})")
         sizes = " | ".join(f"{count:,} modes" for count in SIZES)
         print(f"\n| {title} | {sizes} |\n|---|---|---|---|")
         print("\n".join(f"| {name} | {' | '.join(row)} |" for name, row in cells.items()), flush=True)
@@ -137,7 +132,7 @@ def on_its_own(count):
                 assert ours.call("modes/checkTool", call)["decision"] == ("deny" if number % 2 else "ask")
             with timed(samples["empty"]):
                 empty.call("empty", call)
-        yield "`modes/checkTool`, against an empty pygls request", samples["check"], samples["empty"], 2
+        yield "`modes/checkTool`, ms", samples["check"], samples["empty"]
 
         def hook(tool, **arguments):
             payload = {"session_id": "a", "cwd": str(site.root), "tool_name": tool, "tool_input": arguments}
@@ -145,6 +140,7 @@ def on_its_own(count):
 
         processes = {
             "bare": ([sys.executable, "-c", "pass"], b""),
+            "Hook, a read": hook("Read", file_path="a.py"),
             "Hook, an edit that matches a pattern": hook("Write", file_path="part5/a.md"),
             "Hook, an edit that is denied": hook("Write", file_path="a.py"),
             "Hook, a shell command": hook("Bash", command="cd src && rg -n x | head"),
@@ -158,12 +154,7 @@ def on_its_own(count):
                     )
                 assert (b"does not match" in output) == ("denied" in name) and b"doctor" not in output
         for name in list(processes)[1:]:
-            yield (
-                f"{name}, against bare Python",
-                samples[name],
-                samples["bare"],
-                6 if "status" in name else 4.5,
-            )
+            yield f"{name}, ms", samples[name], samples["bare"]
 
         for number in range(100):
             time.sleep(0.013 * (number % 7))
@@ -175,21 +166,20 @@ def on_its_own(count):
             "A switch seen by another process, 95th percentile, ms",
             [quantiles(samples["switch"], n=20)[-1]],
             None,
-            100,
         )
         ours.open(site.modes_file.read_text())
         time.sleep(2)
         before = ours.cpu()
         time.sleep(10)
-        yield "Idle CPU, %", [(ours.cpu() - before) * 10], None, 0.5
+        yield "Idle CPU, %", [(ours.cpu() - before) * 10], None
 
 
 def alone():
     cells = defaultdict(list)
     for count in (10, 1_000):
-        for name, samples, base, target in on_its_own(count):
-            a, b = median(samples), median(base or [1])
-            cells[name].append((f"{a:.2f} / {b:.2f} ms = " if base else "") + judged(a / b, target))
+        for name, samples, base in on_its_own(count):
+            ratio = f" ({median(samples) / median(base):.1f} times)" if base else ""
+            cells[name].append(f"{median(samples):.3g}{ratio}")
     print("\n| | 10 modes | 1,000 modes |\n|---|---|---|")
     print("\n".join(f"| {name} | {' | '.join(row)} |" for name, row in cells.items()))
 

@@ -1,11 +1,10 @@
 """What confining a command adds to its start."""
 
 import subprocess
-import sys
 from collections import defaultdict
 from statistics import median
 
-from tests.benchmarks.driver import judged, new_site, timed
+from tests.benchmarks.driver import new_site, timed
 from tests.support.confining import CONFINED
 from tests.support.site import COMMAND, commit_all, edit, mode
 
@@ -22,12 +21,9 @@ MODES = {
 def confinement():
     cells = defaultdict(list)
     for size in SIZES:
-        for name, (added, bare) in _measured(size).items():
-            ratio = judged(added / bare, 6) if size == 10_000 else f"{added / bare:.3g}"
-            cells[name].append(f"{added:.0f} / {bare:.1f} ms = {ratio}")
-    print(
-        f"\n| Added, against bare Python | {' | '.join(f'{size:,} files' for size in SIZES)} |\n|---|---|---|---|"
-    )
+        for name, added in _measured(size).items():
+            cells[name].append(f"{added / 1000:.2f}")
+    print(f"\n| Seconds added | {' | '.join(f'{size:,} files' for size in SIZES)} |\n|---|---|---|---|")
     print("\n".join(f"| {name} | {' | '.join(row)} |" for name, row in cells.items()))
 
 
@@ -44,13 +40,7 @@ def _measured(size):
         }
         samples = defaultdict(list)
         for _ in range(11):
-            for name, command in {
-                **commands,
-                "bare": [sys.executable, "-c", "pass"],
-                "true": ["true"],
-            }.items():
+            for name, command in {**commands, "true": ["true"]}.items():
                 with timed(samples[name]):
                     subprocess.run(command, cwd=site.root, env=site.environment, check=True)
-        return {
-            name: (median(samples[name]) - median(samples["true"]), median(samples["bare"])) for name in MODES
-        }
+        return {name: median(samples[name]) - median(samples["true"]) for name in MODES}

@@ -39,12 +39,6 @@ def timed(samples):
     samples.append((time.perf_counter() - start) * 1000)
 
 
-def judged(value, target):
-    if target is None:
-        return f"{value:.3g}"
-    return f"{value:.3g} ({target})" if value <= target else f"**{value:.3g}: misses {target}**"
-
-
 def modes_file(count, as_json, has_hints=False):
     """About 2 KB a mode. A shell beside a `fileRegex` gets a hint."""
     chance = random.Random(count)

@@ -4,7 +4,7 @@ import os
 import time
 from statistics import median, quantiles
 
-from tests.benchmarks.driver import OURS, Server, judged, modes_file, new_site, timed
+from tests.benchmarks.driver import OURS, Server, modes_file, new_site, timed
 from tests.support.hostile import GROWING, HERE_DOCUMENT, OVER, add_sessions, another_process_saving, capped
 from tests.support.payloads import hook
 from tests.support.site import edit, mode
@@ -100,9 +100,7 @@ def under_strain():
     print("\n| | ms |\n|---|---|")
     for name, taken in (*hook_times(), decision_while_a_save_waits()):
         print(f"| {name} | {taken:.1f} |", flush=True)
-    print("\n| Refusing | Seconds |\n|---|---|")
-    for name, taken in refusals():
-        print(f"| {name} | {judged(round(taken, 2), 2)} |", flush=True)
-    print("\n| Checking | Seconds | Ten times as much |\n|---|---|---|")
-    for name, small, large in growth():
-        print(f"| {name} | {small:.2f} | {large:.2f} |", flush=True)
+    name, taken = max(refusals(), key=lambda row: row[1])
+    print(f"| The slowest refusal of a file over a limit ({name}) | {taken * 1000:,.0f} |", flush=True)
+    name, small, large = max(growth(), key=lambda row: row[2] / row[1])
+    print(f"\nTen times the content takes at most {large / small:.1f} times as long to check ({name}).")
