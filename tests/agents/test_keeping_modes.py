@@ -54,3 +54,15 @@ def test_announced_call_is_not_given_to_another_projects_server(site):
         return mcp_callers.caller_of(host, None, "switch_mode", {"mode": "agent"}, served).id
 
     assert [caller_at(folder) for folder in (other, site.root, site.root)] == [None, "one", None]
+
+
+@pytest.mark.posix
+def test_agent_of_an_archived_run_is_not_listed_and_gains_nothing(site, runs):
+    runs.use_fake()
+    id = runs.finished("true", "--mode", "plan")
+    chat = Chat(site, folder=runs.until(id, "finished"))
+    assert chat.write("a.py") == "deny" and len(site.json("agents")["agents"]) == 1
+    runs.do("archive", id)
+    assert site.json("agents")["agents"] == []
+    chat.folder = site.root
+    assert chat.write("a.py") == "deny"
