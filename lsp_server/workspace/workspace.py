@@ -190,6 +190,7 @@ class Workspace:
         state = self._read()
         for depth in reversed(range(len(self.lineage))):
             if moves.recognize(_with_ancestors(state)[depth]):
+                sessions.reconcile(_with_ancestors(self._read())[depth], is_expected=is_expected)
                 moves.narrow_sessions(_with_ancestors(self._read())[depth])
                 state = self._read()
         privacy.erase_if_asked(state)

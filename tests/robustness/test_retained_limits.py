@@ -212,6 +212,18 @@ def test_mode_that_git_widens_keeps_its_limits_until_that_is_accepted(site):
     assert not reads(site) and accepting.accept(site.workspace) and reads(site)
 
 
+def test_mode_that_git_has_widened_unseen_keeps_its_limits_through_a_rename(site):
+    site.project_modes(mode("docs", "read", "edit"))
+    commit_all(site.root)
+    site.project_modes(mode("docs", "read", edit("^docs/")))
+    site.settings('default_mode = "docs"')
+    assert site.decide("write_to_file", "a.py").decision == "deny"
+    git(site.root, "stash")
+    site.root = site.root.rename(site.base / "renamed")
+    del site.workspace
+    assert site.decide("write_to_file", "a.py").decision == "deny"
+
+
 def test_mode_that_the_user_widens_does_so_at_once(site):
     site.project_modes(mode("docs", "read", edit("^docs/")))
     commit_all(site.root)
