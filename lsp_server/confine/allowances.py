@@ -18,8 +18,8 @@ from lsp_server.policy.calls import Call, Context, MatchTimeout, TooManyFiles
 from lsp_server.policy.confinement import scratch
 from lsp_server.policy.confinement.allowance import Allowance, Survey, allowance
 from lsp_server.policy.confinement.barriers import Barriers
-from lsp_server.policy.confinement.tree import Entries
 from lsp_server.policy.decide import decide_under
+from lsp_server.policy.tree import Entries
 from lsp_server.system import checkouts, listing, walking
 from lsp_server.system.paths import is_within, temporary_folders
 from lsp_server.workspace.workspace import Workspace

@@ -20,7 +20,7 @@ from lsp_server.policy.case import Case
 from lsp_server.policy.decide import decide_under, parts_of
 from lsp_server.policy.deny_rules import own_source
 from lsp_server.policy.footprint import changed_paths, footprint
-from lsp_server.policy.sweeping import GENERATED
+from lsp_server.policy.tree import GENERATED
 from lsp_server.system import checkouts
 from lsp_server.system.paths import is_within
 from lsp_server.workspace.state import State

@@ -11,9 +11,8 @@ from lsp_server.hooks.payloads import BadPayload, HookEvent, text
 from lsp_server.hooks.servers import is_checked_again, named_servers, server_of, tool_of
 from lsp_server.model import tools
 from lsp_server.model.sessions import Session
-from lsp_server.policy.arguments import paths_in
+from lsp_server.policy.arguments import patched_paths, paths_in
 from lsp_server.policy.calls import Call, ToolSearch
-from lsp_server.policy.patches import patched_paths
 from lsp_server.system.paths import below, is_within, locate, native, temporary_folder
 from lsp_server.workspace.workspace import Workspace
 

@@ -79,6 +79,11 @@ def longest_literal(pattern: str) -> str:
     return max("".join(marked).split("/"), key=len)
 
 
+def has_many_stars(pattern: str) -> bool:
+    """Whether a match could take so long that it needs a time limit."""
+    return pattern.replace("**", "*").count("*") > 3
+
+
 def escaped(name: str) -> str:
     """Return a pattern that matches only this name."""
     return re.sub(r"[*?\[\]{}\\]", r"\\\g<0>", name)

@@ -1,9 +1,10 @@
-"""The paths among the arguments of a tool that we know nothing else of."""
+"""Finding the paths in a tool's arguments."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 
 _MAX_PATH = 4_096
+_PATCH_HEADER = r"(?m)^[^\S\n]*\*\*\* *(?:(?:Add|Update|Delete) File|Move to):(.*)$"
 
 # By the last word of its key, a value is a path, may be one, or is text.
 _OF_PATHS = "attachment cwd dir directory dirname file filename filepath folder path pathname workdir"
@@ -16,6 +17,11 @@ _LEAVING_OUT = frozenset({"exclude", "excluded", "excludes", "ignore", "ignored"
 def words_in(name: str) -> list[str]:
     """Return `read` and `file` for `readFile`, `read_file` or `read-file`."""
     return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def patched_paths(patch: str) -> tuple[str, ...]:
+    """Return the files that a patch in OpenAI's format touches. To be safe, any line like a header counts."""
+    return tuple(dict.fromkeys(path.strip() for path in re.findall(_PATCH_HEADER, patch)))
 
 
 def paths_in(arguments: Mapping[str, object], exists: Callable[[str], bool]) -> list[str]:

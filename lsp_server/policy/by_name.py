@@ -7,7 +7,7 @@ from lsp_server.model.deny import DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.settings import Settings
 from lsp_server.policy.calls import Context, Disk, Location, relative
-from lsp_server.policy.confinement.tree import EMPTY
+from lsp_server.policy.tree import EMPTY
 
 # No folder of a real machine is meant by these.
 ROOT = "/(project)"

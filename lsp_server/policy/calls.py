@@ -9,8 +9,8 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
-from lsp_server.policy.confinement.tree import Entries
 from lsp_server.policy.shell import Branch, GitState
+from lsp_server.policy.tree import Entries
 
 
 class ToolSearch(NamedTuple):

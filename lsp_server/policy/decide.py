@@ -9,10 +9,10 @@ from lsp_server.model.words import quoted
 from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.command_rules import command_restricted, runs_freely
+from lsp_server.policy.commands.restrictions import command_restricted, runs_freely
 from lsp_server.policy.confinement.need import can_confine_search, with_confinement
 from lsp_server.policy.deny_rules import denied
-from lsp_server.policy.destroying import destructive
+from lsp_server.policy.destructive_rules import destructive
 from lsp_server.policy.edit_rules import file_restricted, writes_without_edit
 from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from lsp_server.model.deny import IGNORE_FILES, Deny, DenyKey, DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
-from lsp_server.policy import searching, shell, touched
+from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Context, Decision, Location, MatchTimeout, describe, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.closed_files import ClosedFiles
-from lsp_server.policy.patterns import closing_tool
+from lsp_server.policy.patterns import ClosedFiles, closing_tool
+from lsp_server.policy.search import leaks
 from lsp_server.policy.touched import Touched
 
 
@@ -43,7 +43,7 @@ def denied(case: Case) -> Decision | None:
 
 
 def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None:
-    leak = searching.first_leak(case, [source for source in sources if source.deny.read])
+    leak = leaks.first_leak(case, [source for source in sources if source.deny.read])
     if leak is None:
         return None
     source, pattern, path = leak.first.source, leak.first.pattern, leak.first.entry.path.removeprefix("./")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, Location, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.ignore_files import is_ignored_folder
-from lsp_server.policy.sweeping import GENERATED
+from lsp_server.policy.search.ignore_files import is_ignored_folder
+from lsp_server.policy.tree import GENERATED
 
 
 class Touched(NamedTuple):

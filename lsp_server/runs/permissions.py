@@ -6,8 +6,8 @@ from typing import Any
 from lsp_server.agents import ACP_TITLES, FOLDER_KEYS, PATCH_KEYS, PATH_KEYS
 from lsp_server.model.modes import Mode
 from lsp_server.model.tools import SERVER_NAME, SERVER_TOOLS
+from lsp_server.policy.arguments import patched_paths
 from lsp_server.policy.calls import Call
-from lsp_server.policy.patches import patched_paths
 
 _TOOL_OF_KIND = {
     "read": "read_file",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 
 from lsp_server.policy.confinement.allowance import Allowance
-from lsp_server.policy.confinement.tree import above
+from lsp_server.policy.tree import above
 
 
 def restriction(allowance: Allowance) -> Callable[[], None]:

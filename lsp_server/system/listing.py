@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.confinement.tree import above
+from lsp_server.policy.tree import above
 from lsp_server.system import git
 from lsp_server.system.programs import ProgramFailed
 

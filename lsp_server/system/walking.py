@@ -11,7 +11,7 @@ from typing import Literal
 
 from lsp_server.model import limits
 from lsp_server.policy.calls import TooManyFiles
-from lsp_server.policy.confinement.tree import Entries
+from lsp_server.policy.tree import Entries
 from lsp_server.system import disk
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")

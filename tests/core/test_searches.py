@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from lsp_server.policy import sweeping
+from lsp_server.policy.search import traversal
 from lsp_server.system import kernel, walking
 from tests.support.payloads import payload
 from tests.support.site import commit_all, git
@@ -198,7 +198,7 @@ def test_huge_installed_tree_is_neither_listed_whole_nor_a_denial(site, monkeypa
         site.write(f"node_modules/{number}/index.js", "")
     listed, entries_of = [], walking.entries_of
     monkeypatch.setattr(walking, "entries_of", lambda folder: listed.append(folder) or entries_of(folder))
-    monkeypatch.setattr(sweeping, "_MORE_ENTRIES", 500)
+    monkeypatch.setattr(traversal, "_MORE_ENTRIES", 500)
     assert decided(site, "grep -r KEY .").decision == "allow" and len(listed) < 50
     site.write("z/y/x/w/.env", "")
     assert exclusion_in(decided(site, "grep -r KEY .").reason) == "--exclude=.env"

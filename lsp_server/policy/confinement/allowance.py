@@ -11,7 +11,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.policy.calls import Context
 from lsp_server.policy.confinement.barriers import Barriers
 from lsp_server.policy.confinement.covering import ANY_REST, covering
-from lsp_server.policy.confinement.tree import EMPTY, Tree, above
+from lsp_server.policy.tree import EMPTY, Tree, above
 
 Select = Callable[[str, list[str]], list[str]]  # the texts that a pattern matches; may raise MatchTimeout
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lsp_server.model.deny import DenyKey, DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.policy.calls import Context
-from lsp_server.policy.closed_files import ClosedFiles
-from lsp_server.policy.confinement.tree import Tree
 from lsp_server.policy.deny_rules import own_source
+from lsp_server.policy.patterns import ClosedFiles
 from lsp_server.policy.protected import is_protected, may_be_protected
+from lsp_server.policy.tree import Tree
 
 _KEYS: tuple[DenyKey, ...] = ("read", "edit")
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from lsp_server.model.modes import Mode
-from lsp_server.policy.confinement.tree import EMPTY, Tree
+from lsp_server.policy.tree import EMPTY, Tree
 
 DEVICES = tuple(
     f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm")

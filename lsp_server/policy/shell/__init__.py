@@ -1,9 +1,6 @@
 """What a POSIX shell command does, as far as its text shows. What cannot be told is never taken as safe."""
 
-from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.destruction import emptied, first_destroying_history
-from lsp_server.policy.shell.discards import Discard, GitState, discards
-from lsp_server.policy.shell.limits import (
+from lsp_server.policy.shell.command_lists import (
     DeniedStep,
     changes_modes,
     first_closed,
@@ -11,6 +8,9 @@ from lsp_server.policy.shell.limits import (
     first_unresolved,
     is_listed,
 )
+from lsp_server.policy.shell.destructive import emptied, first_destroying_history
+from lsp_server.policy.shell.discards import Discard, GitState, discards
+from lsp_server.policy.shell.explicit import is_understood, recording_steps
 from lsp_server.policy.shell.mentions import Mention, mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
@@ -20,7 +20,7 @@ from lsp_server.policy.shell.pushes import Branch
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.scans import scans
 from lsp_server.policy.shell.script import Script, Step, analyse
-from lsp_server.policy.shell.understanding import is_understood, recording_steps
+from lsp_server.policy.shell.syntax.words import Word
 from lsp_server.policy.shell.writes import Target, file_operation, redirected, write_targets
 
 __all__ = [

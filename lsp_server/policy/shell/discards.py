@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall, only_changes_index, stash_action
 from lsp_server.policy.shell.script import Script
+from lsp_server.policy.shell.syntax.words import Word
 
 GitState = Literal["changed", "untracked", "ignored"]
 

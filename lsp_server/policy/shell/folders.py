@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.script import Step
+from lsp_server.policy.shell.syntax.words import Word
 
 _MAX_FOLDERS = 16
 

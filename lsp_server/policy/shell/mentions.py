@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, joined, with_folders
 from lsp_server.policy.shell.programs import archives, builtins, find, git, runners, text, toolchains
 from lsp_server.policy.shell.programs.options import parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.syntax.words import Word
 
 _MAX_PATH = 4_096
 # Variables that lead to protected files. Any file in our own folder is one, as `.roomodes` is.

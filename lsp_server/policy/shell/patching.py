@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lsp_server.policy.patches import patched_paths
+from lsp_server.policy.arguments import patched_paths
 from lsp_server.policy.shell.folders import joined, with_folders
 from lsp_server.policy.shell.script import Script, Step
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Command, Word
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.script import Script, Step, bare_name
+from lsp_server.policy.shell.syntax.words import Command, Word
 
 
 class Branch(NamedTuple):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.limits import is_harmless_use_of_ours, starts_with
+from lsp_server.policy.shell.command_lists import is_harmless_use_of_ours, starts_with
 from lsp_server.policy.shell.programs import builtins, git, remote, text, toolchains
 from lsp_server.policy.shell.script import Script, Step
-from lsp_server.policy.shell.variables import has_harmless_assignments
+from lsp_server.policy.shell.syntax.variables import has_harmless_assignments
+from lsp_server.policy.shell.syntax.words import Word
 from lsp_server.policy.shell.writes import redirected
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
 from lsp_server.policy.shell.programs import searchers, text
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.scanning import Scan
 from lsp_server.policy.shell.script import Script, Step, bare_name
+from lsp_server.policy.shell.syntax.words import Word
 
 
 def scans(script: Script, exists: Callable[[str], bool]) -> Iterator[tuple[Scan, Step]]:

@@ -7,10 +7,10 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.commands import SUBSHELL_END, UNSEEN, Command, Part, Word
-from lsp_server.policy.shell.parser import Budget, TooLong, Unparsable, parse
 from lsp_server.policy.shell.programs import find, options, runners
-from lsp_server.policy.shell.variables import has_harmless_assignments, with_values
+from lsp_server.policy.shell.syntax.parser import Budget, TooLong, Unparsable, parse
+from lsp_server.policy.shell.syntax.variables import has_harmless_assignments, with_values
+from lsp_server.policy.shell.syntax.words import SUBSHELL_END, UNSEEN, Command, Part, Word
 
 _MAX_WRAPPERS = 16
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
 from lsp_server.policy.shell.programs import files, git, toolchains
 from lsp_server.policy.shell.programs.options import Write, known
 from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.syntax.words import Word
 
 _DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"})
 

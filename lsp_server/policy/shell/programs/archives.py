@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import Arguments, Write, inside, parse
+from lsp_server.policy.shell.syntax.words import Word
 
 _TAR = """-b= -C= -f= -g= -H= -I= -T= -X= --directory= --exclude= --exclude-from= --exclude-vcs --file= --files-from=
     --format= --group= --mtime= --owner= --strip-components= --transform= --use-compress-program="""

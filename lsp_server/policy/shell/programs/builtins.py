@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.variables import is_harmless_in_environment, is_ordinary
+from lsp_server.policy.shell.syntax.variables import is_harmless_in_environment, is_ordinary
+from lsp_server.policy.shell.syntax.words import Word
 
 # No argument makes one of these write or run anything.
 ALWAYS_READ = frozenset(

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import Write, inside, parse
+from lsp_server.policy.shell.syntax.words import Word
 
 _CURL = """-A= -b= -c= -C= -d= -D= -e= -E= -F= -H= -K= -m= -o= -P= -Q= -r= -t= -T= -u= -U= -w= -x= -X= -y= -Y= -z=
     --connect-timeout= --cookie= --cookie-jar= --data= --data-binary= --data-raw= --data-urlencode= --dump-header=

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs import archives, downloads, find, text
 from lsp_server.policy.shell.programs.options import UNNAMED, Arguments, Write, parse
+from lsp_server.policy.shell.syntax.words import Word
 
 # With no other options than these, they do nothing that an edit tool could not.
 FILE_OPERATIONS = {

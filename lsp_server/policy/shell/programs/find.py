@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 from typing import TypeVar
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import UNNAMED, Write
 from lsp_server.policy.shell.programs.scanning import Choice, Visited, fits
+from lsp_server.policy.shell.syntax.words import Word
 
 PATTERNS = ("-name", "-iname", "-path", "-ipath")
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import Arguments, ReadCheck, Write, known, matching, only, parse
+from lsp_server.policy.shell.syntax.words import Word
 
 _GLOBAL_OPTIONS = "-C= -c= --git-dir= --namespace= --work-tree="
 _HARMLESS_GLOBALS = ("--no-pager", "-P", "--no-optional-locks", "--literal-pathspecs")

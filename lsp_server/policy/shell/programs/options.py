@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.syntax.words import Word
 
 # Whether a program only reads, given the shapes of its arguments.
 ReadCheck = Callable[[Sequence[str]], bool]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lsp_server.policy.shell.commands import UNSEEN
 from lsp_server.policy.shell.programs.options import ReadCheck, known
+from lsp_server.policy.shell.syntax.words import UNSEEN
 
 _GH_QUERIES = {
     "auth": "status",

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import Option, parse
+from lsp_server.policy.shell.syntax.words import Word
 
 
 class _Runner(NamedTuple):

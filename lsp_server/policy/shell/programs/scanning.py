@@ -7,8 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lsp_server.model import globs
-from lsp_server.policy.patterns import has_many_stars
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.syntax.words import Word
 
 
 class Visited(NamedTuple):
@@ -78,7 +77,9 @@ def depth_in(words: Sequence[Word]) -> int | None:
 
 @cache
 def _compiled(pattern: str, *, is_gitignore: bool) -> re.Pattern[str] | None:
-    if has_many_stars(pattern) or re.search(r"\$[\w{(]|`", pattern):  # it could be slow, or is an expansion
+    if globs.has_many_stars(pattern) or re.search(
+        r"\$[\w{(]|`", pattern
+    ):  # it could be slow, or is an expansion
         return None
     try:
         regex = globs.gitignore_regex(pattern) if is_gitignore else globs.wildcard_regex(pattern)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Sequence
 
 from lsp_server.model import globs
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs import archives, find, text
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.options import Arguments, parse
@@ -18,6 +17,7 @@ from lsp_server.policy.shell.programs.scanning import (
     fits_as_in_git,
     texts_of,
 )
+from lsp_server.policy.shell.syntax.words import Word
 
 GITIGNORE = ".gitignore"
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import parse
+from lsp_server.policy.shell.syntax.words import Word
 
 _RECURSIVE = {"-r": "--recursive", "-R": "--recursive"}
 _FORCE = {"-f": "--force"}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from lsp_server.policy.shell.commands import UNSEEN
 from lsp_server.policy.shell.programs import find
 from lsp_server.policy.shell.programs.options import ReadCheck, known, matching, only
+from lsp_server.policy.shell.syntax.words import UNSEEN
 
 # No argument makes one of these write or run anything.
 ALWAYS_READ = frozenset(

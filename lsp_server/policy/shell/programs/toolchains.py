@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, parse
+from lsp_server.policy.shell.syntax.words import Word
 
 # Not yarn, pnpm, Maven, Gradle or pytest, which run the project's code even for this.
 _GIVE_VERSION = r"""(bash|black|bun|cargo|clang|cmake|curl|deno|docker|g\+\+|gcc|gh|javac?|jq|make|mypy|node|npm|npx

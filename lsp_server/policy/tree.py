@@ -4,6 +4,12 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+# Tools fill these, often with a great many files. A search looks into them last, and less far.
+GENERATED = frozenset(
+    """.cache .git .gradle .next .tox .venv __pycache__ build dist node_modules site-packages target vendor
+    venv""".split()  # noqa: SIM905
+)
+
 
 class Entries(NamedTuple):
     """The names in one folder."""

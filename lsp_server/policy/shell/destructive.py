@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.command_lists import is_named_by
 from lsp_server.policy.shell.folders import is_absolute, joined, with_folders
-from lsp_server.policy.shell.limits import is_named_by
 from lsp_server.policy.shell.programs import files, find
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.options import Arguments, parse
 from lsp_server.policy.shell.script import Script, Step, bare_name
+from lsp_server.policy.shell.syntax.words import Word
 
 _REVISION = r".*([~^]|@\{).*|[0-9a-f]{7,64}|(origin|upstream|refs)/.+|main|master|\w+_HEAD"
 _TOP = re.compile(r"(\$\(|`)git rev-parse --show-toplevel[)`]")

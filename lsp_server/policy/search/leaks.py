@@ -11,10 +11,10 @@ from lsp_server.model.words import quoted
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, ToolSearch, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.closed_files import ClosedFiles
+from lsp_server.policy.patterns import ClosedFiles
+from lsp_server.policy.search.traversal import Hit, Sweep
 from lsp_server.policy.shell.folders import joined
 from lsp_server.policy.shell.programs.scanning import fits
-from lsp_server.policy.sweeping import Hit, Sweep
 
 _NAMED_AT_MOST = 8  # files that an exclusion names one by one
 _EXCLUDED_AT_MOST = 40

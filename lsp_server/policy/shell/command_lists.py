@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Command, Word
 from lsp_server.policy.shell.programs import git
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.spellings import canonical, is_among, options_in
 from lsp_server.policy.shell.pushes import Branches, spelt_out_pushes
 from lsp_server.policy.shell.script import Script, Step, analyse, bare_name
-from lsp_server.policy.shell.variables import has_harmless_assignments
+from lsp_server.policy.shell.syntax.variables import has_harmless_assignments
+from lsp_server.policy.shell.syntax.words import Command, Word
 
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from lsp_server.policy.shell.commands import NO_CHAIN, UNSEEN, Command, Part, PartKind, Word
+from lsp_server.policy.shell.syntax.words import NO_CHAIN, UNSEEN, Command, Part, PartKind, Word
 
 _MAX_VALUE = 4_096
 

@@ -7,17 +7,12 @@ from typing import NamedTuple
 
 from lsp_server.model.deny import DenySource
 from lsp_server.policy.calls import Context
-from lsp_server.policy.closed_files import ClosedFiles
-from lsp_server.policy.confinement.tree import Entries
-from lsp_server.policy.ignore_files import Ignores
+from lsp_server.policy.patterns import ClosedFiles
+from lsp_server.policy.search.ignore_files import Ignores
 from lsp_server.policy.shell import Scan, Visited
+from lsp_server.policy.tree import GENERATED, Entries
 
-# Tools fill these, often with a great many files. So they are looked into last, and less far.
-GENERATED = frozenset(
-    """.cache .git .gradle .next .tox .venv __pycache__ build dist node_modules site-packages target vendor
-    venv""".split()  # noqa: SIM905
-)
-_OWN_ENTRIES, _MORE_ENTRIES = 200_000, 20_000  # that are looked at outside those, and then inside
+_OWN_ENTRIES, _MORE_ENTRIES = 200_000, 20_000  # that are looked at outside generated folders, and then inside
 _FOLDER_COST = 10  # listing a folder takes about as long as so many entries
 
 

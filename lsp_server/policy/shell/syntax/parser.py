@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.commands import NO_CHAIN, SUBSHELL_END, Command, Part, Word
-from lsp_server.policy.shell.variables import CURRENT_FOLDER, kind_of_expansion
+from lsp_server.policy.shell.syntax.variables import CURRENT_FOLDER, kind_of_expansion
+from lsp_server.policy.shell.syntax.words import NO_CHAIN, SUBSHELL_END, Command, Part, Word
 
 _MAX_DEPTH = 32
 

@@ -1,0 +1,1 @@
+"""Finding the denied files that a search would open."""

@@ -1,0 +1,1 @@
+"""Parsing shell text into simple commands and their words."""
