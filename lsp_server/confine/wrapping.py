@@ -5,7 +5,6 @@ import shlex
 
 from lsp_server.enforcement.context import can_confine, confines
 from lsp_server.model.sessions import Session
-from lsp_server.policy import shell
 from lsp_server.policy.calls import Call
 from lsp_server.workspace.workspace import Workspace
 
@@ -24,6 +23,8 @@ def wrapped(
     line = shlex.join([*_start(workspace, session), *flags, "--", "bash", "-c", command])
     if not shows_steps:
         return line
+    from lsp_server.policy import shell  # a read or an edit has no use for it
+
     steps = ([word.text for word in step.command.words] for step in shell.analyse(command).steps)
     return "; ".join([line, "exit", *(shlex.join(words) for words in steps if words)])
 

@@ -9,8 +9,9 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
-from lsp_server.policy.shell import Branch, GitState
 from lsp_server.policy.tree import Entries
+
+GitState = Literal["changed", "untracked", "ignored"]
 
 
 class ToolSearch(NamedTuple):
@@ -60,6 +61,13 @@ class Location(NamedTuple):
     real: str  # with symlinks followed
 
 
+class Branch(NamedTuple):
+    name: str
+    is_current: bool
+    remote: str  # where a bare `git push` sends it
+    remote_name: str  # and what it is called there
+
+
 class MatchTimeout(Exception):
     """A pattern ran past its time limit."""
 
@@ -103,12 +111,8 @@ class Context(NamedTuple):
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
-    branches: Callable[
-        [str], Sequence[Branch]
-    ]  # of the repository that holds a folder, as a command names it
-    tracked: Callable[
-        [str], Sequence[str]
-    ]  # the files below a real folder that Git tracks, as seen from there
+    branches: Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
+    tracked: Callable[[str], Sequence[str]]  # Git's files below a real folder, relative to it
     can_confine: Callable[[], bool]  # on this system
     is_confined: bool = False  # the kernel will keep the command from the workspace's denied files
 
@@ -116,6 +120,17 @@ class Context(NamedTuple):
         """Return what is at a path, as a call names it."""
         location = self.locate(path)
         return location and self.disk.kind_of(location.real)
+
+    def is_folder(self, path: str) -> bool:
+        return self.kind_at(path) == "folder"
+
+    def exists(self, path: str) -> bool:
+        return self.kind_at(path) is not None
+
+    def real_path(self, path: str) -> str:
+        """Return where a path leads, or the path itself if it cannot be resolved."""
+        location = self.locate(path)
+        return location.real if location else path
 
 
 def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) -> Call:

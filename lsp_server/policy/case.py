@@ -1,21 +1,19 @@
 """One call under one mode, as each rule sees it."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from lsp_server.model import builtins, tools
 from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.words import one_line, quoted
-from lsp_server.policy import shell
 from lsp_server.policy.arguments import words_in
 from lsp_server.policy.calls import Call, Context, Decision
+from lsp_server.policy.touched import Touched, entry_at, files_under
 
-_TOOLS_OF_OPERATION = {
-    "mkdir": ["write_to_file"],
-    "mv": ["write_to_file", "delete_file"],
-    "rm": ["delete_file"],
-    "rmdir": ["delete_file"],
-}
+if TYPE_CHECKING:
+    from lsp_server.policy.commands.script import ShellScript
+
 # An MCP tool whose name has one of the first words, and none of the second, changes no file.
 _READING_WORDS = frozenset(
     """analyze check describe diff fetch find get glob grep head info inspect lint list load ls open outline query read
@@ -27,19 +25,27 @@ _CHANGING_WORDS = frozenset(
 )
 
 
+def script_of(call: Call, context: Context) -> "ShellScript | None":
+    """Return a call's script, if it is a command. Only then is the shell code loaded, which is slow."""
+    if context.settings.tool_named(call.tool) != "execute_command":
+        return None
+    from lsp_server.policy.commands.script import ShellScript
+
+    return ShellScript(call.command or "", context)
+
+
 class Case(NamedTuple):
     mode: Mode
     call: Call
     context: Context
     tool: str
     group: str | None
-    script: shell.Script | None  # set for `execute_command` alone
+    script: "ShellScript | None"  # set for `execute_command` alone
 
     @classmethod
     def of(cls, mode: Mode, call: Call, context: Context) -> "Case":
         tool = context.settings.tool_named(call.tool)
-        script = shell.analyse(call.command or "") if tool == "execute_command" else None
-        return cls(mode, call, context, tool, tools.GROUP_OF.get(tool), script)
+        return cls(mode, call, context, tool, tools.GROUP_OF.get(tool), script_of(call, context))
 
     @property
     def title(self) -> str:
@@ -63,35 +69,32 @@ class Case(NamedTuple):
         return words.isdisjoint(_READING_WORDS) or not words.isdisjoint(_CHANGING_WORDS)
 
     @property
-    def readers(self) -> shell.Readers | None:
-        """The commands that the mode counts as reading, if it may read."""
-        if not self.mode.has_tool("read_file"):
-            return None
-        settings = self.context.settings
-        has_web = self.mode.has_tool("web_fetch") and "web_search" in settings.features
-        return shell.Readers(settings.read_only_commands, has_web)
-
-    @property
     def is_edit_by_shell(self) -> bool:
-        """Whether this is a command that only makes folders, or moves or removes files, and so counts as an edit."""
-        if self.script is None or not any(map(self.is_edit, self.script.steps)):
-            return False
-        return all(self.is_edit(step) or self.only_reads(step) for step in self.script.steps)
+        return self.script is not None and self.script.under(self.mode).is_edit()
 
-    def is_edit(self, step: shell.Step) -> bool:
-        if self.mode.file_regex is None or (program := shell.file_operation(step)) is None:
-            return False
-        return all(map(self.mode.has_tool, _TOOLS_OF_OPERATION[program]))
+    def changed(self) -> Iterator[Touched]:
+        """Yield the files that the call evidently changes."""
+        for path in self.edited:
+            if self.tool == "delete_file":
+                yield from files_under(path, self.context)
+            else:
+                yield Touched(path, self.context.locate(path))
+        if self.may_change_mentioned:
+            yield from (entry_at(path, self.context) for path in self.mentioned)
+        if self.script:
+            yield from self.script.changed()
 
-    def only_reads(self, step: shell.Step) -> bool:
-        return self.readers is not None and self.readers.include(step) and not shell.redirected(step)
-
-    def first_denied(self, script: shell.Script) -> shell.DeniedStep | None:
-        """Return the first step that the mode's `deniedCommands` rule out."""
-        mode = self.mode
-        return shell.first_denied(
-            script, mode.denied_commands, self.context.branches, mode.allowed_commands or ()
-        )
+    def read(self) -> Iterator[Touched]:
+        """Yield the files that the call evidently reads."""
+        context = self.context
+        yield from (entry_at(path, context) for path in self.mentioned)
+        if self.group == "read":
+            for path in self.call.paths:
+                yield entry_at(path, context)
+                if self.tool == "read_file" and "*" in path:  # some agents read many files at once
+                    yield from (entry_at(each, context) for each in context.disk.expand(path))
+        if self.script:
+            yield from self.script.read()
 
     def rule(self, verdict: Verdict, rule: Rule, reason: str, *, mandatory: bool = False) -> Decision:
         settings = self.context.settings
@@ -102,7 +105,7 @@ class Case(NamedTuple):
         )
         return Decision(verdict, rule, reason, self.mode.slug, verdict == "ask" and (mandatory or always))
 
-    def breach(self, rule: Rule, group: str, reason: str) -> Decision:
+    def deny_by_limit(self, rule: Rule, group: str, reason: str) -> Decision:
         """Deny by a group's limit, and add what the mode's author says of that limit."""
         limited = self.mode.group(group)
         if limited and limited.description:

@@ -6,17 +6,16 @@ from lsp_server.model import limits, tools
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
-from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
-from lsp_server.policy.case import Case
-from lsp_server.policy.commands.restrictions import command_restricted, runs_freely
+from lsp_server.policy.case import Case, script_of
 from lsp_server.policy.confinement.need import can_confine_search, with_confinement
 from lsp_server.policy.deny_rules import denied
 from lsp_server.policy.destructive_rules import destructive
 from lsp_server.policy.edit_rules import file_restricted, writes_without_edit
-from lsp_server.policy.protected import first_discarded, holds_protected, is_protected
+from lsp_server.policy.protected import holds_protected, is_protected
 
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
+_FINAL_RULES = ("limit", "feature-off", "self-approval", "changes-mode")
 
 
 def decide(mode: Mode, call: Call, context: Context) -> Decision:
@@ -43,15 +42,12 @@ def _strictest_under(modes: Sequence[Mode], call: Call, context: Context) -> Dec
 
 
 def parts_of(call: Call, context: Context) -> list[Call]:
-    """A patch that is sent through the shell is an edit, and is a command only if it also does more."""
-    if not (
-        call.command
-        and "patch" in call.command
-        and context.settings.tool_named(call.tool) == "execute_command"
-    ):
+    """Split a call into those to decide. A patch sent through the shell is an edit, and a command if it does more."""
+    if "patch" not in (call.command or "") or not (script := script_of(call, context)):
         return [call]
-    paths, is_all = shell.patches(shell.analyse(call.command))
-    return [*(Call("apply_patch", each) for each in paths), *([] if is_all else [call])]
+    paths, is_only_patches = script.patches()
+    edits = [Call("apply_patch", each) for each in paths]
+    return edits if is_only_patches else [*edits, call]
 
 
 def decide_ordinary(mode: Mode, tool: str, context: Context) -> Decision:
@@ -69,12 +65,7 @@ def is_final(decision: Decision) -> bool:
     """Whether this is a denial that neither another mode nor an exception lifts."""
     if decision.denied_by:
         return decision.denied_by.holder == "policy"
-    return decision.decision == "deny" and decision.rule in (
-        "limit",
-        "feature-off",
-        "self-approval",
-        "changes-mode",
-    )
+    return decision.decision == "deny" and decision.rule in _FINAL_RULES
 
 
 def holds_in_every_mode(decision: Decision) -> bool:
@@ -87,9 +78,9 @@ def _first(case: Case, rules: Sequence[Callable[[Case], Decision | None]]) -> De
 
 def _limit(case: Case) -> Decision | None:
     script = case.script
-    if script and script.is_too_long:
+    if script and script.syntax.is_too_long:
         limit = f"{limits.COMMAND_CHARACTERS:,} characters and {limits.COMMAND_WORDS:,} parts"
-    elif len(shell.mentions(script) if script else case.call.paths + case.call.mentioned) > limits.PATHS:
+    elif len(script.mentions if script else case.call.paths + case.call.mentioned) > limits.PATHS:
         limit = f"{limits.PATHS:,} words that could be paths"
     else:
         return None
@@ -109,7 +100,7 @@ def _feature_off(case: Case) -> Decision | None:
 
 def _unknown_tool(case: Case) -> Decision | None:
     mode = case.mode
-    if case.group is not None or (mode.edits_freely and runs_freely(mode) and not mode.confines):
+    if case.group is not None or (mode.edits_freely and _runs_freely(mode) and not mode.confines):
         return None
     reason = (
         f"{case.title} cannot tell what {quoted(case.call.tool)} does: "
@@ -119,19 +110,14 @@ def _unknown_tool(case: Case) -> Decision | None:
 
 
 def _self_approval(case: Case) -> Decision | None:
-    if case.script is None or not (found := shell.changes_modes(case.script)):
+    if case.script is None or not (found := case.script.first_mode_change()):
         return None
     reason = f"Only the user may run {quoted(found)}. To ask for another mode, use switch_mode."
     return case.rule("deny", "self-approval", reason)
 
 
 def _read_only_command(case: Case) -> Decision | None:
-    if (
-        case.script is not None
-        and case.readers is not None
-        and case.readers.cover(case.script)
-        and not case.first_denied(case.script)
-    ):
+    if case.script and case.script.under(case.mode).is_read_only():
         return case.rule("allow", "read-only-command", f"{quoted(case.script.text)} only reads.")
     return None
 
@@ -140,9 +126,21 @@ def _not_in_mode(case: Case) -> Decision | None:
     if case.group is None or case.mode.has_tool(case.tool) or case.is_edit_by_shell:
         return None
     reason = f"{case.title} does not allow an agent to {describe(case.call)}."
-    if case.script and case.readers and (step := case.readers.first_other(case.script)):
+    if case.script and (step := case.script.under(case.mode).first_non_reader()):
         reason += f" It runs only what is known to only read, and {quoted(step.text)} is not."
     return case.rule("deny", "not-in-mode", reason)
+
+
+def _runs_freely(mode: Mode) -> bool:
+    return mode.has_tool("execute_command") and restriction(mode, "command") is None
+
+
+def _command_restricted(case: Case) -> Decision | None:
+    mode = case.mode
+    if case.script is None or _runs_freely(mode) or not (fault := case.script.under(mode).violation()):
+        return None
+    reason = f"{case.title} limits commands ({restriction(mode, 'command')}), {fault}."
+    return case.deny_by_limit("command-restricted", "command", reason)
 
 
 def _server_restricted(case: Case) -> Decision | None:
@@ -151,24 +149,25 @@ def _server_restricted(case: Case) -> Decision | None:
         return None
     fault = f"which rules out {quoted(server)}" if server else "and the call names none"
     reason = f"{case.title} limits MCP servers ({restriction(case.mode, 'mcp')}), {fault}."
-    return case.breach("server-restricted", "mcp", reason)
+    return case.deny_by_limit("server-restricted", "mcp", reason)
 
 
 def _protected(case: Case) -> Decision | None:
+    named, removed = list(case.edited), list[str]()
     if case.script:
-        named = [mention.path for mention in shell.mentions(case.script) if mention.may_write]
+        named = [mention.path for mention in case.script.mentions if mention.may_write]
         if case.is_edit_by_shell:
-            named += [each.path for each in touched.changed(case)]
-        removed = [word.text for word in shell.taken_whole(case.script, "rm", "mv")]
-    else:
-        named, removed = list(case.edited), list(case.edited) if case.tool == "delete_file" else []
+            named += [each.path for each in case.changed()]
+        removed = case.script.taken_whole("rm", "mv")
+    elif case.tool == "delete_file":
+        removed = list(case.edited)
     if case.may_change_mentioned:
         named += case.mentioned
     found = [path for path in named if is_protected(path, case.context)]
     found += [path for path in removed if holds_protected(path, case.context)]
     if found:
         reason = f"{quoted(found[0])} sets what agents may do, so the user must approve this."
-    elif case.script and (discarded := first_discarded(case.script, case.context)):
+    elif case.script and (discarded := case.script.first_discarded()):
         name = quoted(relative(discarded, case.context.workspace) or discarded)
         reason = (
             f"{name} sets what agents may do, and Git would discard its changes. The user must approve this."
@@ -210,7 +209,7 @@ def _needs_approval(case: Case) -> Decision:
 
 def _stays_inside(case: Case) -> bool:
     if case.script:
-        locations = [each.location for each in touched.changed(case)]
+        locations = [each.location for each in case.changed()]
     else:
         locations = [case.context.locate(path) for path in case.edited]
     return bool(locations) and all(
@@ -227,7 +226,7 @@ _TABLE = (
     _read_only_command,
     _not_in_mode,
     file_restricted,
-    command_restricted,
+    _command_restricted,
     writes_without_edit,
     _server_restricted,
     _protected,

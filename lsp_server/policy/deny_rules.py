@@ -8,11 +8,9 @@ from typing import NamedTuple
 from lsp_server.model.deny import IGNORE_FILES, Deny, DenyKey, DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
-from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Context, Decision, Location, MatchTimeout, describe, relative
 from lsp_server.policy.case import Case
 from lsp_server.policy.patterns import ClosedFiles, closing_tool
-from lsp_server.policy.search import leaks
 from lsp_server.policy.touched import Touched
 
 
@@ -43,7 +41,14 @@ def denied(case: Case) -> Decision | None:
 
 
 def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None:
-    leak = leaks.first_leak(case, [source for source in sources if source.deny.read])
+    sources = [source for source in sources if source.deny.read]
+    if not (sources and (case.call.search or case.script)):
+        return None
+    from lsp_server.policy.search.leaks import (
+        first_leak,  # slow to import, and a read or an edit has no use for it
+    )
+
+    leak = first_leak(case, sources)
     if leak is None:
         return None
     source, pattern, path = leak.first.source, leak.first.pattern, leak.first.entry.path.removeprefix("./")
@@ -77,11 +82,11 @@ class _Subject:
 
     @cached_property
     def read(self) -> list[Touched]:
-        return list(touched.read(self.case))
+        return list(self.case.read())
 
     @cached_property
     def changed(self) -> list[Touched]:
-        return list(touched.changed(self.case))
+        return list(self.case.changed())
 
 
 def _reason(subject: _Subject, source: DenySource) -> tuple[str | None, str | None]:
@@ -101,14 +106,13 @@ def _reason(subject: _Subject, source: DenySource) -> tuple[str | None, str | No
 def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
     case, deny = subject.case, source.deny
     if deny.command and case.script:
-        if unresolved := shell.first_unresolved(case.script):
+        if unresolved := case.script.first_unresolved():
             yield _Breach(f"What {quoted(unresolved)} runs", "command", None)
-        if found := shell.first_closed(case.script, deny.command, case.context.branches):
+        if found := case.script.first_in_deny_list(deny.command):
             yield _Breach(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)
     if deny.mcp and case.group == "mcp":
-        tool = (
-            case.call.mcp_tool if case.tool == "use_mcp_tool" else ""
-        )  # a resource is closed with its server
+        # A resource is denied along with its server.
+        tool = case.call.mcp_tool if case.tool == "use_mcp_tool" else ""
         if pattern := closing_tool(deny.mcp, case.call.server, tool):
             yield _Breach(f"To {describe(case.call)}", "mcp", pattern)
     if deny.read:

@@ -1,9 +1,9 @@
 """Asking before what cannot be undone."""
 
 import posixpath
+from collections.abc import Iterable
 
 from lsp_server.model.words import quoted
-from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, Decision, relative
 from lsp_server.policy.case import Case
 
@@ -13,23 +13,25 @@ _FOLDERS_A_LEVEL = 2_000
 
 
 def destructive(case: Case) -> Decision | None:
-    reason = _removal(case) or _lost_history(case)
-    return (
-        case.rule("ask", "destructive", f"{reason} The user must approve this.", mandatory=True)
-        if reason
-        else None
-    )
+    if reason := _removal(case) or _lost_history(case):
+        return case.rule("ask", "destructive", f"{reason} The user must approve this.", mandatory=True)
+    return None
 
 
 def _lost_history(case: Case) -> str | None:
     if case.script is None or case.mode.edits_freely:
         return None
-    step = shell.first_destroying_history(case.script, case.mode.allowed_commands or ())
+    step = case.script.under(case.mode).first_destroying_history()
     return step and f"{case.title} limits edits, and {quoted(step.text)} rewrites or drops Git's history."
 
 
 def _removal(case: Case) -> str | None:
-    for path in _emptied(case):
+    removed: Iterable[str] = ()
+    if case.script:
+        removed = case.script.emptied()
+    elif case.tool == "delete_file":
+        removed = case.edited
+    for path in removed:
         location = case.context.locate(path)
         # Removing a symlink leaves what it leads to, unless a `/` follows it.
         if location is None or (_is_link(location.written, case.context) and not path.endswith("/")):
@@ -37,16 +39,6 @@ def _removal(case: Case) -> str | None:
         if lost := _lost_with(location.real, case.context):
             return f"Removing all of {quoted(path)} would destroy {lost}."
     return None
-
-
-def _emptied(case: Case) -> list[str]:
-    context = case.context
-    if case.script is None:
-        return list(case.edited) if case.tool == "delete_file" else []
-    words = shell.emptied(case.script, lambda path: context.kind_at(path) == "folder", context.workspace)
-    return [
-        path for word in words for path in (context.disk.expand(word.text) if word.wildcard else [word.text])
-    ]
 
 
 def _is_link(path: str, context: Context) -> bool:

@@ -1,11 +1,10 @@
-"""Holding a call to what a mode may edit."""
+"""Checking a call against what a mode may edit."""
 
 import re
 from itertools import pairwise
 
 from lsp_server.model.grants import restriction
 from lsp_server.model.words import quoted
-from lsp_server.policy import touched
 from lsp_server.policy.calls import Decision, MatchTimeout
 from lsp_server.policy.case import Case
 from lsp_server.policy.touched import Touched
@@ -16,38 +15,36 @@ _WORDS_TRIED = 20
 def file_restricted(case: Case) -> Decision | None:
     if not (case.mode.edits and case.mode.file_regex):
         return None
-    return _first_breach(case, f"{case.title} may edit {restriction(case.mode, 'edit')}")
+    return _first_violation(case, f"{case.title} may edit {restriction(case.mode, 'edit')}")
 
 
 def writes_without_edit(case: Case) -> Decision | None:
-    return None if case.mode.edits else _first_breach(case, f"{case.title} may edit no file")
+    return None if case.mode.edits else _first_violation(case, f"{case.title} may edit no file")
 
 
-def _first_breach(case: Case, limit: str) -> Decision | None:
-    if (
-        case.group == "mcp"
-    ):  # what a server does with a path is not known, so its calls are asked about instead
+def _first_violation(case: Case, limit: str) -> Decision | None:
+    if case.group == "mcp":  # nobody knows what a server does with a path, so the user is asked instead
         return None
     if case.group == "edit" and not case.edited:
-        return case.breach("file-restricted", "edit", f"{limit}, and the call names no path.")
-    for each in touched.changed(case):
+        return case.deny_by_limit("file-restricted", "edit", f"{limit}, and the call names no path.")
+    for each in case.changed():
         try:
             fault = _fault(case, each)
         except MatchTimeout:
             reason = f"{limit}, and that pattern took too long to test against {quoted(each.path)}."
             return case.rule("deny", "regex-timeout", reason)
         if fault:
-            step = (
-                f" The step is {quoted(each.step.text)}." if each.step and each.step.text != each.path else ""
-            )
-            return case.breach("file-restricted", "edit", f"{limit}, and {fault}.{step}")
+            reason = f"{limit}, and {fault}."
+            if each.step and each.step != each.path:
+                reason += f" The step is {quoted(each.step)}."
+            return case.deny_by_limit("file-restricted", "edit", reason)
     return None
 
 
 def _fault(case: Case, changed: Touched) -> str | None:
     context, pattern, path = case.context, case.mode.file_regex, quoted(changed.path)
     if changed.location is None:
-        is_named = changed.step is None or changed.path in changed.step.text
+        is_named = changed.step is None or changed.path in changed.step
         return f"{path} cannot be resolved" if is_named else "cannot tell which files would change"
     if case.script and context.is_temporary(changed.location.real):
         return None
@@ -66,13 +63,9 @@ def _could_hold_a_match(case: Case, folder: str, pattern: str) -> bool:
     if "^" not in pattern.replace("[^", ""):  # it can match at any depth
         return True
     words = re.findall(r"(?<!\\)\w+", pattern)[:_WORDS_TRIED]
-    names = [
-        "a",
-        *(name for word in words for name in (f"a.{word}", f"{word}/a")),
-        *(
-            name
-            for one, two in pairwise(words)
-            for name in (f"a.{one}.{two}", f"{one}a.{two}", f"{one}/a.{two}")
-        ),
-    ]
+    names = ["a"]
+    for word in words:
+        names += [f"a.{word}", f"{word}/a"]
+    for one, two in pairwise(words):
+        names += [f"a.{one}.{two}", f"{one}a.{two}", f"{one}/a.{two}"]
     return any(case.context.matches(pattern, f"{folder}/{name}") for name in names)

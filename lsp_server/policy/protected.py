@@ -1,6 +1,5 @@
 """The files that set an agent's permissions, which no mode may change without asking."""
 
-import posixpath
 import re
 from fnmatch import fnmatchcase
 from itertools import pairwise, starmap
@@ -8,7 +7,6 @@ from itertools import pairwise, starmap
 from lsp_server.agents import PROTECTED_NAMES
 from lsp_server.model.deny import IGNORE_FILES
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
-from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, relative
 
 NAMES = (*PROJECT_FILES, *GLOBAL_FILES, *IGNORE_FILES, ".git", *PROTECTED_NAMES)
@@ -42,26 +40,6 @@ def holds_protected(path: str, context: Context) -> bool:
         if any(relative(own, form) for own in (*context.own_paths, *context.agents_paths)):
             return True
     return False
-
-
-def first_discarded(script: shell.Script, context: Context) -> str | None:
-    """A modes or settings file whose uncommitted changes the script would throw away."""
-    for discard in dict.fromkeys(shell.discards(script)):
-        folder = context.locate(discard.folder or ".")
-        for path, state in context.uncommitted(folder.real if folder else context.workspace).items():
-            if state in discard.states and _reaches(discard, path, context):
-                return path
-    return None
-
-
-def _reaches(discard: shell.Discard, path: str, context: Context) -> bool:
-    for pathspec in discard.pathspecs:
-        location = context.locate(posixpath.join(discard.folder, pathspec))
-        if location is None:
-            return True
-        if any(relative(f"{path}/", form) is not None or fnmatchcase(path, form) for form in location):
-            return True
-    return not discard.pathspecs
 
 
 def _sets_permissions(path: str, context: Context) -> bool:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from lsp_server.policy.shell import Branch, GitState
+from lsp_server.policy.calls import Branch, GitState
 from lsp_server.system import git
 from lsp_server.system.paths import with_slashes
 

@@ -1,13 +1,15 @@
 """The `deny` lists, as each agent's hook applies them."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from lsp_server.approvals import answers
 from lsp_server.policy.calls import Call
 from tests.support.chats import Chat
-from tests.support.payloads import hook
+from tests.support.payloads import hook, payload
 
 LISTS = 'deny:\n  read: [.env*]\n  mcp: ["db-admin/*", "!db-admin/get_*", db/drop]\n'
 
@@ -102,3 +104,23 @@ def test_sending_a_denied_file_to_the_user(site):
     site.run("switch", "orchestrator")  # which cannot read, but may still hand on a result
     sent = (["a.md", ".env"], ["a.md", ".roomodes"])
     assert [hook(site, "claude", "SendUserFile", {"files": files}) for files in sent] == ["deny", None]
+
+
+@pytest.mark.parametrize(
+    ("tool", "input", "is_loaded"),
+    [
+        ("Read", {"file_path": "a.py"}, False),
+        ("Write", {"file_path": "a.md"}, False),
+        ("Write", {"file_path": "a.py"}, False),
+        ("Bash", {"command": "ls"}, True),
+    ],
+)
+def test_only_a_command_loads_the_shell_code(site, tool, input, is_loaded):
+    site.switch("plan")
+    command = [sys.executable, "-X", "importtime", "-m", "lsp_server", "hook", "claude"]
+    sent = payload(site, "claude", tool, input)
+    result = subprocess.run(
+        command, input=sent, env=site.environment, capture_output=True, text=True, check=True
+    )
+    assert "lsp_server.policy.decide" in result.stderr
+    assert ("lsp_server.policy.shell" in result.stderr) == is_loaded

@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lsp_server.enforcement import checking
+from lsp_server.enforcement.context import context_of
 from lsp_server.model.builtins import BUILTINS
-from lsp_server.policy import shell, touched
 from lsp_server.policy.calls import Call
 from lsp_server.policy.case import Case
 from tests.support.confining import changes, snapshot
@@ -91,10 +90,10 @@ def seen_and_made(site, command):
         shutil.rmtree(top, ignore_errors=True)
         for name in FILES:
             site.write(top / name, f"2\n1\n1\n{top / name}\n")
-    context = checking.context_of(site.workspace, site.session, "work")
+    context = context_of(site.workspace.state(), site.session, "work")
     call = Call("execute_command", command=command, folder="work")
-    case = Case(BUILTINS["agent"], call, context, call.tool, "command", shell.analyse(command))
-    seen = {each.location and each.location.real for each in touched.changed(case)}
+    case = Case.of(BUILTINS["agent"], call, context)
+    seen = {each.location and each.location.real for each in case.changed()}
 
     before = snapshot(site.root) | snapshot(site.home)
     options = {"cwd": site.root / "work", "env": site.environment, "stdin": subprocess.DEVNULL}

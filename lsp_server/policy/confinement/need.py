@@ -6,8 +6,8 @@ from lsp_server.model.deny import DenySource
 from lsp_server.model.modes import Mode
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
-from lsp_server.policy import shell
 from lsp_server.policy.calls import Call, Context, Decision
+from lsp_server.policy.case import script_of
 
 
 def confines(modes: Sequence[Mode], settings: Settings, shared: Sequence[DenySource]) -> bool:
@@ -48,18 +48,15 @@ def can_confine_search(modes: Sequence[Mode], call: Call, context: Context) -> b
 
     Where the mode does not confine, that is only for one that just reads, which loses nothing by it.
     """
-    if not (call.command and call.can_be_wrapped):
+    if not (call.can_be_wrapped and (script := script_of(call, context))):
         return False
-    only_reads = shell.Readers().cover(shell.analyse(call.command))
-    return (only_reads or confines(modes, context.settings, context.deny_sources)) and context.can_confine()
+    is_suitable = script.only_reads() or confines(modes, context.settings, context.deny_sources)
+    return is_suitable and context.can_confine()
 
 
 def _is_needed(modes: Sequence[Mode], call: Call, context: Context) -> bool:
-    if context.settings.tool_named(call.tool) != "execute_command":
+    script = script_of(call, context)
+    if script is None or not confines(modes, context.settings, context.deny_sources):
         return False
-    if not confines(modes, context.settings, context.deny_sources):
-        return False
-    closes_reading = any(each.deny.read for each in modes) or any(
-        each.deny.read for each in context.deny_sources
-    )
-    return not shell.is_understood(shell.analyse(call.command or ""), with_reads=closes_reading)
+    denies = [*(mode.deny for mode in modes), *(source.deny for source in context.deny_sources)]
+    return not script.is_explicit(with_reads=any(deny.read for deny in denies))

@@ -36,15 +36,13 @@ class _Exclusion(NamedTuple):
 def first_leak(case: Case, sources: Sequence[DenySource]) -> Leak | None:
     """Find a step or a tool that would open what `deny.read` closes in one of `sources`."""
     context, search = case.context, case.call.search
-    if not sources or not (search or case.script):
-        return None
     lists = [ClosedFiles(source, "read", context) for source in sources]
     if search and (found := _of_tool(search, search.globs, lists, context)):
         # The exclusion takes the place of the tool's own globs, so it must cover what those left out.
         wider = _of_tool(search, (), lists, context) if search.globs else []
         return Leak("This search", _strictest(found), _tool_advice(search, found + wider))
     if case.script:
-        for scan, step in shell.scans(case.script, lambda path: context.kind_at(path) is not None):
+        for scan, step in shell.scans(case.script.syntax, context.exists):
             if found := _hits(scan, lists, context):
                 return Leak(quoted(step.text), _strictest(found), _advice(scan, step, found))
     return None

@@ -3,37 +3,32 @@
 from lsp_server.policy.shell.command_lists import (
     DeniedStep,
     changes_modes,
-    first_closed,
     first_denied,
+    first_in_deny_list,
     first_unresolved,
     is_listed,
 )
 from lsp_server.policy.shell.destructive import emptied, first_destroying_history
-from lsp_server.policy.shell.discards import Discard, GitState, discards
-from lsp_server.policy.shell.explicit import is_understood, recording_steps
-from lsp_server.policy.shell.mentions import Mention, mentions, taken_whole
+from lsp_server.policy.shell.discards import Discard, discards
+from lsp_server.policy.shell.explicit import is_explicit, recording_steps
+from lsp_server.policy.shell.mentions import mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
 from lsp_server.policy.shell.programs.scanning import Scan, Visited
 from lsp_server.policy.shell.programs.searchers import ripgrep
-from lsp_server.policy.shell.pushes import Branch
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.scans import scans
 from lsp_server.policy.shell.script import Script, Step, analyse
 from lsp_server.policy.shell.syntax.words import Word
-from lsp_server.policy.shell.writes import Target, file_operation, redirected, write_targets
+from lsp_server.policy.shell.writes import file_operation, redirected, write_targets
 
 __all__ = [
-    "Branch",
     "DeniedStep",
     "Discard",
-    "GitState",
-    "Mention",
     "Readers",
     "Scan",
     "Script",
     "Step",
-    "Target",
     "Visited",
     "Word",
     "Write",
@@ -42,12 +37,12 @@ __all__ = [
     "discards",
     "emptied",
     "file_operation",
-    "first_closed",
     "first_denied",
     "first_destroying_history",
+    "first_in_deny_list",
     "first_unresolved",
+    "is_explicit",
     "is_listed",
-    "is_understood",
     "mentions",
     "patches",
     "recording_steps",

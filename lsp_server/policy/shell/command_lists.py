@@ -81,7 +81,7 @@ def first_denied(
     return None
 
 
-def first_closed(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
+def first_in_deny_list(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
     """As `first_denied`, for `deny.command`, where a last `*` stands for any ending."""
     for entry in denied:
         start = " ".join(entry.removesuffix("*").split())

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from lsp_server.policy.calls import GitState
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall, only_changes_index, stash_action
 from lsp_server.policy.shell.script import Script
 from lsp_server.policy.shell.syntax.words import Word
-
-GitState = Literal["changed", "untracked", "ignored"]
 
 _ANY_STATE = frozenset[GitState]({"changed", "untracked", "ignored"})
 _CHANGED = frozenset[GitState]({"changed"})

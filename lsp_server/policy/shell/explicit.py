@@ -13,7 +13,7 @@ from lsp_server.policy.shell.writes import file_operation, write_targets
 _READERS = Readers(has_web=True)  # without what the user vouches for, which the text does not show
 
 
-def is_understood(script: Script, *, with_reads: bool) -> bool:
+def is_explicit(script: Script, *, with_reads: bool) -> bool:
     """Whether the script names each file that it changes and, `with_reads`, each that it reads."""
     if not script.steps or any(target.write.word.dynamic for target in write_targets(script)):
         return False

@@ -1,20 +1,12 @@
 """Where a `git push` goes, however that is written."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
+from lsp_server.policy.calls import Branch
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.script import Script, Step, bare_name
 from lsp_server.policy.shell.syntax.words import Command, Word
-
-
-class Branch(NamedTuple):
-    name: str
-    is_current: bool
-    remote: str  # where a bare `git push` sends it
-    remote_name: str  # and what it is called there
-
 
 Branches = Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
 

@@ -1,0 +1,115 @@
+"""The files that a script reads or changes, once its wildcards and folders are looked up on the disk."""
+
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from lsp_server.policy import shell
+from lsp_server.policy.calls import Context, relative
+from lsp_server.policy.search.ignore_files import is_ignored_folder
+from lsp_server.policy.touched import Touched, entry_at, files_under
+from lsp_server.policy.tree import GENERATED
+
+
+def changed(script: shell.Script, context: Context) -> Iterator[Touched]:
+    earlier: list[shell.Write] = []
+    for write, step in shell.write_targets(script):
+        for each in _reached(write, earlier, context):
+            yield each._replace(step=step.text) if step else each
+        earlier.append(write)
+
+
+def read(script: shell.Script, context: Context) -> Iterator[Touched]:
+    for mention in shell.mentions(script):
+        if mention.is_path or context.kind_at(mention.path) == "file":
+            yield entry_at(mention.path, context)
+        if mention.wildcard:
+            yield from (entry_at(each, context) for each in context.disk.expand(mention.path))
+    for word in shell.taken_whole(script, "cp"):
+        for path in _expanded(word, context):
+            yield from files_under(path, context)
+
+
+def emptied(script: shell.Script, context: Context) -> Iterator[str]:
+    """Yield each path that is removed with all that it holds, or is emptied."""
+    for word in shell.emptied(script, context.is_folder, context.workspace):
+        yield from context.disk.expand(word.text) if word.wildcard else [word.text]
+
+
+def first_discarded(script: shell.Script, context: Context) -> str | None:
+    """Return a modes or settings file whose uncommitted changes the script would throw away."""
+    for discard in dict.fromkeys(shell.discards(script)):
+        folder = context.locate(discard.folder or ".")
+        for path, state in context.uncommitted(folder.real if folder else context.workspace).items():
+            if state in discard.states and _is_discarded(discard, path, context):
+                return path
+    return None
+
+
+def _is_discarded(discard: shell.Discard, path: str, context: Context) -> bool:
+    for pathspec in discard.pathspecs:
+        location = context.locate(posixpath.join(discard.folder, pathspec))
+        if location is None:
+            return True
+        if any(relative(f"{path}/", form) is not None or fnmatchcase(path, form) for form in location):
+            return True
+    return not discard.pathspecs
+
+
+def _reached(write: shell.Write, earlier: list[shell.Write], context: Context) -> Iterator[Touched]:
+    if write.word.dynamic:
+        yield Touched(write.word.text, None)
+        return
+    for path in _expanded(write.word, context):
+        if write.sources:
+            yield from _copies(path, write, earlier, context)
+        elif write.reach in ("file", "folder"):
+            yield Touched(path, context.locate(path), is_folder=write.reach == "folder")
+            if write.backup:
+                yield Touched(path + write.backup, context.locate(path + write.backup))
+        elif write.suffixes and context.is_folder(path):
+            yield from _formatted(path, write.suffixes, context)
+        elif write.reach == "tree" or context.kind_at(path):
+            yield from files_under(path, context)
+
+
+def _copies(
+    destination: str, write: shell.Write, earlier: list[shell.Write], context: Context
+) -> Iterator[Touched]:
+    """Yield where each file that is copied or moved ends up."""
+    sources = [path for word in write.sources for path in _expanded(word, context)]
+    made = [context.real_path(each.word.text) for each in earlier if each.reach == "folder"]
+    filled = [context.real_path(each.word.text) for each in earlier if each.reach == "file"]
+    is_folder = context.is_folder(destination) or context.real_path(destination) in made
+    goes_inside = is_folder or destination.endswith("/") or len(sources) > 1
+    if goes_inside and any(word.dynamic for word in write.sources):
+        yield Touched(f"{destination.rstrip('/')}/...", None)
+        return
+    for source in sources:
+        real = context.real_path(source)
+        if real in made or any(relative(path, real) for path in filled):  # it will not hold what it holds now
+            yield Touched(source, None)
+        path = destination
+        if goes_inside:
+            path = posixpath.join(destination, posixpath.basename(source.rstrip("/")))
+        yield from files_under(path, context, like=source)
+
+
+def _formatted(folder: str, suffixes: tuple[str, ...], context: Context) -> Iterator[Touched]:
+    """Yield the files that a formatter changes: not hidden or installed ones, nor the output of a build."""
+    real = context.real_path(folder)
+
+    def is_skipped(inner: str) -> bool:
+        path, name = posixpath.join(real, inner), posixpath.basename(inner)
+        if name.startswith(".") or name == "node_modules":
+            return True
+        return name in GENERATED and is_ignored_folder(path, context)
+
+    for each in files_under(folder, context, is_skipped=is_skipped):
+        if each.path.endswith(suffixes) and not posixpath.basename(each.path).startswith("."):
+            yield each
+
+
+def _expanded(word: shell.Word, context: Context) -> list[str]:
+    """Return the paths that a word stands for. A wildcard that matches nothing stays as it is."""
+    return (context.disk.expand(word.text) if word.wildcard and not word.dynamic else []) or [word.text]
