@@ -23,16 +23,21 @@ def joined(folder: str | None, path: str) -> str:
 def with_folders(
     steps: Sequence[Step], exists: Callable[[str], bool] = lambda folder: False
 ) -> Iterator[tuple[Step, WorkingFolders]]:
-    """Follow `cd`. It is certain along a chain of `&&`, or into a folder that `exists`.
+    """Follow `cd`. It surely works along a chain of `&&`, or into a folder that `exists`.
 
-    Past any other, each earlier folder is possible.
+    After any other `cd`, each earlier folder is possible too. One in a subshell ends with it.
     """
     loops = any(step.command.after == "do" for step in steps)
     possible: WorkingFolders = frozenset({""})
     if loops and any(step.program in ("cd", "pushd", "popd") for step in steps):
         possible |= {None}
     current = possible
+    outside: list[tuple[WorkingFolders, WorkingFolders]] = []  # as they were before each open subshell
     for step in steps:
+        while len(outside) > step.subshells:
+            current, possible = outside.pop()
+        while len(outside) < step.subshells:
+            outside.append((current, possible))
         if step.command.after not in ("&&", "|", "wrapped"):
             current = possible
         yield step, frozenset(entered(each, step.folder) for each in current) if step.folder else current

@@ -1,7 +1,7 @@
 """Every program that a command line runs, seen through wrappers such as `env`, `xargs` and `bash -c`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
@@ -53,6 +53,7 @@ class Step(NamedTuple):
     resolved: bool = True  # what it runs can be told from the text
     runner: "Step | None" = None  # the step of the script that starts it, as `uv run` does
     folder: Word | None = None  # where that starts it, if in another folder
+    subshells: int = 0  # how many it is in, with those of `bash -c`
 
     @property
     def program(self) -> str:
@@ -126,7 +127,7 @@ class _Nesting(NamedTuple):
         return self._replace(depth=self.depth + 1)
 
 
-def _with_launched(steps: Sequence[Step], nesting: _Nesting) -> Iterator[Step]:
+def _with_launched(steps: Iterable[Step], nesting: _Nesting) -> Iterator[Step]:
     for step in steps:
         yield step
         if not (launch := runners.launch_of(bare_name(step.program), step.arguments)):
@@ -138,7 +139,7 @@ def _with_launched(steps: Sequence[Step], nesting: _Nesting) -> Iterator[Step]:
             continue
         runner, folder = step.runner or step, launch.folder or step.folder
         inner = [each._replace(runner=runner, folder=folder) for each in inner if each.resolved]
-        yield from _with_launched(inner, nesting.deeper())
+        yield from _with_launched(_nested(inner, step.subshells), nesting.deeper())
 
 
 def bare_name(program: str) -> str:
@@ -148,7 +149,11 @@ def bare_name(program: str) -> str:
 
 def _line_steps(text: str, nesting: _Nesting) -> Iterator[Step]:
     for command in with_values(parse(text, nesting.budget)):
-        yield from _steps(command, nesting)
+        yield from _nested(_steps(command, nesting), command.subshells)
+
+
+def _nested(steps: Iterable[Step], subshells: int) -> Iterator[Step]:
+    return (step._replace(subshells=step.subshells + subshells) for step in steps)
 
 
 def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
@@ -203,7 +208,7 @@ def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
     elif any("c" in flag.text for flag in flags):
         yield step._replace(wrapper=step.is_standard)
-        yield from _line_steps(rest[0].text, nesting)
+        yield from _nested(_line_steps(rest[0].text, nesting), 1)
         yield Step(SUBSHELL_END)
     else:
         yield step

@@ -123,6 +123,13 @@ class _Parser:
                 raise Unparsable
         self.depth -= 1
 
+    def subshell(self, closer: str | None = None) -> None:
+        earlier = len(self.commands)
+        self.sequence(closer)
+        self.commands[earlier:] = [
+            each._replace(subshells=each.subshells + 1) for each in self.commands[earlier:]
+        ]
+
     def end_command(self, operator: str, *, is_new: bool) -> None:
         if self.depth > 1 or self.blocks:
             return
@@ -153,7 +160,7 @@ class _Parser:
             elif self.skip("("):
                 if not is_first:
                     raise Unparsable  # a function or an array
-                self.sequence(")")
+                self.subshell(")")
                 after = ")"
             elif (word := self.word()) is None:
                 break
@@ -338,7 +345,7 @@ class _Parser:
         elif self.skip("`"):
             if "\\" in (inner := self.until("`")):
                 raise Unparsable
-            _Parser(inner, self.commands, self.budget, self.depth, self.chain).sequence()
+            _Parser(inner, self.commands, self.budget, self.depth, self.chain).subshell()
             self.commands.append(SUBSHELL_END)
         else:
             return Part("$") if self.skip("$") else None
@@ -350,7 +357,7 @@ class _Parser:
     def substitution(self) -> None:
         """Read the rest of a `$(...)`. Here-documents that began outside it also continue outside it."""
         outside, self.documents = self.documents, []
-        self.sequence(")")
+        self.subshell(")")
         if self.documents:
             raise Unparsable
         self.documents = outside

@@ -91,6 +91,7 @@ class Command(NamedTuple):
     documents: Sequence[Word] = ()  # the text that it is given as input
     chain: int = NO_CHAIN  # the number of the outermost `a && b | c` that it is part of
     is_in_main_shell: bool = False  # it is in no block, subshell or pipe, so its assignments last
+    subshells: int = 0  # how many it is in: `( )` and substitutions
 
 
-SUBSHELL_END = Command((), after=")")  # what a subshell did to its folder ends here
+SUBSHELL_END = Command((), after=")")
