@@ -26,3 +26,30 @@ def working_folders(site, command):
 )
 def test_cd_ends_with_its_subshell(site, command, folders):
     assert working_folders(site, command) == folders
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "make -C ../main test",
+        "make -j4 -C .. -C main",
+        "npm --prefix ../main test",
+        "npm test --prefix=../main",
+        "pnpm -C ../main test",
+        "pnpm --dir ../main test",
+        "yarn --cwd ../main test",
+        "cargo test --manifest-path ../main/Cargo.toml",
+        "uv --directory ../main run pytest",
+        "uv run --project ../main pytest",
+        "uv run make -C ../main",
+        "go -C ../main test ./...",
+    ],
+)
+def test_option_sends_a_program_to_another_folder(site, command):
+    assert working_folders(site, command) == {".", "../main"}
+
+
+def test_folder_option_does_not_hide_a_denied_command(site):
+    site.write("x/.roomodes", "deny: {command: [npm publish]}")
+    assert site.decide("execute_command", command="npm --prefix x publish").rule == "denied"
+    assert site.decide("execute_command", command="npm publish").rule != "denied"

@@ -8,10 +8,9 @@ from lsp_server.policy import shell
 from lsp_server.policy.calls import Context
 from lsp_server.policy.commands import files
 from lsp_server.policy.commands.command_rules import CommandRules
-from lsp_server.policy.shell.folders import entered, joined, with_folders
+from lsp_server.policy.shell.folders import joined, with_folders, worked_in
 from lsp_server.policy.shell.mentions import Mention
 from lsp_server.policy.shell.patching import Patches
-from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.touched import Touched
 
 
@@ -72,9 +71,6 @@ class ShellScript:
         if not self.syntax.parsed:
             yield "."
         readers = shell.Readers(self._context.settings.read_only_commands, has_web=True)
-        for step, folders in with_folders(self.syntax.steps, self._context.is_folder):
+        for step, folders in with_folders(self.syntax.all_steps, self._context.is_folder):
             if step.program and not readers.include(step):
-                inner = GitCall.of(step.arguments).folders if step.program == "git" else []
-                yield from (
-                    path or "." for folder in folders if (path := entered(folder, *inner)) is not None
-                )
+                yield from (path or "." for folder in folders for path in worked_in(step, folder))

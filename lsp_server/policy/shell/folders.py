@@ -3,7 +3,9 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
-from lsp_server.policy.shell.script import Step
+from lsp_server.policy.shell.programs.git import GitCall
+from lsp_server.policy.shell.programs.toolchains import project_folders
+from lsp_server.policy.shell.script import Step, bare_name
 from lsp_server.policy.shell.syntax.words import Word
 
 _MAX_FOLDERS = 16
@@ -58,6 +60,16 @@ def entered(folder: str | None, *targets: Word) -> str | None:
         is_known = target.literal and (folder is not None or is_absolute(target.text))
         folder = posixpath.normpath(joined(folder, target.text)) if is_known else None
     return folder
+
+
+def worked_in(step: Step, folder: str | None) -> list[str]:
+    """Return the known folders that a step works in, given the one that it starts in."""
+    program = bare_name(step.program)
+    if program == "git":
+        found = [entered(folder, *GitCall.of(step.arguments).folders)]
+    else:  # it may use the folder that it starts in as well, as `uv run --project` does
+        found = [folder, entered(folder, *project_folders(program, step.arguments))]
+    return [each for each in found if each is not None]
 
 
 def _after_cd(folder: str | None, step: Step) -> str | None:

@@ -1,5 +1,6 @@
 """Compilers, interpreters, package managers and formatters."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -54,6 +55,27 @@ _VALUED = """--config= --edition= --exclude= --ext= --extend-exclude= --extend-s
     --ignore-pattern= --line-length= --log-level= --manifest-path= --max-warnings= --output-format= --package=
     --parser= --profile= --select= --target-version="""
 
+# The options that make a program work in another folder. Those in the second table name a file there.
+_FOLDER_OPTIONS = {
+    "bun": "--cwd=",
+    "cargo": "-C=",
+    "cmake": "-S= --build=",
+    "composer": "-d= --working-dir=",
+    "gmake": "-C= --directory=",
+    "go": "-C=",
+    "gradle": "-p= --project-dir=",
+    "just": "-d= --working-directory=",
+    "make": "-C= --directory=",
+    "ninja": "-C=",
+    "npm": "-C= --prefix=",
+    "pdm": "-p= --project=",
+    "pnpm": "-C= --dir= --prefix=",
+    "poetry": "-C= -P= --directory= --project=",
+    "uv": "--directory= --project=",
+    "yarn": "--cwd=",
+}
+_MANIFEST_OPTIONS = {"cargo": "--manifest-path=", "just": "-f= --justfile=", "pixi": "--manifest-path="}
+
 READERS: dict[str, ReadCheck] = {
     "go": matching(r"version|env( -json)?( [A-Z_0-9]+)*"),
     "java": matching("-version"),
@@ -64,6 +86,17 @@ READERS: dict[str, ReadCheck] = {
 
 def gives_version(program: str, arguments: Sequence[str]) -> bool:
     return list(arguments) == ["--version"] and re.fullmatch(_GIVE_VERSION, program, re.VERBOSE) is not None
+
+
+def project_folders(program: str, arguments: Sequence[Word]) -> list[Word]:
+    """Return the folders that a program's options send it to, as for `make -C`. It enters them in turn."""
+
+    def values(options: str) -> list[Word]:
+        return parse(arguments, options).values(*options.replace("=", "").split())
+
+    manifests = values(_MANIFEST_OPTIONS.get(program, ""))
+    beside_manifests = [word._replace(text=posixpath.dirname(word.text) or ".") for word in manifests]
+    return values(_FOLDER_OPTIONS.get(program, "")) + beside_manifests
 
 
 def formatted(program: str, arguments: Sequence[Word]) -> list[Write]:
