@@ -1,13 +1,15 @@
 """The files that a script reads or changes, once its wildcards and folders are looked up on the disk."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from lsp_server.model import limits
 from lsp_server.policy import shell
-from lsp_server.policy.calls import Context, relative
-from lsp_server.policy.search.ignore_files import is_ignored_folder
-from lsp_server.policy.touched import Touched, entry_at, files_under
+from lsp_server.policy.calls import Context, TooManyFiles, relative
+from lsp_server.policy.search.ignore_files import git_ignores
+from lsp_server.policy.shell.programs.options import GitFiles
+from lsp_server.policy.touched import Touched, entry_at, files_under, inside
 from lsp_server.policy.tree import GENERATED
 
 
@@ -69,6 +71,8 @@ def _reached(write: shell.Write, earlier: list[shell.Write], context: Context) -
                 yield Touched(path + write.backup, context.locate(path + write.backup))
         elif write.suffixes and context.is_folder(path):
             yield from _formatted(path, write.suffixes, context)
+        elif write.only and context.is_folder(path):
+            yield from _known_to_git(path, write.only, context)
         elif write.reach == "tree" or context.kind_at(path):
             yield from files_under(path, context)
 
@@ -95,15 +99,46 @@ def _copies(
         yield from files_under(path, context, like=source)
 
 
+def _known_to_git(folder: str, kind: GitFiles, context: Context) -> Iterator[Touched]:
+    """Yield the files of one kind in a folder. If Git lists no tracked file there, or fails to, any could be one."""
+    location = context.locate(folder)
+    tracked = context.tracked(location.real) if location else ()
+    if kind != "tracked":
+        yield from _untracked(folder, tracked, context, with_ignored=kind == "untracked or ignored")
+    elif len(tracked) > limits.FOLDER_ENTRIES:
+        raise TooManyFiles
+    elif location and tracked:
+        yield from (inside(folder, location, inner) for inner in tracked)
+    else:
+        yield from files_under(folder, context)
+
+
+def _untracked(
+    folder: str, tracked: Sequence[str], context: Context, *, with_ignored: bool
+) -> Iterator[Touched]:
+    real, is_ignored = context.real_path(folder), git_ignores(context)
+    kept = {posixpath.join(folder, inner) for inner in tracked}
+
+    def is_skipped(inner: str, *, is_folder: bool = True) -> bool:
+        if ".git" in inner.split("/"):
+            return True
+        return not with_ignored and is_ignored(posixpath.join(real, inner), is_folder)
+
+    for each in files_under(folder, context, is_skipped=is_skipped):
+        inner = each.path.removeprefix(posixpath.join(folder, ""))
+        if each.path not in kept and (each.is_folder or not is_skipped(inner, is_folder=False)):
+            yield each
+
+
 def _formatted(folder: str, suffixes: tuple[str, ...], context: Context) -> Iterator[Touched]:
     """Yield the files that a formatter changes: not hidden or installed ones, nor the output of a build."""
-    real = context.real_path(folder)
+    real, is_ignored = context.real_path(folder), git_ignores(context)
 
     def is_skipped(inner: str) -> bool:
         path, name = posixpath.join(real, inner), posixpath.basename(inner)
         if name.startswith(".") or name == "node_modules":
             return True
-        return name in GENERATED and is_ignored_folder(path, context)
+        return name in GENERATED and is_ignored(path, True)
 
     for each in files_under(folder, context, is_skipped=is_skipped):
         if each.path.endswith(suffixes) and not posixpath.basename(each.path).startswith("."):

@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from lsp_server.model.globs import longest_literal
@@ -72,8 +74,10 @@ class Ignores(NamedTuple):
         return None
 
 
-def is_ignored_folder(path: str, context: Context) -> bool:
-    return Ignores.above(path, (GITIGNORE,), context).choice(path, is_folder=True) is False
+def git_ignores(context: Context) -> Callable[[str, bool], bool]:
+    """Return a test of whether Git ignores a real path, given whether that is a folder."""
+    inside = cache(lambda folder: Ignores.above(posixpath.join(folder, "_"), (GITIGNORE,), context))
+    return lambda path, is_folder: inside(posixpath.dirname(path)).choice(path, is_folder=is_folder) is False
 
 
 def _lines(path: str, context: Context) -> list[_Line]:

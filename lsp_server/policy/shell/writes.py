@@ -22,6 +22,7 @@ class Target(NamedTuple):
 def write_targets(script: Script) -> Iterator[Target]:
     if not script.parsed:
         yield Target(Write(Word.unknown(script.text)), None)
+    is_index_changed = False  # by an earlier step, so that nobody knows what Git will be tracking
     for step, folders in with_folders(script.all_steps):
         if not step.resolved:
             yield Target(Write(Word.unknown(step.text)), step)
@@ -30,7 +31,8 @@ def write_targets(script: Script) -> Iterator[Target]:
                 yield Target(Write(_from(folder, word)), step)
             for write in _by_program(step, folder):
                 if write.word.text not in _DEVICES:
-                    yield Target(write, step)
+                    yield Target(write._replace(only=None) if is_index_changed else write, step)
+        is_index_changed |= step.program == "git" and git.may_change_index(git.GitCall.of(step.arguments))
 
 
 def redirected(step: Step) -> list[Word]:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.programs.options import Arguments, ReadCheck, Write, known, matching, only, parse
+from lsp_server.policy.shell.programs.options import (
+    Arguments,
+    GitFiles,
+    ReadCheck,
+    Write,
+    known,
+    matching,
+    only,
+    parse,
+)
 from lsp_server.policy.shell.syntax.words import Word
 
 _GLOBAL_OPTIONS = "-C= -c= --git-dir= --namespace= --work-tree="
@@ -158,6 +167,18 @@ def only_changes_index(given: Arguments) -> bool:
     return given.has("--staged", "-S", "--cached") and not given.has("--worktree", "-W")
 
 
+def may_change_index(call: GitCall) -> bool:
+    """Whether a call may change which files are tracked."""
+    if call.subcommand.text in ("checkout", "restore"):
+        return call.given.has("-S", "--staged") or not _restores_from_index(call)
+    return call.subcommand.text not in (*READERS, "clean")
+
+
+def _restores_from_index(call: GitCall) -> bool:
+    given = call.given
+    return call.subcommand.text == "restore" or given.operands == given.separated or given.texts == ["."]
+
+
 def stash_action(call: GitCall) -> tuple[str, list[Word]]:
     """Return what `git stash` is to do, and the paths that it is limited to."""
     action, paths = "push", call.given.operands
@@ -181,24 +202,48 @@ def writes(call: GitCall) -> list[Write]:
         action, paths = stash_action(call)
         return [] if action in ("list", "show", "create") else _trees(paths) or everything
     if name == "clean" and not given.has("-n", "--dry-run"):
-        return _trees(paths or [Word(".")])
+        return _trees(paths or [Word(".")], _cleaned(call))
     if not given.separated and given.has(*_OVERWRITE_ALL.get(name, ())):
         return everything
     if name == "checkout" and given.separated is not None:
-        return _trees(given.separated)
+        return _trees(given.separated, _restored(call, paths[: len(paths) - len(given.separated)]))
     if name == "checkout" and paths:
-        return [Write(paths[0], "existing" if paths[0].literal else "tree"), *_trees(paths[1:])]
+        first, *rest = paths  # the first is a revision or a path
+        reached = _restored(call, [first] if rest and first.text != "." else [])
+        return [Write(first, "existing" if first.literal else "tree", only=reached), *_trees(rest, reached)]
     if name == "checkout-index":
         return _trees(paths)
-    if name in ("restore", "rm") and not only_changes_index(given):
+    if name == "restore" and not only_changes_index(given):
+        return _trees(paths, _restored(call, given.values("-s", "--source"))) or everything
+    if name == "rm" and not only_changes_index(given):
         return _trees(paths) or everything
     return []
 
 
-def _trees(pathspecs: Sequence[Word]) -> list[Write]:
-    """Git expands a pathspec by rules of its own."""
+def _restored(call: GitCall, sources: Sequence[Word]) -> GitFiles | None:
+    """Return the files that `restore` or `checkout` reaches. Another commit could hold any file."""
+    if any(word.text not in ("HEAD", "@") for word in sources) or call.given.has("--recurse-submodules"):
+        return None
+    return "tracked" if _has_plain_options(call) else None
+
+
+def _cleaned(call: GitCall) -> GitFiles | None:
+    """Return the files that `clean` reaches. Forced twice, it also removes nested repositories whole."""
+    given = call.given
+    if len(given.named("-f", "--force")) > 1 or not _has_plain_options(call):
+        return None
+    unignores = any(word.text.startswith("!") for word in given.values("-e", "--exclude"))
+    return "untracked or ignored" if unignores or given.has("-x", "-X") else "untracked"
+
+
+def _has_plain_options(call: GitCall) -> bool:
+    return call.is_plain and not any(word.could_be_any_option for word in call.arguments)
+
+
+def _trees(pathspecs: Sequence[Word], reached: GitFiles | None = None) -> list[Write]:
+    """Return a write for each pathspec. One with a wildcard is unknown, since Git has rules of its own for those."""
     return [
-        Write(Word.unknown(word.text) if re.search(r"^:|[*?\[]", word.text) else word, "tree")
+        Write(Word.unknown(word.text) if re.search(r"^:|[*?\[]", word.text) else word, "tree", only=reached)
         for word in pathspecs
     ]
 

@@ -10,6 +10,8 @@ from lsp_server.policy.shell.syntax.words import Word
 # Whether a program only reads, given the shapes of its arguments.
 ReadCheck = Callable[[Sequence[str]], bool]
 
+GitFiles = Literal["tracked", "untracked", "untracked or ignored"]
+
 
 class Write(NamedTuple):
     """A path that a program changes."""
@@ -24,6 +26,7 @@ class Write(NamedTuple):
     sources: Sequence[Word] = ()  # what is copied or moved there
     suffixes: tuple[str, ...] = ()  # of the only files in a tree that change
     backup: str = ""  # what is added to a file's name for a copy of it
+    only: GitFiles | None = None  # the only files in a folder that change
 
 
 UNNAMED = Write(Word.unknown("files that it does not name"))
