@@ -5,9 +5,10 @@ from itertools import groupby
 
 _MAX_ALTERNATIVES = 256
 
-_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
-_MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
-_BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
+# These stay text, so that a hook compiles them only if it uses them.
+_TOKEN = r"(?s)\\.|\*+|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+\]|."
+_MEMBER = r"(?s)\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?"
+_BRACES = r"(?<!\\)\{([^{}]*,[^{}]*)\}"
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",
@@ -24,21 +25,30 @@ _CLASSES = {
 }
 
 
+def expand_braces(pattern: str, limit: int) -> list[str] | None:
+    """Return `a.x` and `a.y` for `a.{x,y}`, or None if there would be more than `limit`."""
+    waiting, done = [pattern], []
+    while waiting:
+        text = waiting.pop()
+        if braces := re.search(_BRACES, text):
+            words = reversed(braces[1].split(","))
+            waiting += [text[: braces.start()] + word + text[braces.end() :] for word in words]
+        else:
+            done.append(text)
+        if len(waiting) + len(done) > limit:
+            return None
+    return done
+
+
 def alternatives(pattern: str) -> list[str]:
-    """Return `a.x` and `a.y` for `a.{x,y}`. If there would be too many, `*` stands for the braces."""
-    found = [pattern]
-    while any(map(_BRACES.search, found)):
-        expanded = [each for text in found for each in _with_first_expanded(text)]
-        if len(expanded) > _MAX_ALTERNATIVES:
-            return [re.sub(r"\{.*\}", "*", pattern)]
-        found = expanded
-    return found
+    """Expand a pattern's braces. If that gives too many, `*` stands for the braces."""
+    return expand_braces(pattern, _MAX_ALTERNATIVES) or [re.sub(r"\{.*\}", "*", pattern)]
 
 
 def wildcard_regex(pattern: str, any_character: str = ".") -> str:
     """Translate `*`, `?` and `[a-z]`. Raises ValueError if the pattern can match nothing."""
     pieces = []
-    for token in _TOKEN.findall(pattern):
+    for token in re.findall(_TOKEN, pattern):
         if token in ("\\", "["):
             raise ValueError(pattern)
         if token[0] == "*":
@@ -75,7 +85,7 @@ def gitignore_regex(pattern: str) -> str | None:
 
 def longest_literal(pattern: str) -> str:
     """Return a text that all that matches must hold. Looking for it is much quicker than a match."""
-    marked = (token[-1] if token[0] not in "*?[" else "/" for token in _TOKEN.findall(pattern))
+    marked = (token[-1] if token[0] not in "*?[" else "/" for token in re.findall(_TOKEN, pattern))
     return max("".join(marked).split("/"), key=len)
 
 
@@ -89,12 +99,6 @@ def escaped(name: str) -> str:
     return re.sub(r"[*?\[\]{}\\]", r"\\\g<0>", name)
 
 
-def _with_first_expanded(text: str) -> list[str]:
-    if braces := _BRACES.search(text):
-        return [text[: braces.start()] + word + text[braces.end() :] for word in braces[1].split(",")]
-    return [text]
-
-
 def _name_regex(name: str) -> str:
     return "[^/]+" if name == "*" else wildcard_regex(name, "[^/]")
 
@@ -104,7 +108,7 @@ def _set_regex(members: str) -> str:
     if members[0] in "!^":
         negation, members = "^", members[1:]
     pieces = []
-    for name, first, last in _MEMBER.findall(members):
+    for name, first, last in re.findall(_MEMBER, members):
         if name and name not in _CLASSES:
             raise ValueError(name)
         if name:

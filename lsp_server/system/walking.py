@@ -9,13 +9,11 @@ from fnmatch import fnmatchcase
 from itertools import count
 from typing import Literal
 
-from lsp_server.model import limits
+from lsp_server.model import globs, limits
 from lsp_server.policy.calls import TooManyFiles
 from lsp_server.policy.tree import Entries
 from lsp_server.system import disk
 
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_RANGE = re.compile(r"\{\w+\.\.\w+\}")
 _MAX_ALTERNATIVES = 1_000
 
 
@@ -79,7 +77,10 @@ def expand(folder: str, pattern: str) -> list[str]:
     """Return the paths that a shell's word stands for. `**` reaches any depth, as it does in some shells."""
     seen = count()
     found: list[str] = []
-    for alternative in _alternatives(_RANGE.sub("*", pattern)):
+    alternatives = globs.expand_braces(re.sub(r"\{\w+\.\.\w+\}", "*", pattern), _MAX_ALTERNATIVES)
+    if alternatives is None:
+        raise TooManyFiles
+    for alternative in alternatives:
         first, *rest = alternative.split("/")
         if re.search(r"[*?\[]", alternative):
             start, parts = (f"{first}/", rest) if first in ("", "~") else ("", [first, *rest])
@@ -89,21 +90,8 @@ def expand(folder: str, pattern: str) -> list[str]:
     return found
 
 
-def _alternatives(pattern: str) -> list[str]:
-    waiting, done = [pattern], []
-    while waiting:
-        each = waiting.pop()
-        if braces := _BRACES.search(each):
-            waiting += [each[: braces.start()] + word + each[braces.end() :] for word in braces[1].split(",")]
-        else:
-            done.append(each)
-        if len(waiting) + len(done) > _MAX_ALTERNATIVES:
-            raise TooManyFiles
-    return done
-
-
 def _matching(folder: str, start: str, parts: list[str], seen: Iterator[int]) -> list[str]:
-    """The standard `glob` has no limit, and no POSIX classes."""
+    """Return the paths that match. The standard `glob` has no limit, and no POSIX classes."""
 
     def full(path: str) -> str:
         return os.path.join(folder, os.path.expanduser(path))
@@ -131,7 +119,7 @@ def _matching(folder: str, start: str, parts: list[str], seen: Iterator[int]) ->
 
 
 def _entries(folder: str, seen: Iterator[int]) -> list[os.DirEntry[str]]:
-    """What we cannot list, the agent cannot either."""
+    """List a folder. One that cannot be listed counts as empty, since the agent cannot list it either."""
     entries = []
     try:
         with os.scandir(folder) as listing:
