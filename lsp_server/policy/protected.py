@@ -1,6 +1,5 @@
 """The files that set an agent's permissions, which no mode may change without asking."""
 
-import re
 from fnmatch import fnmatchcase
 from itertools import pairwise, starmap
 
@@ -15,8 +14,9 @@ _PREFIXES = tuple(name.removesuffix("*") for name in NAMES if name.endswith("*")
 _WHOLE = [name for name in NAMES if "/" not in name and "*" not in name]
 _PAIRS = [name.split("/") for name in NAMES if "/" in name]  # a folder, and one inside it
 _LAST_NAMES = frozenset(name.rpartition("/")[2] for name in NAMES)
+_WINDOWS_PROGRAMS = "bat cmd com exe js jse msc vbe vbs wsf wsh"
 # cmd would run one of these in place of a shared hook, since it looks in the current folder first.
-_STAND_IN = re.compile(r"agent-modes\.(bat|cmd|com|exe|jse?|msc|vb[es]|ws[fh])/")
+_STAND_INS = {f"agent-modes.{ending}/" for ending in _WINDOWS_PROGRAMS.split()}
 
 
 def is_protected(path: str, context: Context) -> bool:
@@ -57,7 +57,7 @@ def _sets_permissions(path: str, context: Context) -> bool:
         # Some agents keep their worktrees there.
         if relative(f"{path}/", theirs) is not None and not relative(root.lower(), theirs):
             return True
-    if inside and _STAND_IN.fullmatch(inside):
+    if inside in _STAND_INS:
         return True
     # Names count from the root, so a worktree that an agent keeps in its own folder is an ordinary one.
     parts = (relative(path, root.lower()) or "").split("/")

@@ -10,8 +10,6 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-import regress
-
 from lsp_server.model import limits
 from lsp_server.policy.calls import MatchTimeout
 
@@ -50,6 +48,8 @@ class Matcher:
     def _matches(self, pattern: str, text: str) -> bool:
         if not _is_cheap(pattern, text):
             return bool(self.select(pattern, [text]))
+        import regress  # slow to import, and most calls meet no pattern
+
         return regress.Regex(pattern).find(text.encode(errors="replace").decode()) is not None
 
     def _start(self) -> "Popen[bytes]":

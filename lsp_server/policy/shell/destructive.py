@@ -13,8 +13,8 @@ from lsp_server.policy.shell.script import Script, Step, bare_name
 from lsp_server.policy.shell.syntax.words import Word
 
 _REVISION = r".*([~^]|@\{).*|[0-9a-f]{7,64}|(origin|upstream|refs)/.+|main|master|\w+_HEAD"
-_TOP = re.compile(r"(\$\(|`)git rev-parse --show-toplevel[)`]")
-_EVERY_NAME = re.compile(r"\*+|\{(.*,)?\*(,.*)?\}|\{[.,]+\}\*")
+_TOP = r"(\$\(|`)git rev-parse --show-toplevel[)`]"
+_EVERY_NAME = r"\*+|\{(.*,)?\*(,.*)?\}|\{[.,]+\}\*"
 
 
 def _given(*options: str) -> Callable[[Arguments], bool]:
@@ -80,12 +80,12 @@ def emptied(script: Script, exists: Callable[[str], bool], top: str) -> Iterator
     """Yield each path that is removed with all that it holds, or is emptied. `top` is the checkout's root."""
     for step, folders in with_folders(script.all_steps, exists):
         for word in _removed(step):
-            if _TOP.match(word.text):
-                word = Word(_TOP.sub(lambda _: top, word.text), wildcard=word.wildcard)
+            if re.match(_TOP, word.text):
+                word = Word(re.sub(_TOP, lambda _: top, word.text), wildcard=word.wildcard)
             elif word.dynamic:
                 continue
             parent, name = posixpath.split(word.text.rstrip("/"))
-            if word.wildcard and _EVERY_NAME.fullmatch(name):
+            if word.wildcard and re.fullmatch(_EVERY_NAME, name):
                 word = word._replace(text=posixpath.join(parent or ".", ""))
             for folder in sorted(folders, key=str):
                 if folder is not None or is_absolute(word.text):

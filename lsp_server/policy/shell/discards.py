@@ -12,7 +12,7 @@ from lsp_server.policy.shell.syntax.words import Word
 
 _ANY_STATE = frozenset[GitState]({"changed", "untracked", "ignored"})
 _CHANGED = frozenset[GitState]({"changed"})
-_MAY_DISCARD = re.compile(r"\b(stash|reset|checkout|restore|clean|switch)\b")
+_MAY_DISCARD = r"\b(stash|reset|checkout|restore|clean|switch)\b"
 
 # These reach every changed file, given one of the options.
 _RESETTING = {
@@ -37,7 +37,7 @@ class Discard(NamedTuple):
 
 
 def discards(script: Script) -> Iterator[Discard]:
-    if not script.parsed and "git" in script.text and _MAY_DISCARD.search(script.text):
+    if not script.parsed and "git" in script.text and re.search(_MAY_DISCARD, script.text):
         yield Discard("", _ANY_STATE)
     has_added = False
     for step, folders in with_folders(script.all_steps):

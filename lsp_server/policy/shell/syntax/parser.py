@@ -1,6 +1,7 @@
 """Shell text to a flat list of simple commands, including those inside substitutions."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from lsp_server.model import limits
@@ -9,24 +10,22 @@ from lsp_server.policy.shell.syntax.words import NO_CHAIN, SUBSHELL_END, Command
 
 _MAX_DEPTH = 32
 
-_BLANK = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
-_OPERATOR = re.compile(r"&&|\|\||\|&?|;|&(?!>)|\n")
-_REDIRECT = re.compile(r"[0-9]*(<<<|<<-?|<>|<&|>&|>>|>\||<(?!\()|>(?!\())|(&>>?)")
-_ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
-_QUOTED_ORDINARY = re.compile(r"[^\"\\$`]+")
-_VARIABLE = re.compile(
-    r"""\$(?: \w+ | [@*#?$!-] | \{ \#?\w+ (?:\[(?:\d+|[@*])\])?
-        (?: (?::?[-+?]|[#%/]) (?:[\w./*,:@#%~=\ -]|\$\w)* | (?::\d+){1,2} )? \} )""",
-    re.ASCII | re.VERBOSE,
-)
-_ESCAPED_STRING = re.compile(r"\$'(?:[^'\\]|\\.)*'", re.DOTALL)
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
-_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_IN_ARITHMETIC = re.compile(r"[0-9 \t+*/%<>=!&|^~?:,;-]+")
-_TWO_OPERANDS = re.compile(r"\w\s+\w")
-_IN_CONDITION = re.compile(r"&&|\|\|?|[()]|[<>](?!\()")
-_BRANCH_END = re.compile(r";;&?|;&")
-_ESAC = re.compile(r"esac(?![^\s;&|()<>])")
+_compiled = cache(re.compile)  # on first use, since most commands need few of these patterns
+_BLANK = r"(?:[ \t]|\\\n)*(?:#[^\n]*)?"
+_OPERATOR = r"&&|\|\||\|&?|;|&(?!>)|\n"
+_REDIRECT = r"[0-9]*(<<<|<<-?|<>|<&|>&|>>|>\||<(?!\()|>(?!\())|(&>>?)"
+_ORDINARY = r"[^ \t\n;&|()<>'\"\\$`]+"
+_QUOTED_ORDINARY = r"[^\"\\$`]+"
+_VARIABLE = r"""(?ax)\$(?: \w+ | [@*#?$!-] | \{ \#?\w+ (?:\[(?:\d+|[@*])\])?
+        (?: (?::?[-+?]|[#%/]) (?:[\w./*,:@#%~=\ -]|\$\w)* | (?::\d+){1,2} )? \} )"""
+_ESCAPED_STRING = r"(?s)\$'(?:[^'\\]|\\.)*'"
+_ASSIGNMENT = r"(?a)[A-Za-z_]\w*\+?="
+_NAME = r"(?a)[A-Za-z_]\w*"
+_IN_ARITHMETIC = r"[0-9 \t+*/%<>=!&|^~?:,;-]+"
+_TWO_OPERANDS = r"\w\s+\w"
+_IN_CONDITION = r"&&|\|\|?|[()]|[<>](?!\()"
+_BRANCH_END = r";;&?|;&"
+_ESAC = r"esac(?![^\s;&|()<>])"
 
 _OPENERS = frozenset({"if", "while", "until", "{"})
 _CLOSERS = frozenset({"fi", "done", "}"})
@@ -80,10 +79,13 @@ class _Parser:
         self.chain = chain
         self.documents: list[_Document] = []  # those whose text has yet to come
 
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if found := pattern.match(self.text, self.at):
+    def take(self, pattern: str) -> re.Match[str] | None:
+        if found := _compiled(pattern).match(self.text, self.at):
             self.at = found.end()
         return found
+
+    def is_at_esac(self) -> bool:
+        return _compiled(_ESAC).match(self.text, self.at) is not None
 
     def skip(self, literal: str) -> bool:
         found = self.text.startswith(literal, self.at)
@@ -109,7 +111,7 @@ class _Parser:
         while True:
             earlier = len(self.commands)
             found = self.command(after)
-            if closer == ";;" and (self.take(_BRANCH_END) or _ESAC.match(self.text, self.at)):
+            if closer == ";;" and (self.take(_BRANCH_END) or self.is_at_esac()):
                 break
             if operator := self.take(_OPERATOR):
                 if found or operator[0] != "\n":  # a line may break after `&&` or `|`
@@ -151,7 +153,7 @@ class _Parser:
         begin = self.at
         while self.take(_BLANK):
             start, is_first = self.at, not (words or assignments)
-            if is_first and _ESAC.match(self.text, start):
+            if is_first and self.is_at_esac():
                 break
             if redirect := self.take(_REDIRECT):
                 self.redirect(redirect[1] or redirect[2], reads, writes, documents)
@@ -166,7 +168,7 @@ class _Parser:
                 break
             elif words:
                 words.append(word)
-            elif _ASSIGNMENT.match(source := self.text[start : self.at]):
+            elif re.match(_ASSIGNMENT, source := self.text[start : self.at]):
                 assignments.append(word)
             elif source in _UNSUPPORTED or (assignments and source in ("case", "[[")):
                 raise Unparsable
@@ -241,7 +243,7 @@ class _Parser:
             else:
                 raise Unparsable
         expression = Word.of(parts)
-        if _TWO_OPERANDS.search(expression.text.replace("$", "")) and opener == "((":
+        if re.search(_TWO_OPERANDS, expression.text.replace("$", "")) and opener == "((":
             raise Unparsable  # to a plainer shell, this is a command in two subshells
         self.commands.append(Command((Word(opener), expression), after=after, chain=self.chain))
         self.depth -= 1
