@@ -58,14 +58,16 @@ class _Spot(NamedTuple):
 
 
 def complete(text: str, offset: int, schema: Schema) -> tuple[Span, list[Suggestion]]:
-    """The text to replace, and the choices."""
+    """Return the text to replace, and the choices."""
     marked = _CURSOR.join((text[:offset], text[offset:]))
     tokens = scan_entry(marked, offset + 1)
     token = next((each for each in tokens if each.span.start <= offset < each.span.end), None)
     if token is None or not (typed := _TYPED.fullmatch(marked, *token.span)):
         return Span(offset, offset), []
     path = token.path[:-1] if token.role == "key" else token.path
-    quote = '"' if _JSON.match(marked) else typed[0][0] if typed[0][0] in "\"'" else ""
+    quote = typed[0][0] if typed[0][0] in "\"'" else ""
+    if _JSON.match(marked):
+        quote = '"'
     starts_line = not marked[marked.rfind("\n", 0, offset) + 1 : token.span.start].strip()
     dash = "- " if starts_line and not token.in_brackets else ""
     in_object = any(

@@ -16,7 +16,7 @@ _MARKS = re.compile(r"(`+) ?(.*?) ?\1(?!`)|\*\*")
 
 
 def code(text: str, limit: int = 300) -> str:
-    """Text from a file, in a span that no Markdown can get out of."""
+    """Return text from a file, in a span that no Markdown can get out of."""
     line = one_line(text, limit)
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence} {line} {fence}" if len(fence) > 1 or not line else f"`{line}`"

@@ -24,7 +24,7 @@ class Hover(NamedTuple):
 
 
 def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mode | None]) -> Hover | None:
-    """`beneath` gives the definition that a mode with some slug would override."""
+    """Explain what is at `offset`. `beneath` gives the definition that a mode with some slug would override."""
     tokens = [
         token for token in scan_entry(text, offset + 1) if token.role in ("key", "value") and token.path
     ]

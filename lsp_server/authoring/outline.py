@@ -26,7 +26,7 @@ class Section(NamedTuple):
         return _slug_edit(text, self.slug_span, slug)
 
     def alone(self, text: str) -> str:
-        """A file that holds this mode and no other."""
+        """Return a file that holds this mode and no other."""
         if text[self.span.start] == "{":
             return f'{{"customModes": [{self.span.of(text)}]}}'
         return f"customModes:\n{' ' * column(text, self.span.start)}{self.span.of(text)}"
@@ -88,7 +88,7 @@ def _unquoted(text: str, span: Span) -> Span:
 
 
 def word_at(text: str, offset: int) -> str:
-    """The run of slug characters around `offset`."""
+    """Return the run of slug characters around `offset`."""
     before = re.search(r"[\w-]*\Z", text[max(offset - 200, 0) : offset])
     after = re.match(r"[\w-]*", text[offset : offset + 200])
     return before[0] + after[0] if before and after else ""

@@ -9,7 +9,7 @@ Place = Literal["modes", "groups", "group", "group name", "tool", "file pattern"
 
 
 def keys_at(path: KeyPath, schema: Schema) -> Keys:
-    """The keys that the value at `path` may have."""
+    """Return the keys that the value at `path` may have."""
     match path:
         case ():
             return schema.file_keys

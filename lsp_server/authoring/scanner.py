@@ -46,7 +46,7 @@ def scan(text: str) -> Iterator[Token]:
 
 
 def scan_entry(text: str, offset: int) -> list[Token]:
-    """The tokens of the mode around `offset`, or else of the top level. Earlier modes are skipped unread."""
+    """Return the tokens of the mode around `offset`, or else of the top level. Earlier modes are skipped unread."""
     scanner = _Scanner(text, 0, [])
     if (first := _FIRST_ENTRY.search(text, 0, offset)) and (
         start := text.rfind(first[1] + first[2], 0, offset)
@@ -121,7 +121,7 @@ class _Scanner:
             levels.append(_Level(indent, 0 if key is None else key))
 
     def leave(self, indent: int) -> None:
-        """A bare word belongs to the block at its indentation, and to none of that block's members."""
+        """End the blocks at and below an indentation, since a bare word there belongs to none of their members."""
         while self.levels and (self.levels[-1].indent or 0) >= indent:
             self.levels.pop()
 
@@ -131,7 +131,7 @@ class _Scanner:
         )
 
     def brackets(self) -> Iterator[Token]:
-        """One token inside brackets."""
+        """Yield one token inside brackets."""
         if not (found := _FLOW.match(self.text, self.at)):
             self.at = len(self.text)
             return
@@ -147,8 +147,7 @@ class _Scanner:
         elif word == ",":
             level.step = level.step + 1 if isinstance(level.step, int) else None
         elif word != ":":
-            is_key = not isinstance(level.step, int) and self.text[self.at : self.at + 40].lstrip(
-                " "
-            ).startswith(":")
+            following = self.text[self.at : self.at + 40].lstrip(" ")
+            is_key = not isinstance(level.step, int) and following.startswith(":")
             level.step = word.strip("\"'") if is_key else level.step
             yield Token("key" if is_key else "value", self.path, span, True)

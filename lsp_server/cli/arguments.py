@@ -74,7 +74,7 @@ def parser() -> ArgumentParser:
     each.add_argument("--mode", metavar="MODE", required=True)
     each.add_argument("command", metavar="-- COMMAND", nargs="+")
 
-    confine = command("confine", "confine:confine", "run a command that the kernel holds to the mode")
+    confine = command("confine", "confine:confine", "run a command with the mode's file limits enforced")
     confine.add_argument(
         "--mode", metavar="MODE", help="instead of the current mode, or as well as a --session"
     )
@@ -118,7 +118,7 @@ def parser() -> ArgumentParser:
     each = command("check", "check:check", "find mistakes in modes files")
     each.add_argument("files", metavar="FILE", nargs="*", help="default: the files in use; - for stdin")
     each.add_argument("--format", choices=_FORMATS, default="text")
-    each.add_argument("--fix", action="store_true", help="apply the fixes that have only one reading")
+    each.add_argument("--fix", action="store_true", help="apply all safe fixes")
     each.add_argument("--strict", action="store_true", help="fail on warnings too")
     each.add_argument(
         "--ignore", metavar="CODE", action="append", default=[], help="silence a warning or hint"
@@ -221,7 +221,7 @@ def parser() -> ArgumentParser:
     )
     _run_commands(partial(command, under=runs.add_subparsers(metavar="COMMAND", required=True)))
 
-    command("doctor", "doctor:doctor", "check each link from the files to the agents")
+    command("doctor", "doctor:doctor", "check the files, the store and each agent's set-up")
     each = command("log", "history:log", "show what agents did and were denied, and each switch")
     each.add_argument("--follow", action="store_true", help="keep printing")
     each.add_argument(

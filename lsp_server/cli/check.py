@@ -66,7 +66,7 @@ def check(arguments: Namespace) -> int:
 
 
 def _files_in_use(folder: str) -> dict[str, bool]:
-    """Each file that bears on the workspace, and whether it is the project's."""
+    """Return each file that bears on the workspace, and whether it is the project's."""
     root = find_root(folder)
     projects = [first_existing(each, PROJECT_FILES) for each in (root, *_nested_folders(root))]
     ignore_files = [os.path.join(os.path.dirname(path), name) for path in projects for name in IGNORE_FILES]

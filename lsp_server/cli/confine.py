@@ -1,4 +1,4 @@
-"""`agent-modes confine`: one command, held to the mode by the kernel."""
+"""`agent-modes confine`: run one command, with the mode enforced by the kernel."""
 
 import os
 import shlex
@@ -59,7 +59,7 @@ def _plan(host: Host, arguments: Namespace) -> _Plan:
 
 
 def _session(workspace: Workspace, arguments: Namespace) -> Session:
-    """Given both a session and a mode, a command is held to both."""
+    """Return the session to enforce. Given both a session and a mode, both are enforced."""
     if not (arguments.named_session and arguments.mode):
         return checking.in_mode(workspace, arguments.session, arguments.mode)
     session = workspace.session(arguments.session)
@@ -87,13 +87,11 @@ def _run(command: list[str], plan: _Plan) -> int:
             warn(f"The command's output is incomplete: {ending.write_error.strerror}.")
         return max(ending.code, _OUTPUT_LOST)
     # In `pytest | tail`, the exit code says nothing of pytest.
-    may_hide_failure = (
-        sum(bool(step.program) and not step.wrapper for step in shell.analyse(shlex.join(command)).steps) > 1
-    )
-    has_failed = ending.code > 0
-    if (ending.saw_permission_error and (has_failed or may_hide_failure)) or (
-        ending.was_unwatched and has_failed
-    ):
+    programs = [
+        step for step in shell.analyse(shlex.join(command)).steps if step.program and not step.wrapper
+    ]
+    may_have_failed = ending.code > 0 or len(programs) > 1
+    if (ending.saw_permission_error and may_have_failed) or (ending.was_unwatched and ending.code > 0):
         warn(plan.advice)
     sys.stderr.flush()
     return relay.end_as(ending.code)

@@ -1,4 +1,4 @@
-"""`agent-modes doctor`: each link from the files to the agents."""
+"""`agent-modes doctor`: check the files, the store and each agent's set-up."""
 
 import importlib.util
 import os

@@ -47,7 +47,7 @@ customModes:
       - - edit
         - fileRegex: ^tests/
       - - command
-        - confine: true # the kernel holds each command to the same limit
+        - confine: true # the kernel enforces the same limit on each command
     examples: # decided as you type, and never run
       allow:
         - edit: tests/test_app.py

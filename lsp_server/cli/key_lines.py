@@ -25,9 +25,9 @@ def _helix(bound: Mapping[str, str]) -> list[str]:
 
 
 def _helix_keys(chord: str) -> str:
-    *held, key = chord.replace("mod+", f"{_MOD}+").split("+")
+    *pressed, key = chord.replace("mod+", f"{_MOD}+").split("+")
     is_function_key = key[0] == "f" and key[1:].isdigit()
-    names = dict.fromkeys(_HELIX_NAMES[name] for name in held)
+    names = dict.fromkeys(_HELIX_NAMES[name] for name in pressed)
     return "-".join([*names, key.upper() if is_function_key else _HELIX_NAMES.get(key, key)])
 
 

@@ -52,7 +52,7 @@ def welcome(workspace: Workspace, arguments: Namespace) -> int:
     if workspace.pending():
         step = "An agent is waiting for your answer: agent-modes approvals"
     elif workspace.problems():
-        step = "Mend the problem above: agent-modes check"
+        step = "Fix the problem above: agent-modes check"
     elif not (session.agent_seen or roster.recent(workspace)):
         step = "Connect your agents, or see why one has not called: agent-modes install --all; agent-modes doctor"
     else:
@@ -95,9 +95,8 @@ def list_modes(workspace: Workspace, arguments: Namespace) -> int:
 def _about(mode: Mode) -> str:
     if mode.unavailable:
         return f"unavailable: {mode.unavailable}"
-    return ("[stale] " if mode.stale else "") + one_line(
-        mode.description or "; ".join(abilities(with_ceiling(mode))), 70
-    )
+    about = one_line(mode.description or "; ".join(abilities(with_ceiling(mode))), 70)
+    return f"[stale] {about}" if mode.stale else about
 
 
 @reading_workspace

@@ -24,7 +24,7 @@ def warn(message: str) -> None:
 
 
 def prepare() -> None:
-    """Left alone, Windows writes its ANSI code page to a pipe, doubles the CR of a CRLF, and prints escapes."""
+    """Set up stdout and stderr. By default Windows pipes its ANSI code page, doubles a CR, and prints escapes."""
     encoding = "utf-8" if sys.platform == "win32" else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -49,7 +49,7 @@ def styled(text: str, style: str) -> str:
 
 
 def width(text: str) -> int:
-    """How many cells of a terminal `text` takes."""
+    """Return how many cells of a terminal `text` takes."""
     if text.isascii():
         return len(text)
     import unicodedata

@@ -34,7 +34,7 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.json:
         print_json(views.modes(workspace.state().catalog))
     elif trusted:
-        print("These project modes are trusted, until they come to grant more:")
+        print("These project modes are trusted until their permissions grow:")
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
     elif arguments.revoke or not workspace.state().catalog.project_default:
         print("No project mode is trusted.")

@@ -147,7 +147,7 @@ def _problem_as_json(located: Located) -> dict[str, object]:
 
 
 def _github(files: Sequence[CheckedFile]) -> None:
-    """Workflow commands, which GitHub Actions shows beside the code."""
+    """Print workflow commands, which GitHub Actions shows beside the code."""
     for file in files:
         for problem, start, end, _ in file.located():
             level = problem.severity if problem.severity in ("error", "warning") else "notice"

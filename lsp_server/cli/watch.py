@@ -35,10 +35,8 @@ _REACTION_SECONDS = 3.0  # for which a key may still be meant for a request that
 
 @in_workspace
 def watch(workspace: Workspace, arguments: Namespace) -> int:
-    screen, watcher = (
-        _Screen(workspace, arguments.session, arguments.all),
-        Watcher(workspace, everywhere=arguments.all),
-    )
+    screen = _Screen(workspace, arguments.session, arguments.all)
+    watcher = Watcher(workspace, everywhere=arguments.all)
     with single_keys() as read, suppress(KeyboardInterrupt):
         while True:
             changes = watcher.poll(wait_for_saves=True)
@@ -116,9 +114,10 @@ class _Screen:
             print(f"{_CLEAR}{bell}{text}" if sys.stdout.isatty() else f"{text}\n", flush=True)
 
     def _keys(self) -> Iterator[str]:
-        for choice in messages.choices(self.shown) if self.shown else ():
-            yield f"{_key_of(choice)}: {choice['title'].lower()}"
-        if self.denial and not self.shown:
+        if self.shown:
+            for choice in messages.choices(self.shown):
+                yield f"{_key_of(choice)}: {choice['title'].lower()}"
+        elif self.denial:
             yield f"e: allow once: {self.denial.summary or f'denial {self.denial.id}'}"
         if self.missed:
             yield f"m: switch to {self.missed}"

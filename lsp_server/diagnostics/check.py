@@ -114,7 +114,7 @@ def checker() -> Checker:
 def _parts(text: str, reading: cleanup.Reading, listed: List, problems: list[Problem]) -> Parts | None:
     parsed, root = reading.parsed, reading.parsed.root
     if (
-        not (listed.items and reading.is_roos)
+        not (listed.items and reading.is_as_in_roo)
         or parsed.has_anchors
         or any(problem.code in _ACROSS_MODES for problem in problems)
     ):
@@ -154,7 +154,7 @@ def _failed(text: str, problem: Problem) -> Report:
 
 
 def _is_huge_and_invalid(document: Document, node: Node) -> bool:
-    """The validator builds all of a mode's errors before it gives the first, so it must be spared these."""
+    """Whether a mode is too large to validate. The validator builds all its errors before it gives the first."""
     is_huge = next(islice(node.walk(), limits.PROBLEMS, None), None) is not None
     return is_huge and not document.schema.accepts(node.data())
 
@@ -175,6 +175,6 @@ def _too_large(text: str) -> Report:
 
 
 def _in_order(problems: Iterable[Problem]) -> list[Problem]:
-    """A mistake under an anchor is found once for each alias, and reported once."""
+    """Sort problems, and drop repeats: a mistake under an anchor is found once for each alias."""
     unique = {(problem.span, problem.code, problem.summary): problem for problem in problems}
     return [unique[key] for key in sorted(unique)]

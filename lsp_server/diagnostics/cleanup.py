@@ -34,7 +34,7 @@ _NOT_PROSE = frozenset({"slug", "source", "fileRegex"})
 class Reading(NamedTuple):
     parsed: Parsed
     problems: list[Problem]
-    is_roos: bool = True  # False if only the text as written parses
+    is_as_in_roo: bool = True  # False if only the text as written parses
 
 
 def clean(text: str) -> str:
@@ -44,7 +44,7 @@ def clean(text: str) -> str:
 
 
 def read(text: str, *, json_fallback: bool) -> Reading:
-    """`json_fallback`: Roo Code gives a project file a second try, as JSON and without the rewriting."""
+    """Parse as Roo Code does. With `json_fallback`, it tries again as JSON, without the rewriting."""
     if (cleaned := clean(text)) == text:
         return Reading(parse(text), [])
     as_roo, rescue = parse(cleaned), _Rescue(text)
@@ -62,9 +62,9 @@ def read(text: str, *, json_fallback: bool) -> Reading:
         real = as_written.fault.span.start >= fault.span.start
         return Reading(as_written if real else as_roo._replace(fault=fault), [])
     if as_written.root is None or (json_fallback and as_written.is_strict_json):
-        return Reading(as_written, [], is_roos=False)
+        return Reading(as_written, [], is_as_in_roo=False)
     breakers = list(islice(_breakers(text, as_written.root), limits.PROBLEMS + 1))
-    return Reading(as_written, breakers or [_nearest_breaker(text, fault)], is_roos=False)
+    return Reading(as_written, breakers or [_nearest_breaker(text, fault)], is_as_in_roo=False)
 
 
 class _Rescue:
@@ -114,7 +114,7 @@ class _Rescue:
         return Problem(
             "lookalike-character",
             span,
-            f"This holds {_kind(source)}. Roo Code replaces it before reading, but other YAML tools do not",
+            f"This contains {_kind(source)}. Roo Code replaces it before reading, but other YAML tools do not",
             "warning",
             fix("Use plain characters", Edit(span, clean(source))),
         )
@@ -130,7 +130,7 @@ def _kind(text: str) -> str:
 
 
 def _breakers(text: str, root: Node) -> Iterator[Problem]:
-    """The values that are fine as written, and not once they are rewritten."""
+    """Yield the values that are fine as written, and not once they are rewritten."""
     for node in root.walk():
         source, value = node.span.of(text), node.string
         if value is None or source[:1] in "|>" or not _LOOKALIKES.search(source):
@@ -151,5 +151,5 @@ def _nearest_breaker(text: str, fault: Fault) -> Problem:
 
 
 def _breaker(span: Span, source: str) -> Problem:
-    summary = f"This holds {_kind(source)}, which Roo Code turns into a plain one that breaks the syntax"
+    summary = f"This contains {_kind(source)}, which Roo Code turns into a plain one that breaks the syntax"
     return Problem("lookalike-character", span, summary, refused_by=ROO, tolerated=True)

@@ -10,7 +10,7 @@ from lsp_server.model.words import quoted
 from lsp_server.syntax.tree import Span
 
 _EXAMPLES = '".env*", "secrets/" or "/config/*.key"'
-# Any other backslash parts folders, as on Windows.
+# Any other backslash separates folders, as on Windows.
 _LIKE_A_REGEX = r"^!?(\^|\\\.)|\$$|(\.[*+]|[)/])\\\.|\\[dsw][+{]|\(.*\|.*\)"
 
 
@@ -26,9 +26,7 @@ def fault_of(key: str, entry: str) -> str | None:
                 f'{quoted(entry)} would match nothing: write the server and the tool, as in "github/create_*"'
             )
     elif re.search(r"[\0-\x1f]", entry):
-        return (
-            f'{quoted(entry)} holds a control character: in double quotes "\\" starts an escape, so write "/"'
-        )
+        return f'{quoted(entry)} contains a control character: in double quotes "\\" starts an escape, so write "/"'
     elif re.search(_LIKE_A_REGEX, entry):
         return f"{quoted(entry)} is not a gitignore pattern, such as {_EXAMPLES}: it looks like a regular expression"
     elif re.search(r"(^!?|[/\\])\.\.[/\\]", entry):
@@ -39,7 +37,7 @@ def fault_of(key: str, entry: str) -> str | None:
 
 
 def ignore_file_problems(text: str) -> Iterator[Problem]:
-    """Report each line of a `.rooignore` that does not close what it seems to."""
+    """Report each line of a `.rooignore` that does not deny what it seems to."""
     for line in re.finditer(r"[^\s\ufeff](?:[^\r\n]*\S)?", text):
         if not line[0].startswith("#") and (fault := fault_of("read", line[0])):
             yield Problem("invalid-value", Span(*line.span()), fault)

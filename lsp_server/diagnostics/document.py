@@ -21,13 +21,15 @@ class Document(NamedTuple):
     slugs: frozenset[str | None] = frozenset()
 
     def headline(self, node: Node) -> Span:
-        """The part of a node to underline: its first line."""
+        """Return the part of a node to underline: its first line."""
         first_line = _LINE.match(self.text, node.start, node.end)
         return Span(node.start, first_line.end() if first_line else node.end)
 
     def rewrite(self, node: Node, value: object) -> Edit:
         """Put a scalar in a node's place, keeping its kind of quotes."""
-        style = '"' if self.is_json else node.style if isinstance(node, Scalar) else ""
+        style = node.style if isinstance(node, Scalar) else ""
+        if self.is_json:
+            style = '"'
         in_brackets = _BRACKET_NEXT.match(self.text, node.end) is not None
         gap = " " if node.start == node.end else ""
         return Edit(node.span, gap + writing.scalar(value, style, in_brackets=in_brackets))

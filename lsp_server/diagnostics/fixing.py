@@ -1,4 +1,4 @@
-"""Applying every fix that has only one reading."""
+"""Applying all safe fixes."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -53,7 +53,7 @@ def fix_all(text: str, check: Callable[[str], Report]) -> Fixed:
 
 
 def _attempts(report: Report) -> Iterator[list[Problem]]:
-    """The problems to fix together: first one in each mode, since those cannot overlap, and then each alone."""
+    """Yield the problems to fix together: first one in each mode, since those cannot overlap, and then each alone."""
     fixable = [problem for problem in report.problems if problem.fixes and problem.fixes[0].certain]
     if not fixable:
         return
@@ -78,7 +78,7 @@ def _described(problems: Sequence[Problem], before: Report, after: Report) -> It
 
 
 def _gains(before: Checked | None, after: Checked) -> list[str]:
-    """A mode that did not load granted nothing, so all that it grants now is a gain."""
+    """Return what a fix grants. If the mode did not load before, that is all that it grants now."""
     if after.mode is None:
         return []
     gains = gained([before.mode], [after.mode]) if before and before.mode else abilities([after.mode])

@@ -21,7 +21,7 @@ class Sliceable(Protocol):
 def rechecked(
     checker: Checker, before: Findings, text: Sliceable, kept: tuple[int, int], *, is_project: bool
 ) -> Findings | None:
-    """What a whole check of `text` would find, or None in any doubt.
+    """Return what a whole check of `text` would find, or None in any doubt.
 
     `kept` is how many characters `text` shares with the earlier text at its start, and then at its end.
     """
@@ -86,7 +86,7 @@ def rechecked(
 def _alone(
     checker: Checker, parts: Parts, text: Sliceable, span: Span, *, is_project: bool
 ) -> Findings | None:
-    """The findings on a file of only the modes in `span`, if they would mean the same in the whole."""
+    """Return the findings on a file of only the modes in `span`, if they would mean the same in the whole."""
     source, rest = text[span.start : span.end], len(text) - span.end
     if parts.indent is None:
         opening, closing = '{"customModes":[', "]}"

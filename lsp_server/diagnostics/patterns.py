@@ -33,7 +33,7 @@ def is_quantifier(token: str) -> bool:
 
 @lru_cache(maxsize=256)
 def compile_error(pattern: str) -> str | None:
-    """Why JavaScript refuses `pattern`, if it does."""
+    """Return why JavaScript refuses `pattern`, if it does."""
     try:
         regress.Regex(pattern)
     except regress.RegressError as error:
@@ -42,7 +42,7 @@ def compile_error(pattern: str) -> str | None:
 
 
 def _refused_by_node(parts: list[str]) -> Iterator[str]:
-    """regress accepts these, and the JavaScript of Node 20 does not."""
+    """Yield the faults that regress accepts, and the JavaScript of Node 20 does not."""
     names = [part for part in parts if re.fullmatch(r"\(\?<\w+>", part)]
     if len(set(names)) < len(names):
         yield "two groups have one name"
@@ -54,7 +54,7 @@ def _refused_by_node(parts: list[str]) -> Iterator[str]:
 
 
 def from_globs(text: str) -> str | None:
-    """The pattern for the paths that a glob, or a list of them, names. None if `text` is not one."""
+    """Return the pattern for the paths that a glob, or a list of them, names. None if `text` is not one."""
     globs = re.split(r"\s*\|\s*|,\s*(?![^{]*\})", text.strip())
     if "*" not in text or not all(_GLOB.fullmatch(glob) for glob in globs):
         return None
@@ -62,21 +62,23 @@ def from_globs(text: str) -> str | None:
 
 
 def _from_glob(glob: str) -> str:
-    # As in .gitignore, a glob without a folder holds at any depth.
+    # As in .gitignore, a glob without a folder matches at any depth.
     anywhere = re.fullmatch(r"(?:\*\*/)?\*([^*/]+)", glob)
-    start = "" if anywhere else "^" if "/" in glob else "(^|/)"
+    start = "^" if "/" in glob else "(^|/)"
+    if anywhere:
+        start, glob = "", anywhere[1]
     special = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", ".": r"\."}
     parts = (
         "(" + part[1:-1].replace(".", r"\.").replace(",", "|") + ")"
         if part[0] == "{"
         else special.get(part, part)
-        for part in _GLOB_TOKEN.findall(anywhere[1] if anywhere else glob)
+        for part in _GLOB_TOKEN.findall(glob)
     )
     return f"{start}{''.join(parts)}$"
 
 
 def alternatives(pattern: str) -> list[str]:
-    """The parts between each `|` that no parenthesis holds."""
+    """Return the parts between each `|` that no parenthesis holds."""
     if "|" not in pattern:
         return [pattern]
     parts, depth = [""], 0

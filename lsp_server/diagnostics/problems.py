@@ -1,4 +1,4 @@
-"""What is wrong with a file, and how to mend it."""
+"""What is wrong with a file, and how to fix it."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
@@ -50,7 +50,7 @@ DiagnosticCode = Literal[
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
-    certain: bool = True  # the mistake has only this reading, so the fix may be applied unseen
+    certain: bool = True  # it is safe: nothing else can have been meant, so it needs no review
 
 
 class Problem(NamedTuple):
@@ -81,15 +81,15 @@ class Problem(NamedTuple):
 ROO = "Roo Code"
 
 
-def fix(title: str, *edits: Edit | None, certain: bool = True) -> tuple[Fix, ...]:
-    """A fix, or none if one of its edits could not be made."""
+def fix(title: str, *edits: Edit | None, is_safe: bool = True) -> tuple[Fix, ...]:
+    """Return a fix, or none if one of its edits could not be made."""
     made = tuple(edit for edit in edits if edit is not None)
-    return (Fix(title, made, certain),) if made and len(made) == len(edits) else ()
+    return (Fix(title, made, is_safe),) if made and len(made) == len(edits) else ()
 
 
 def gravest(problems: Sequence[Problem]) -> list[Problem]:
-    """As many as are worth showing. If some must go, errors stay first."""
+    """Return as many problems as are worth showing, the most severe first if some must go."""
     if len(problems) <= limits.PROBLEMS_SHOWN:
         return list(problems)
-    by_gravity = sorted(problems, key=lambda problem: get_args(Severity).index(problem.severity))
-    return sorted(by_gravity[: limits.PROBLEMS_SHOWN], key=lambda problem: problem.span)
+    by_severity = sorted(problems, key=lambda problem: get_args(Severity).index(problem.severity))
+    return sorted(by_severity[: limits.PROBLEMS_SHOWN], key=lambda problem: problem.span)

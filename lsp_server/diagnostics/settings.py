@@ -52,7 +52,7 @@ def check_settings(text: str, schema: Mapping[str, Any]) -> SettingsReport:
 
 
 def unknown_modes(report: SettingsReport, modes: Sequence[Mode]) -> Iterator[Problem]:
-    """Slugs that name no mode. One that resembles none is let pass in a list, since another project may have it."""
+    """Report slugs that name no mode. In a list, one that resembles none passes: another project may have it."""
     table, known = report.table, {"*", *(mode.slug for mode in modes)}
     switch = table.get("switch", {})
     rules = {
@@ -78,7 +78,7 @@ def _word_span(text: str, word: str, after: Span) -> Span:
 
 
 def _as_json(value: Any) -> Any:
-    """TOML also has dates and `nan`. No setting takes one, so null stands in for them."""
+    """Replace TOML's dates and `nan`, which no setting takes, with null."""
     if isinstance(value, dict):
         return {key: _as_json(each) for key, each in value.items()}
     if isinstance(value, list):
@@ -151,14 +151,18 @@ def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPa
 
 def _bad_entries(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPath, Problem]]:
     lists = table.get("deny")
-    for key, entries in lists.items() if isinstance(lists, dict) else ():
-        for entry in entries if isinstance(entries, list) else ():
+    if not isinstance(lists, dict):
+        return
+    for key, entries in lists.items():
+        if not isinstance(entries, list):
+            continue
+        for entry in entries:
             if entry and isinstance(entry, str) and (fault := fault_of(key, entry)):
                 yield ["deny", key], Problem("invalid-value", _key_span(text, ["deny", key]), fault)
 
 
 def _key_span(text: str, path: SettingPath) -> Span:
-    """tomllib gives no positions, so look for each key of the path after the one before it."""
+    """Find a setting in the text, by each key of its path in turn. tomllib gives no positions."""
     span = Span(0, 0)
     for key in (step for step in path if isinstance(step, str)):
         pattern = re.compile(rf"""#.*|(?<![\w-])["']?({re.escape(key)})["']?\s*[=.\]]""")

@@ -9,7 +9,7 @@ from lsp_server.model.words import quoted
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The closest of `known`, ignoring case and punctuation, if it is within a letter or two."""
+    """Return the closest of `known`, ignoring case and punctuation, if it is within a letter or two."""
     typed = _letters(word)
     # Each step of the distance accounts for at most two letters that only one of the words has.
     near = (
@@ -23,7 +23,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 
 
 def nearest_mode(word: str, modes: Iterable[Mode]) -> str | None:
-    """The slug of the mode whose slug, or else whose name, is nearest."""
+    """Return the slug of the mode whose slug, or else whose name, is nearest."""
     names = {mode.slug: mode.name for mode in modes}
     name = nearest(word, names.values())
     return nearest(word, names) or next((slug for slug in names if names[slug] == name), None)
@@ -47,7 +47,7 @@ def _letters(word: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _distance(first: str, second: str) -> int:
-    """How many letters to add, drop, change or swap."""
+    """Return how many letters to add, drop, change or swap."""
     before: list[int] = []
     row = list(range(len(second) + 1))
     for i, letter in enumerate(first, 1):

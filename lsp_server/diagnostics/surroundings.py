@@ -37,7 +37,7 @@ def shadowed_file(findings: Findings, neighbours: Neighbours) -> Iterator[Proble
 
 
 def unknown_default(findings: Findings, others: Callable[[], Iterable[Mode]]) -> Iterator[Problem]:
-    """A `defaultMode` that names no mode. `others` gives those that the file does not define."""
+    """Report a `defaultMode` that names no mode. `others` gives those that the file does not define."""
     default, own = findings.default_mode, {entry.slug for entry in findings.entries}
     if default is None or default.slug is None or default.slug in own or default.slug in BUILTINS:
         return
@@ -51,13 +51,13 @@ def unknown_mode(slug: str, span: Span, modes: Iterable[Mode], effect: str) -> P
     summary = f"No mode has the slug {as_typed(slug)}, {effect}{did_you_mean(meant)}"
     edit = Edit(span, meant) if meant and span.end - span.start == len(slug) else None
     # Spelt right, it may grant more.
-    return Problem("unknown-mode", span, summary, "warning", fix(f'Change to "{meant}"', edit, certain=False))
+    return Problem("unknown-mode", span, summary, "warning", fix(f'Change to "{meant}"', edit, is_safe=False))
 
 
 def orphan_rules(
     findings: Findings, paths: Iterable[str], is_global: Callable[[str], bool]
 ) -> Iterator[Problem]:
-    """Rules that no mode will ever read. `paths` are relative to the workspace."""
+    """Report rules that no mode will ever read. `paths` are relative to the workspace."""
     owners = {path: found[1] for path in paths if (found := _RULES_NAME.fullmatch(path))}
     if findings.key is None or not owners:
         return
@@ -75,7 +75,7 @@ def orphan_rules(
 
 
 def needs_trust(findings: Findings, is_trusted: Callable[[Mode], bool]) -> Iterator[Problem]:
-    """What a project's mode asks for and does not get, until the user trusts it."""
+    """Report what a project's mode asks for and does not get, until the user trusts it."""
     for entry in findings.entries:
         if entry.mode and (withheld := needing_trust(entry.mode)) and not is_trusted(entry.mode):
             summary = f"Until you trust this project's modes, this one may not {series(withheld, 'or')}"

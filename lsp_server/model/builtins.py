@@ -155,7 +155,7 @@ _GATES = {"spec": "spec_mode", "triage": "async_task_tool"}
 
 
 def gate(slug: str, settings: Settings) -> str | None:
-    """Why a built-in is switched off, if it is."""
+    """Return why a built-in is switched off, if it is."""
     if (feature := _GATES.get(slug)) and feature not in settings.features:
         return f"it needs the setting features.{feature}"
     if slug == "background" and not settings.stores_text:
@@ -166,7 +166,7 @@ def gate(slug: str, settings: Settings) -> str | None:
 
 
 def with_ceiling(mode: Mode) -> tuple[Mode, ...]:
-    """The modes that decide for `mode`: itself, and the built-in that it overrides until it is trusted."""
+    """Return the modes that decide for `mode`: itself, and the built-in that it overrides until it is trusted."""
     if mode.trusted or mode.slug not in PROTECTED:
         return (mode,)
     # An untrusted file cannot turn auto-run on, so what is on here was the user's own choice.

@@ -22,7 +22,7 @@ _NOTHING = Mode("", "")
 
 
 def restriction(mode: Mode, group: str) -> str | None:
-    """The limit that `mode` puts on a group's tools."""
+    """Return the limit that `mode` puts on a group's tools."""
     limits = []
     if group == "edit" and mode.file_regex:
         limits.append(f"only files matching {one_line(mode.file_regex)}")
@@ -37,12 +37,12 @@ def restriction(mode: Mode, group: str) -> str | None:
 
 
 def abilities(modes: Sequence[Mode]) -> list[str]:
-    """What a mode, followed by its ceilings, lets an agent do beyond what every mode does."""
+    """Return what a mode, followed by its ceilings, lets an agent do beyond what every mode does."""
     return gained([_NOTHING], modes)
 
 
 def gained(before: Sequence[Mode], after: Sequence[Mode]) -> list[str]:
-    """What `after` may grant that `before` does not. Each side is a mode, followed by its ceilings.
+    """Return what `after` may grant that `before` does not. Each side is a mode, followed by its ceilings.
 
     This errs on the side of reporting a gain: two different patterns are never taken for equal.
     """
@@ -81,7 +81,7 @@ def _always_asks(modes: Sequence[Mode]) -> bool:
 
 
 def needing_trust(mode: Mode) -> list[str]:
-    """What a project's mode, as it is declared, asks for and gets only with trust."""
+    """Return what a project's mode, as it is declared, asks for and gets only with trust."""
     if not (mode.auto_run or mode.scratch or mode.slug in PROTECTED):
         return []
     gains = gained([PROTECTED.get(mode.slug, mode).with_auto_run(False, False)], [mode])
@@ -91,7 +91,7 @@ def needing_trust(mode: Mode) -> list[str]:
 
 
 def widening(slug: str, gains: Sequence[str], *, is_retained: bool) -> str:
-    """Tell the user that a mode in use has come to grant more."""
+    """Tell the user that a mode in use now grants more."""
     news = f"Mode {quoted(slug)} has changed, and now lets an agent {series(gains)}"
     if is_retained:
         return f"{news}, but only once you run `agent-modes accept`: Git made that change."
@@ -140,7 +140,7 @@ def _wider(new: Mode, old: Mode, group: str) -> bool:
 
 
 def _runs_more_readers(new: Mode, old: Mode) -> bool:
-    """A read-only command needs either of two groups, and `deniedCommands` holds it back under both."""
+    """Whether `new` may run more read-only commands. Either group allows those, and `deniedCommands` limits both."""
     if new.has_tool("read_file"):
         return not old.has_tool("read_file") or _denies_less(new, old)
     if old.has_tool("read_file"):

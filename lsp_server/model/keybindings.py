@@ -10,9 +10,9 @@ _KEY = r"[a-z0-9`\-=\[\];',./]|f[1-9]|f1[0-9]|space|tab|enter|up|down|left|right
 
 
 def normalise(chord: str) -> str:
-    """One spelling for each chord. Raises ValueError for text that is not one."""
-    *held, key = (part.strip() for part in chord.lower().split("+"))
-    modifiers = {_SYNONYMS.get(name, name) for name in held}
+    """Return one spelling for each chord. Raises ValueError for text that is not one."""
+    *pressed, key = (part.strip() for part in chord.lower().split("+"))
+    modifiers = {_SYNONYMS.get(name, name) for name in pressed}
     if not modifiers <= set(_MODIFIERS) or not re.fullmatch(_KEY, key):
         raise ValueError(f"expected a key after any of {', '.join(_MODIFIERS)}, as in mod+shift+p")
     return "+".join([*(name for name in _MODIFIERS if name in modifiers), key])

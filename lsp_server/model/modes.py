@@ -97,7 +97,7 @@ class Mode(NamedTuple):
         return cls(**fields)
 
     def definition(self) -> dict[str, Any]:
-        """Every key of a modes file's entry, with None for those that are not set."""
+        """Return every key of a modes file's entry, with None for those that are not set."""
         return {key: _thawed(getattr(self, field)) for key, field in _MODE_KEYS.items()} | {
             "groups": [group.definition() for group in self.groups],
             "deny": self.deny.definition(),
@@ -105,7 +105,7 @@ class Mode(NamedTuple):
         }
 
     def as_written(self) -> dict[str, Any]:
-        """The definition as a person would write it, without the keys that are at their defaults."""
+        """Return the definition as a person would write it, without the keys that are at their defaults."""
         defaults = Mode("", "").definition()
         return {
             key: value
@@ -114,7 +114,7 @@ class Mode(NamedTuple):
         }
 
     def without_text(self) -> "Mode":
-        """Only what the mode grants. The rest can be long."""
+        """Return only what the mode grants, without its texts, which can be long."""
         groups = tuple(group._replace(description=None) for group in self.groups)
         return self._replace(
             name=self.slug,

@@ -17,7 +17,7 @@ class Route(NamedTuple):
 
 
 def route(settings: Settings) -> Route:
-    """Each kind of work keeps to its own table. Only an endpoint on this machine may serve the other kind."""
+    """Choose the endpoint for the privacy mode. Only one on this machine may stand in for the other mode's."""
     is_private = not settings.stores_text
     tables = ("privacy", "non_privacy") if is_private else ("non_privacy", "privacy")
     for name in tables:
@@ -33,7 +33,7 @@ def usable_models(settings: Settings, slug: str) -> list[ModelSettings]:
 
 
 def is_usable(settings: Settings, slug: str, name: str) -> bool:
-    """If the settings list no model, nothing is known against any."""
+    """Whether a mode may use a model. If the settings list none, it may use any."""
     return not settings.models or any(model.name == name for model in usable_models(settings, slug))
 
 

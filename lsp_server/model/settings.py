@@ -140,7 +140,7 @@ class Settings(NamedTuple):
         return self.privacy_mode != "no_storage"
 
     def tool_named(self, name: str) -> str:
-        """The catalogue's name for a tool. An alias cannot redefine a name that the catalogue has."""
+        """Return the catalogue's name for a tool. An alias cannot redefine a name that the catalogue has."""
         tool = tools.canonical(name)
         if tool in tools.GROUP_OF or tool in tools.RETIRED:
             return tool
@@ -166,7 +166,7 @@ def _best_first(entry: SettingsTable) -> tuple[str, ...]:
 
 
 def limits_in(table: SettingsTable) -> dict[str, Any]:
-    """The part of a table whose loss could give an agent more."""
+    """Return the part of a table whose loss could give an agent more."""
     kept = {key: table[key] for key in _LIMITING if table.get(key, DEFAULTS.get(key)) != DEFAULTS.get(key)}
     if never := table.get("switch", {}).get("never"):
         kept["switch"] = {"never": never}

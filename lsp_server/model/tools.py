@@ -83,7 +83,7 @@ SERVER_TOOLS = (
 
 
 def canonical(name: str) -> str:
-    """The catalogue's spelling of a tool's name."""
+    """Return the catalogue's spelling of a tool's name."""
     name = name.lower()
     return ALIASES.get(name, name)
 

@@ -32,8 +32,8 @@ class Call(NamedTuple):
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
-    # These two can only rule a call out.
-    mentioned: tuple[str, ...] = ()  # the paths among the arguments of a tool that we know nothing else of
+    # These two can lead to a denial, and never to a grant.
+    mentioned: tuple[str, ...] = ()  # the paths among the arguments of an MCP tool, or of another opaque one
     search: ToolSearch | None = None
 
 
@@ -159,6 +159,6 @@ def describe(call: Call) -> str:
 
 
 def relative(path: str, folder: str) -> str | None:
-    """`path` as seen from `folder`, or None if it is not inside."""
+    """Return `path` as seen from `folder`, or None if it is not inside."""
     prefix = folder.rstrip("/") + "/"
     return path.removeprefix(prefix) if path.startswith(prefix) else None

@@ -201,8 +201,8 @@ def _granted(case: Case) -> Decision | None:
 
 def _needs_approval(case: Case) -> Decision:
     # An MCP tool can write anywhere, which would undo a limit on edits.
-    vouched_for = {*(case.mode.mcp_servers or ()), *case.context.settings.read_only_mcp_servers}
-    may_leak = case.group == "mcp" and not case.mode.edits_freely and case.call.server not in vouched_for
+    trusted = {*(case.mode.mcp_servers or ()), *case.context.settings.read_only_mcp_servers}
+    may_leak = case.group == "mcp" and not case.mode.edits_freely and case.call.server not in trusted
     reason = f"{case.title} allows an agent to {describe(case.call)} once the user approves."
     return case.rule("ask", "needs-approval", reason, mandatory=may_leak)
 

@@ -1,4 +1,4 @@
-"""Holding a call to the `deny` lists: the mode's own, and those for every mode."""
+"""Checking a call against the `deny` lists: the mode's own, and those for every mode."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -10,11 +10,11 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted
 from lsp_server.policy.calls import Context, Decision, Location, MatchTimeout, describe, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.patterns import ClosedFiles, closing_tool
+from lsp_server.policy.patterns import DeniedFiles, entry_denying_tool
 from lsp_server.policy.touched import Touched
 
 
-class _Breach(NamedTuple):
+class _Violation(NamedTuple):
     act: str  # as in `Reading ".env"`
     key: DenyKey
     pattern: str | None  # None if the call might match any
@@ -23,7 +23,7 @@ class _Breach(NamedTuple):
 def denied(case: Case) -> Decision | None:
     if case.group in ("modes", "browser") and not case.call.mentioned:
         return None
-    subject, sources = _Subject(case), (*case.context.deny_sources, *own_source(case.mode))
+    subject, sources = _TouchedBy(case), (*case.context.deny_sources, *own_source(case.mode))
     for source in sources:
         try:
             reason, pattern = _reason(subject, source)
@@ -60,7 +60,7 @@ def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None
 
 def _denial(case: Case, source: DenySource, pattern: str | None, reason: str) -> Decision:
     scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
-    decision = case.rule("deny", "denied", f"{reason} That holds in {scope}.")
+    decision = case.rule("deny", "denied", f"{reason} That applies in {scope}.")
     visited = source.root if source.holder == "other workspace" else None
     return decision._replace(denied_by=source, pattern=pattern, visited=visited)
 
@@ -74,8 +74,8 @@ def own_source(mode: Mode) -> list[DenySource]:
     ]
 
 
-class _Subject:
-    """A call, with what it touches. That is looked up once, and only if a list needs it."""
+class _TouchedBy:
+    """The files that a call touches. They are looked up once, and only if a list needs them."""
 
     def __init__(self, case: Case) -> None:
         self.case = case
@@ -89,61 +89,62 @@ class _Subject:
         return list(self.case.changed())
 
 
-def _reason(subject: _Subject, source: DenySource) -> tuple[str | None, str | None]:
+def _reason(subject: _TouchedBy, source: DenySource) -> tuple[str | None, str | None]:
     """Return why a list denies a call, and by which pattern."""
     file = _file_of(source, subject.case.context)
     if source.deny.is_unreadable:
-        return f"What {file} denies cannot be read, so all is denied until the user mends that file.", None
-    breach = next(_breaches(subject, source), None)
-    if breach is None:
+        return f"What {file} denies cannot be read, so all is denied until the user fixes that file.", None
+    violation = next(_violations(subject, source), None)
+    if violation is None:
         return None, None
-    place = _place_of(source, breach.key, subject.case.context)
-    if breach.pattern is None:
-        return f"{breach.act} cannot be checked against {place}.", None
-    return f"{breach.act} is denied by {quoted(breach.pattern)}, from {place}.", breach.pattern
+    place = _place_of(source, violation.key, subject.case.context)
+    if violation.pattern is None:
+        return f"{violation.act} cannot be checked against {place}.", None
+    return f"{violation.act} is denied by {quoted(violation.pattern)}, from {place}.", violation.pattern
 
 
-def _breaches(subject: _Subject, source: DenySource) -> Iterator[_Breach]:
+def _violations(subject: _TouchedBy, source: DenySource) -> Iterator[_Violation]:
     case, deny = subject.case, source.deny
     if deny.command and case.script:
         if unresolved := case.script.first_unresolved():
-            yield _Breach(f"What {quoted(unresolved)} runs", "command", None)
+            yield _Violation(f"What {quoted(unresolved)} runs", "command", None)
         if found := case.script.first_in_deny_list(deny.command):
-            yield _Breach(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)
+            yield _Violation(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)
     if deny.mcp and case.group == "mcp":
         # A resource is denied along with its server.
         tool = case.call.mcp_tool if case.tool == "use_mcp_tool" else ""
-        if pattern := closing_tool(deny.mcp, case.call.server, tool):
-            yield _Breach(f"To {describe(case.call)}", "mcp", pattern)
+        if pattern := entry_denying_tool(deny.mcp, case.call.server, tool):
+            yield _Violation(f"To {describe(case.call)}", "mcp", pattern)
     if deny.read:
-        yield from _closed("Changing", subject.changed, "read", source, case)
-        yield from _closed("Reading", subject.read, "read", source, case)
+        yield from _denied_among("Changing", subject.changed, "read", source, case)
+        yield from _denied_among("Reading", subject.read, "read", source, case)
     if deny.edit:
-        yield from _closed("Changing", subject.changed, "edit", source, case)
+        yield from _denied_among("Changing", subject.changed, "edit", source, case)
         if any(each.location is None for each in subject.changed):  # as in `find migrations -delete`
-            yield from _closed("A command that may change", subject.read, "edit", source, case)
+            yield from _denied_among("A command that may change", subject.read, "edit", source, case)
 
 
-def _closed(
+def _denied_among(
     verb: str, files: list[Touched], key: DenyKey, source: DenySource, case: Case
-) -> Iterator[_Breach]:
-    closed = ClosedFiles(source, key, case.context)
+) -> Iterator[_Violation]:
+    denied_files = DeniedFiles(source, key, case.context)
     if verb == "Changing" and case.group == "edit" and not files:
-        yield _Breach("An edit that names no path", key, None)
+        yield _Violation("An edit that names no path", key, None)
     for file in files:
         act = f"{verb} {quoted(file.path)}"
         if file.location is None and not (case.script or case.call.mentioned):
-            yield _Breach(act, key, None)
+            yield _Violation(act, key, None)
         for form in _forms(file, case.context):
-            if pattern := closed.closing(form):
-                yield _Breach(act, key, pattern)
+            if pattern := denied_files.entry_for(form):
+                yield _Violation(act, key, pattern)
 
 
 def _forms(file: Touched, context: Context) -> list[str]:
     """Return the path as it is written, and with symlinks followed. Where it leads nowhere, its last name counts."""
     unresolved = posixpath.join(context.workspace, "_", posixpath.basename(file.path))
     location = file.location or Location(unresolved, unresolved)
-    return [form.rstrip("/") + "/" * file.is_folder for form in dict.fromkeys(location)]
+    ending = "/" if file.is_folder else ""
+    return [form.rstrip("/") + ending for form in dict.fromkeys(location)]
 
 
 def _place_of(source: DenySource, key: DenyKey, context: Context) -> str:

@@ -1,4 +1,4 @@
-"""Matching the patterns of a `deny` list. Letter case counts for nothing, as on most desktops' disks."""
+"""Matching the patterns of a `deny` list. Letter case is ignored, as on most desktops' disks."""
 
 import posixpath
 import re
@@ -30,7 +30,7 @@ class FilePatterns:
         return not self._last_first
 
     def closing(self, name: str) -> str | None:
-        """Return the pattern that closes a file, or a folder with its `/`. As in Git, a closed folder closes all."""
+        """Return the pattern that denies a file, or a folder with its `/`. As in Git, a denied folder denies all."""
         for part in re.finditer("[^/]+/?", name):
             pattern = self._deciding(name[: part.end()].lower().replace("\n", " "))
             if pattern and not is_exception(pattern):
@@ -47,8 +47,8 @@ class FilePatterns:
         return None
 
 
-class ClosedFiles:
-    """A folder's path ends in `/`."""
+class DeniedFiles:
+    """One `deny` list of file patterns, applied to absolute paths. A folder's path ends in `/`."""
 
     def __init__(self, source: DenySource, key: DenyKey, context: Context) -> None:
         self.source, self._context = source, context
@@ -60,22 +60,22 @@ class ClosedFiles:
         self._from_home = FilePatterns(from_home, context.regex_of, context.matches)
 
     @property
-    def closing_patterns(self) -> list[str]:
-        """The plain gitignore patterns by which the list closes anything."""
+    def denying_patterns(self) -> list[str]:
+        """The plain gitignore patterns by which the list denies anything."""
         return [each for form in self._listed if not is_exception(form) for each in readings(form)]
 
-    def closing(self, path: str) -> str | None:
-        """Return the entry that closes a path."""
+    def entry_for(self, path: str) -> str | None:
+        """Return the entry that denies a path."""
         found = (patterns.closing(name) for patterns, name in self._views(path))
         return next((self._entry_of[form] for form in found if form), None)
 
     def among(self, folder: str, names: Sequence[str]) -> Iterator[str]:
-        """Yield those of a folder's entries that are closed."""
+        """Yield those of a folder's entries that are denied."""
         for patterns, sample in self._views(posixpath.join(folder, "_")):
             yield from (name for name in names if patterns.closing(sample[:-1] + name))
 
     def suspects(self, folder: str, names: list[str]) -> list[str]:
-        """Return those of an open folder's entries that could be closed. This is much quicker than `among`."""
+        """Return those of an allowed folder's entries that could be denied. This is much quicker than `among`."""
         in_name, in_folder = self._literals
         if in_folder.search(folder.lower()):
             return names
@@ -83,9 +83,9 @@ class ClosedFiles:
 
     @cached_property
     def _literals(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        """What a closed entry's name must hold or, for a pattern such as `secrets/*`, its folder's path."""
+        """What a denied entry's name must hold or, for a pattern such as `secrets/*`, its folder's path."""
         in_name, in_folder = set(), set()
-        for pattern in self.closing_patterns:
+        for pattern in self.denying_patterns:
             folder, _, name = pattern.lower().removeprefix("~/").rstrip("/").rpartition("/")
             if literal := longest_literal(name):
                 in_name.add(literal)
@@ -94,7 +94,7 @@ class ClosedFiles:
         return _any_of(in_name), _any_of(in_folder)
 
     def _rooted(self, entry: str) -> Iterator[str]:
-        """For an absolute path, yield the patterns that name it from the project and from the home folder."""
+        """Yield the patterns that name an absolute path from the project and from the home folder."""
         context, sign = self._context, "!" if is_exception(entry) else ""
         for pattern in readings(entry):
             # One name alone, such as `/tmp/`, is meant from the project's root.
@@ -122,8 +122,8 @@ def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
     return re.compile("|".join([*map(re.escape, texts), "(?!)"]))
 
 
-def closing_tool(patterns: Sequence[str], server: str | None, tool: str | None) -> str | None:
-    """Return the pattern that closes an MCP tool. A server or tool that is not known could be any."""
+def entry_denying_tool(patterns: Sequence[str], server: str | None, tool: str | None) -> str | None:
+    """Return the pattern that denies an MCP tool. A server or tool that is not known could be any."""
     for pattern in reversed(patterns):
         of_server, _, of_tool = pattern.removeprefix("!").partition("/")
         fits = _fits(server, of_server), _fits(tool, of_tool or "*")
@@ -135,7 +135,7 @@ def closing_tool(patterns: Sequence[str], server: str | None, tool: str | None) 
 
 
 def _fits(name: str | None, pattern: str) -> bool | None:
-    """None if that cannot be told. Agents put `_` for the characters that a tool's name may not hold."""
+    """Whether a name matches, or None if that is unknown. Agents put `_` for a character that a name may not have."""
     if name is None:
         return True if pattern == "*" else None
     return fnmatchcase(re.sub(r"[-. ]", "_", name.lower()), re.sub(r"[-. ]", "_", pattern.lower()))

@@ -26,7 +26,7 @@ def is_protected(path: str, context: Context) -> bool:
 
 
 def may_be_protected(name: str) -> bool:
-    """A quick test of a path's last name. A file with another name is protected only through its folder."""
+    """Whether a file's own name could make it protected. This is a quick test, which ignores its folder."""
     name = name.lower().rstrip(". ")
     return name in _LAST_NAMES or name.startswith((*_PREFIXES, "agent-modes."))
 
@@ -75,6 +75,6 @@ def _is_protected_name(part: str) -> bool:
 
 
 def _names(part: str, name: str) -> bool:
-    """A wildcard counts after a dot, or after a few letters: `*.yaml` and `c*` single out nothing."""
+    """Whether a part of a path means a name. A wildcard counts after a dot or a few letters, so `c*` does not."""
     is_pointed = ("*" in part or "?" in part) and (part[0] == "." or part[:3] == name[:3])
     return part == name or (is_pointed and fnmatchcase(name, part))

@@ -9,7 +9,7 @@ from lsp_server.policy.decide import decide_under
 
 
 def needs_no_approval(modes: Sequence[Mode], call: Call, prefixes: Sequence[str], context: Context) -> bool:
-    """For a call that `modes` would only ask about: is it an edit in the worktree, or an allowed command there?"""
+    """Whether a call that `modes` would ask about is an edit in the worktree, or an allowed command there."""
     if context.settings.auto_run_disabled or any(
         mode.slug == builtins.ALWAYS_ASKS or mode.stale for mode in modes
     ):

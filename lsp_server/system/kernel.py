@@ -1,4 +1,4 @@
-"""Having Linux hold a process, and all that it starts, to an allowance. This uses Landlock."""
+"""Enforcing an allowance on a process, and on all that it starts, with Linux's Landlock."""
 
 import os
 import sys
@@ -60,13 +60,13 @@ def can_confine() -> bool:
     return bool(refusals)
 
 
-def _all_but(closed: set[str]) -> Iterator[str]:
-    """Yield the fewest files and folders that hold everything on the disk except `closed`."""
-    mixed = above(closed)
+def _all_but(denied: set[str]) -> Iterator[str]:
+    """Yield the fewest files and folders that hold everything on the disk except `denied`."""
+    mixed = above(denied)
     for folder in mixed:
-        if folder in closed or not closed.isdisjoint(above([folder])) or os.path.realpath(folder) != folder:
+        if folder in denied or not denied.isdisjoint(above([folder])) or os.path.realpath(folder) != folder:
             continue
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
-                if not (entry.is_symlink() or entry.path in mixed or entry.path in closed):
+                if not (entry.is_symlink() or entry.path in mixed or entry.path in denied):
                     yield entry.path

@@ -15,7 +15,7 @@ _SYNONYMS = {"write": "edit", "bash": "command", "shell": "command"}
 
 
 def deny(entry: Entry) -> Iterator[Problem]:
-    """A list or an entry that is ignored would let through what it was meant to stop."""
+    """Report a list or an entry that would be ignored, and so let through what it was meant to stop."""
     lists = entry.node.at("deny")
     if not isinstance(lists, Map):
         return

@@ -11,6 +11,6 @@ def deprecated_group(entry: Entry) -> Iterator[Problem]:
         if groups and group.name.string == "browser":
             summary = 'Roo Code and Zoo Code ignore "browser". It still counts here and in Kilo Code'
             fixes = fix(
-                'Remove "browser"', removal(entry.document.text, groups, group.position), certain=False
+                'Remove "browser"', removal(entry.document.text, groups, group.position), is_safe=False
             )
             yield Problem("deprecated-group", group.name.span, summary, "hint", fixes)

@@ -9,7 +9,7 @@ _FIXED_AT_MOST = 100  # working out a fix takes longer the longer the list
 
 
 def duplicate_group(entry: Entry) -> Iterator[Problem]:
-    """A group may stand once. Roo Code drops `browser` before it looks, so that one may be repeated."""
+    """Report a group that is listed twice. Roo Code drops `browser` before it looks, so that one may be."""
     first: dict[str, GroupEntry] = {}
     for group in entry.groups:
         name = group.name.string
@@ -40,4 +40,4 @@ def _merge(entry: Entry, earlier: GroupEntry, later: GroupEntry) -> tuple[Fix, .
         return ()
     # The author may have meant that both must hold, so this one needs a look.
     joined = entry.document.rewrite(patterns[0], either)
-    return fix("Allow the files of either pattern", joined, without(later), certain=False)
+    return fix("Allow the files of either pattern", joined, without(later), is_safe=False)

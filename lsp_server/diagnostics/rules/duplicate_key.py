@@ -6,7 +6,7 @@ from lsp_server.syntax.tree import Map, Pair, Parsed
 
 
 def duplicate_key(parsed: Parsed, *, json_fallback: bool) -> Iterator[Problem]:
-    """JSON lets the last of two keys win. YAML forbids them, and its parser has already said so."""
+    """Report a key that is set twice in JSON, where the last wins. In YAML the parser reports it."""
     if not (parsed.root and parsed.is_json):
         return
     for node in parsed.root.walk():

@@ -7,7 +7,7 @@ from lsp_server.syntax.tree import Span
 
 
 def duplicate_slug(entry: Entry, first_use: dict[str, Span]) -> Iterator[Problem]:
-    """Of two modes with one slug, the first loads. `first_use` gathers the slugs of the entries so far."""
+    """Report a slug that an earlier mode has. `first_use` gathers the slugs of the entries so far."""
     node = entry.node.at("slug")
     if node is None or not node.string:
         return

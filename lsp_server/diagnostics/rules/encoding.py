@@ -39,7 +39,7 @@ def with_encoding_problems(report: Report, decoded: Decoded, content: bytes) -> 
 
 
 def _garbled_limit(entry: Checked) -> Problem | None:
-    """A limit that is read in the wrong encoding could let through what it was meant to stop."""
+    """Report a limit that is read in the wrong encoding, and so could let through what it was meant to stop."""
     mode = entry.mode
     if mode is None or "".join([mode.file_regex or "", *mode.denied_commands, str(mode.deny)]).isascii():
         return None

@@ -14,7 +14,7 @@ _FORMS = "{read: PATH}, {edit: PATH}, {command: TEXT} or {mcp: SERVER/TOOL}"
 
 
 def malformed_examples(entry: Entry) -> Iterator[Problem]:
-    """An example that is skipped would pass unseen, so one that cannot be tried is an error."""
+    """Report an example that cannot be tried. If it were skipped, it would seem to pass."""
     return (each for each in _read(entry) if isinstance(each, Problem))
 
 

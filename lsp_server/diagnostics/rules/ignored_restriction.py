@@ -5,7 +5,7 @@ from lsp_server.diagnostics.problems import Problem
 
 
 def ignored_restriction(entry: Entry) -> Iterator[Problem]:
-    """Each option restricts one group, and does nothing on another."""
+    """Report an option on a group that it does not restrict, and a wildcard in `deniedCommands`."""
     schema = entry.document.schema
     for group in entry.groups:
         if group.options is None:

@@ -7,7 +7,7 @@ from lsp_server.model import limits
 
 
 def invalid_regex(entry: Entry) -> Iterator[Problem]:
-    """A `fileRegex` must compile in JavaScript."""
+    """Report a `fileRegex` that JavaScript cannot compile."""
     for group, node, pattern in entry.patterns:
         if group.name.string == "browser":
             continue  # no host reads it there

@@ -9,7 +9,7 @@ from lsp_server.syntax.tree import List, Span
 
 
 def malformed_group(entry: Entry, groups: List, position: int) -> Problem:
-    """A group is a name, or a list of exactly a name and its options."""
+    """Report a group that is neither a name, nor a list of exactly a name and its options."""
     document, item = entry.document, groups.items[position]
     summary = 'A group must be a name, or a list of a name and its options, as in [edit, {fileRegex: "..."}]'
     start, parts = item.start, _parts(item.data(), entry)
@@ -36,7 +36,7 @@ def malformed_group(entry: Entry, groups: List, position: int) -> Problem:
 
 
 def _parts(value: Any, entry: Entry) -> list[Any]:
-    """The names and options that a group's text holds, in order."""
+    """Return the names and options that a group's text holds, in order."""
     if isinstance(value, list):
         return [part for item in value for part in _parts(item, entry)]
     if not isinstance(value, dict):
@@ -51,7 +51,7 @@ def _parts(value: Any, entry: Entry) -> list[Any]:
 
 
 def _meant(parts: list[Any], entry: Entry) -> str | list[Any] | None:
-    """One group that keeps every option, or None if the parts could mean anything else."""
+    """Return one group that keeps every option, or None if the parts could mean anything else."""
     schema = entry.document.schema
     if not parts or not isinstance(parts[0], str) or parts[0] not in schema.groups:
         return None

@@ -12,7 +12,7 @@ _KEY = "customModes"
 
 
 def missing_wrapper(document: Document, root: Node | None) -> Problem:
-    """Modes count only inside a top-level `customModes` list."""
+    """Report modes that are not in a top-level `customModes` list."""
     text = document.text
     summary = f'Modes must be in a list under the top-level key "{_KEY}"'
     if root is None or root.data() is None:
@@ -52,7 +52,7 @@ def _problem(span: Span, summary: str, fixes: tuple[Fix, ...]) -> Problem:
 
 
 def _wrapped(document: Document, node: Node, brackets: str, opening: str) -> Edit:
-    """`node` in the place of the `{}` in `brackets`, or else indented after `opening`."""
+    """Put `node` in the place of the `{}` in `brackets`, or else indent it after `opening`."""
     text, source = document.text, node.span.of(document.text)
     if isinstance(node, Map | List) and node.layout != "block":
         return Edit(node.span, brackets.replace("{}", source))

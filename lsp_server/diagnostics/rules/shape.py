@@ -53,9 +53,9 @@ class _Violation(NamedTuple):
         span = self.pair.key.span if self.pair and is_blank else self.entry.document.headline(self.node)
         return Problem(code, span, summary, fixes=fixes)
 
-    def change_to(self, value: object, *, certain: bool = True) -> tuple[Fix, ...]:
+    def change_to(self, value: object, *, is_safe: bool = True) -> tuple[Fix, ...]:
         edit = None if value is None else self.entry.document.rewrite(self.node, value)
-        return fix(f"Change to {writing.scalar(value, chr(34))}", edit, certain=certain)
+        return fix(f"Change to {writing.scalar(value, chr(34))}", edit, is_safe=is_safe)
 
     def remove(self) -> tuple[Fix, ...]:
         if not (self.pair and isinstance(self.parent, Map)):
@@ -71,15 +71,15 @@ def shape(entry: Entry) -> Iterator[Problem]:
     groups = entry.node.at("groups")
     for position in malformed:
         if isinstance(groups, List) and isinstance(position, int):
-            yield _weighed(malformed_group(entry, groups, position), entry, ["groups", position])
+            yield _with_severity(malformed_group(entry, groups, position), entry, ["groups", position])
     yield from _missing_keys(entry, [each.details["property"] for each in violations if _is_missing(each)])
     for each in violations:
         if not _is_missing(each) and not (each.path[:1] == ["groups"] and set(each.path[1:2]) & malformed):
-            yield _weighed(_translated(each), entry, each.path)
+            yield _with_severity(_translated(each), entry, each.path)
 
 
 def usable_definition(entry: Entry) -> dict[str, Any]:
-    """The data of an entry that has no error, without the values that were warned about."""
+    """Return the data of an entry that has no error, without the values that were warned about."""
     definition: dict[str, Any] = dict(entry.data)
     paths = [error.instance_path for error in entry.violations]
     dropped = {path[1] for path in paths if path[0] == "groups"}
@@ -105,7 +105,7 @@ def _is_malformed_group(violation: _Violation) -> bool:
     return in_group and not (violation.kind == "enum" and violation.node.string is not None)
 
 
-def _weighed(problem: Problem, entry: Entry, path: Sequence[str | int]) -> Problem:
+def _with_severity(problem: Problem, entry: Entry, path: Sequence[str | int]) -> Problem:
     """Say who is stopped by a bad value: every host, only this one, or nobody."""
     schema, keys = entry.document.schema, [step for step in path if isinstance(step, str)]
     if not keys:
@@ -153,7 +153,7 @@ def _unknown_group(violation: _Violation) -> Problem:
     meant = typo or _GROUP_SYNONYMS.get(name.lower()) or tools.GROUP_OF.get(tools.canonical(name))
     advice = did_you_mean(meant) or f": the groups are {series(groups)}"
     is_taken = meant in violation.entry.group_names
-    fixes = violation.change_to(None if is_taken else meant, certain=typo is not None)
+    fixes = violation.change_to(None if is_taken else meant, is_safe=typo is not None)
     return violation.problem("unknown-group", f"{as_typed(name)} is not a tool group{advice}", fixes)
 
 

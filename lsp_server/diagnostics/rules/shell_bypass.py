@@ -11,7 +11,7 @@ _CONFINE = {"confine": True}
 
 
 def shell_bypass(entry: Entry) -> Iterator[Problem]:
-    """A limit on edits means little beside a shell that may run anything."""
+    """Report a limit on edits beside a shell that may run anything."""
     limits = (pattern for group, _, pattern in entry.patterns if group.name.string == "edit")
     if "edit" not in entry.group_names:
         fault = "A command can change files, though this mode has no edit group"
@@ -24,7 +24,7 @@ def shell_bypass(entry: Entry) -> Iterator[Problem]:
         if group.name.string == "command" and not (
             options and (options.at("allowedCommands") or options.at("confine"))
         ):
-            fixes = fix("Confine its commands", _confining(entry.document, group), certain=False)
+            fixes = fix("Confine its commands", _confining(entry.document, group), is_safe=False)
             summary = f'{fault}. To stop that, add "confine: true"'
             yield Problem("shell-bypass", group.name.span, summary, "hint", fixes)
 

@@ -1,4 +1,4 @@
-"""Slips that a parser notices only later, or under another name. Each is proved by parsing the mended text."""
+"""Mistakes that a parser notices only later, or under another name. Each is proved by parsing the fixed text."""
 
 import re
 from collections.abc import Iterator
@@ -29,16 +29,18 @@ def stray_text(document: Document, failed_at: int | None) -> Problem | None:
     suspects = [_fence(text), _comments(text, failed_at or 0)]
     if failed_at is not None:
         suspects.append(_under_indented(document, failed_at))
-    return next((each for each in suspects if each and _mends(text, each.fixes[0], failed_at)), None)
+    return next((each for each in suspects if each and _is_fixed_by(text, each.fixes[0], failed_at)), None)
 
 
-def _mends(text: str, mend: Fix, failed_at: int | None) -> bool:
+def _is_fixed_by(text: str, candidate: Fix, failed_at: int | None) -> bool:
     """Whether a fix lets the parser get past the line at which it failed."""
-    parsed = parse(clean(apply(text, mend.edits)))
+    parsed = parse(clean(apply(text, candidate.edits)))
     if parsed.fault is None:
         return failed_at is not None or bool(parsed.root and parsed.root.pair("customModes"))
     end = line_span(text, failed_at or 0).end
-    growth = sum(len(edit.text) - len(edit.span.of(text)) for edit in mend.edits if edit.span.start <= end)
+    growth = sum(
+        len(edit.text) - len(edit.span.of(text)) for edit in candidate.edits if edit.span.start <= end
+    )
     return parsed.fault.span.start >= end + growth
 
 
@@ -47,7 +49,7 @@ def _problem(span: Span, summary: str, fixes: tuple[Fix, ...]) -> Problem:
 
 
 def _fence(text: str) -> Problem | None:
-    """A file that was pasted from a chat, with the marks around it."""
+    """Report a file that was pasted from a chat, with the marks around it."""
     fences = list(_FENCE.finditer(text)) if "```" in text or "~~~" in text else []
     is_at_edge = [not (text[: each.start()].strip() and text[each.end() :].strip()) for each in fences[:3]]
     is_around_modes = len(fences) == 2 and "customModes" in text[fences[0].end() : fences[1].start()]
@@ -60,13 +62,13 @@ def _fence(text: str) -> Problem | None:
     else:
         outside = Span(body_start(text), spans[0].end), Span(spans[1].start, len(text))
         fixes = fix(
-            "Keep only what is inside the fence", *(Edit(span, "") for span in outside), certain=False
+            "Keep only what is inside the fence", *(Edit(span, "") for span in outside), is_safe=False
         )
     return _problem(Span(*fences[0].span("fence")), summary, fixes)
 
 
 def _comments(text: str, failed_at: int) -> Problem | None:
-    """Comments in the style of JavaScript: at the top of the file, or on the line that failed or just above it."""
+    """Report JavaScript comments: at the top of the file, or on the line that failed or just above it."""
     line = line_span(text, failed_at)
     before = [each for each in _COMMENT.finditer(text) if each.start() <= line.end]
     run: list[re.Match[str]] = []
@@ -101,7 +103,7 @@ def as_hash_comment(text: str, span: Span) -> Edit:
 
 
 def _under_indented(document: Document, failed_at: int) -> Problem | None:
-    """Lines of a block of text that stand too far left, and so end it."""
+    """Report lines of a block of text that stand too far left, and so end it."""
     text, block = document.text, None
     for found in _BLOCK_TEXT.finditer(text):
         if found.start() >= failed_at:
@@ -120,7 +122,7 @@ def _under_indented(document: Document, failed_at: int) -> Problem | None:
     is_right_of_keys = all(column(text, edit.span.end) > len(block["lead"]) for edit in edits)
     has_key = any(re.match(r"[ -]*\w+:", line.of(text)) for line in strays)
     fixes = fix(
-        "Indent it as part of the text", *edits, certain=(text_goes_on or is_right_of_keys) and not has_key
+        "Indent it as part of the text", *edits, is_safe=(text_goes_on or is_right_of_keys) and not has_key
     )
     summary = f"This line is indented too little to be part of the text above, which needs {margin} spaces"
     return _problem(Span(_word_start(text, strays[0]), strays[0].end), summary, fixes)

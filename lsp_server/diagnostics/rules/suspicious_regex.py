@@ -18,7 +18,7 @@ class _Doubt(NamedTuple):
 
 
 def suspicious_regex(entry: Entry) -> Iterator[Problem]:
-    """A `fileRegex` that compiles, but cannot do what its author meant."""
+    """Report a `fileRegex` that compiles, but cannot do what its author meant."""
     for group, node, pattern in entry.patterns:
         if group.name.string != "edit" or len(pattern) > limits.REGEX_LENGTH or compile_error(pattern):
             continue
@@ -36,7 +36,7 @@ def suspicious_regex(entry: Entry) -> Iterator[Problem]:
         elif (anchored := _anchored(pattern)) != pattern:
             summary = 'Without "^" this also matches further down a path, and inside a longer name'
             fixes = fix(
-                "Match only from the workspace root", entry.document.rewrite(node, anchored), certain=False
+                "Match only from the workspace root", entry.document.rewrite(node, anchored), is_safe=False
             )
             yield Problem("unanchored-regex", entry.document.headline(node), summary, "hint", fixes)
 
@@ -104,7 +104,7 @@ def _outside(pattern: str) -> _Doubt | None:
 
 
 def _runaway(pattern: str) -> _Doubt | None:
-    """A repeated group that can be nothing but a repeat can split a text in exponentially many ways."""
+    """Report a repeat of a repeat, which can split a text in exponentially many ways."""
     groups: list[list[bool | None]] = [
         []
     ]  # for each open group and part: repeats, is optional (None), or is needed

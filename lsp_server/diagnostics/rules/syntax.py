@@ -17,18 +17,18 @@ _TAB_INDENT = re.compile(r"^ *\t[ \t]*(?=\S)", re.MULTILINE)
 
 
 def syntax(document: Document, fault: Fault) -> Problem:
-    """Text that cannot be parsed, with a fix for the usual slips."""
+    """Report text that cannot be parsed, with a fix for the usual mistakes."""
     if fault.kind == "limit":
         return Problem("too-large", fault.span, fault.message)
     if fault.kind not in ("comment", "tab") and (cause := stray_text(document, fault.span.start)):
         return cause
-    mend = _MENDS.get(fault.kind)
-    fixes = mend(document.text, fault.span.start) if mend else ()
+    fixer = _FIXERS.get(fault.kind)
+    fixes = fixer(document.text, fault.span.start) if fixer else ()
     return Problem("syntax", fault.span, fault.message, fixes=fixes, refused_by=ROO)
 
 
 def _gets_further(text: str, edits: tuple[Edit, ...], offset: int) -> bool:
-    """Whether the edits mend the line at `offset`, and what directly follows it."""
+    """Whether the edits fix the line at `offset`, and what directly follows it."""
     fault = parse(apply(text, edits)).fault
     growth = sum(len(edit.text) - len(edit.span.of(text)) for edit in edits if edit.span.start <= offset)
     return fault is None or (
@@ -37,7 +37,7 @@ def _gets_further(text: str, edits: tuple[Edit, ...], offset: int) -> bool:
 
 
 def _spaces_for_tabs(text: str, offset: int) -> tuple[Fix, ...]:
-    """A tab has no width of its own, so offer each width with which the file parses."""
+    """Offer a fix for each tab width with which the file parses."""
     indents = list(_TAB_INDENT.finditer(text))
     readings: dict[str, Fix] = {}
     for width in (2, 4, 6, 8):
@@ -84,10 +84,10 @@ def _drop_comments(text: str, offset: int) -> tuple[Fix, ...]:
     kept = (as_hash_comment(text, Span(*found.span("comment"))) for found in comments)
     as_yaml = fix('Write comments with "#", which Roo Code reads', *kept)
     removed = (Edit(Span(*found.span()), "") for found in comments)
-    return as_yaml + fix("Remove the comments", *removed, certain=False)
+    return as_yaml + fix("Remove the comments", *removed, is_safe=False)
 
 
-_MENDS: dict[str, Callable[[str, int], tuple[Fix, ...]]] = {
+_FIXERS: dict[str, Callable[[str, int], tuple[Fix, ...]]] = {
     "tab": _spaces_for_tabs,
     "escape": _double_backslashes,
     "colon": _quote_value,

@@ -13,7 +13,7 @@ _PROSE = frozenset({"name", "description", "roleDefinition", "whenToUse", "custo
 
 
 def truncated_text(entry: Entry) -> Iterator[Problem]:
-    """In text without quotes, ` #` starts a comment."""
+    """Report text without quotes in which ` #` starts a comment."""
     options = [pair for group in entry.groups if group.options for pair in group.options.pairs]
     for pair in [*entry.pairs, *options]:
         if pair.name in _PROSE and pair.value.string and (lost := _lost(entry.document, pair.value)):

@@ -11,7 +11,7 @@ from lsp_server.syntax.tree import Map, Pair
 
 
 def unknown_key(entry: Entry) -> Iterator[Problem]:
-    """Hosts ignore a key that they do not know, so a typo in a restricting key lifts the restriction."""
+    """Report a key that hosts ignore. A typo in a restricting key lifts the restriction."""
     schema = entry.document.schema
     if isinstance(entry.node, Map):
         yield from _unknown(entry, entry.node, schema.mode_keys, elsewhere=schema.option_keys)
@@ -56,7 +56,7 @@ def _ignored(document: Document, node: Map, at: int, meant: str | None) -> Probl
     summary = f"{as_typed(pair.name)} is not a known key, and is ignored{did_you_mean(meant)}"
     fixes = _respelling(document, node, pair, meant)
     if not (fixes or document.has_anchors):
-        fixes = fix(f"Remove {quoted(pair.name)}", removal(document.text, node, at), certain=False)
+        fixes = fix(f"Remove {quoted(pair.name)}", removal(document.text, node, at), is_safe=False)
     return Problem("unknown-key", pair.key.span, summary, "warning", fixes)
 
 
@@ -64,7 +64,7 @@ def _respelling(document: Document, node: Map, pair: Pair, meant: str | None) ->
     if meant is None or node.pair(meant):
         return ()
     grants_more = meant in ("autoRun", "fullAutoRun")  # once it is spelt right
-    return fix(f'Change to "{meant}"', document.rewrite(pair.key, meant), certain=not grants_more)
+    return fix(f'Change to "{meant}"', document.rewrite(pair.key, meant), is_safe=not grants_more)
 
 
 def _comment(pair: Pair, keys: Keys) -> Problem:

@@ -8,7 +8,7 @@ from lsp_server.syntax.tree import List
 
 
 def unknown_tool(entry: Entry) -> Iterator[Problem]:
-    """A name in `enabledTools` that is no tool enables nothing."""
+    """Report a name in `enabledTools` that is not a tool."""
     listed = entry.node.at("enabledTools")
     if not isinstance(listed, List):
         return

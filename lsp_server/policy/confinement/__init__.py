@@ -1,1 +1,1 @@
-"""Having the kernel hold a command to its mode: when that is needed, and what the command may then touch."""
+"""Having the kernel enforce a mode on a command: when that is needed, and what the command may then touch."""

@@ -11,7 +11,7 @@ from lsp_server.policy.case import script_of
 
 
 def confines(modes: Sequence[Mode], settings: Settings, shared: Sequence[DenySource]) -> bool:
-    """Whether a mode, followed by its ceilings, confines its commands. `shared` holds in every mode."""
+    """Whether a mode, followed by its ceilings, confines its commands. `shared` applies in every mode."""
     if any(mode.confines for mode in modes):
         return True
     if not (
@@ -35,7 +35,7 @@ def with_confinement(decision: Decision, modes: Sequence[Mode], call: Call, cont
         "this agent cannot have it confined" if context.can_confine() else "this system cannot confine it"
     )
     reason = (
-        f"Mode {quoted(decision.mode)} holds commands to its limits on files, but {obstacle}. "
+        f"Mode {quoted(decision.mode)} enforces its file limits on commands, but {obstacle}. "
         "It could touch any file, so the user must approve it."
     )
     if decision.rule in ("protected", "destructive"):

@@ -11,8 +11,8 @@ from lsp_server.model.words import quoted
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, ToolSearch, relative
 from lsp_server.policy.case import Case
-from lsp_server.policy.patterns import ClosedFiles
-from lsp_server.policy.search.traversal import Hit, Sweep
+from lsp_server.policy.patterns import DeniedFiles
+from lsp_server.policy.search.traversal import Hit, Traversal
 from lsp_server.policy.shell.folders import joined
 from lsp_server.policy.shell.programs.scanning import fits
 
@@ -34,9 +34,9 @@ class _Exclusion(NamedTuple):
 
 
 def first_leak(case: Case, sources: Sequence[DenySource]) -> Leak | None:
-    """Find a step or a tool that would open what `deny.read` closes in one of `sources`."""
+    """Find a step or a tool that would open what `deny.read` denies in one of `sources`."""
     context, search = case.context, case.call.search
-    lists = [ClosedFiles(source, "read", context) for source in sources]
+    lists = [DeniedFiles(source, "read", context) for source in sources]
     if search and (found := _of_tool(search, search.globs, lists, context)):
         # The exclusion takes the place of the tool's own globs, so it must cover what those left out.
         wider = _of_tool(search, (), lists, context) if search.globs else []
@@ -49,7 +49,7 @@ def first_leak(case: Case, sources: Sequence[DenySource]) -> Leak | None:
 
 
 def _of_tool(
-    search: ToolSearch, globs: Sequence[str], lists: Sequence[ClosedFiles], context: Context
+    search: ToolSearch, globs: Sequence[str], lists: Sequence[DeniedFiles], context: Context
 ) -> list[Hit]:
     arguments = [*search.options, *(f"--glob={glob}" for glob in globs), "--regexp=", "--", "."]
     scan = shell.ripgrep([shell.Word(text) for text in arguments])
@@ -61,13 +61,13 @@ def _of_tool(
     return [hit for each in scans for hit in _hits(each, lists, context)]
 
 
-def _hits(scan: shell.Scan, lists: Sequence[ClosedFiles], context: Context) -> list[Hit]:
+def _hits(scan: shell.Scan, lists: Sequence[DeniedFiles], context: Context) -> list[Hit]:
     if scan.counterpart:
         scan = scan._replace(counterpart=joined(scan.folder.text, scan.counterpart))
     found = [
         hit
         for start, real in _starts(scan, context)
-        for hit in Sweep(scan, start, real, lists, context).hits()
+        for hit in Traversal(scan, start, real, lists, context).hits()
     ]
     if context.is_confined and not scan.from_history:
         return [hit for hit in found if not relative(hit.real, context.workspace)]
@@ -89,7 +89,7 @@ def _starts(scan: shell.Scan, context: Context) -> Iterator[tuple[str, str]]:
 
 
 def _strictest(found: Sequence[Hit]) -> Hit:
-    """No exception lifts the system's policy, so what that closes is named first."""
+    """Return the hit to name: one of the system's policy if there is any, since no exception lifts that."""
     return min(found, key=lambda hit: hit.source.holder != "policy")
 
 
@@ -115,7 +115,7 @@ def _exclusions(found: Sequence[Hit]) -> list[_Exclusion]:
         return []
     exclusions = dict.fromkeys(_exactly(hit.entry) for hit in found)
     if len(exclusions) > _NAMED_AT_MOST:
-        exclusions = dict.fromkeys(map(_with_its_like, found))
+        exclusions = dict.fromkeys(map(_by_pattern, found))
     return list(exclusions) if len(exclusions) <= _EXCLUDED_AT_MOST else []
 
 
@@ -123,8 +123,8 @@ def _exactly(entry: shell.Visited) -> _Exclusion:
     return _Exclusion(escaped(entry.name), escaped(entry.plain_path), entry.is_folder)
 
 
-def _with_its_like(hit: Hit) -> _Exclusion:
-    """Return an exclusion by the pattern that closes an entry or, for `secrets/*`, by its folder."""
+def _by_pattern(hit: Hit) -> _Exclusion:
+    """Return an exclusion by the pattern that denies an entry or, for `secrets/*`, by its folder."""
     entry = hit.entry
     for pattern in readings(hit.pattern):
         name = posixpath.basename(pattern.rstrip("/"))

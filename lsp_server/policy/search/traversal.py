@@ -1,4 +1,4 @@
-"""Going through a folder as a program would, to find the denied files that it would open."""
+"""Walking a folder as a program would, to find the denied files that it would open."""
 
 import posixpath
 from collections import defaultdict, deque
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsp_server.model.deny import DenySource
 from lsp_server.policy.calls import Context
-from lsp_server.policy.patterns import ClosedFiles
+from lsp_server.policy.patterns import DeniedFiles
 from lsp_server.policy.search.ignore_files import Ignores
 from lsp_server.policy.shell import Scan, Visited
 from lsp_server.policy.tree import GENERATED, Entries
@@ -29,15 +29,15 @@ class _Folder(NamedTuple):
     entry: Visited
     real: str
     ignores: Ignores
-    closed: Hit | None = None  # the denied folder that it is, or is in
+    denied: Hit | None = None  # the denied folder that it is, or is in
     is_generated: bool = False
 
 
-class Sweep:
+class Traversal:
     """One scan of one folder, the nearest entries first."""
 
     def __init__(
-        self, scan: Scan, start: str, real: str, lists: Sequence[ClosedFiles], context: Context
+        self, scan: Scan, start: str, real: str, lists: Sequence[DeniedFiles], context: Context
     ) -> None:
         self._scan, self._lists, self._context = scan, lists, context
         self._tracked = _tree_of(real, context.tracked(real)) if scan.only_tracked else None
@@ -46,7 +46,7 @@ class Sweep:
         ignores = Ignores.above(real, scan.ignore_files, context)
         if len(scan.starts) > 1:
             ignores = ignores.without_paths()
-        self._own = deque([_Folder(self._start, real, ignores, self._closing(self._start, real))])
+        self._own = deque([_Folder(self._start, real, ignores, self._hit_at(self._start, real))])
         self._generated = deque[_Folder]()
         self._entered = {real}  # a symlink may lead to one again
         self._found: dict[Hit, None] = {}
@@ -57,12 +57,12 @@ class Sweep:
         self._work = 0
         while (self._own or self._generated) and self._work < _MORE_ENTRIES:
             self._visit((self._own or self._generated).popleft())
-        unseen = (folder.closed for folder in self._own if folder.closed)
+        unseen = (folder.denied for folder in self._own if folder.denied)
         return list(dict.fromkeys([*self._found, *unseen]))
 
     def _visit(self, folder: _Folder) -> None:
         scan, context = self._scan, self._context
-        if folder.closed in self._found or folder.entry.depth == scan.max_depth:
+        if folder.denied in self._found or folder.entry.depth == scan.max_depth:
             return
         entries = context.disk.entries(folder.real) if self._tracked is None else self._tracked[folder.real]
         self._work += _FOLDER_COST + sum(map(len, entries))
@@ -82,9 +82,9 @@ class Sweep:
 
     def _suspects(self, folder: _Folder, entries: Entries) -> set[str]:
         names = entries.files + entries.folders
-        if folder.closed:
+        if folder.denied:
             return set(names)
-        return {name for closed in self._lists for name in closed.suspects(folder.real, names)}
+        return {name for denied in self._lists for name in denied.suspects(folder.real, names)}
 
     def _followed(self, folder: _Folder, links: list[str]) -> Iterator[tuple[str, str]]:
         if self._scan.follows_links:
@@ -94,9 +94,9 @@ class Sweep:
                     yield name, location.real
 
     def _open(self, folder: _Folder, name: str, real: str) -> None:
-        if folder.closed in self._found or not (entry := self._taken(folder, name, is_folder=False)):
+        if folder.denied in self._found or not (entry := self._taken(folder, name, is_folder=False)):
             return
-        hit = folder.closed or self._closing(entry, real, posixpath.join(folder.real, name))
+        hit = folder.denied or self._hit_at(entry, real, posixpath.join(folder.real, name))
         if hit and self._has_counterpart(entry):
             self._found[hit] = None
 
@@ -104,12 +104,12 @@ class Sweep:
         if real in self._entered or not (entry := self._taken(parent, name, is_folder=True)):
             return
         self._entered.add(real)
-        closed = parent.closed
-        if is_suspect and not closed:
-            closed = self._closing(entry, real, posixpath.join(parent.real, name))
+        denied = parent.denied
+        if is_suspect and not denied:
+            denied = self._hit_at(entry, real, posixpath.join(parent.real, name))
         is_generated = parent.is_generated or name in GENERATED
-        waiting = self._generated if is_generated and not closed else self._own
-        waiting.append(_Folder(entry, real, parent.ignores, closed, is_generated))
+        waiting = self._generated if is_generated and not denied else self._own
+        waiting.append(_Folder(entry, real, parent.ignores, denied, is_generated))
 
     def _taken(self, folder: _Folder, name: str, *, is_folder: bool) -> Visited | None:
         scan = self._scan
@@ -123,12 +123,12 @@ class Sweep:
             choice = not (scan.skips_hidden and name.startswith("."))
         return entry if choice else None
 
-    def _closing(self, entry: Visited, real: str, *other_names: str) -> Hit | None:
+    def _hit_at(self, entry: Visited, real: str, *other_names: str) -> Hit | None:
         self._work += _FOLDER_COST
-        for closed in self._lists:
+        for denied in self._lists:
             for path in dict.fromkeys((real, *other_names)):
-                if pattern := closed.closing(posixpath.join(path, "") if entry.is_folder else path):
-                    return Hit(entry, real, closed.source, pattern)
+                if pattern := denied.entry_for(posixpath.join(path, "") if entry.is_folder else path):
+                    return Hit(entry, real, denied.source, pattern)
         return None
 
     def _has_counterpart(self, entry: Visited) -> bool:

@@ -1,4 +1,4 @@
-"""Holding a script to a mode's lists of commands, and keeping it away from the user's own controls."""
+"""Matching a script against lists of commands, and finding where it runs `agent-modes` itself."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsp_server.policy.shell.programs import git
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.spellings import canonical, is_among, options_in
-from lsp_server.policy.shell.pushes import Branches, spelt_out_pushes
+from lsp_server.policy.shell.pushes import Branches, explicit_pushes
 from lsp_server.policy.shell.script import Script, Step, analyse, bare_name
 from lsp_server.policy.shell.syntax.variables import has_harmless_assignments
 from lsp_server.policy.shell.syntax.words import Command, Word
@@ -51,14 +51,12 @@ def is_listed(step: Step, allowed: Sequence[str]) -> bool:
 class DeniedStep(NamedTuple):
     step: Step
     entry: str
-    is_certain: bool  # if not, it matches only by what one of its words could become
+    is_exact: bool  # if not, it matches only by what one of its words could become
 
     @property
     def doubt(self) -> str:
         return (
-            ""
-            if self.is_certain
-            else " (a variable or wildcard in it could give anything, so spell that out)"
+            "" if self.is_exact else " (a variable or wildcard in it could give anything, so spell that out)"
         )
 
 
@@ -70,7 +68,7 @@ def first_denied(
     Where `allowed` itself names another spelling, as `uv run pytest` for `pytest`, that one passes.
     """
     for entry in filter(str.strip, denied):
-        meant = [prefix for prefix in allowed if _spells(prefix, entry)]
+        meant = [prefix for prefix in allowed if _is_spelling_of(prefix, entry)]
         forms = (
             (step, form)
             for step, form in _forms(script, entry, branches)
@@ -82,11 +80,11 @@ def first_denied(
 
 
 def first_in_deny_list(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
-    """As `first_denied`, for `deny.command`, where a last `*` stands for any ending."""
+    """Return the first step that `deny.command` rules out. There a last `*` stands for any ending."""
     for entry in denied:
         start = " ".join(entry.removesuffix("*").split())
         found = first_denied(script, [start], branches)
-        if entry.endswith("*") and not (found and found.is_certain):
+        if entry.endswith("*") and not (found and found.is_exact):
             found = _first_match(_forms(script, start, branches), start, _begins) or found
         if found:
             return found._replace(entry=entry)
@@ -106,7 +104,7 @@ def _forms(script: Script, entry: str, branches: Branches) -> Iterator[tuple[Ste
             yield step, Step(Command(tuple(canonical(bare_name(step.program), step.arguments))))
     operands = [word for word in entry.split() if not word.startswith("-")]
     if operands[1:2] == ["push"] and operands[2:]:
-        yield from spelt_out_pushes(script, branches)
+        yield from explicit_pushes(script, branches)
 
 
 def _first_match(
@@ -121,7 +119,7 @@ def _first_match(
     return None
 
 
-def _spells(prefix: str, entry: str) -> bool:
+def _is_spelling_of(prefix: str, entry: str) -> bool:
     return first_denied(analyse(prefix), [entry], branches=lambda folder: ()) is not None
 
 
@@ -138,7 +136,7 @@ def _begins(step: Step, start: str) -> bool:
 
 
 def _may_be(step: Step, entry: str) -> bool:
-    """Like `starts_with`, but not put off by a folder, by how options are written, or by an unknown word."""
+    """Whether a step may be what an entry says, in any folder, with options in any form and unknown words as any."""
     name, is_option = bare_name(step.program), entry.startswith("-")
     program, *rest = [name, *entry.split()] if is_option else entry.split()
     if name != bare_name(program) or not _has_operands(
@@ -170,7 +168,7 @@ def _has_operands(step: Step, wanted: list[str]) -> bool:
 
 
 def changes_modes(script: Script) -> str | None:
-    """The part of the script that runs `agent-modes` to change state, if any does."""
+    """Return the part of the script that runs `agent-modes` to change state, if any does."""
     hidden = first_unresolved(script) is not None
     if hidden and (found := re.search(_STATE_CHANGE, script.text)):
         return found[0]

@@ -96,7 +96,7 @@ def _removed(step: Step) -> list[Word]:
     program = bare_name(step.program)
     if program == "find":
         removes = any(word.text == "rm" for action in find.actions(step.arguments) for word in action[:1])
-        if (removes or find.deletes(step.arguments)) and find.takes_all(step.arguments):
+        if (removes or find.deletes(step.arguments)) and find.selects_all(step.arguments):
             return list(find.starts(step.arguments)) or [Word(".")]
     if program not in files.REMOVE_EACH or program in ("rmdir", "unlink"):
         return []

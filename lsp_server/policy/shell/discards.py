@@ -56,7 +56,7 @@ def discards(script: Script) -> Iterator[Discard]:
 
 
 def _reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:
-    """The states of the files that a subcommand discards, and its pathspecs."""
+    """Return the states of the files that a subcommand discards, and its pathspecs."""
     name, given = call.subcommand.text, call.given
     paths = given.operands
     if given.has("--pathspec-from-file"):
@@ -90,7 +90,7 @@ def _stash_reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:
 
 
 def _literal(pathspecs: Sequence[Word]) -> tuple[str, ...]:
-    """The pathspecs as text, or none if one of them could name anything."""
+    """Return the pathspecs as text, or none if one of them could name anything."""
     if any(word.dynamic or word.text.startswith(":") or "{" in word.text for word in pathspecs):
         return ()
     return tuple(word.text for word in pathspecs)

@@ -10,7 +10,7 @@ from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
 from lsp_server.policy.shell.writes import file_operation, write_targets
 
-_READERS = Readers(has_web=True)  # without what the user vouches for, which the text does not show
+_READERS = Readers(has_web=True)  # without `read_only_commands`, whose effects the text does not show
 
 
 def is_explicit(script: Script, *, with_reads: bool) -> bool:

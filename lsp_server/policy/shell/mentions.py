@@ -111,7 +111,7 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
     yield from ((word, "write" if command.words else "text") for word in command.assignments)
     if step.wrapper or not command.words:
         return
-    arguments = list(_without_mentions(step))
+    arguments = list(_possible_paths(step))
     if _READERS.include(step) or _only_records(step):
         texts = _texts(step)
         yield from ((word, "text" if word in texts else "read") for word in arguments)
@@ -184,8 +184,8 @@ def _inputs(step: Step) -> list[Word]:
     return []
 
 
-def _without_mentions(step: Step) -> Iterator[Word]:
-    """A commit message may speak of a file without touching it, and a search may leave one out."""
+def _possible_paths(step: Step) -> Iterator[Word]:
+    """Yield the arguments, without a commit message or what a search leaves out: those only speak of a file."""
     texts = ["", "", *(word.text for word in step.arguments), ""]
     excluded = _excluded(step)
     for at, word in enumerate(step.arguments):

@@ -13,7 +13,7 @@ Branches = Callable[[str], Sequence[Branch]]  # of the repository that holds a f
 _DEFAULT_REMOTE = "origin"
 
 
-def spelt_out_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step, Step]]:
+def explicit_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step, Step]]:
     """Yield each push with a step in the form `git push REMOTE BRANCH`, once for each branch that it changes."""
     switched_to = None
     for step, folders in with_folders(script.all_steps):

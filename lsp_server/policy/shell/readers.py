@@ -15,7 +15,7 @@ from lsp_server.policy.shell.writes import redirected
 class Readers(NamedTuple):
     """What counts as reading in one mode."""
 
-    vouched: Sequence[str] = ()  # the word prefixes that the user vouches for
+    trusted: Sequence[str] = ()  # the word prefixes of the setting `read_only_commands`
     has_web: bool = False
 
     def cover(self, script: Script) -> bool:
@@ -34,7 +34,7 @@ class Readers(NamedTuple):
             or any(map(_may_connect, command.reads))
         ):
             return False
-        if any(starts_with(command.words, prefix) for prefix in self.vouched):
+        if any(starts_with(command.words, prefix) for prefix in self.trusted):
             return True
         return step.is_standard and (step.wrapper or not command.words or self._is_reader(step))
 
@@ -65,7 +65,7 @@ class Readers(NamedTuple):
 
 
 def _may_connect(source: Word) -> bool:
-    """For `< /dev/tcp/...`, the shell itself opens a connection."""
+    """Whether an input could be `/dev/tcp/...`, for which the shell itself opens a connection."""
     if source.dynamic:
         return not source.text.startswith("<(") and not re.match(r"[\w.~]|/(?!d)\w", source.shape)
     return source.text.startswith(("/dev/tcp", "/dev/udp"))

@@ -181,13 +181,13 @@ def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
 
 
 def _names_a_program(word: Word) -> bool:
-    """The folder may be one that is known to be harmless, as in `$HOME/bin/tool`."""
+    """Whether a word's program is known. Its folder may be a harmless expansion, as in `$HOME/bin/tool`."""
     is_known = all(part.kind != "unknown" for part in word.parts) and not word.wildcard
     return word.literal or (is_known and "/" in word.shape and UNSEEN not in word.shape.rpartition("/")[2])
 
 
 def _is_syntax(step: Step) -> bool:
-    """After `time -p`, the shell reads an assignment or a `{` as it does at the start of a command."""
+    """Whether a wrapped command starts with an assignment or a `{`, which the shell obeys after `time -p`."""
     return step.command.after == "wrapped" and (
         "=" in step.command.words[0].text or step.program in ("{", "!")
     )
@@ -237,7 +237,7 @@ def _unwrap(step: Step, wrapper: _Wrapper, words: tuple[Word, ...], nesting: _Ne
 
 
 def _with_input(markers: Sequence[Word], words: Sequence[Word]) -> tuple[Word, ...]:
-    """What `xargs` runs: its input replaces the `-I` marker, or else is appended."""
+    """Return what `xargs` runs: its input replaces the `-I` marker, or else is appended."""
     for marker in markers:
         words = [_unknown_if(marker.text, word) for word in words]
     return (*words, _INPUT)

@@ -18,7 +18,7 @@ _NUMERIC_COMPARISONS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
 
 def _test(arguments: Sequence[Word]) -> bool:
-    """`-v` evaluates an array's subscript, which can run a command. So no word may come to be one."""
+    """Whether `test` only reads. No word may become `-v`, which evaluates a subscript and so can run a command."""
     is_open = [word.could_be_any_option for word in arguments]
     if any(
         word.text in ("-v", "-R") or (word.could_be_any_option and not word.is_single) for word in arguments
@@ -31,7 +31,7 @@ def _test(arguments: Sequence[Word]) -> bool:
 
 
 def _condition(arguments: Sequence[Word]) -> bool:
-    """In `[[ ]]`, each side of a numeric comparison is evaluated too."""
+    """Whether `[[ ]]` only reads. It also evaluates each side of a numeric comparison."""
     for left, right in pairwise(arguments):
         if left.text in _NUMERIC_COMPARISONS and not _is_number(right):
             return False
@@ -45,7 +45,7 @@ def _is_number(word: Word) -> bool:
 
 
 def _printf(arguments: Sequence[Word]) -> bool:
-    """`-v` and `%n` set a variable."""
+    """Whether `printf` only prints. `-v` and `%n` set a variable."""
     if not arguments or not arguments[0].literal:
         return False
     return not re.search(r"^-|%[^a-zA-Z%]*[hjlLtz]*n", arguments[0].text)

@@ -23,7 +23,7 @@ _Argument = TypeVar("_Argument", str, Word)
 
 
 def only_reads(arguments: Sequence[str]) -> bool:
-    """What an action runs is a step of its own."""
+    """Whether `find` itself only reads. What an action runs is a step of its own."""
     words = iter(arguments)
     for word in words:
         if word in _ACTIONS:
@@ -39,7 +39,7 @@ def deletes(arguments: Sequence[Word]) -> bool:
     return any(word.text in ("-delete", "-rm") for word in arguments)
 
 
-def takes_all(arguments: Sequence[Word]) -> bool:
+def selects_all(arguments: Sequence[Word]) -> bool:
     """Whether no test singles out some of the files. One that only spares a few, as `! -name .git`, does not."""
     texts = [word.text for word in takewhile(lambda word: word.text not in _ACTIONS, arguments)]
     for before, text, value in zip(["", *texts], texts, [*texts[1:], ""], strict=False):
@@ -100,9 +100,8 @@ def has_action(arguments: Sequence[Word]) -> bool:
 
 def choice_of(arguments: Sequence[Word]) -> Choice:
     """Return which folders an expression may enter, and which files it may print or run a command on."""
-    skipped = len(list(starts(arguments))) + len(
-        list(takewhile(lambda word: word.text in _LEADING, arguments))
-    )
+    leading = takewhile(lambda word: word.text in _LEADING, arguments)
+    skipped = len([*leading, *starts(arguments)])
     texts = [word.text for word in arguments[skipped:]]
     prints_all = not has_action(arguments)
     if texts.count("(") > _MAX_BRACKETS:

@@ -111,7 +111,7 @@ class GitCall(NamedTuple):
 
 
 def _listing(more_options: str) -> ReadCheck:
-    """Without a filter, an operand is the name of a new branch or tag."""
+    """Return a check that `branch` or `tag` only lists. Without a filter, an operand names a new one."""
 
     def check(arguments: Sequence[str]) -> bool:
         found = known(arguments, f"{_LISTING_OPTIONS} {more_options}")

@@ -144,7 +144,7 @@ def _split(word: str, marks: dict[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def _may_await_value(word: str, marks: dict[str, str]) -> bool:
-    """A table need not say of each option that it takes a value. So `--` after such a one may end nothing."""
+    """Whether an option may take a value that the table does not mention. A `--` after it may then end nothing."""
     if word.startswith("--"):
         return marks.get(word) == ""
     return word.startswith("-") and marks.get(f"-{word[-1]}") == "*"

@@ -129,7 +129,7 @@ def ripgrep(arguments: Sequence[Word]) -> Scan | None:
 
 
 def _overrides(given: Arguments) -> Choice:
-    """The last `-g` that matches decides, even for a hidden or ignored file."""
+    """Return the choice that `-g` makes. The last one that matches decides, even for a hidden or ignored file."""
     rules = [
         (not value.text.startswith("!"), pattern, name == "--iglob")
         for name, value in given.named("-g", "--glob", "--iglob")

@@ -89,6 +89,6 @@ def options_in(command: str, arguments: Sequence[Word]) -> set[str]:
 
 
 def is_among(option: str, given: set[str]) -> bool:
-    """A long option may be cut short."""
+    """Whether an option is given, perhaps cut short."""
     is_long = option.startswith("--") and "=" not in option
     return option in given or (is_long and any(len(each) > 2 and option.startswith(each) for each in given))

@@ -113,7 +113,7 @@ def _awk(arguments: Sequence[str]) -> bool:
 
 
 def _date(arguments: Sequence[str]) -> bool:
-    """An operand that is no format sets the clock."""
+    """Whether `date` only prints. An operand that is not a format sets the clock."""
     found = known(arguments, _DATE)
     return found is not None and all(operand.startswith("+") for operand in found.texts)
 

@@ -122,7 +122,7 @@ def _shortened(word: Word, folders: Mapping[str, str]) -> Word:
 
 
 def _may_be_a_setter(command: Command) -> bool:
-    """For a command whose program was given by an expansion."""
+    """Whether a command whose program comes from an expansion could set variables."""
     program = command.words[0]
     is_known = program.literal or "/" in program.shape
     return not is_known or _may_set_any(command) or _sets_what_it_names(command) or _is_loop(command)
