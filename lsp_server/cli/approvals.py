@@ -5,7 +5,7 @@ from argparse import Namespace
 from lsp_server.approvals import allow_once, answers, requests, switches
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
-from lsp_server.cli.output import print_json, styled, warn
+from lsp_server.cli.output import print_json, print_result, styled, warn
 from lsp_server.conversations.asker import Asker
 from lsp_server.protocol import messages, views
 from lsp_server.workspace.workspace import Workspace
@@ -21,10 +21,7 @@ def request_switch(workspace: Workspace, arguments: Namespace) -> int:
 
     asker = Asker(workspace, arguments.session, arguments.asker, timeout_seconds=arguments.timeout)
     result = asyncio.run(switches.request_switch(asker, arguments.mode, arguments.reason, on_asked))
-    if arguments.json:
-        print_json(views.switch_result(result))
-    else:
-        print(f"{result.outcome}: {result.message}")
+    print_result(arguments, views.switch_result(result), f"{result.outcome}: {result.message}")
     return YES if result.outcome in ("approved", "unchanged") else NO
 
 
@@ -63,10 +60,7 @@ def reject(workspace: Workspace, arguments: Namespace) -> int:
 @in_workspace
 def allow(workspace: Workspace, arguments: Namespace) -> int:
     result = views.exception(allow_once.allow(workspace, arguments.id))
-    if arguments.json:
-        print_json(result)
-    else:
-        print(result["message"])
+    print_result(arguments, result, result["message"])
     return YES
 
 
@@ -76,8 +70,5 @@ def _answer(
     id = arguments.id or requests.only_pending([workspace]).id
     approval = requests.find(workspace, id)
     outcome = answers.answer(workspace, id, approve=approve, remember=remember, only=only)
-    if arguments.json:
-        print_json({"outcome": outcome})
-    else:
-        print(messages.ending(approval, outcome))
+    print_result(arguments, {"outcome": outcome}, messages.ending(approval, outcome))
     return YES if outcome == ("approved" if approve else "rejected") else NO

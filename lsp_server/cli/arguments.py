@@ -153,18 +153,9 @@ def parser() -> ArgumentParser:
     each.add_argument("--scope", choices=("project", "global"), default="project")
     each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
     either = each.add_mutually_exclusive_group()
-    for flag, choice, help in (
-        ("--overwrite", "overwrite", "take the file's mode"),
-        ("--skip-existing", "skip", "keep yours"),
-    ):
-        either.add_argument(
-            flag,
-            dest="on_conflict",
-            action="store_const",
-            const=choice,
-            default="refuse",
-            help=f"on a conflict, {help}",
-        )
+    on_conflict = partial(either.add_argument, dest="on_conflict", action="store_const", default="refuse")
+    on_conflict("--overwrite", const="overwrite", help="on a conflict, take the file's mode")
+    on_conflict("--skip-existing", const="skip", help="on a conflict, keep yours")
 
     each = command(
         "export", "files:export", "print modes with their rules, or write another program's agent files"

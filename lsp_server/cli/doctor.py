@@ -62,7 +62,7 @@ def doctor(arguments: Namespace) -> int:
         except Refusal as refusal:
             findings.append(Finding("problem", str(refusal)))
     if arguments.json:
-        print_json({"findings": [{"status": status, "message": message} for status, message in findings]})
+        print_json({"findings": [finding._asdict() for finding in findings]})
     else:
         for status, message in findings:
             print(f"{styled(f'{status:<7}', _COLOURS[status])} {without_controls(message)}")

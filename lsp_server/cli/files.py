@@ -8,7 +8,7 @@ from functools import partial
 from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.input import read_input
 from lsp_server.cli.opening import in_workspace
-from lsp_server.cli.output import print_json, warn
+from lsp_server.cli.output import print_json, print_result, warn
 from lsp_server.mode_files import editing, packs
 from lsp_server.mode_files.agent_files import reading
 from lsp_server.mode_files.conversions import convert
@@ -75,10 +75,7 @@ def delete(workspace: Workspace, arguments: Namespace) -> int:
 
 
 def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
-    if arguments.json:
-        print_json(views.modes(workspace.state().catalog))
-    else:
-        print(without_controls(done))
+    print_result(arguments, views.modes(workspace.state().catalog), without_controls(done))
     return YES
 
 

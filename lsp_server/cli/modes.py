@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lsp_server.cli.exit_codes import ASK, NO, YES
 from lsp_server.cli.opening import in_workspace, reading_workspace
-from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.cli.output import print_json, print_result, print_table, styled
 from lsp_server.conversations import own_modes, roster
 from lsp_server.enforcement import checking
 from lsp_server.enforcement.available_tools import available_tools
@@ -69,10 +69,7 @@ def switch(workspace: Workspace, arguments: Namespace) -> int:
         session = own_modes.switch_all(workspace, arguments.session, arguments.mode)
     else:
         session = workspace.switch(arguments.session, arguments.mode)
-    if arguments.json:
-        print_json(views.session(workspace, session))
-    else:
-        print(*describe(workspace, session), sep="\n")
+    print_result(arguments, views.session(workspace, session), "\n".join(describe(workspace, session)))
     return YES
 
 
@@ -114,10 +111,7 @@ def instructions(workspace: Workspace, arguments: Namespace) -> int:
     briefing = views.instructions_for(
         workspace, checking.in_mode(workspace, arguments.session, arguments.mode)
     )
-    if arguments.json:
-        print_json(briefing)
-    else:
-        print(without_controls(briefing["text"]))
+    print_result(arguments, briefing, without_controls(briefing["text"]))
     return YES
 
 
@@ -133,8 +127,9 @@ def can(workspace: Workspace, arguments: Namespace) -> int:
     )
     decision = checking.check(workspace, checking.in_mode(workspace, arguments.session, arguments.mode), call)
     code, colour = {"allow": (YES, "green"), "ask": (ASK, "yellow"), "deny": (NO, "red")}[decision.decision]
-    if arguments.json:
-        print_json(views.decision(decision))
-    else:
-        print(f"{styled(decision.decision, colour)} ({decision.rule}): {decision.reason}")
+    print_result(
+        arguments,
+        views.decision(decision),
+        f"{styled(decision.decision, colour)} ({decision.rule}): {decision.reason}",
+    )
     return code

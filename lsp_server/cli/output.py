@@ -19,6 +19,11 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
+def print_result(arguments: Namespace, value: object, text: str) -> None:
+    """Print `value` with `--json`, and otherwise `text`."""
+    print(json.dumps(value, indent=2) if arguments.json else text)
+
+
 def warn(message: str) -> None:
     print(f"agent-modes: {without_controls(message)}", file=sys.stderr)
 

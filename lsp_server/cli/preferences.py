@@ -7,7 +7,7 @@ from argparse import Namespace
 from lsp_server.cli import key_lines
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
-from lsp_server.cli.output import print_json, print_table
+from lsp_server.cli.output import print_json, print_result, print_table
 from lsp_server.model.grants import abilities
 from lsp_server.model.words import quoted
 from lsp_server.protocol import messages, views
@@ -46,10 +46,7 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
 @in_workspace
 def accept(workspace: Workspace, arguments: Namespace) -> int:
     lifted = accepting.accept(workspace)
-    if arguments.json:
-        print_json(views.accepted(lifted))
-    else:
-        print("\n".join(lifted) or messages.accepted(lifted))
+    print_result(arguments, views.accepted(lifted), "\n".join(lifted) or messages.accepted(lifted))
     return YES
 
 

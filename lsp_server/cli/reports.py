@@ -126,10 +126,7 @@ def _file_as_json(file: CheckedFile) -> dict[str, object]:
     if len(file.problems) > limits.PROBLEMS_SHOWN:
         result["omitted"] = len(file.problems) - limits.PROBLEMS_SHOWN
     if file.fixes:
-        result["fixes"] = [
-            {"code": fix.code, "line": fix.line, "title": fix.title, "grants": fix.grants}
-            for fix in file.fixes
-        ]
+        result["fixes"] = [fix._asdict() for fix in file.fixes]
     return result
 
 
@@ -140,9 +137,9 @@ def _problem_as_json(located: Located) -> dict[str, object]:
         "severity": problem.severity,
         "message": problem.message,
     }
-    result |= {"line": start.line, "column": start.column}
+    result |= start._asdict()
     if repeats:
-        result["related"] = [{"line": line, "column": column} for line, column in repeats]
+        result["related"] = [place._asdict() for place in repeats]
     return result
 
 

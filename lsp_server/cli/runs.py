@@ -22,18 +22,9 @@ def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace)
     if arguments.json:
         print_json(shown)
     elif runs:
-        rows = [
-            (
-                run["id"],
-                run["status"],
-                run["name"],
-                run["mode"],
-                one_line(run["agent"]),
-                one_line(run["model"] or ""),
-            )
-            for run in shown["runs"]
-        ]
-        print_table([("ID", "STATUS", "NAME", "MODE", "AGENT", "MODEL"), *rows])
+        columns = ("id", "status", "name", "mode", "agent", "model")
+        rows = [[one_line(str(run.get(column) or "")) for column in columns] for run in shown["runs"]]
+        print_table([[column.upper() for column in columns], *rows])
     else:
         print("There is no run.")
     return YES
