@@ -66,12 +66,12 @@ def _denial(case: Case, source: DenySource, pattern: str | None, reason: str) ->
 
 
 def own_source(mode: Mode) -> list[DenySource]:
+    """Return a mode's own `deny`, if it has one."""
     if mode.deny == Deny():
         return []
     file = (mode.path or "").replace("\\", "/")
-    return [
-        DenySource(mode.deny, file, posixpath.dirname(file) if mode.source == "project" else None, "mode")
-    ]
+    root = posixpath.dirname(file) if mode.source == "project" else None
+    return [DenySource(mode.deny, file, root, "mode")]
 
 
 class _TouchedBy:

@@ -16,11 +16,8 @@ def needs_no_approval(modes: Sequence[Mode], call: Call, prefixes: Sequence[str]
         return False
     group = tools.GROUP_OF.get(context.settings.tool_named(call.tool))
     here = context.locate(".")
-    if (
-        group not in ("edit", "command")
-        or here is None
-        or relative(f"{here.real}/", context.workspace) is None
-    ):
+    is_inside = here is not None and relative(f"{here.real}/", context.workspace) is not None
+    if group not in ("edit", "command") or not is_inside:
         return False
     listed = [prefix for mode in modes if mode.trusted for prefix in mode.allowed_commands or ()]
     # A pattern that matches any path keeps every edit, and every evident write, inside the worktree.

@@ -18,17 +18,11 @@ def restriction(allowance: Allowance) -> Callable[[], None]:
     # A kernel that lacks one of these refuses the rules. Before 6.2, any file could be truncated.
     of_file = FSAccess.WRITE_FILE | FSAccess.TRUNCATE
     of_devices = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK
-    of_folder = (
-        of_file
-        | FSAccess.REFER
-        | FSAccess.REMOVE_DIR
-        | FSAccess.REMOVE_FILE
-        | FSAccess.MAKE_DIR
-        | FSAccess.MAKE_REG
-        | FSAccess.MAKE_SYM
-        | FSAccess.MAKE_FIFO
-        | FSAccess.MAKE_SOCK
+    removing = FSAccess.REMOVE_DIR | FSAccess.REMOVE_FILE
+    making = (
+        FSAccess.MAKE_DIR | FSAccess.MAKE_REG | FSAccess.MAKE_SYM | FSAccess.MAKE_FIFO | FSAccess.MAKE_SOCK
     )
+    of_folder = of_file | FSAccess.REFER | removing | making
     rules = Ruleset(of_folder | of_devices | (FSAccess.READ_FILE if allowance.unreadable else 0))
     for path in allowance.writable:
         with suppress(FileNotFoundError, PermissionError):

@@ -82,10 +82,8 @@ def _starts(scan: shell.Scan, context: Context) -> Iterator[tuple[str, str]]:
         for path in context.disk.expand(whole) if word.wildcard else [whole]:
             location = context.locate(path)
             if location and context.disk.kind_of(location.real) == "folder":
-                yield (
-                    path if whole == word.text else path.removeprefix(posixpath.join(folder, "")),
-                    location.real,
-                )
+                given = path if whole == word.text else path.removeprefix(posixpath.join(folder, ""))
+                yield given, location.real
 
 
 def _strictest(found: Sequence[Hit]) -> Hit:

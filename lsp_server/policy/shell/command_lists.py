@@ -55,9 +55,9 @@ class DeniedStep(NamedTuple):
 
     @property
     def doubt(self) -> str:
-        return (
-            "" if self.is_exact else " (a variable or wildcard in it could give anything, so spell that out)"
-        )
+        if self.is_exact:
+            return ""
+        return " (a variable or wildcard in it could give anything, so spell that out)"
 
 
 def first_denied(
@@ -139,9 +139,8 @@ def _may_be(step: Step, entry: str) -> bool:
     """Whether a step may be what an entry says, in any folder, with options in any form and unknown words as any."""
     name, is_option = bare_name(step.program), entry.startswith("-")
     program, *rest = [name, *entry.split()] if is_option else entry.split()
-    if name != bare_name(program) or not _has_operands(
-        step, [word for word in rest if not word.startswith("-")]
-    ):
+    operands = [word for word in rest if not word.startswith("-")]
+    if name != bare_name(program) or not _has_operands(step, operands):
         return False
     command = f"git {GitCall.of(step.arguments).subcommand.text}" if name == "git" else name
     given = options_in(command, step.arguments)

@@ -87,7 +87,7 @@ def emptied(script: Script, exists: Callable[[str], bool], top: str) -> Iterator
             parent, name = posixpath.split(word.text.rstrip("/"))
             if word.wildcard and re.fullmatch(_EVERY_NAME, name):
                 word = word._replace(text=posixpath.join(parent or ".", ""))
-            for folder in sorted(folders, key=str):
+            for folder in folders:
                 if folder is not None or is_absolute(word.text):
                     yield word._replace(text=joined(folder, word.text))
 

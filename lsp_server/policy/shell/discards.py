@@ -50,7 +50,7 @@ def discards(script: Script) -> Iterator[Discard]:
             states |= {"untracked"}
         if not states:
             continue
-        for folder in sorted(folders, key=str):
+        for folder in folders:
             inner = entered(folder, *call.folders)
             yield Discard("", states) if inner is None else Discard(inner, states, _literal(pathspecs))
 

@@ -24,7 +24,7 @@ def joined(folder: str | None, path: str) -> str:
 
 def with_folders(
     steps: Sequence[Step], exists: Callable[[str], bool] = lambda folder: False
-) -> Iterator[tuple[Step, WorkingFolders]]:
+) -> Iterator[tuple[Step, list[str | None]]]:
     """Follow `cd`. It surely works along a chain of `&&`, or into a folder that `exists`.
 
     After any other `cd`, each earlier folder is possible too. One in a subshell ends with it.
@@ -42,7 +42,8 @@ def with_folders(
             outside.append((current, possible))
         if step.command.after not in ("&&", "|", "wrapped"):
             current = possible
-        yield step, frozenset(entered(each, step.folder) for each in current) if step.folder else current
+        folders = {entered(each, step.folder) for each in current} if step.folder else current
+        yield step, sorted(folders, key=str)
         if step.program in ("cd", "pushd", "popd"):
             reached = frozenset(_after_cd(folder, step) for folder in current)
             current = reached if step.command.after in (";", "&&") else current | reached

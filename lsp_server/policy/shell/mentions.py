@@ -62,7 +62,7 @@ def taken_whole(script: Script, *programs: str) -> list[Word]:
         for step, folders in with_folders(script.all_steps)
         if step.program in programs
         for word in parse(step.arguments).operands[: None if step.program == "rm" else -1]
-        for folder in sorted(folders, key=str)
+        for folder in folders
     ]
 
 
@@ -75,13 +75,13 @@ def _all_mentions(script: Script) -> Iterator[Mention]:
     for step, folders in with_folders(script.steps):
         if step.program == "git":
             inner = git.GitCall.of(step.arguments).folders
-            folders |= {entered(folder, *inner) for folder in folders}
+            folders = sorted({*folders, *(entered(folder, *inner) for folder in folders)}, key=str)
         named = _path_operands(step)
         for word, use in _uses(step):
             if use == "text" and not takers:
                 continue
             for path, is_path in _paths_in(word, is_operand=use != "text" and word in named):
-                for folder in sorted(folders, key=str):
+                for folder in folders:
                     yield Mention(
                         joined(folder, path), use == "write" or is_handed_on, is_path, word.wildcard
                     )

@@ -20,12 +20,8 @@ def patches(script: Script) -> Patches:
         if step.program in _PROGRAMS:
             texts = [*step.arguments, *step.command.documents]
             is_known = None not in folders and not step.command.reads and all(text.literal for text in texts)
-            paths = [path for text in texts for path in patched_paths(text.text)]
-            found.append(
-                tuple(
-                    joined(folder, path) for folder in sorted(folders, key=str) for path in paths if is_known
-                )
-            )
+            paths = [path for text in texts for path in patched_paths(text.text)] if is_known else []
+            found.append(tuple(joined(folder, path) for folder in folders for path in paths))
     return Patches(found, bool(found) and all(map(_serves_a_patch, script.steps)))
 
 

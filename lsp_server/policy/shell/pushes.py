@@ -25,7 +25,7 @@ def explicit_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step, 
         if call.subcommand.text != "push":
             continue
         options = [word for word in call.arguments if word.text.startswith("-")]
-        for folder in sorted(folders, key=str):
+        for folder in folders:
             local = branches(entered(folder, *call.folders) or ".")
             for remote, refspec in _destinations(call, local, switched_to):
                 forced = [Word("--force")] if refspec.startswith("+") else []

@@ -16,7 +16,7 @@ def scans(script: Script, exists: Callable[[str], bool]) -> Iterator[tuple[Scan,
     """Yield each scan, with its `folder` as a path from where the script starts."""
     steps = script.all_steps
     for at, (step, folders) in enumerate(with_folders(steps, exists)):
-        for folder in sorted(folders, key=str):
+        for folder in folders:
             scan = _scan(step, folder, exists)
             if scan is None or _searches_input(step, scan):
                 continue
@@ -34,9 +34,9 @@ def _scan(step: Step, folder: str | None, exists: Callable[[str], bool]) -> Scan
     call = GitCall.of(step.arguments)
     inner = entered(folder, *call.folders)
     scan = searchers.of_git(call, lambda path: exists(joined(inner, path)))
-    return (
-        scan._replace(folder=Word(entered("", *call.folders) or ".")) if scan and inner is not None else None
-    )
+    if scan is None or inner is None:
+        return None
+    return scan._replace(folder=Word(entered("", *call.folders) or "."))
 
 
 def _searches_input(step: Step, scan: Scan) -> bool:

@@ -26,7 +26,7 @@ def write_targets(script: Script) -> Iterator[Target]:
     for step, folders in with_folders(script.all_steps):
         if not step.resolved:
             yield Target(Write(Word.unknown(step.text)), step)
-        for folder in sorted(folders, key=str):
+        for folder in folders:
             for word in redirected(step):
                 yield Target(Write(_from(folder, word)), step)
             for write in _by_program(step, folder):
@@ -43,11 +43,8 @@ def redirected(step: Step) -> list[Word]:
 def file_operation(step: Step) -> str | None:
     """Return the program, if the step only makes folders, or moves or removes the files that it names."""
     program, arguments = step.program, list(step.arguments)
-    if (
-        program == "git"
-        and (call := git.GitCall.of(arguments)).is_plain
-        and call.subcommand.text in ("mv", "rm")
-    ):
+    call = git.GitCall.of(arguments)
+    if program == "git" and call.is_plain and call.subcommand.text in ("mv", "rm"):
         program, arguments = call.subcommand.text, call.arguments
     if program not in files.FILE_OPERATIONS or not (step.resolved and step.is_standard) or redirected(step):
         return None

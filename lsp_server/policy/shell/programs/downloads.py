@@ -10,35 +10,16 @@ _CURL = """-A= -b= -c= -C= -d= -D= -e= -E= -F= -H= -K= -m= -o= -P= -Q= -r= -t= -
     --connect-timeout= --cookie= --cookie-jar= --data= --data-binary= --data-raw= --data-urlencode= --dump-header=
     --etag-save= --form= --head --header= --json= --max-time= --output= --output-dir= --proto= --remote-name
     --request= --retry= --stderr= --trace= --trace-ascii= --user= --user-agent= --write-out="""
-_CURL_LOGS = (
-    "-c",
-    "-D",
-    "--cookie-jar",
-    "--dump-header",
-    "--etag-save",
-    "--stderr",
-    "--trace",
-    "--trace-ascii",
-)
+_CURL_LOGS = "-c -D --cookie-jar --dump-header --etag-save --stderr --trace --trace-ascii"
 _WGET = """-a= -A= -B= -D= -e= -i= -I= -l= -n= -o= -O= -P= -Q= -R= -t= -T= -U= -w= -X= --append-output=
     --directory-prefix= --header= --output-document= --output-file= --post-data= --timeout= --tries= --user-agent="""
-_WGET_PICKS_NAMES = (
-    "-i",
-    "-m",
-    "-p",
-    "-r",
-    "-x",
-    "--content-disposition",
-    "--input-file",
-    "--mirror",
-    "--recursive",
-)
+_WGET_PICKS_NAMES = "-i -m -p -r -x --content-disposition --input-file --mirror --recursive"
 
 
 def _curl(arguments: Sequence[Word]) -> list[Write]:
     given = parse(arguments, _CURL)
     folder = [Word("."), *given.values("--output-dir")][-1]
-    found = _files(given.values(*_CURL_LOGS))
+    found = _files(given.values(*_CURL_LOGS.split()))
     for output in _files(given.values("-o", "--output")):
         is_moved = given.has("--output-dir") and not output.word.dynamic
         found.append(inside(folder, output.word.text) if is_moved else output)
@@ -55,7 +36,7 @@ def _wget(arguments: Sequence[Word]) -> list[Write]:
     if given.has("-O", "--output-document", "--spider"):
         return found
     folder = [Word("."), *given.values("-P", "--directory-prefix")][-1]
-    if given.has(*_WGET_PICKS_NAMES):
+    if given.has(*_WGET_PICKS_NAMES.split()):
         return [*found, inside(folder)]
     return found + [_saved_as(address, folder) for address in given.operands]
 

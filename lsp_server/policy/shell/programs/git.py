@@ -13,6 +13,7 @@ from lsp_server.policy.shell.programs.options import (
     matching,
     only,
     parse,
+    values_of,
 )
 from lsp_server.policy.shell.syntax.words import Word
 
@@ -193,8 +194,7 @@ def writes(call: GitCall) -> list[Write]:
     paths = given.operands
     everything = [Write(Word.unknown("the working tree"))]
     if name in _OUTPUT_OPTIONS:
-        table = _OUTPUT_OPTIONS[name]
-        return [Write(word) for word in parse(call.arguments, table).values(*table.replace("=", "").split())]
+        return [Write(word) for word in values_of(call.arguments, _OUTPUT_OPTIONS[name])]
     if name == "apply":
         only_looks = given.has("--check", "--stat", "--numstat", "--summary") and not given.has("--apply")
         return [] if only_looks or only_changes_index(given) else everything

@@ -98,6 +98,11 @@ def parse(arguments: Sequence[Word], table: str = "", *, ends_at_operand: bool =
     return found
 
 
+def values_of(arguments: Sequence[Word], table: str) -> list[Word]:
+    """Return the values of every option in a table."""
+    return parse(arguments, table).values(*_marks(table))
+
+
 def known(arguments: Sequence[str], table: str) -> Arguments | None:
     """Parse arguments by a table of options. Returns None if one is not in it."""
     found = parse([Word(text) for text in arguments], table)

@@ -50,6 +50,12 @@ _TYPES = {
 }
 _NAMES_OF_TYPE = {name: patterns.split() for names, patterns in _TYPES.items() for name in names.split()}
 
+# Each with the option that turns it off.
+_RG_IGNORE_FILES = {
+    ".rgignore": "--no-ignore-dot",
+    ".ignore": "--no-ignore-dot",
+    GITIGNORE: "--no-ignore-vcs",
+}
 _AG = "-A* -B* -C* -g= -G= -m= -p= -W= --depth= --file-search-regex= --ignore= --ignore-dir= --max-count="
 _ACK = "-A= -B= -C* -m= -t= --ignore-dir= --ignore-file= --match= --type="
 _DIFF = "-C= -F= -I= -L= -S= -U= -W= -x= -X= --exclude= --exclude-from= --label="
@@ -106,12 +112,7 @@ def ripgrep(arguments: Sequence[Word]) -> Scan | None:
     if not (only_lists or given.operands or given.has(*text.GIVE_PATTERN)):
         return None
     freedom = len(given.named("-u", "--unrestricted"))
-    ignore_files = {
-        ".rgignore": "--no-ignore-dot",
-        ".ignore": "--no-ignore-dot",
-        GITIGNORE: "--no-ignore-vcs",
-    }
-    obeyed = tuple(name for name, option in ignore_files.items() if not given.has(option))
+    obeyed = tuple(name for name, option in _RG_IGNORE_FILES.items() if not given.has(option))
     ignores_none = freedom or given.has(
         "--no-ignore", "--no-ignore-parent", "--no-ignore-exclude", "--no-ignore-global"
     )
@@ -333,18 +334,15 @@ def of_git(call: GitCall, exists: Callable[[str], bool]) -> Scan | None:
         return Scan(given.operands)
     if name not in ("archive", "grep", "ls-files"):
         return None
-    operands = given.operands
-    if name == "grep":
-        operands = _paths(given)
+    operands = _paths(given) if name == "grep" else given.operands
     pathspecs = [
         word
         for word in operands
         if word in (given.separated or ()) or re.search(r"^:|[*?\[]", word.text) or exists(word.text)
     ]
     scan = _of_pathspecs(pathspecs)._replace(only_lists=name == "ls-files")
-    if not given.has("--no-index", "--untracked", "--others") and not (
-        name == "ls-files" and given.has("-o")
-    ):
+    lists_others = name == "ls-files" and given.has("-o")
+    if not (lists_others or given.has("--no-index", "--untracked", "--others")):
         is_stored = name != "ls-files" and (pathspecs != operands or given.has("--cached"))
         return scan._replace(only_tracked=True, from_history=is_stored)
     obeys = given.has("--exclude-standard", "--untracked") and not given.has(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, parse
+from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, parse, values_of
 from lsp_server.policy.shell.syntax.words import Word
 
 # Not yarn, pnpm, Maven, Gradle or pytest, which run the project's code even for this.
@@ -90,13 +90,9 @@ def gives_version(program: str, arguments: Sequence[str]) -> bool:
 
 def project_folders(program: str, arguments: Sequence[Word]) -> list[Word]:
     """Return the folders that a program's options send it to, as for `make -C`. It enters them in turn."""
-
-    def values(options: str) -> list[Word]:
-        return parse(arguments, options).values(*options.replace("=", "").split())
-
-    manifests = values(_MANIFEST_OPTIONS.get(program, ""))
+    manifests = values_of(arguments, _MANIFEST_OPTIONS.get(program, ""))
     beside_manifests = [word._replace(text=posixpath.dirname(word.text) or ".") for word in manifests]
-    return values(_FOLDER_OPTIONS.get(program, "")) + beside_manifests
+    return values_of(arguments, _FOLDER_OPTIONS.get(program, "")) + beside_manifests
 
 
 def formatted(program: str, arguments: Sequence[Word]) -> list[Write]:
