@@ -30,7 +30,7 @@ def main() -> int:
     module, _, function = arguments.run.partition(":")
     try:
         _start_log(arguments.log_level, arguments.log_file, arguments.run)
-        code: int = getattr(import_module(f"lsp_server.cli.{module}"), function)(arguments)
+        code: int = getattr(import_module(f"lsp_server.cli.commands.{module}"), function)(arguments)
         sys.stdout.flush()
     except Refusal as refusal:
         output.refuse(arguments, refusal)

@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from math import ceil
 
+from lsp_server.cli.commands.roster import agents_table
 from lsp_server.cli.output import styled, table, width
-from lsp_server.cli.roster import agents_table
 from lsp_server.conversations import history, roster
 from lsp_server.model.approvals import Approval
 from lsp_server.model.words import counted

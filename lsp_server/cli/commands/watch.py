@@ -11,9 +11,9 @@ from contextlib import suppress
 
 from lsp_server.approvals import allow_once, answers, requests
 from lsp_server.cli import watch_screen
+from lsp_server.cli.commands.modes import describe
 from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.keys import single_keys
-from lsp_server.cli.modes import describe
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
 from lsp_server.conversations.changes import ApprovalEnded, Change, Watcher

@@ -1,0 +1,1 @@
+"""The subcommands. `arguments.py` names the function that runs each."""
