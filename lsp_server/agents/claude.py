@@ -1,19 +1,11 @@
 """Claude Code."""
 
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    Agent,
-    AgentFolder,
-    ConfigPath,
-    OffSwitch,
-    OwnFiles,
-    SearchTool,
-)
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OffSwitch, OwnFiles, SearchTool
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".claude", "CLAUDE_CONFIG_DIR")
-_SETTINGS = ConfigPath(_FOLDER, "settings.json", shared=".claude/settings.json")
-_LOCAL_SETTINGS = ConfigPath(_FOLDER, "", shared=".claude/settings.local.json")
+_SETTINGS = _FOLDER.file("settings.json", shared=".claude/settings.json")
+_LOCAL_SETTINGS = _FOLDER.file("", shared=".claude/settings.local.json")
 
 AGENT = Agent(
     name="claude",
@@ -49,7 +41,7 @@ AGENT = Agent(
         OwnFiles("temporary", r"claude[^/]*/[^/]+/[^/]+/scratchpad/.+"),
     ),
     hooks_file=_SETTINGS,
-    servers_file=ConfigPath(AgentFolder("", _FOLDER.variable), ".claude.json", shared=".mcp.json"),
+    servers_file=AgentFolder("", _FOLDER.variable).file(".claude.json", shared=".mcp.json"),
     protected_names=".claude .mcp.json",
     off_switch=OffSwitch("disableAllHooks", True, (_SETTINGS, _LOCAL_SETTINGS)),
     path_keys="file_path notebook_path path",

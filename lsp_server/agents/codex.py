@@ -4,7 +4,6 @@ from lsp_server.agents.record import (
     HOUSEKEEPING,
     Agent,
     AgentFolder,
-    ConfigPath,
     OffSwitch,
     OwnFiles,
     Payload,
@@ -14,7 +13,7 @@ from lsp_server.agents.record import (
 from lsp_server.agents.replies import Reply, ReplyForm
 
 _FOLDER = AgentFolder(".codex", "CODEX_HOME")
-_CONFIG = ConfigPath(_FOLDER, "config.toml", shared=".codex/config.toml")
+_CONFIG = _FOLDER.file("config.toml", shared=".codex/config.toml")
 
 
 class _CodexForm(ReplyForm):
@@ -47,7 +46,7 @@ AGENT = Agent(
             tool_search tool_suggest update_goal update_plan wait wait_agent""",
     },
     own_files=(OwnFiles(_FOLDER, r"memories/.+\.md"),),
-    hooks_file=ConfigPath(_FOLDER, "hooks.json", shared=".codex/hooks.json"),
+    hooks_file=_FOLDER.file("hooks.json", shared=".codex/hooks.json"),
     servers_file=_CONFIG,
     protected_names=".codex",
     off_switch=OffSwitch("features.hooks", False, (_CONFIG,)),

@@ -4,7 +4,6 @@ from lsp_server.agents.record import (
     HOUSEKEEPING,
     Agent,
     AgentFolder,
-    ConfigPath,
     OffSwitch,
     OwnFiles,
     SearchTool,
@@ -14,10 +13,10 @@ from lsp_server.agents.replies import Reply, ReplyForm
 
 FOLDER = AgentFolder(".copilot", "COPILOT_HOME")
 
-_HOOKS = ConfigPath(FOLDER, "hooks/agent-modes-copilot.json", shared=".github/hooks/agent-modes-copilot.json")
+_HOOKS = FOLDER.file("hooks/agent-modes-copilot.json", shared=".github/hooks/agent-modes-copilot.json")
 SETTINGS = (
-    ConfigPath(FOLDER, "settings.json", shared=".github/copilot/settings.json"),
-    ConfigPath(FOLDER, "", shared=".github/copilot/settings.local.json"),
+    FOLDER.file("settings.json", shared=".github/copilot/settings.json"),
+    FOLDER.file("", shared=".github/copilot/settings.local.json"),
 )
 
 
@@ -25,11 +24,8 @@ class _CopilotForm(ReplyForm):
     """Its docs have the keys at the top, and users report that it reads them nested. So give both."""
 
     def denial(self, reason: str) -> Reply:
-        return {
-            **(super().denial(reason) or {}),
-            "permissionDecision": "deny",
-            "permissionDecisionReason": reason,
-        }
+        nested = super().denial(reason) or {}
+        return {**nested, "permissionDecision": "deny", "permissionDecisionReason": reason}
 
     def context(self, event: str, text: str) -> Reply:
         nested = super().context(event, text)
@@ -60,7 +56,7 @@ AGENT = Agent(
     },
     own_files=(OwnFiles(FOLDER, r"session-state/.+\.md"),),
     hooks_file=_HOOKS,
-    servers_file=ConfigPath(FOLDER, "mcp-config.json", shared=".github/mcp.json"),
+    servers_file=FOLDER.file("mcp-config.json", shared=".github/mcp.json"),
     protected_names=".copilot .github/hooks .github/agents .github/copilot .github/mcp.json",
     off_switch=OffSwitch("disableAllHooks", True, (*SETTINGS, _HOOKS)),
     path_keys="path file_path",

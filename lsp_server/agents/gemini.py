@@ -4,7 +4,6 @@ from lsp_server.agents.record import (
     HOUSEKEEPING,
     Agent,
     AgentFolder,
-    ConfigPath,
     OffSwitch,
     OwnFiles,
     Payload,
@@ -13,7 +12,7 @@ from lsp_server.agents.record import (
 from lsp_server.agents.replies import DecisionForm
 
 _FOLDER = AgentFolder(".gemini", "GEMINI_CLI_HOME", inside=".gemini")
-_SETTINGS = ConfigPath(_FOLDER, "settings.json", shared=".gemini/settings.json")
+_SETTINGS = _FOLDER.file("settings.json", shared=".gemini/settings.json")
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:

@@ -1,12 +1,7 @@
 """Kilo, which is built on opencode."""
 
 from lsp_server.agents import opencode
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    AgentFolder,
-    ConfigPath,
-    OwnFiles,
-)
+from lsp_server.agents.record import HOUSEKEEPING, AgentFolder, OwnFiles
 
 _FOLDER = AgentFolder(".config/kilo", "XDG_CONFIG_HOME", inside="kilo")
 _TOOLS = opencode.AGENT.tools
@@ -24,8 +19,8 @@ AGENT = opencode.AGENT._replace(
         OwnFiles("workspace", r"\.kilo/plans/.+\.md"),
         OwnFiles(AgentFolder(".local/share/kilo", "XDG_DATA_HOME", inside="kilo"), r"plans/.+\.md"),
     ),
-    hooks_file=ConfigPath(_FOLDER, "plugin/agent-modes.js", shared=".kilo/plugin/agent-modes.js"),
-    servers_file=ConfigPath(_FOLDER, "kilo.json", shared="kilo.json"),
+    hooks_file=_FOLDER.file("plugin/agent-modes.js", shared=".kilo/plugin/agent-modes.js"),
+    servers_file=_FOLDER.file("kilo.json", shared="kilo.json"),
     protected_names=".kilo .kilocode kilo.json*",
     other_folders=(AgentFolder(".kilo", "KILO_CONFIG_DIR"), AgentFolder(".kilo", "KILO_CONFIG")),
     off_variables="KILO_PURE",

@@ -1,13 +1,6 @@
 """opencode. It runs no hooks, so a plugin of ours calls the hook, and reads the reply."""
 
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    Agent,
-    AgentFolder,
-    ConfigPath,
-    OwnFiles,
-    SearchTool,
-)
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OwnFiles, SearchTool
 from lsp_server.agents.replies import DecisionForm
 
 _FOLDER = AgentFolder(".config/opencode", "XDG_CONFIG_HOME", inside="opencode")
@@ -35,8 +28,8 @@ AGENT = Agent(
         OwnFiles("workspace", r"\.opencode/plans/.+\.md"),
         OwnFiles(AgentFolder(".local/share/opencode", "XDG_DATA_HOME", inside="opencode"), r"plans/.+\.md"),
     ),
-    hooks_file=ConfigPath(_FOLDER, "plugins/agent-modes.js", shared=".opencode/plugins/agent-modes.js"),
-    servers_file=ConfigPath(_FOLDER, "opencode.json", shared="opencode.json"),
+    hooks_file=_FOLDER.file("plugins/agent-modes.js", shared=".opencode/plugins/agent-modes.js"),
+    servers_file=_FOLDER.file("opencode.json", shared="opencode.json"),
     protected_names=".opencode opencode.json*",
     other_folders=(
         AgentFolder(".opencode", "OPENCODE_CONFIG_DIR"),

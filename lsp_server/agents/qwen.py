@@ -1,18 +1,10 @@
 """Qwen Code."""
 
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    Agent,
-    AgentFolder,
-    ConfigPath,
-    OffSwitch,
-    OwnFiles,
-    SearchTool,
-)
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OffSwitch, OwnFiles, SearchTool
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".qwen", "QWEN_HOME")
-_SETTINGS = ConfigPath(_FOLDER, "settings.json", shared=".qwen/settings.json")
+_SETTINGS = _FOLDER.file("settings.json", shared=".qwen/settings.json")
 
 AGENT = Agent(
     name="qwen",

@@ -25,6 +25,9 @@ class AgentFolder(NamedTuple):
         moved = environment.get(self.variable or "")
         return (f"{moved}/{self.inside}" if moved else f"{home}/{self.default}").rstrip("/")
 
+    def file(self, name: str, *, shared: str) -> "ConfigPath":
+        return ConfigPath(self, name, shared)
+
 
 class ConfigPath(NamedTuple):
     """A file that configures an agent: the user's own, and the one that a project shares. Either may be empty."""

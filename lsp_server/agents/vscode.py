@@ -1,20 +1,10 @@
 """VS Code's chat. Its current agent speaks as Copilot CLI does, and its legacy one as this record says."""
 
 from lsp_server.agents import copilot
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    Agent,
-    AgentFolder,
-    ConfigPath,
-    OffSwitch,
-    Payload,
-    SearchTool,
-)
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OffSwitch, Payload, SearchTool
 from lsp_server.agents.replies import ReplyForm
 
-_HOOKS = ConfigPath(
-    AgentFolder(".copilot"), "hooks/agent-modes.json", shared=".github/hooks/agent-modes.json"
-)
+_HOOKS = AgentFolder(".copilot").file("hooks/agent-modes.json", shared=".github/hooks/agent-modes.json")
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
