@@ -1,4 +1,4 @@
-"""The files that a script reads or changes, once its wildcards and folders are looked up on the disk."""
+"""Looking up on the disk which files a step's words stand for."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -9,46 +9,11 @@ from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, TooManyFiles, relative
 from lsp_server.policy.search.ignore_files import git_ignores
 from lsp_server.policy.shell.programs.options import GitFiles
-from lsp_server.policy.touched import Touched, entry_at, files_under, inside
+from lsp_server.policy.touched import Touched, files_under, inside
 from lsp_server.policy.tree import GENERATED
 
 
-def changed(script: shell.Script, context: Context) -> Iterator[Touched]:
-    earlier: list[shell.Write] = []
-    for write, step in shell.write_targets(script):
-        for each in _reached(write, earlier, context):
-            yield each._replace(step=step.text) if step else each
-        earlier.append(write)
-
-
-def read(script: shell.Script, context: Context) -> Iterator[Touched]:
-    for mention in shell.mentions(script):
-        if mention.is_path or context.kind_at(mention.path) == "file":
-            yield entry_at(mention.path, context)
-        if mention.wildcard:
-            yield from (entry_at(each, context) for each in context.disk.expand(mention.path))
-    for word in shell.taken_whole(script, "cp"):
-        for path in _expanded(word, context):
-            yield from files_under(path, context)
-
-
-def emptied(script: shell.Script, context: Context) -> Iterator[str]:
-    """Yield each path that is removed with all that it holds, or is emptied."""
-    for word in shell.emptied(script, context.is_folder, context.workspace):
-        yield from context.disk.expand(word.text) if word.wildcard else [word.text]
-
-
-def first_discarded(script: shell.Script, context: Context) -> str | None:
-    """Return a modes or settings file whose uncommitted changes the script would throw away."""
-    for discard in dict.fromkeys(shell.discards(script)):
-        folder = context.locate(discard.folder or ".")
-        for path, state in context.uncommitted(folder.real if folder else context.workspace).items():
-            if state in discard.states and _is_discarded(discard, path, context):
-                return path
-    return None
-
-
-def _is_discarded(discard: shell.Discard, path: str, context: Context) -> bool:
+def is_discarded(discard: shell.Discard, path: str, context: Context) -> bool:
     for pathspec in discard.pathspecs:
         location = context.locate(posixpath.join(discard.folder, pathspec))
         if location is None:
@@ -58,11 +23,11 @@ def _is_discarded(discard: shell.Discard, path: str, context: Context) -> bool:
     return not discard.pathspecs
 
 
-def _reached(write: shell.Write, earlier: list[shell.Write], context: Context) -> Iterator[Touched]:
+def reached_by(write: shell.Write, earlier: list[shell.Write], context: Context) -> Iterator[Touched]:
     if write.word.dynamic:
         yield Touched(write.word.text, None)
         return
-    for path in _expanded(write.word, context):
+    for path in expanded(write.word, context):
         if write.sources:
             yield from _copies(path, write, earlier, context)
         elif write.reach in ("file", "folder"):
@@ -81,7 +46,7 @@ def _copies(
     destination: str, write: shell.Write, earlier: list[shell.Write], context: Context
 ) -> Iterator[Touched]:
     """Yield where each file that is copied or moved ends up."""
-    sources = [path for word in write.sources for path in _expanded(word, context)]
+    sources = [path for word in write.sources for path in expanded(word, context)]
     made = [context.real_path(each.word.text) for each in earlier if each.reach == "folder"]
     filled = [context.real_path(each.word.text) for each in earlier if each.reach == "file"]
     is_folder = context.is_folder(destination) or context.real_path(destination) in made
@@ -145,6 +110,6 @@ def _formatted(folder: str, suffixes: tuple[str, ...], context: Context) -> Iter
             yield each
 
 
-def _expanded(word: shell.Word, context: Context) -> list[str]:
+def expanded(word: shell.Word, context: Context) -> list[str]:
     """Return the paths that a word stands for. A wildcard that matches nothing stays as it is."""
     return (context.disk.expand(word.text) if word.wildcard and not word.dynamic else []) or [word.text]

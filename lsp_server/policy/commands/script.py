@@ -10,8 +10,7 @@ from lsp_server.policy.commands import files
 from lsp_server.policy.commands.command_rules import CommandRules
 from lsp_server.policy.shell.folders import joined, with_folders, worked_in
 from lsp_server.policy.shell.mentions import Mention
-from lsp_server.policy.shell.patching import Patches
-from lsp_server.policy.touched import Touched
+from lsp_server.policy.touched import Touched, entry_at, files_under
 
 
 class ShellScript:
@@ -28,7 +27,7 @@ class ShellScript:
     def under(self, mode: Mode) -> CommandRules:
         return CommandRules(mode, self.syntax, self._context)
 
-    def patches(self) -> Patches:
+    def patches(self) -> tuple[list[tuple[str, ...]], bool]:
         return shell.patches(self.syntax)
 
     def only_reads(self) -> bool:
@@ -47,17 +46,38 @@ class ShellScript:
     def first_in_deny_list(self, entries: Sequence[str]) -> shell.DeniedStep | None:
         return shell.first_in_deny_list(self.syntax, entries, self._context.branches)
 
-    def first_discarded(self) -> str | None:
-        return files.first_discarded(self.syntax, self._context)
-
     def changed(self) -> Iterator[Touched]:
-        return files.changed(self.syntax, self._context)
+        earlier: list[shell.Write] = []
+        for write, step in shell.write_targets(self.syntax):
+            for each in files.reached_by(write, earlier, self._context):
+                yield each._replace(step=step.text) if step else each
+            earlier.append(write)
 
     def read(self) -> Iterator[Touched]:
-        return files.read(self.syntax, self._context)
+        for mention in self.mentions:
+            if mention.is_path or self._context.kind_at(mention.path) == "file":
+                yield entry_at(mention.path, self._context)
+            if mention.wildcard:
+                yield from (entry_at(each, self._context) for each in self._context.disk.expand(mention.path))
+        for word in shell.taken_whole(self.syntax, "cp"):
+            for path in files.expanded(word, self._context):
+                yield from files_under(path, self._context)
 
     def emptied(self) -> Iterator[str]:
-        return files.emptied(self.syntax, self._context)
+        """Yield each path that is removed with all that it holds, or is emptied."""
+        for word in shell.emptied(self.syntax, self._context.is_folder, self._context.workspace):
+            yield from self._context.disk.expand(word.text) if word.wildcard else [word.text]
+
+    def first_discarded(self) -> str | None:
+        """Return a modes or settings file whose uncommitted changes the script would throw away."""
+        for discard in dict.fromkeys(shell.discards(self.syntax)):
+            folder = self._context.locate(discard.folder or ".")
+            for path, state in self._context.uncommitted(
+                folder.real if folder else self._context.workspace
+            ).items():
+                if state in discard.states and files.is_discarded(discard, path, self._context):
+                    return path
+        return None
 
     def taken_whole(self, *programs: str) -> list[str]:
         return [word.text for word in shell.taken_whole(self.syntax, *programs)]

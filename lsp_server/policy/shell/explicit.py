@@ -15,7 +15,7 @@ _READERS = Readers(has_web=True)  # without `read_only_commands`, whose effects 
 
 def is_explicit(script: Script, *, with_reads: bool) -> bool:
     """Whether the script names each file that it changes and, `with_reads`, each that it reads."""
-    if not script.steps or any(target.write.word.dynamic for target in write_targets(script)):
+    if not script.steps or any(write.word.dynamic for write, _ in write_targets(script)):
         return False
     _, is_all_patches = patches(script)
     if is_all_patches:

@@ -1,7 +1,5 @@
 """Patches that are sent through the shell, as Codex does with `apply_patch <<'EOF'`."""
 
-from typing import NamedTuple
-
 from lsp_server.policy.arguments import patched_paths
 from lsp_server.policy.shell.folders import joined, with_folders
 from lsp_server.policy.shell.script import Script, Step
@@ -9,12 +7,8 @@ from lsp_server.policy.shell.script import Script, Step
 _PROGRAMS = ("apply_patch", "applypatch")
 
 
-class Patches(NamedTuple):
-    paths: list[tuple[str, ...]]  # of each patch; empty where they cannot be told
-    is_all: bool  # the script does nothing else
-
-
-def patches(script: Script) -> Patches:
+def patches(script: Script) -> tuple[list[tuple[str, ...]], bool]:
+    """Return the paths of each patch, or none where they are unknown, and whether the script does nothing else."""
     found = []
     for step, folders in with_folders(script.steps):
         if step.program in _PROGRAMS:
@@ -22,7 +16,7 @@ def patches(script: Script) -> Patches:
             is_known = None not in folders and not step.command.reads and all(text.literal for text in texts)
             paths = [path for text in texts for path in patched_paths(text.text)] if is_known else []
             found.append(tuple(joined(folder, path) for folder in folders for path in paths))
-    return Patches(found, bool(found) and all(map(_serves_a_patch, script.steps)))
+    return found, bool(found) and all(map(_serves_a_patch, script.steps))
 
 
 def _serves_a_patch(step: Step) -> bool:

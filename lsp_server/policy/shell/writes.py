@@ -1,7 +1,6 @@
 """The paths that a script evidently writes to."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
 from lsp_server.policy.shell.programs import files, git, toolchains
@@ -12,26 +11,20 @@ from lsp_server.policy.shell.syntax.words import Word
 _DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"})
 
 
-class Target(NamedTuple):
-    """A write, with its words as paths from where the script starts. A dynamic word could be any path."""
-
-    write: Write
-    step: Step | None  # None if the script cannot be parsed
-
-
-def write_targets(script: Script) -> Iterator[Target]:
+def write_targets(script: Script) -> Iterator[tuple[Write, Step | None]]:
+    """Yield each write with its step. Paths start where the script does, and a dynamic word could be any path."""
     if not script.parsed:
-        yield Target(Write(Word.unknown(script.text)), None)
+        yield Write(Word.unknown(script.text)), None
     is_index_changed = False  # by an earlier step, so that nobody knows what Git will be tracking
     for step, folders in with_folders(script.all_steps):
         if not step.resolved:
-            yield Target(Write(Word.unknown(step.text)), step)
+            yield Write(Word.unknown(step.text)), step
         for folder in folders:
             for word in redirected(step):
-                yield Target(Write(_from(folder, word)), step)
+                yield Write(_from(folder, word)), step
             for write in _by_program(step, folder):
                 if write.word.text not in _DEVICES:
-                    yield Target(write._replace(only=None) if is_index_changed else write, step)
+                    yield write._replace(only=None) if is_index_changed else write, step
         is_index_changed |= step.program == "git" and git.may_change_index(git.GitCall.of(step.arguments))
 
 
