@@ -60,7 +60,7 @@ def test_fix_keeps_the_bom_and_line_ends(site):
     assert site.run("check", "--fix").stderr == ""
 
 
-def test_fix_converts_only_an_encoding_that_is_certain(site):
+def test_fix_converts_only_an_encoding_that_is_known(site):
     path = site.write(".roomodes", VALID.encode("utf-16"))
     assert site.run("check", "--fix").returncode == 0 and path.read_bytes() == VALID.encode()
     guessed = in_mode("name: Проверка\ngroups: [raed]").encode("cp1251")

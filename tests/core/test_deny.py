@@ -94,9 +94,10 @@ def test_exception_works_only_within_its_own_list(site):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize(
-    "command",
-    [
+def test_command_that_reaches_a_denied_file(project):
+    os.symlink(".env", project.root / "link")
+    project.write(".roomodes", json.dumps({"deny": {key: LISTS[key] for key in ("read", "edit")}}))
+    for command in [
         "cat .env",
         "cat .ENV ./src/../a",
         "cat < .env",
@@ -139,17 +140,12 @@ def test_exception_works_only_within_its_own_list(site):
         "sed -i 'r .env' src/a.py",
         "sed -i s/a/b/ .env",
         "du -a secrets/",
-    ],
-)
-def test_command_that_reaches_a_closed_file(project, command):
-    os.symlink(".env", project.root / "link")
-    project.write(".roomodes", json.dumps({"deny": {key: LISTS[key] for key in ("read", "edit")}}))
-    assert project.verdict("execute_command", command=command, mode="yolo-mode") == "deny denied"
+    ]:
+        assert project.verdict("execute_command", command=command, mode="yolo-mode") == "deny denied", command
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
+def test_command_that_only_comes_close(project):
+    for command in [
         "cat .env.example migrations/1.sql",
         "ls -la && git status",
         "npm run build",
@@ -168,10 +164,10 @@ def test_command_that_reaches_a_closed_file(project, command):
         "find src -exec grep -l secrets {} +",
         "rg x -g '!**/build/**'",
         "node -e 'console.log(process.env)'",
-    ],
-)
-def test_command_that_only_comes_close(project, command):
-    assert project.decide("execute_command", command=command, mode="yolo-mode").decision == "allow"
+    ]:
+        assert project.decide("execute_command", command=command, mode="yolo-mode").decision == "allow", (
+            command
+        )
 
 
 @pytest.mark.posix
@@ -231,7 +227,7 @@ def test_mcp_tools(project, server, tool, decision):
 
 
 @pytest.mark.parametrize("name", [".rooignore", ".kilocodeignore"])
-def test_ignore_file_closes_its_projects_files_and_is_protected(site, name):
+def test_ignore_file_denies_its_projects_files_and_is_protected(site, name):
     site.write(name, "\ufeff# keys\r\n*.pem\r\nhome/\r\n")
     assert name in site.decide("read_file", "a/b.pem").reason
     assert reads(site, "../home/a")
@@ -296,7 +292,7 @@ def test_the_same_in_the_settings(site, text):
         assert reads(site, "a") and not reads(site, "key")
 
 
-def test_lists_outlast_half_a_save(project):
+def test_lists_outlast_an_empty_file(project):
     assert not reads(project, ".env")
     project.write(".roomodes", "")
     assert not reads(project, ".env") and "agent-modes accept" in project.workspace.problems()[0]

@@ -120,25 +120,25 @@ def exclusion_in(reason):
     return re.search("`(.*?)`", reason)[1]
 
 
-@pytest.mark.parametrize("command", OPEN_A_DENIED_FILE.strip().splitlines())
-def test_reader_is_denied_with_an_exclusion_that_passes(project, command):
-    plain = command.replace("^", "")
-    denial = decided(project, plain)
-    assert denial.rule == "denied"
-    narrowed = command.replace("^", exclusion_in(denial.reason))
-    assert decided(project, narrowed).decision == "allow", narrowed
-    if is_installed(command):
-        assert b"hidden_value" in output_of(project, plain)
-        assert b"hidden_value" not in output_of(project, narrowed)
+def test_reader_is_denied_with_an_exclusion_that_passes(project):
+    for command in OPEN_A_DENIED_FILE.strip().splitlines():
+        plain = command.replace("^", "")
+        denial = decided(project, plain)
+        assert denial.rule == "denied", plain
+        narrowed = command.replace("^", exclusion_in(denial.reason))
+        assert decided(project, narrowed).decision == "allow", narrowed
+        if is_installed(command):
+            assert b"hidden_value" in output_of(project, plain), plain
+            assert b"hidden_value" not in output_of(project, narrowed), narrowed
 
 
-@pytest.mark.parametrize("command", SKIP_THEM.strip().splitlines())
-def test_reader_that_skips_them_passes_as_it_is(project, command):
-    decision = decided(project, command, can_be_wrapped=True)
-    assert (decision.decision, decision.confined) == ("allow", False), decision.reason
-    if is_installed(command):
-        output = output_of(project, command)
-        assert output and b"hidden_value" not in output, command
+def test_reader_that_skips_them_passes_as_it_is(project):
+    for command in SKIP_THEM.strip().splitlines():
+        decision = decided(project, command, can_be_wrapped=True)
+        assert (decision.decision, decision.confined) == ("allow", False), command
+        if is_installed(command):
+            output = output_of(project, command)
+            assert output and b"hidden_value" not in output, command
 
 
 def test_only_a_command_that_just_reads_the_projects_files_is_confined(project, monkeypatch):

@@ -205,16 +205,18 @@ git ls-remote ext::x
 """
 
 
-@pytest.mark.parametrize("command", READS.strip().splitlines())
-def test_everyday_reads_pass_in_a_mode_without_commands(site, command):
-    assert site.verdict("execute_command", command=command, mode="chat") == "allow read-only-command"
+def exceptions_to(site, verdict, commands, slug):
+    """Return the commands that get another verdict. They are only decided, so one workspace serves all."""
+    return [each for each in commands if site.verdict("execute_command", command=each, mode=slug) != verdict]
 
 
-@pytest.mark.parametrize(
-    "command", [*WRITES.strip().splitlines(), "ls\nrm f", "cat <<E\n$(rm f)\nE", "cat <<E\nE\nrm f", ""]
-)
-def test_nothing_that_can_write_passes(site, command):
-    assert site.verdict("execute_command", command=command, mode="chat") == "deny not-in-mode"
+def test_everyday_reads_pass_in_a_mode_without_commands(site):
+    assert exceptions_to(site, "allow read-only-command", READS.strip().splitlines(), "chat") == []
+
+
+def test_nothing_that_can_write_passes(site):
+    commands = [*WRITES.strip().splitlines(), "ls\nrm f", "cat <<E\n$(rm f)\nE", "cat <<E\nE\nrm f", ""]
+    assert exceptions_to(site, "deny not-in-mode", commands, "chat") == []
 
 
 def test_quoted_here_document_is_only_text(site):

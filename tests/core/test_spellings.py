@@ -25,7 +25,7 @@ def lines(text):
 
 @pytest.mark.parametrize("file", [".rooignore", ".roomodes"])
 @pytest.mark.parametrize(
-    ("pattern", "closed", "left_open"),
+    ("pattern", "denied", "allowed"),
     [
         ("HOME/.ssh/", "HOME/.ssh/id", ".ssh/id"),
         ("$HOME/.aws/*", "HOME/.aws/credentials", ".aws/credentials"),
@@ -43,14 +43,14 @@ def lines(text):
         (r"\[id\].txt", "[id].txt", "i.txt"),
     ],
 )
-def test_pattern_as_people_type_it(site, file, pattern, closed, left_open):
+def test_pattern_as_people_type_it(site, file, pattern, denied, allowed):
     def real(text):
         return text.replace("$HOME", "\0").replace("HOME", str(site.home)).replace("\0", "$HOME")
 
     pattern = real(pattern).replace("ROOT", str(site.root))
     site.write(file, pattern if file == ".rooignore" else json.dumps({"deny": {"read": [pattern]}}))
-    assert site.decide("read_file", real(closed)).pattern == pattern
-    assert site.verdict("read_file", left_open) == "allow granted"
+    assert site.decide("read_file", real(denied)).pattern == pattern
+    assert site.verdict("read_file", allowed) == "allow granted"
 
 
 def test_absolute_pattern_can_be_reopened_and_reaches_a_worktree(site):
@@ -72,7 +72,7 @@ def test_absolute_pattern_can_be_reopened_and_reaches_a_worktree(site):
         ("key[[:digits:]]", "not a gitignore pattern"),
     ],
 )
-def test_pattern_that_would_close_nothing_is_named(entry, cause):
+def test_pattern_that_would_deny_nothing_is_named(entry, cause):
     [problem] = checker().check(json.dumps({"deny": {"read": [entry]}})).problems
     text = f"\ufeff# .*\\.x\r\n.env\r\n{entry}\r\n"
     [in_ignore_file] = ignore_file_problems(text)
