@@ -9,8 +9,9 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
-from lsp_server.policy.confinement.tree import Entries
-from lsp_server.policy.shell import Branch, GitState
+from lsp_server.policy.tree import Entries
+
+GitState = Literal["changed", "untracked", "ignored"]
 
 
 class ToolSearch(NamedTuple):
@@ -31,8 +32,8 @@ class Call(NamedTuple):
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
-    # These two can only rule a call out.
-    mentioned: tuple[str, ...] = ()  # the paths among the arguments of a tool that we know nothing else of
+    # These two can lead to a denial, and never to a grant.
+    mentioned: tuple[str, ...] = ()  # the paths among the arguments of an MCP tool, or of another opaque one
     search: ToolSearch | None = None
 
 
@@ -58,6 +59,13 @@ class Location(NamedTuple):
 
     written: str
     real: str  # with symlinks followed
+
+
+class Branch(NamedTuple):
+    name: str
+    is_current: bool
+    remote: str  # where a bare `git push` sends it
+    remote_name: str  # and what it is called there
 
 
 class MatchTimeout(Exception):
@@ -103,12 +111,8 @@ class Context(NamedTuple):
     find_mode: Callable[[str], Mode | None]
     # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
     uncommitted: Callable[[str], Mapping[str, GitState]]
-    branches: Callable[
-        [str], Sequence[Branch]
-    ]  # of the repository that holds a folder, as a command names it
-    tracked: Callable[
-        [str], Sequence[str]
-    ]  # the files below a real folder that Git tracks, as seen from there
+    branches: Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
+    tracked: Callable[[str], Sequence[str]]  # Git's files below a real folder, relative to it
     can_confine: Callable[[], bool]  # on this system
     is_confined: bool = False  # the kernel will keep the command from the workspace's denied files
 
@@ -116,6 +120,17 @@ class Context(NamedTuple):
         """Return what is at a path, as a call names it."""
         location = self.locate(path)
         return location and self.disk.kind_of(location.real)
+
+    def is_folder(self, path: str) -> bool:
+        return self.kind_at(path) == "folder"
+
+    def exists(self, path: str) -> bool:
+        return self.kind_at(path) is not None
+
+    def real_path(self, path: str) -> str:
+        """Return where a path leads, or the path itself if it cannot be resolved."""
+        location = self.locate(path)
+        return location.real if location else path
 
 
 def change_of(path: str, modes: Sequence[Mode], *, is_deletion: bool = False) -> Call:
@@ -144,6 +159,6 @@ def describe(call: Call) -> str:
 
 
 def relative(path: str, folder: str) -> str | None:
-    """`path` as seen from `folder`, or None if it is not inside."""
+    """Return `path` as seen from `folder`, or None if it is not inside."""
     prefix = folder.rstrip("/") + "/"
     return path.removeprefix(prefix) if path.startswith(prefix) else None

@@ -1,14 +1,11 @@
 """The files that set an agent's permissions, which no mode may change without asking."""
 
-import posixpath
-import re
 from fnmatch import fnmatchcase
 from itertools import pairwise, starmap
 
 from lsp_server.agents import PROTECTED_NAMES
 from lsp_server.model.deny import IGNORE_FILES
 from lsp_server.model.modes import GLOBAL_FILES, PROJECT_FILES
-from lsp_server.policy import shell
 from lsp_server.policy.calls import Context, relative
 
 NAMES = (*PROJECT_FILES, *GLOBAL_FILES, *IGNORE_FILES, ".git", *PROTECTED_NAMES)
@@ -17,8 +14,9 @@ _PREFIXES = tuple(name.removesuffix("*") for name in NAMES if name.endswith("*")
 _WHOLE = [name for name in NAMES if "/" not in name and "*" not in name]
 _PAIRS = [name.split("/") for name in NAMES if "/" in name]  # a folder, and one inside it
 _LAST_NAMES = frozenset(name.rpartition("/")[2] for name in NAMES)
+_WINDOWS_PROGRAMS = "bat cmd com exe js jse msc vbe vbs wsf wsh"
 # cmd would run one of these in place of a shared hook, since it looks in the current folder first.
-_STAND_IN = re.compile(r"agent-modes\.(bat|cmd|com|exe|jse?|msc|vb[es]|ws[fh])/")
+_STAND_INS = {f"agent-modes.{ending}/" for ending in _WINDOWS_PROGRAMS.split()}
 
 
 def is_protected(path: str, context: Context) -> bool:
@@ -28,7 +26,7 @@ def is_protected(path: str, context: Context) -> bool:
 
 
 def may_be_protected(name: str) -> bool:
-    """A quick test of a path's last name. A file with another name is protected only through its folder."""
+    """Whether a file's own name could make it protected. This is a quick test, which ignores its folder."""
     name = name.lower().rstrip(". ")
     return name in _LAST_NAMES or name.startswith((*_PREFIXES, "agent-modes."))
 
@@ -42,26 +40,6 @@ def holds_protected(path: str, context: Context) -> bool:
         if any(relative(own, form) for own in (*context.own_paths, *context.agents_paths)):
             return True
     return False
-
-
-def first_discarded(script: shell.Script, context: Context) -> str | None:
-    """A modes or settings file whose uncommitted changes the script would throw away."""
-    for discard in dict.fromkeys(shell.discards(script)):
-        folder = context.locate(discard.folder or ".")
-        for path, state in context.uncommitted(folder.real if folder else context.workspace).items():
-            if state in discard.states and _reaches(discard, path, context):
-                return path
-    return None
-
-
-def _reaches(discard: shell.Discard, path: str, context: Context) -> bool:
-    for pathspec in discard.pathspecs:
-        location = context.locate(posixpath.join(discard.folder, pathspec))
-        if location is None:
-            return True
-        if any(relative(f"{path}/", form) is not None or fnmatchcase(path, form) for form in location):
-            return True
-    return not discard.pathspecs
 
 
 def _sets_permissions(path: str, context: Context) -> bool:
@@ -79,7 +57,7 @@ def _sets_permissions(path: str, context: Context) -> bool:
         # Some agents keep their worktrees there.
         if relative(f"{path}/", theirs) is not None and not relative(root.lower(), theirs):
             return True
-    if inside and _STAND_IN.fullmatch(inside):
+    if inside in _STAND_INS:
         return True
     # Names count from the root, so a worktree that an agent keeps in its own folder is an ordinary one.
     parts = (relative(path, root.lower()) or "").split("/")
@@ -97,6 +75,6 @@ def _is_protected_name(part: str) -> bool:
 
 
 def _names(part: str, name: str) -> bool:
-    """A wildcard counts after a dot, or after a few letters: `*.yaml` and `c*` single out nothing."""
+    """Whether a part of a path means a name. A wildcard counts after a dot or a few letters, so `c*` does not."""
     is_pointed = ("*" in part or "?" in part) and (part[0] == "." or part[:3] == name[:3])
     return part == name or (is_pointed and fnmatchcase(name, part))

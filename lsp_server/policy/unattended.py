@@ -9,18 +9,15 @@ from lsp_server.policy.decide import decide_under
 
 
 def needs_no_approval(modes: Sequence[Mode], call: Call, prefixes: Sequence[str], context: Context) -> bool:
-    """For a call that `modes` would only ask about: is it an edit in the worktree, or an allowed command there?"""
+    """Whether a call that `modes` would ask about is an edit in the worktree, or an allowed command there."""
     if context.settings.auto_run_disabled or any(
         mode.slug == builtins.ALWAYS_ASKS or mode.stale for mode in modes
     ):
         return False
     group = tools.GROUP_OF.get(context.settings.tool_named(call.tool))
     here = context.locate(".")
-    if (
-        group not in ("edit", "command")
-        or here is None
-        or relative(f"{here.real}/", context.workspace) is None
-    ):
+    is_inside = here is not None and relative(f"{here.real}/", context.workspace) is not None
+    if group not in ("edit", "command") or not is_inside:
         return False
     listed = [prefix for mode in modes if mode.trusted for prefix in mode.allowed_commands or ()]
     # A pattern that matches any path keeps every edit, and every evident write, inside the worktree.

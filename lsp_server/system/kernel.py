@@ -1,4 +1,4 @@
-"""Having Linux hold a process, and all that it starts, to an allowance. This uses Landlock."""
+"""Enforcing an allowance on a process, and on all that it starts, with Linux's Landlock."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 
 from lsp_server.policy.confinement.allowance import Allowance
-from lsp_server.policy.confinement.tree import above
+from lsp_server.policy.tree import above
 
 
 def restriction(allowance: Allowance) -> Callable[[], None]:
@@ -18,17 +18,11 @@ def restriction(allowance: Allowance) -> Callable[[], None]:
     # A kernel that lacks one of these refuses the rules. Before 6.2, any file could be truncated.
     of_file = FSAccess.WRITE_FILE | FSAccess.TRUNCATE
     of_devices = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK
-    of_folder = (
-        of_file
-        | FSAccess.REFER
-        | FSAccess.REMOVE_DIR
-        | FSAccess.REMOVE_FILE
-        | FSAccess.MAKE_DIR
-        | FSAccess.MAKE_REG
-        | FSAccess.MAKE_SYM
-        | FSAccess.MAKE_FIFO
-        | FSAccess.MAKE_SOCK
+    removing = FSAccess.REMOVE_DIR | FSAccess.REMOVE_FILE
+    making = (
+        FSAccess.MAKE_DIR | FSAccess.MAKE_REG | FSAccess.MAKE_SYM | FSAccess.MAKE_FIFO | FSAccess.MAKE_SOCK
     )
+    of_folder = of_file | FSAccess.REFER | removing | making
     rules = Ruleset(of_folder | of_devices | (FSAccess.READ_FILE if allowance.unreadable else 0))
     for path in allowance.writable:
         with suppress(FileNotFoundError, PermissionError):
@@ -60,13 +54,13 @@ def can_confine() -> bool:
     return bool(refusals)
 
 
-def _all_but(closed: set[str]) -> Iterator[str]:
-    """Yield the fewest files and folders that hold everything on the disk except `closed`."""
-    mixed = above(closed)
+def _all_but(denied: set[str]) -> Iterator[str]:
+    """Yield the fewest files and folders that hold everything on the disk except `denied`."""
+    mixed = above(denied)
     for folder in mixed:
-        if folder in closed or not closed.isdisjoint(above([folder])) or os.path.realpath(folder) != folder:
+        if folder in denied or not denied.isdisjoint(above([folder])) or os.path.realpath(folder) != folder:
             continue
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
-                if not (entry.is_symlink() or entry.path in mixed or entry.path in closed):
+                if not (entry.is_symlink() or entry.path in mixed or entry.path in denied):
                     yield entry.path

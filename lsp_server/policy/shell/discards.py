@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.calls import GitState
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall, only_changes_index, stash_action
 from lsp_server.policy.shell.script import Script
-
-GitState = Literal["changed", "untracked", "ignored"]
+from lsp_server.policy.shell.syntax.words import Word
 
 _ANY_STATE = frozenset[GitState]({"changed", "untracked", "ignored"})
 _CHANGED = frozenset[GitState]({"changed"})
-_MAY_DISCARD = re.compile(r"\b(stash|reset|checkout|restore|clean|switch)\b")
+_MAY_DISCARD = r"\b(stash|reset|checkout|restore|clean|switch)\b"
 
 # These reach every changed file, given one of the options.
 _RESETTING = {
@@ -38,7 +37,7 @@ class Discard(NamedTuple):
 
 
 def discards(script: Script) -> Iterator[Discard]:
-    if not script.parsed and "git" in script.text and _MAY_DISCARD.search(script.text):
+    if not script.parsed and "git" in script.text and re.search(_MAY_DISCARD, script.text):
         yield Discard("", _ANY_STATE)
     has_added = False
     for step, folders in with_folders(script.all_steps):
@@ -51,13 +50,13 @@ def discards(script: Script) -> Iterator[Discard]:
             states |= {"untracked"}
         if not states:
             continue
-        for folder in sorted(folders, key=str):
+        for folder in folders:
             inner = entered(folder, *call.folders)
             yield Discard("", states) if inner is None else Discard(inner, states, _literal(pathspecs))
 
 
 def _reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:
-    """The states of the files that a subcommand discards, and its pathspecs."""
+    """Return the states of the files that a subcommand discards, and its pathspecs."""
     name, given = call.subcommand.text, call.given
     paths = given.operands
     if given.has("--pathspec-from-file"):
@@ -91,7 +90,7 @@ def _stash_reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:
 
 
 def _literal(pathspecs: Sequence[Word]) -> tuple[str, ...]:
-    """The pathspecs as text, or none if one of them could name anything."""
+    """Return the pathspecs as text, or none if one of them could name anything."""
     if any(word.dynamic or word.text.startswith(":") or "{" in word.text for word in pathspecs):
         return ()
     return tuple(word.text for word in pathspecs)

@@ -3,8 +3,10 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
-from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.script import Step
+from lsp_server.policy.shell.programs.git import GitCall
+from lsp_server.policy.shell.programs.toolchains import project_folders
+from lsp_server.policy.shell.script import Step, bare_name
+from lsp_server.policy.shell.syntax.words import Word
 
 _MAX_FOLDERS = 16
 
@@ -22,20 +24,26 @@ def joined(folder: str | None, path: str) -> str:
 
 def with_folders(
     steps: Sequence[Step], exists: Callable[[str], bool] = lambda folder: False
-) -> Iterator[tuple[Step, WorkingFolders]]:
-    """Follow `cd`. It is certain along a chain of `&&`, or into a folder that `exists`.
+) -> Iterator[tuple[Step, list[str | None]]]:
+    """Follow `cd`. It surely works along a chain of `&&`, or into a folder that `exists`.
 
-    Past any other, each earlier folder is possible.
+    After any other `cd`, each earlier folder is possible too. One in a subshell ends with it.
     """
     loops = any(step.command.after == "do" for step in steps)
     possible: WorkingFolders = frozenset({""})
     if loops and any(step.program in ("cd", "pushd", "popd") for step in steps):
         possible |= {None}
     current = possible
+    outside: list[tuple[WorkingFolders, WorkingFolders]] = []  # as they were before each open subshell
     for step in steps:
+        while len(outside) > step.subshells:
+            current, possible = outside.pop()
+        while len(outside) < step.subshells:
+            outside.append((current, possible))
         if step.command.after not in ("&&", "|", "wrapped"):
             current = possible
-        yield step, frozenset(entered(each, step.folder) for each in current) if step.folder else current
+        folders = {entered(each, step.folder) for each in current} if step.folder else current
+        yield step, sorted(folders, key=str)
         if step.program in ("cd", "pushd", "popd"):
             reached = frozenset(_after_cd(folder, step) for folder in current)
             current = reached if step.command.after in (";", "&&") else current | reached
@@ -53,6 +61,16 @@ def entered(folder: str | None, *targets: Word) -> str | None:
         is_known = target.literal and (folder is not None or is_absolute(target.text))
         folder = posixpath.normpath(joined(folder, target.text)) if is_known else None
     return folder
+
+
+def worked_in(step: Step, folder: str | None) -> list[str]:
+    """Return the known folders that a step works in, given the one that it starts in."""
+    program = bare_name(step.program)
+    if program == "git":
+        found = [entered(folder, *GitCall.of(step.arguments).folders)]
+    else:  # it may use the folder that it starts in as well, as `uv run --project` does
+        found = [folder, entered(folder, *project_folders(program, step.arguments))]
+    return [each for each in found if each is not None]
 
 
 def _after_cd(folder: str | None, step: Step) -> str | None:

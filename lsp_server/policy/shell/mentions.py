@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.commands import Word
 from lsp_server.policy.shell.folders import entered, joined, with_folders
 from lsp_server.policy.shell.programs import archives, builtins, find, git, runners, text, toolchains
 from lsp_server.policy.shell.programs.options import parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.syntax.words import Word
 
 _MAX_PATH = 4_096
 # Variables that lead to protected files. Any file in our own folder is one, as `.roomodes` is.
@@ -62,7 +62,7 @@ def taken_whole(script: Script, *programs: str) -> list[Word]:
         for step, folders in with_folders(script.all_steps)
         if step.program in programs
         for word in parse(step.arguments).operands[: None if step.program == "rm" else -1]
-        for folder in sorted(folders, key=str)
+        for folder in folders
     ]
 
 
@@ -75,13 +75,13 @@ def _all_mentions(script: Script) -> Iterator[Mention]:
     for step, folders in with_folders(script.steps):
         if step.program == "git":
             inner = git.GitCall.of(step.arguments).folders
-            folders |= {entered(folder, *inner) for folder in folders}
+            folders = sorted({*folders, *(entered(folder, *inner) for folder in folders)}, key=str)
         named = _path_operands(step)
         for word, use in _uses(step):
             if use == "text" and not takers:
                 continue
             for path, is_path in _paths_in(word, is_operand=use != "text" and word in named):
-                for folder in sorted(folders, key=str):
+                for folder in folders:
                     yield Mention(
                         joined(folder, path), use == "write" or is_handed_on, is_path, word.wildcard
                     )
@@ -111,7 +111,7 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
     yield from ((word, "write" if command.words else "text") for word in command.assignments)
     if step.wrapper or not command.words:
         return
-    arguments = list(_without_mentions(step))
+    arguments = list(_possible_paths(step))
     if _READERS.include(step) or _only_records(step):
         texts = _texts(step)
         yield from ((word, "text" if word in texts else "read") for word in arguments)
@@ -184,8 +184,8 @@ def _inputs(step: Step) -> list[Word]:
     return []
 
 
-def _without_mentions(step: Step) -> Iterator[Word]:
-    """A commit message may speak of a file without touching it, and a search may leave one out."""
+def _possible_paths(step: Step) -> Iterator[Word]:
+    """Yield the arguments, without a commit message or what a search leaves out: those only speak of a file."""
     texts = ["", "", *(word.text for word in step.arguments), ""]
     excluded = _excluded(step)
     for at, word in enumerate(step.arguments):

@@ -1,27 +1,19 @@
 """Where a `git push` goes, however that is written."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Command, Word
+from lsp_server.policy.calls import Branch
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.script import Script, Step, bare_name
-
-
-class Branch(NamedTuple):
-    name: str
-    is_current: bool
-    remote: str  # where a bare `git push` sends it
-    remote_name: str  # and what it is called there
-
+from lsp_server.policy.shell.syntax.words import Command, Word
 
 Branches = Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
 
 _DEFAULT_REMOTE = "origin"
 
 
-def spelt_out_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step, Step]]:
+def explicit_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step, Step]]:
     """Yield each push with a step in the form `git push REMOTE BRANCH`, once for each branch that it changes."""
     switched_to = None
     for step, folders in with_folders(script.all_steps):
@@ -33,7 +25,7 @@ def spelt_out_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step,
         if call.subcommand.text != "push":
             continue
         options = [word for word in call.arguments if word.text.startswith("-")]
-        for folder in sorted(folders, key=str):
+        for folder in folders:
             local = branches(entered(folder, *call.folders) or ".")
             for remote, refspec in _destinations(call, local, switched_to):
                 forced = [Word("--force")] if refspec.startswith("+") else []

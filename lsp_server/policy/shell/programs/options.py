@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.syntax.words import Word
 
 # Whether a program only reads, given the shapes of its arguments.
 ReadCheck = Callable[[Sequence[str]], bool]
+
+GitFiles = Literal["tracked", "untracked", "untracked or ignored"]
 
 
 class Write(NamedTuple):
@@ -24,6 +26,7 @@ class Write(NamedTuple):
     sources: Sequence[Word] = ()  # what is copied or moved there
     suffixes: tuple[str, ...] = ()  # of the only files in a tree that change
     backup: str = ""  # what is added to a file's name for a copy of it
+    only: GitFiles | None = None  # the only files in a folder that change
 
 
 UNNAMED = Write(Word.unknown("files that it does not name"))
@@ -95,6 +98,11 @@ def parse(arguments: Sequence[Word], table: str = "", *, ends_at_operand: bool =
     return found
 
 
+def values_of(arguments: Sequence[Word], table: str) -> list[Word]:
+    """Return the values of every option in a table."""
+    return parse(arguments, table).values(*_marks(table))
+
+
 def known(arguments: Sequence[str], table: str) -> Arguments | None:
     """Parse arguments by a table of options. Returns None if one is not in it."""
     found = parse([Word(text) for text in arguments], table)
@@ -141,7 +149,7 @@ def _split(word: str, marks: dict[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def _may_await_value(word: str, marks: dict[str, str]) -> bool:
-    """A table need not say of each option that it takes a value. So `--` after such a one may end nothing."""
+    """Whether an option may take a value that the table does not mention. A `--` after it may then end nothing."""
     if word.startswith("--"):
         return marks.get(word) == ""
     return word.startswith("-") and marks.get(f"-{word[-1]}") == "*"

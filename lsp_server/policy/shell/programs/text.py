@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from lsp_server.policy.shell.commands import UNSEEN
 from lsp_server.policy.shell.programs import find
 from lsp_server.policy.shell.programs.options import ReadCheck, known, matching, only
+from lsp_server.policy.shell.syntax.words import UNSEEN
 
 # No argument makes one of these write or run anything.
 ALWAYS_READ = frozenset(
@@ -113,7 +113,7 @@ def _awk(arguments: Sequence[str]) -> bool:
 
 
 def _date(arguments: Sequence[str]) -> bool:
-    """An operand that is no format sets the clock."""
+    """Whether `date` only prints. An operand that is not a format sets the clock."""
     found = known(arguments, _DATE)
     return found is not None and all(operand.startswith("+") for operand in found.texts)
 

@@ -1,11 +1,12 @@
 """Compilers, interpreters, package managers and formatters."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Word
-from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, parse
+from lsp_server.policy.shell.programs.options import ReadCheck, Write, matching, parse, values_of
+from lsp_server.policy.shell.syntax.words import Word
 
 # Not yarn, pnpm, Maven, Gradle or pytest, which run the project's code even for this.
 _GIVE_VERSION = r"""(bash|black|bun|cargo|clang|cmake|curl|deno|docker|g\+\+|gcc|gh|javac?|jq|make|mypy|node|npm|npx
@@ -54,6 +55,27 @@ _VALUED = """--config= --edition= --exclude= --ext= --extend-exclude= --extend-s
     --ignore-pattern= --line-length= --log-level= --manifest-path= --max-warnings= --output-format= --package=
     --parser= --profile= --select= --target-version="""
 
+# The options that make a program work in another folder. Those in the second table name a file there.
+_FOLDER_OPTIONS = {
+    "bun": "--cwd=",
+    "cargo": "-C=",
+    "cmake": "-S= --build=",
+    "composer": "-d= --working-dir=",
+    "gmake": "-C= --directory=",
+    "go": "-C=",
+    "gradle": "-p= --project-dir=",
+    "just": "-d= --working-directory=",
+    "make": "-C= --directory=",
+    "ninja": "-C=",
+    "npm": "-C= --prefix=",
+    "pdm": "-p= --project=",
+    "pnpm": "-C= --dir= --prefix=",
+    "poetry": "-C= -P= --directory= --project=",
+    "uv": "--directory= --project=",
+    "yarn": "--cwd=",
+}
+_MANIFEST_OPTIONS = {"cargo": "--manifest-path=", "just": "-f= --justfile=", "pixi": "--manifest-path="}
+
 READERS: dict[str, ReadCheck] = {
     "go": matching(r"version|env( -json)?( [A-Z_0-9]+)*"),
     "java": matching("-version"),
@@ -64,6 +86,13 @@ READERS: dict[str, ReadCheck] = {
 
 def gives_version(program: str, arguments: Sequence[str]) -> bool:
     return list(arguments) == ["--version"] and re.fullmatch(_GIVE_VERSION, program, re.VERBOSE) is not None
+
+
+def project_folders(program: str, arguments: Sequence[Word]) -> list[Word]:
+    """Return the folders that a program's options send it to, as for `make -C`. It enters them in turn."""
+    manifests = values_of(arguments, _MANIFEST_OPTIONS.get(program, ""))
+    beside_manifests = [word._replace(text=posixpath.dirname(word.text) or ".") for word in manifests]
+    return values_of(arguments, _FOLDER_OPTIONS.get(program, "")) + beside_manifests
 
 
 def formatted(program: str, arguments: Sequence[Word]) -> list[Write]:

@@ -1,16 +1,16 @@
-"""Holding a script to a mode's lists of commands, and keeping it away from the user's own controls."""
+"""Matching a script against lists of commands, and finding where it runs `agent-modes` itself."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.commands import Command, Word
 from lsp_server.policy.shell.programs import git
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.spellings import canonical, is_among, options_in
-from lsp_server.policy.shell.pushes import Branches, spelt_out_pushes
+from lsp_server.policy.shell.pushes import Branches, explicit_pushes
 from lsp_server.policy.shell.script import Script, Step, analyse, bare_name
-from lsp_server.policy.shell.variables import has_harmless_assignments
+from lsp_server.policy.shell.syntax.variables import has_harmless_assignments
+from lsp_server.policy.shell.syntax.words import Command, Word
 
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
@@ -51,15 +51,13 @@ def is_listed(step: Step, allowed: Sequence[str]) -> bool:
 class DeniedStep(NamedTuple):
     step: Step
     entry: str
-    is_certain: bool  # if not, it matches only by what one of its words could become
+    is_exact: bool  # if not, it matches only by what one of its words could become
 
     @property
     def doubt(self) -> str:
-        return (
-            ""
-            if self.is_certain
-            else " (a variable or wildcard in it could give anything, so spell that out)"
-        )
+        if self.is_exact:
+            return ""
+        return " (a variable or wildcard in it could give anything, so spell that out)"
 
 
 def first_denied(
@@ -70,7 +68,7 @@ def first_denied(
     Where `allowed` itself names another spelling, as `uv run pytest` for `pytest`, that one passes.
     """
     for entry in filter(str.strip, denied):
-        meant = [prefix for prefix in allowed if _spells(prefix, entry)]
+        meant = [prefix for prefix in allowed if _is_spelling_of(prefix, entry)]
         forms = (
             (step, form)
             for step, form in _forms(script, entry, branches)
@@ -81,12 +79,12 @@ def first_denied(
     return None
 
 
-def first_closed(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
-    """As `first_denied`, for `deny.command`, where a last `*` stands for any ending."""
+def first_in_deny_list(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
+    """Return the first step that `deny.command` rules out. There a last `*` stands for any ending."""
     for entry in denied:
         start = " ".join(entry.removesuffix("*").split())
         found = first_denied(script, [start], branches)
-        if entry.endswith("*") and not (found and found.is_certain):
+        if entry.endswith("*") and not (found and found.is_exact):
             found = _first_match(_forms(script, start, branches), start, _begins) or found
         if found:
             return found._replace(entry=entry)
@@ -106,7 +104,7 @@ def _forms(script: Script, entry: str, branches: Branches) -> Iterator[tuple[Ste
             yield step, Step(Command(tuple(canonical(bare_name(step.program), step.arguments))))
     operands = [word for word in entry.split() if not word.startswith("-")]
     if operands[1:2] == ["push"] and operands[2:]:
-        yield from spelt_out_pushes(script, branches)
+        yield from explicit_pushes(script, branches)
 
 
 def _first_match(
@@ -121,7 +119,7 @@ def _first_match(
     return None
 
 
-def _spells(prefix: str, entry: str) -> bool:
+def _is_spelling_of(prefix: str, entry: str) -> bool:
     return first_denied(analyse(prefix), [entry], branches=lambda folder: ()) is not None
 
 
@@ -138,12 +136,11 @@ def _begins(step: Step, start: str) -> bool:
 
 
 def _may_be(step: Step, entry: str) -> bool:
-    """Like `starts_with`, but not put off by a folder, by how options are written, or by an unknown word."""
+    """Whether a step may be what an entry says, in any folder, with options in any form and unknown words as any."""
     name, is_option = bare_name(step.program), entry.startswith("-")
     program, *rest = [name, *entry.split()] if is_option else entry.split()
-    if name != bare_name(program) or not _has_operands(
-        step, [word for word in rest if not word.startswith("-")]
-    ):
+    operands = [word for word in rest if not word.startswith("-")]
+    if name != bare_name(program) or not _has_operands(step, operands):
         return False
     command = f"git {GitCall.of(step.arguments).subcommand.text}" if name == "git" else name
     given = options_in(command, step.arguments)
@@ -170,7 +167,7 @@ def _has_operands(step: Step, wanted: list[str]) -> bool:
 
 
 def changes_modes(script: Script) -> str | None:
-    """The part of the script that runs `agent-modes` to change state, if any does."""
+    """Return the part of the script that runs `agent-modes` to change state, if any does."""
     hidden = first_unresolved(script) is not None
     if hidden and (found := re.search(_STATE_CHANGE, script.text)):
         return found[0]

@@ -4,17 +4,17 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from lsp_server.policy.shell.commands import Word
+from lsp_server.policy.shell.command_lists import is_named_by
 from lsp_server.policy.shell.folders import is_absolute, joined, with_folders
-from lsp_server.policy.shell.limits import is_named_by
 from lsp_server.policy.shell.programs import files, find
 from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.options import Arguments, parse
 from lsp_server.policy.shell.script import Script, Step, bare_name
+from lsp_server.policy.shell.syntax.words import Word
 
 _REVISION = r".*([~^]|@\{).*|[0-9a-f]{7,64}|(origin|upstream|refs)/.+|main|master|\w+_HEAD"
-_TOP = re.compile(r"(\$\(|`)git rev-parse --show-toplevel[)`]")
-_EVERY_NAME = re.compile(r"\*+|\{(.*,)?\*(,.*)?\}|\{[.,]+\}\*")
+_TOP = r"(\$\(|`)git rev-parse --show-toplevel[)`]"
+_EVERY_NAME = r"\*+|\{(.*,)?\*(,.*)?\}|\{[.,]+\}\*"
 
 
 def _given(*options: str) -> Callable[[Arguments], bool]:
@@ -80,14 +80,14 @@ def emptied(script: Script, exists: Callable[[str], bool], top: str) -> Iterator
     """Yield each path that is removed with all that it holds, or is emptied. `top` is the checkout's root."""
     for step, folders in with_folders(script.all_steps, exists):
         for word in _removed(step):
-            if _TOP.match(word.text):
-                word = Word(_TOP.sub(lambda _: top, word.text), wildcard=word.wildcard)
+            if re.match(_TOP, word.text):
+                word = Word(re.sub(_TOP, lambda _: top, word.text), wildcard=word.wildcard)
             elif word.dynamic:
                 continue
             parent, name = posixpath.split(word.text.rstrip("/"))
-            if word.wildcard and _EVERY_NAME.fullmatch(name):
+            if word.wildcard and re.fullmatch(_EVERY_NAME, name):
                 word = word._replace(text=posixpath.join(parent or ".", ""))
-            for folder in sorted(folders, key=str):
+            for folder in folders:
                 if folder is not None or is_absolute(word.text):
                     yield word._replace(text=joined(folder, word.text))
 
@@ -96,7 +96,7 @@ def _removed(step: Step) -> list[Word]:
     program = bare_name(step.program)
     if program == "find":
         removes = any(word.text == "rm" for action in find.actions(step.arguments) for word in action[:1])
-        if (removes or find.deletes(step.arguments)) and find.takes_all(step.arguments):
+        if (removes or find.deletes(step.arguments)) and find.selects_all(step.arguments):
             return list(find.starts(step.arguments)) or [Word(".")]
     if program not in files.REMOVE_EACH or program in ("rmdir", "unlink"):
         return []

@@ -2,7 +2,7 @@
 
 import re
 
-from lsp_server.policy.shell.limits import is_harmless_use_of_ours
+from lsp_server.policy.shell.command_lists import is_harmless_use_of_ours
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs import builtins, files, git, text
 from lsp_server.policy.shell.programs.options import known, parse
@@ -10,12 +10,12 @@ from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
 from lsp_server.policy.shell.writes import file_operation, write_targets
 
-_READERS = Readers(has_web=True)  # without what the user vouches for, which the text does not show
+_READERS = Readers(has_web=True)  # without `read_only_commands`, whose effects the text does not show
 
 
-def is_understood(script: Script, *, with_reads: bool) -> bool:
+def is_explicit(script: Script, *, with_reads: bool) -> bool:
     """Whether the script names each file that it changes and, `with_reads`, each that it reads."""
-    if not script.steps or any(target.write.word.dynamic for target in write_targets(script)):
+    if not script.steps or any(write.word.dynamic for write, _ in write_targets(script)):
         return False
     _, is_all_patches = patches(script)
     if is_all_patches:

@@ -1,0 +1,96 @@
+"""The one interface through which the rules ask about a shell command."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from lsp_server.model.modes import Mode
+from lsp_server.policy import shell
+from lsp_server.policy.calls import Context
+from lsp_server.policy.commands import files
+from lsp_server.policy.commands.command_rules import CommandRules
+from lsp_server.policy.shell.folders import joined, with_folders, worked_in
+from lsp_server.policy.shell.mentions import Mention
+from lsp_server.policy.touched import Touched, entry_at, files_under
+
+
+class ShellScript:
+    """A command's text, with the context in which it would run."""
+
+    def __init__(self, text: str, context: Context) -> None:
+        self.text, self._context = text, context
+        self.syntax = shell.analyse(text)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return shell.mentions(self.syntax)
+
+    def under(self, mode: Mode) -> CommandRules:
+        return CommandRules(mode, self.syntax, self._context)
+
+    def patches(self) -> tuple[list[tuple[str, ...]], bool]:
+        return shell.patches(self.syntax)
+
+    def only_reads(self) -> bool:
+        """Whether it only reads, by our own tables alone."""
+        return shell.Readers().cover(self.syntax)
+
+    def is_explicit(self, *, with_reads: bool) -> bool:
+        return shell.is_explicit(self.syntax, with_reads=with_reads)
+
+    def first_unresolved(self) -> str | None:
+        return shell.first_unresolved(self.syntax)
+
+    def first_mode_change(self) -> str | None:
+        return shell.changes_modes(self.syntax)
+
+    def first_in_deny_list(self, entries: Sequence[str]) -> shell.DeniedStep | None:
+        return shell.first_in_deny_list(self.syntax, entries, self._context.branches)
+
+    def changed(self) -> Iterator[Touched]:
+        earlier: list[shell.Write] = []
+        for write, step in shell.write_targets(self.syntax):
+            for each in files.reached_by(write, earlier, self._context):
+                yield each._replace(step=step.text) if step else each
+            earlier.append(write)
+
+    def read(self) -> Iterator[Touched]:
+        for mention in self.mentions:
+            if mention.is_path or self._context.kind_at(mention.path) == "file":
+                yield entry_at(mention.path, self._context)
+            if mention.wildcard:
+                yield from (entry_at(each, self._context) for each in self._context.disk.expand(mention.path))
+        for word in shell.taken_whole(self.syntax, "cp"):
+            for path in files.expanded(word, self._context):
+                yield from files_under(path, self._context)
+
+    def emptied(self) -> Iterator[str]:
+        """Yield each path that is removed with all that it holds, or is emptied."""
+        for word in shell.emptied(self.syntax, self._context.is_folder, self._context.workspace):
+            yield from self._context.disk.expand(word.text) if word.wildcard else [word.text]
+
+    def first_discarded(self) -> str | None:
+        """Return a modes or settings file whose uncommitted changes the script would throw away."""
+        for discard in dict.fromkeys(shell.discards(self.syntax)):
+            folder = self._context.locate(discard.folder or ".")
+            for path, state in self._context.uncommitted(
+                folder.real if folder else self._context.workspace
+            ).items():
+                if state in discard.states and files.is_discarded(discard, path, self._context):
+                    return path
+        return None
+
+    def taken_whole(self, *programs: str) -> list[str]:
+        return [word.text for word in shell.taken_whole(self.syntax, *programs)]
+
+    def searched_folders(self) -> Iterator[str]:
+        for scan, _ in shell.scans(self.syntax, self._context.exists):
+            yield from (joined(scan.folder.text, word.text) for word in scan.starts)
+
+    def working_folders(self) -> Iterator[str]:
+        """Yield each folder in which it runs a program that may do more than read."""
+        if not self.syntax.parsed:
+            yield "."
+        readers = shell.Readers(self._context.settings.read_only_commands, has_web=True)
+        for step, folders in with_folders(self.syntax.all_steps, self._context.is_folder):
+            if step.program and not readers.include(step):
+                yield from (path or "." for folder in folders for path in worked_in(step, folder))
