@@ -1,6 +1,6 @@
 """The params of our requests."""
 
-from typing import Any, NewType
+from typing import Any, NewType, dataclass_transform
 
 import attrs
 
@@ -15,29 +15,32 @@ Since = NewType("Since", float)
 Natural = NewType("Natural", int)
 
 
-@attrs.frozen(kw_only=True, slots=False)
-class Params:
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class _Frozen:
+    """Makes each subclass a frozen attrs class, whose fields are given by keyword."""
+
+    def __init_subclass__(cls) -> None:
+        attrs.frozen(cls, kw_only=True, slots=False)
+
+
+class Params(_Frozen):
     workspace: str | None = None
     document: str | None = None
     session: Name | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class ListParams(Params):
     all: bool | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class ModeParams(Params):
     mode: str
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class AnyModeParams(Params):
     mode: str | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class AskingParams(Params):
     asker: str | None = None
     tool_call_id: str | None = None
@@ -48,7 +51,6 @@ class AskingParams(Params):
         return Asker(workspace, session, self.asker, self.tool_call_id, seconds)
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class CallParams(Params):
     tool: str
     paths: list[str] | None = None
@@ -69,17 +71,14 @@ class CallParams(Params):
         )
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class RequestSwitchParams(ModeParams, AskingParams):
     reason: str | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class CheckToolParams(CallParams, AnyModeParams):
     pass
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class RequestToolParams(CallParams, AskingParams):
     diff: str | None = None
 
@@ -87,7 +86,6 @@ class RequestToolParams(CallParams, AskingParams):
         return super().asker_in(workspace, session)._replace(input={"diff": self.diff} if self.diff else {})
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class AnswerParams(Params):
     id: str
     approve: bool
@@ -95,41 +93,34 @@ class AnswerParams(Params):
     only: bool | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class SetAutoRunParams(ModeParams):
     auto_run: bool | None = None
     full_auto_run: bool | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class TrustParams(Params):
     trusted: bool
     basis: str | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class SetKeybindingParams(ModeParams):
     keybinding: Chord | None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class SaveParams(Params):
     definition: dict[str, Any]
     scope: Scope
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class CreateParams(Params):
     name: Name
     scope: Scope
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class DeleteParams(ModeParams):
     scope: Scope | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class StartRunParams(AnyModeParams):
     prompt: str
     agent: str | None = None
@@ -139,43 +130,35 @@ class StartRunParams(AnyModeParams):
     include_uncommitted: bool | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class RunParams(Params):
     id: str
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class RunFileParams(RunParams):
     path: str
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class RunLogsParams(RunParams):
     offset: Natural | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class FollowUpParams(RunParams):
     prompt: str
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class TakeRunParams(RunParams):
     allow_protected: bool | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class SwitchParams(ModeParams):
     agent: Name | None = None
     all: bool | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class AllowOnceParams(Params):
     id: str | None = None
 
 
-@attrs.frozen(kw_only=True, slots=False)
 class LogParams(Params):
     agent: Name | None = None
     since: Since | None = None

@@ -7,6 +7,7 @@ from lsp_server.model.events import EventKind, SwitchCause
 from lsp_server.model.modes import Source
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import LineKind, RunStatus
+from lsp_server.protocol.times import Time
 
 
 class ModeView(TypedDict):
@@ -57,7 +58,7 @@ class ResetView(ModesView):
 
 class SightingView(TypedDict):
     name: str
-    at: str
+    at: Time
 
 
 class Notice(TypedDict):
@@ -147,7 +148,7 @@ class ApprovalView(TypedDict):
     title: str
     reason: str
     grants: list[str]
-    expiresAt: str
+    expiresAt: Time
     agent: str | None
     prompt: list[PromptLine]
     choices: list[AnswerChoice]
@@ -204,7 +205,7 @@ class PlaceView(TypedDict):
 
 class EventView(TypedDict):
     id: str
-    at: str
+    at: Time
     workspace: str
     session: str
     kind: EventKind
@@ -234,7 +235,7 @@ class AgentView(TypedDict):
     mode: str
     folder: str
     title: str | None
-    lastSeen: str
+    lastSeen: Time
     modeTitle: str
     place: str
 
@@ -249,7 +250,7 @@ class AgentsChangeView(AgentsView):
 
 class ExceptionView(TypedDict):
     id: str
-    expiresAt: str
+    expiresAt: Time
     message: str
 
 
@@ -284,7 +285,7 @@ class RunView(TypedDict):
     branch: str
     worktree: str
     pullRequest: str | None
-    createdAt: str
+    createdAt: Time
     notice: str | None
     wasApplied: bool
 

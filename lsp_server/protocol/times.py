@@ -2,12 +2,15 @@
 
 import re
 import time
+from typing import NewType
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 
+Time = NewType("Time", str)  # ISO 8601, in UTC
 
-def timestamp(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
+
+def timestamp(seconds: float) -> Time:
+    return Time(time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z")
 
 
 def moment(text: str) -> float:
