@@ -1,7 +1,8 @@
 """Editing someone's TOML configuration, one statement at a time.
 
 tomlkit alone would not do: it reorders a list of tables that other tables interrupt, and removes the
-comments above the next table along with the one before it.
+comments above the next table along with the one before it. tomlrt drops the comments inside a table that
+it removes, and leaves an empty parent header behind.
 """
 
 import re

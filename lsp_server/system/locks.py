@@ -1,6 +1,7 @@
 """Locks that end with their process: whether one is still there, and whose turn it is.
 
-The locks are SQLite's, because those work on every system.
+The locks are SQLite's, which work on every system and which a hook has loaded already. Importing `filelock`,
+with `logging` and `dataclasses`, would slow every hook call.
 """
 
 import os
