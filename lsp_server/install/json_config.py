@@ -1,4 +1,4 @@
-"""Editing someone's JSON configuration, which may hold comments. Only the members named are touched."""
+"""Editing another program's JSON configuration, which may hold comments. Only the members named change."""
 
 import json
 import re
@@ -6,11 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from lsp_server.install.json_members import Member, members
 from lsp_server.install.plan import ConfigFile, Unusable
-from lsp_server.syntax.edits import Edit, apply, insertion
-from lsp_server.syntax.lines import line_break, line_span
-from lsp_server.syntax.tree import Span
+from lsp_server.syntax.edits import Collection, Edit, apply, flow_addition, flow_removal
+from lsp_server.syntax.tree import List, Map, Node, Pair, Scalar
 
 JsonPath = Sequence[str | int]
 
@@ -18,7 +16,8 @@ _EMPTY = "{}\n"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
-_COMMA = re.compile(r"\s*,")
+_GAP = re.compile(r"[\s,:]*")
+_decode = json.JSONDecoder().raw_decode
 
 
 class JsonConfig:
@@ -47,102 +46,77 @@ class JsonConfig:
         parent, key = self._find(path[:-1]), str(path[-1])
         if parent is None:
             self.put(path[:-1], {key: value})
-        elif not isinstance(self.get(*path[:-1]), dict):
+        elif not isinstance(parent, Map):
             raise Unusable(f'"{path[-2]}" is not an object')
-        elif (member := self._find(path)) is None:
-            self._insert(parent.value, f"{json.dumps(key)}: ", value)
+        elif (old := parent.at(key)) is None:
+            self._add(parent, {key: value})
         elif self.get(*path) != value:
-            self._edit(Edit(member.value, json.dumps(value, ensure_ascii=False)))
+            self._edit(Edit(old.span, json.dumps(value, ensure_ascii=False)))
 
     def append(self, path: JsonPath, value: object) -> None:
         """Add an item to a list, and make the list if there is none."""
         parent = self._find(path)
         if parent is None:
             self.put(path, [value])
-        elif isinstance(self.get(*path), list):
-            self._insert(parent.value, "", value)
+        elif isinstance(parent, List):
+            self._add(parent, [value])
         else:
             raise Unusable(f'"{path[-1]}" is not a list')
 
     def remove(self, path: JsonPath) -> None:
-        """Take out a key or an item. A section that is left with nothing, not even a comment, goes too."""
-        if (member := self._find(path)) is None:
+        """Remove a key or an item. A section that is left with nothing, not even a comment, goes too."""
+        parent, step = self._find(path[:-1]), path[-1]
+        if isinstance(parent, List) and isinstance(step, int):
+            self._edit(flow_removal(self.text, parent, step))
+        elif isinstance(parent, Map) and (pair := parent.pair(str(step))):
+            self._edit(flow_removal(self.text, parent, parent.pairs.index(pair)))
+        else:
             return
-        self._cut(member.span)
-        if len(path) > 1 and (left := self._find(path[:-1])) and not left.value.of(self.text)[1:-1].strip():
+        if len(path) > 1 and (left := self._find(path[:-1])) and not left.span.of(self.text)[1:-1].strip():
             self.remove(path[:-1])
 
-    def _find(self, path: JsonPath) -> Member | None:
-        """Return the member at `path`. Of two with one key, the last counts."""
-        found = self._root
+    def _find(self, path: JsonPath) -> Node | None:
+        node = _with_members(self._strict, Node(self._strict.index("{"), self._strict.rindex("}") + 1))
         for step in path:
-            matching = [member for member in members(self._strict, found.value) if member.key == step]
-            if not matching:
+            if (member := node.at(step)) is None:
                 return None
-            found = matching[-1]
-        return found
+            node = _with_members(self._strict, member)
+        return node
 
     def _load(self, text: str) -> None:
-        self.text = self._code = self._strict = text
+        self.text = self._strict = text
         try:
             self._data = _decoded(text)
         except Unusable:  # blanking is slow, and the files that grow large are strict JSON
-            self._code = _blanked(_COMMENT, text)
-            self._strict = _blanked(_TRAILING_COMMA, self._code)
+            self._strict = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
             self._data = _decoded(self._strict)
-        whole = Span(self._strict.index("{"), self._strict.rindex("}") + 1)
-        self._root = Member("", whole, whole)
 
-    def _edit(self, *edits: Edit) -> None:
-        self._load(apply(self.text, edits))
+    def _add(self, parent: Map | List, new: Collection) -> None:
+        json.dumps(
+            new, ensure_ascii=False
+        ).encode()  # raises for a path that is not UTF-8: no escape names it
+        self._edit(flow_addition(self.text, parent, len(parent.members), new, is_json=True))
 
-    def _insert(self, parent: Span, label: str, value: object) -> None:
-        """Add a member after all that `parent` holds, comments too, in the style of the others."""
-        closer = parent.end - 1
-        end = len(self.text[:closer].rstrip())
-        last = self._last_member(parent)
-        if last and "\n" not in parent.of(self.text):
-            member, closing = f" {label}{json.dumps(value, ensure_ascii=False)}", ""
-        else:
-            outer = line_break(self.text) + self._margin(parent.start)
-            inner = outer + self._indent_unit()
-            if last and "\n" in self.text[parent.start : last.start]:
-                inner = line_break(self.text) + self._margin(last.start)
-            lines = json.dumps(value, indent=self._indent_unit(), ensure_ascii=False)
-            member = inner + label + lines.replace("\n", inner)
-            closing = "" if "\n" in self.text[end:closer] else outer
-        if last is None:
-            self._edit(insertion(end, member + closing))
-        elif _COMMA.match(self._code, last.end):  # the file has trailing commas
-            self._edit(insertion(end, f"{member},{closing}"))
-        else:
-            self._edit(insertion(last.end, ","), insertion(end, member + closing))
+    def _edit(self, edit: Edit) -> None:
+        self._load(apply(self.text, [edit]))
 
-    def _cut(self, member: Span) -> None:
-        """Remove a member, with its comma and the space before it."""
-        start = len(self.text[: member.start].rstrip())
-        code_before = self._code[: member.start].rstrip()
-        rest_of_line = self.text[member.end : line_span(self.text, member.end).end]
-        if len(code_before) < start and rest_of_line.strip(", \t"):
-            start = member.start  # or what follows would join the comment on the line above
-        edits = [Edit(Span(start, member.end), "")]
-        if comma := _COMMA.match(self._code, member.end):
-            edits.append(Edit(Span(comma.end() - 1, comma.end()), ""))
-        elif code_before.endswith(","):
-            edits.append(Edit(Span(len(code_before) - 1, len(code_before)), ""))
-        self._edit(*edits)
 
-    def _last_member(self, parent: Span) -> Span | None:
-        spans = [member.span for member in members(self._strict, parent)]
-        return spans[-1] if spans else None
+def _with_members(code: str, node: Node) -> Node:
+    """Parse one level of an object or a list in valid JSON.
 
-    def _margin(self, offset: int) -> str:
-        line = line_span(self.text, offset).of(self.text)
-        return line[: len(line) - len(line.lstrip(" \t"))]
-
-    def _indent_unit(self) -> str:
-        found = re.search(r'\n([ \t]+)"', self.text)
-        return found[1] if found else "  "
+    Python's decoder skips each value. So a file may hold any amount of history, of which `syntax.parse` would
+    build a tree, or refuse it as too large.
+    """
+    if code[node.start] not in "{[":
+        return node
+    children: list[Node] = []
+    end = node.start + 1
+    while (gap := _GAP.match(code, end)) and gap.end() < node.end - 1:
+        value, end = _decode(code, gap.end())
+        children.append(Scalar(gap.end(), end, value if isinstance(value, str) else None))
+    if code[node.start] == "[":
+        return List(node.start, node.end, children, "flow")
+    return Map(node.start, node.end, list(map(Pair, children[::2], children[1::2])), "flow")
 
 
 JsonEditing = Callable[[JsonConfig], None]

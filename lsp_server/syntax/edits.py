@@ -1,13 +1,19 @@
 """Edits that change only the text at fault."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from lsp_server.syntax import writing
 from lsp_server.syntax.lines import column, line_break, line_span, next_line
 from lsp_server.syntax.tree import List, Map, Node, Span
 
-_COMMA_AFTER = re.compile(r"\s*,[ \t]*")
+# The comma after a member, and the comments of YAML or JSON before it.
+_COMMA = re.compile(r"(?P<before>(?:\s|(?:#|//)[^\r\n]*|/\*.*?\*/)*+),[ \t]*", re.DOTALL)
+_INDENT = re.compile(r"\n([ \t]+)[^\s*]")
+
+Collection = dict[str, Any] | list[Any]
 
 
 class Edit(NamedTuple):
@@ -76,20 +82,12 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
     """Take out a pair or an item. None if it is not written plainly, as when `parent` is an alias."""
     if not isinstance(parent, Map | List) or parent.layout == "alias":
         return None
-    count = len(parent.pairs if isinstance(parent, Map) else parent.items)
-    start, end = member_span(text, parent, index)
     if parent.layout == "flow":
-        if index + 1 < count and (comma := _COMMA_AFTER.match(text, end)):
-            return Edit(_with_own_lines(text, Span(start, comma.end())), "")
-        left = member_span(text, parent, index - 1).end if index else parent.start + 1
-        gap, rest = text[left:start], text[end : parent.end - 1]
-        comments = gap.replace(",", "", 1 if index else 0).rstrip()
-        if comments:  # they stay, and so does the line break that ends them
-            return Edit(Span(left, end), comments if "\n" in rest else comments + line_break(text))
-        return Edit(Span(left, end if index or rest.strip(", \t\r\n") else parent.end - 1), "")
+        return flow_removal(text, parent, index)
+    start, end = member_span(text, parent, index)
     if text[line_span(text, start).start : start].strip("\ufeff \t-"):  # as after the `?` of a long key
         return None
-    if count == 1:
+    if len(parent.members) == 1:
         empty = "{}" if isinstance(parent, Map) else "[]"
         before = start - len(
             gap := text[line_span(text, max(start - column(text, start) - 1, 0)).start : start]
@@ -100,6 +98,72 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
     if _shares_line(text, start):  # with its parent's dash, which the next member takes over
         return Edit(Span(start, member_span(text, parent, index + 1).start), "")
     return Edit(_whole_lines(text, Span(start, end)), "")
+
+
+def flow_removal(text: str, parent: Map | List, index: int) -> Edit:
+    """Remove a member in brackets, and one comma. Comments stay."""
+    start, end = parent.members[index].span
+    if comma := _COMMA.match(text, end):
+        if comments := comma["before"].lstrip():
+            return Edit(Span(start, comma.end()), comments)
+        return Edit(_with_own_lines(text, Span(start, comma.end())), "")
+    left = parent.members[index - 1].span.end if index else parent.start + 1
+    gap = text[left:start]
+    if comma := _COMMA.match(gap):
+        gap = comma["before"] + gap[comma.end("before") + 1 :]
+    if gap.strip():  # comments, which what follows on this line must not join
+        is_followed = text[end : line_span(text, end).end].strip()
+        return Edit(Span(left, end), gap if is_followed else gap.rstrip())
+    if index == 0 and not text[end : parent.end - 1].strip():
+        end = parent.end - 1
+    return Edit(Span(left, end), "")
+
+
+def flow_addition(text: str, parent: Map | List, index: int, new: Collection, *, is_json: bool) -> Edit:
+    """Insert the pairs or items of `new` in brackets, in the layout of their neighbour. Comments stay."""
+    if not parent.members:
+        return _first_members(text, parent, new)
+    start, end = parent.members[min(index, len(parent.members) - 1)].span
+    has_own_line = not _shares_line(text, start)
+    separator = _new_line(text, start) if has_own_line else " "
+    if is_json and has_own_line:
+        written = _json_members(text, new, separator)
+    else:
+        written = writing.flow(new, '"' if is_json else "")[1:-1]
+    if index < len(parent.members):
+        return insertion(start, f"{written},{separator}")
+    if not has_own_line:
+        return insertion(end, f",{separator}{written}")
+    tail = text[end : parent.end - 1].rstrip()  # comments, which stay with the member before them
+    if _COMMA.match(tail):  # the file has trailing commas
+        return insertion(end + len(tail), f"{separator}{written},")
+    return Edit(Span(end, end + len(tail)), f",{tail}{separator}{written}")
+
+
+def _first_members(text: str, parent: Node, new: Collection) -> Edit:
+    """Fill an empty JSON object or list, after any comments in it."""
+    outer, inside = _new_line(text, parent.start), text[parent.start + 1 : parent.end - 1]
+    inner, comments = outer + _indent_unit(text), inside.rstrip()
+    closing = "" if "\n" in inside[len(comments) :] else outer
+    return insertion(parent.start + 1 + len(comments), inner + _json_members(text, new, inner) + closing)
+
+
+def _json_members(text: str, members: Collection, new_line: str) -> str:
+    """Write pairs or items as indented JSON, without their brackets."""
+    unit = _indent_unit(text)
+    _, *lines, _ = writing.escaped(json.dumps(members, indent=unit, ensure_ascii=False)).split("\n")
+    return new_line.join(line.removeprefix(unit) for line in lines)
+
+
+def _indent_unit(text: str) -> str:
+    found = _INDENT.search(text)
+    return found[1] if found else "  "
+
+
+def _new_line(text: str, offset: int) -> str:
+    """Return a line break, and the indentation of the line that holds `offset`."""
+    line = line_span(text, offset).of(text)
+    return line_break(text) + line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def _shares_line(text: str, offset: int) -> bool:

@@ -1,13 +1,20 @@
 """Making a text hold another value, while changing as little of it as possible."""
 
-import json
 import re
-from collections.abc import Callable, Iterator
-from itertools import repeat
+from collections.abc import Iterator
 from typing import Any
 
 from lsp_server.syntax import parse, writing
-from lsp_server.syntax.edits import Edit, apply, indented, insertion, member_span, removal
+from lsp_server.syntax.edits import (
+    Collection,
+    Edit,
+    apply,
+    flow_addition,
+    indented,
+    insertion,
+    member_span,
+    removal,
+)
 from lsp_server.syntax.lines import column, line_break, line_span, next_line
 from lsp_server.syntax.tree import List, Map, Node, Pair, Parsed, Scalar, Span
 
@@ -17,7 +24,7 @@ _REMOVED = object()
 PatchStep = tuple[Edit | None, Any]
 
 
-def patched(text: str, value: Any, parse: Callable[[str], Parsed] = parse) -> str | None:
+def patched(text: str, value: Any) -> str | None:
     """None if no edit gives exactly `value`, as when an anchor would carry the change elsewhere.
 
     One thing is changed at a time. Each step is parsed and compared, and the next way tried if it fails.
@@ -49,17 +56,19 @@ class _Patcher:
         self.text = text
         self.is_json = parsed.is_json
         self.style = '"' if parsed.is_json else ""
-        found = re.search(r"\n([ \t]+)\S", text)
-        self.unit = found[1] if found else "  "
 
     def steps(self, node: Node, value: Any, pair: Pair | None) -> Iterator[PatchStep]:
         """Ways to bring `node` one change nearer to `value`, best first. `pair` holds it, in a block."""
-        if isinstance(node, Map) and isinstance(value, dict) and node.layout != "alias" and node.pairs:
+        if isinstance(node, Map) and isinstance(value, dict) and self.can_edit_inside(node):
             yield from self.map_steps(node, value)
-        elif isinstance(node, List) and isinstance(value, list) and node.layout != "alias" and node.items:
+        elif isinstance(node, List) and isinstance(value, list) and self.can_edit_inside(node):
             yield from self.list_steps(node, value)
         else:
             yield from ((edit, value) for edit in self.replacements(node, value, pair))
+
+    def can_edit_inside(self, node: Map | List) -> bool:
+        """Whether members can be added or removed. In YAML, empty brackets are replaced by a block."""
+        return node.layout != "alias" and (self.is_json or bool(node.members))
 
     def map_steps(self, node: Map, value: dict[str, Any]) -> Iterator[PatchStep]:
         old = node.data()
@@ -72,9 +81,8 @@ class _Patcher:
         if key not in value:
             yield removal(self.text, node, node.pairs.index(pair)), {k: v for k, v in old.items() if k != key}
         else:
-            for inner, expected in self.steps(
-                pair.value, value[key], pair if node.layout == "block" else None
-            ):
+            holder = pair if node.layout == "block" else None
+            for inner, expected in self.steps(pair.value, value[key], holder):
                 yield inner, old | {key: expected}
 
     def list_steps(self, node: List, value: list[Any]) -> Iterator[PatchStep]:
@@ -100,16 +108,7 @@ class _Patcher:
             r"^[ -]*- +$", text[line_span(text, node.start).start : node.start]
         )
         stays_on_one_line = not is_collection and "\n" not in str(value)
-        inside = (
-            text[node.start + 1 : node.end - 1]
-            if isinstance(node, Map | List) and not node.children()
-            else ""
-        )
-        if self.is_json and is_collection and inside.strip():  # comments, which stay
-            yield insertion(node.start + 1, self.as_json(value, node.start)[1:-1].rstrip())
-        elif self.is_json and is_collection:
-            yield Edit(node.span, self.as_json(value, node.start))
-        elif pair and not stays_on_one_line and style != '"':
+        if pair and not stays_on_one_line and style != '"':
             colon = text.index(":", pair.key.end) + 1
             # A comment after the old value moves to the end of the new one's first line.
             end = line_span(text, node.end).end
@@ -126,18 +125,17 @@ class _Patcher:
         if pair:  # a list that is not indented stands where no other value may
             yield Edit(Span(text.index(":", pair.key.end) + 1, node.end), " " + writing.flow(value))
 
-    def additions(self, parent: Map | List, at: int, member: dict[str, Any] | list[Any]) -> Iterator[Edit]:
+    def additions(self, parent: Map | List, at: int, member: Collection) -> Iterator[Edit]:
         """Ways to put the pair or the items of `member` in at an index."""
-        text, count = self.text, len(parent.pairs if isinstance(parent, Map) else parent.items)
-        neighbour = member_span(text, parent, min(at, count - 1))
+        text, count = self.text, len(parent.members)
         if parent.layout == "flow":
-            yield self.flow_addition(neighbour, member, is_last=at == count)
+            yield flow_addition(text, parent, at, member, is_json=self.is_json)
             return
-        one_line = (
-            writing.flow(member)[1:-1]
-            if isinstance(member, dict)
-            else "\n".join(f"- {writing.flow(item)}" for item in member)
-        )
+        neighbour = member_span(text, parent, min(at, count - 1))
+        if isinstance(member, dict):
+            one_line = writing.flow(member)[1:-1]
+        else:
+            one_line = "\n".join(f"- {writing.flow(item)}" for item in member)
         margin = line_break(text) + " " * column(text, neighbour.start)
         for lines in (writing.block(member), one_line):
             written = indented(text, neighbour.start, lines)
@@ -145,25 +143,6 @@ class _Patcher:
                 yield insertion(neighbour.start, written + margin)
             else:
                 yield from (insertion(end, margin + written) for end in self.ends_after(neighbour))
-
-    def flow_addition(self, neighbour: Span, member: dict[str, Any] | list[Any], *, is_last: bool) -> Edit:
-        text = self.text
-        before = text[line_span(text, neighbour.start).start : neighbour.start]
-        separator = " " if before.strip() else line_break(text) + before
-        written = writing.flow(member, self.style)[1:-1]
-        if self.is_json and not before.strip():
-            keys = (
-                [f"{writing.double_quoted(key)}: " for key in member]
-                if isinstance(member, dict)
-                else repeat("")
-            )
-            values = member.values() if isinstance(member, dict) else member
-            written = f",{separator}".join(
-                key + self.as_json(each, neighbour.start) for key, each in zip(keys, values, strict=False)
-            )
-        if is_last:
-            return insertion(neighbour.end, f",{separator}{written}")
-        return insertion(neighbour.start, f"{written},{separator}")
 
     def ends_after(self, member: Span) -> Iterator[int]:
         """Where a block member ends: after the comments indented under it, or else after blank lines."""
@@ -175,10 +154,3 @@ class _Patcher:
             ):
                 end = line_span(text, start).end
             yield end
-
-    def as_json(self, value: Any, offset: int) -> str:
-        """Indented to suit the line that holds `offset`."""
-        line = line_span(self.text, offset).of(self.text)
-        margin = line_break(self.text) + line[: len(line) - len(line.lstrip(" \t"))]
-        lines = json.dumps(value, indent=self.unit, ensure_ascii=False).split("\n")
-        return margin.join(map(writing.escaped, lines))

@@ -97,6 +97,10 @@ class Map(Node):
     layout: Layout
     by_name: dict[str, Pair] | None = None  # filled in when first needed
 
+    @property
+    def members(self) -> Sequence[Pair]:
+        return self.pairs
+
     def pair(self, name: str) -> Pair | None:
         if self.by_name is None:
             self.by_name = {pair.name: pair for pair in self.pairs}
@@ -107,6 +111,10 @@ class Map(Node):
 class List(Node):
     items: list[Node]
     layout: Layout
+
+    @property
+    def members(self) -> Sequence[Node]:
+        return self.items
 
 
 class Fault(NamedTuple):

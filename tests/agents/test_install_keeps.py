@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lsp_server import cli
+from lsp_server.install.json_config import JsonConfig
 from tests.support.payloads import payload, verdict
 from tests.support.site import COMMAND, mode, modes_text
 from tests.support.tools import unshare
@@ -194,6 +195,24 @@ _FILES = {
     "opencode": [".config/opencode/opencode.json"],
     "vscode": [".copilot/hooks/agent-modes.json"],
 }
+
+
+def comments(text):
+    return re.findall(r"// a note(?=\r?\n)|/\* .*? \*/", text)
+
+
+@given(text=_JSON.filter(bool), data=st.data())
+def test_json_edit_keeps_comments_and_other_members(text, data):
+    config = JsonConfig(text)
+    before = config.get()
+    config.put(["ours"], {"a": [1]})
+    assert config.get() == before | {"ours": {"a": [1]}} and comments(config.text) == comments(text)
+
+    scalars = [key for key in ("version", "other") if key in before]
+    for key in data.draw(st.permutations(["ours", *scalars])):
+        config.remove([key])
+    assert config.get() == {key: value for key, value in before.items() if key not in scalars}
+    assert comments(config.text) == comments(text)
 
 
 @given(name=st.sampled_from(sorted(_FILES)), data=st.data())
