@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from lsp_server.install import entries
-from lsp_server.install.json_config import JsonConfig
+from lsp_server.install.json_config import JsonConfig, json_file
 from lsp_server.install.plan import Setup, read_config
-from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget, is_our_hook
+from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 from lsp_server.install.toml_config import TomlConfig, toml_file
 from lsp_server.model.decoding import BOM
 from lsp_server.model.tools import SERVER_NAME
@@ -34,14 +34,14 @@ def setup(target: InstallTarget) -> Setup:
             **entries.server_command(target.command("mcp")),
             "env_vars": _with_ours(present.get("env_vars")),
         }
-        config.update(_SERVER, entries.mended_server(present, needed, defaults))
+        config.update(_SERVER, entries.keys_to_set(present, needed, defaults))
 
     def remove(config: TomlConfig) -> None:
         config.remove(_SERVER)
         config.remove_marked("features", _DAEMON, _WHY_NO_DAEMON)
 
     files = [
-        entries.hooks_file(target.hooks_file, hooks, grouped=True),
+        json_file(target.hooks_file, entries.hooks(hooks)),
         toml_file(target.servers_file, add=add, remove=remove),
     ]
     return Setup(
@@ -61,15 +61,12 @@ def _untrusted(target: InstallTarget) -> Iterator[str]:
     own = target._replace(project=None).servers_file  # where it keeps that trust, for shared hooks too
     states = TomlConfig(read_config(own).removeprefix(BOM)).get(("hooks", "state")) or {}
     hooks = JsonConfig(read_config(target.hooks_file).removeprefix(BOM))
-    for at, group in enumerate(hooks.items("hooks", "PreToolUse")):
-        for inner, hook in enumerate(hooks.items("hooks", "PreToolUse", at, "hooks")):
-            if not (isinstance(hook, dict) and is_our_hook(hook.get("command"))):
-                continue
-            state = states.get(f"{target.hooks_file}:pre_tool_use:{at}:{inner}", {})
-            if state.get("enabled") is False:
-                yield "The hook is disabled in Codex. Start it, type /hooks, and enable the hook."
-            elif state.get("trusted_hash") != _hash(group, hook):
-                yield "Codex has not trusted the hook as it now stands, and skips it. Start it, and type /hooks."
+    for path in entries.our_hooks(hooks, "PreToolUse"):
+        state = states.get(f"{target.hooks_file}:pre_tool_use:{path[2]}:{path[-1]}", {})
+        if state.get("enabled") is False:
+            yield "The hook is disabled in Codex. Start it, type /hooks, and enable the hook."
+        elif state.get("trusted_hash") != _hash(hooks.get(*path[:3]), hooks.get(*path)):
+            yield "Codex has not trusted the current hook, and skips it. Start it, and type /hooks."
 
 
 def _hash(group: dict[str, object], hook: dict[str, object]) -> str:

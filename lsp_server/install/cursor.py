@@ -1,6 +1,7 @@
 """Cursor."""
 
 from lsp_server.install import entries
+from lsp_server.install.json_config import json_file
 from lsp_server.install.plan import Setup
 from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 
@@ -17,7 +18,7 @@ def setup(target: InstallTarget) -> Setup:
         "postToolUse": briefing,
     }
     files = [
-        entries.versioned_hooks_file(target.hooks_file, hooks),
-        entries.server_file(target.servers_file, "mcpServers", entries.server_command(target.command("mcp"))),
+        json_file(target.hooks_file, entries.versioned_hooks(hooks)),
+        json_file(target.servers_file, entries.server(target)),
     ]
     return Setup(files, ["Restart Cursor."])

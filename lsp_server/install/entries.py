@@ -1,11 +1,9 @@
 """Our two kinds of entry in an agent's configuration: hooks, and the MCP server."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from lsp_server.install.json_config import JsonConfig, JsonPath, json_file
-from lsp_server.install.plan import ConfigFile
+from lsp_server.install.json_config import JsonConfig, JsonEntry, JsonPath
 from lsp_server.install.target import InstallTarget, is_our_hook
 from lsp_server.model.tools import SERVER_NAME
 
@@ -24,54 +22,49 @@ def command_hooks(target: InstallTarget, **tool_options: object) -> Hooks:
     return {events["tool"]: guard} | dict.fromkeys(f"{events['start']} {events['turn']}".split(), briefing)
 
 
-def add_hooks(config: JsonConfig, hooks: Hooks, *, grouped: bool, matcher: str | None = None) -> None:
-    """Mend each hook where it stands, or else add it. A `grouped` one stands in `{"hooks": [...]}`."""
+def hooks(by_event: Hooks, *, grouped: bool = True, matcher: str | None = None) -> JsonEntry:
+    """Return the entry for some hooks. A `grouped` hook stands in `{"hooks": [...]}`."""
     group = {"matcher": matcher} if matcher else {}
-    for event, hook in hooks.items():
-        kept = next(
-            (path for path in _our_hooks(config, event) if _sees_all(config, path, grouped, matcher)), None
-        )
-        if kept:
-            for key, value in hook.items():
-                config.put([*kept, key], value)
-            for key in _WEAKENING_KEYS:
-                config.remove([*kept, key])
-        for path in reversed(list(_our_hooks(config, event))):
-            if path != kept:
-                _remove_hook(config, path)
-        if not kept:
-            config.append(["hooks", event], {**group, "hooks": [hook]} if grouped else hook)
+
+    def add(config: JsonConfig) -> None:
+        for event, hook in by_event.items():
+            usable = (path for path in our_hooks(config, event) if _sees_all(config, path, grouped, matcher))
+            if kept := next(usable, None):
+                for key, value in hook.items():
+                    config.put([*kept, key], value)
+                for key in _WEAKENING_KEYS:
+                    config.remove([*kept, key])
+            _remove_hooks(config, event, keep=kept)
+            if not kept:
+                config.append(["hooks", event], {**group, "hooks": [hook]} if grouped else hook)
+
+    def remove(config: JsonConfig) -> None:
+        for event in by_event:
+            _remove_hooks(config, event)
+
+    return JsonEntry(add, remove)
 
 
-def remove_hooks(config: JsonConfig, events: Iterable[str]) -> None:
-    for event in events:
-        for path in reversed(list(_our_hooks(config, event))):
-            _remove_hook(config, path)
-
-
-def hooks_file(path: str, hooks: Hooks, *, grouped: bool) -> ConfigFile:
-    add = partial(add_hooks, hooks=hooks, grouped=grouped)
-    return json_file(path, add=add, remove=partial(remove_hooks, events=hooks))
-
-
-def versioned_hooks_file(path: str, hooks: Hooks) -> ConfigFile:
-    """A file of hooks that stand in no groups, and that must say `"version": 1`."""
+def versioned_hooks(by_event: Hooks) -> JsonEntry:
+    """Return the entry for hooks that are not grouped, in a file that must say `"version": 1`."""
+    plain = hooks(by_event, grouped=False)
 
     def add(config: JsonConfig) -> None:
         if config.get("version") is None:
             config.put(["version"], 1)
-        add_hooks(config, hooks, grouped=False)
+        plain.add(config)
 
     def remove(config: JsonConfig) -> None:
         had_hooks = config.get("hooks")
-        remove_hooks(config, hooks)
+        plain.remove(config)
         if had_hooks and config.get() == {"version": 1}:
             config.remove(["version"])
 
-    return json_file(path, add=add, remove=remove)
+    return JsonEntry(add, remove)
 
 
-def _our_hooks(config: JsonConfig, event: str) -> Iterator[JsonPath]:
+def our_hooks(config: JsonConfig, event: str) -> Iterator[JsonPath]:
+    """Yield the path of each of our hooks for an event, grouped or not."""
     for at, entry in enumerate(config.items("hooks", event)):
         if _is_ours(entry):
             yield ["hooks", event, at]
@@ -95,9 +88,10 @@ def _sees_all(config: JsonConfig, path: JsonPath, grouped: bool, matcher: str | 
     return not grouped or config.get(*path[:-2], "matcher") in (*_MATCHES_ALL, matcher)
 
 
-def _remove_hook(config: JsonConfig, path: JsonPath) -> None:
-    is_alone_in_its_group = _is_grouped(path) and len(config.items(*path[:-1])) == 1
-    config.remove(path[:-2] if is_alone_in_its_group else path)
+def _remove_hooks(config: JsonConfig, event: str, keep: JsonPath | None = None) -> None:
+    for path in reversed([each for each in our_hooks(config, event) if each != keep]):
+        is_alone_in_its_group = _is_grouped(path) and len(config.items(*path[:-1])) == 1
+        config.remove(path[:-2] if is_alone_in_its_group else path)
 
 
 def server_command(command: list[str]) -> ConfigEntry:
@@ -105,7 +99,7 @@ def server_command(command: list[str]) -> ConfigEntry:
     return {"command": program, "args": arguments}
 
 
-def mended_server(present: ConfigEntry, needed: ConfigEntry, defaults: ConfigEntry) -> ConfigEntry:
+def keys_to_set(present: ConfigEntry, needed: ConfigEntry, defaults: ConfigEntry) -> ConfigEntry:
     """The keys to set in a server's entry. The user may change our defaults, and add to a list's end."""
     keys = {}
     for key, value in needed.items():
@@ -116,19 +110,18 @@ def mended_server(present: ConfigEntry, needed: ConfigEntry, defaults: ConfigEnt
     return keys | {key: value for key, value in defaults.items() if key not in present}
 
 
-def add_server(config: JsonConfig, section: str, needed: ConfigEntry, **defaults: object) -> None:
-    present = config.get(section, SERVER_NAME)
-    if not isinstance(present, dict):
-        config.put([section, SERVER_NAME], {**needed, **defaults})
-        return
-    for key, value in mended_server(present, needed, defaults).items():
-        config.put([section, SERVER_NAME, key], value)
+def server(target: InstallTarget, **defaults: object) -> JsonEntry:
+    """Return the entry for our MCP server, in the form that most agents read."""
+    return server_in("mcpServers", server_command(target.command("mcp")), defaults)
 
 
-def remove_server(config: JsonConfig, section: str) -> None:
-    config.remove([section, SERVER_NAME])
+def server_in(section: str, needed: ConfigEntry, defaults: ConfigEntry) -> JsonEntry:
+    def add(config: JsonConfig) -> None:
+        present = config.get(section, SERVER_NAME)
+        if not isinstance(present, dict):
+            config.put([section, SERVER_NAME], {**needed, **defaults})
+            return
+        for key, value in keys_to_set(present, needed, defaults).items():
+            config.put([section, SERVER_NAME, key], value)
 
-
-def server_file(path: str, section: str, needed: ConfigEntry) -> ConfigFile:
-    add = partial(add_server, section=section, needed=needed)
-    return json_file(path, add=add, remove=partial(remove_server, section=section))
+    return JsonEntry(add, remove=lambda config: config.remove([section, SERVER_NAME]))

@@ -72,7 +72,7 @@ def setup(home: str, languages: Sequence[str]) -> Setup:
 
 def _add(config: TomlConfig, languages: Sequence[str]) -> None:
     server = entries.server_command([*own_command(), "serve"])
-    config.update(_OUR_SERVER, entries.mended_server(config.get(_OUR_SERVER) or {}, server, {}))
+    config.update(_OUR_SERVER, entries.keys_to_set(config.get(_OUR_SERVER) or {}, server, {}))
     tables = {table.get("name"): table for table in _languages(config)}
     modes_language = str(_MODES_LANGUAGE["name"])
     if modes_language not in tables:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.install.plan import ConfigFile, Unusable
 from lsp_server.syntax.edits import Collection, Edit, apply, flow_addition, flow_removal
@@ -119,20 +119,27 @@ def _with_members(code: str, node: Node) -> Node:
     return Map(node.start, node.end, list(map(Pair, children[::2], children[1::2])), "flow")
 
 
-JsonEditing = Callable[[JsonConfig], None]
+class JsonEntry(NamedTuple):
+    """How to add one of our entries to a file, or repair it, and how to remove it."""
+
+    add: Callable[[JsonConfig], None]
+    remove: Callable[[JsonConfig], None]
 
 
-def json_file(path: str, *, add: JsonEditing, remove: JsonEditing) -> ConfigFile:
-    return ConfigFile(path, add=partial(_edited, add), remove=partial(_edited, remove), empty=_EMPTY)
+def json_file(path: str, *entries: JsonEntry) -> ConfigFile:
+    add = partial(_edited, [entry.add for entry in entries])
+    remove = partial(_edited, [entry.remove for entry in entries])
+    return ConfigFile(path, add, remove, empty=_EMPTY)
 
 
-def _edited(edit: JsonEditing, text: str) -> str:
-    """The text after `edit`. It is empty if that leaves nothing in it."""
+def _edited(edits: Sequence[Callable[[JsonConfig], None]], text: str) -> str:
+    """Return the edited text. It is empty if the edits leave nothing in it."""
     start = text
     if not text.lstrip().startswith("{") and not _blanked(_COMMENT, text).strip():
         start += _EMPTY if not text or text.endswith("\n") else f"\n{_EMPTY}"
     config = JsonConfig(start)
-    edit(config)
+    for edit in edits:
+        edit(config)
     if config.text == start:
         return text
     return "" if "".join(config.text.split()) == "{}" else config.text

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from lsp_server.install import entries
+from lsp_server.install.json_config import json_file
 from lsp_server.install.plan import ConfigFile, Setup, Unusable
 from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
 
@@ -20,10 +21,8 @@ def plugin_and_server(target: InstallTarget, last_line: str = "") -> list[Config
     settings = target.servers_file
     if os.path.exists(with_comments := f"{settings}c"):
         settings = with_comments
-    return [
-        _plugin(target.hooks_file, target, last_line),
-        entries.server_file(settings, "mcp", {"type": "local", "command": target.command("mcp")}),
-    ]
+    server = entries.server_in("mcp", {"type": "local", "command": target.command("mcp")}, {})
+    return [_plugin(target.hooks_file, target, last_line), json_file(settings, server)]
 
 
 def _plugin(path: str, target: InstallTarget, last_line: str) -> ConfigFile:
