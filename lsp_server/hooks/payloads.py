@@ -1,4 +1,4 @@
-"""What an agent sends, in one shape."""
+"""Converting any agent's payload to a `HookEvent`."""
 
 import json
 import os
@@ -33,20 +33,16 @@ class HookEvent(NamedTuple):
 
     @property
     def is_in_own_plan_mode(self) -> bool:
-        return self.payload.get("permission_mode") == "plan" or self.payload.get("composer_mode") in (
-            "plan",
-            "ask",
-        )
+        sent = self.payload
+        return sent.get("permission_mode") == "plan" or sent.get("composer_mode") in ("plan", "ask")
 
     @property
     def can_be_rewritten(self) -> bool:
         """Whether our reply can replace the command."""
-        is_old_plugin = "output" in self.payload and not self.payload.get("takes_input")
         return (
             self.tool in self.agent.wrapped_shells.split()
             and self.name not in self.agent.tools_of_events
             and isinstance(self.input.get("command"), str)
-            and not is_old_plugin
         )
 
     @property
@@ -56,7 +52,6 @@ class HookEvent(NamedTuple):
 
 
 def event_of(agent: Agent, payload: Payload) -> HookEvent:
-    payload = _unwrapped(payload)
     name = text(payload, "hook_event_name", "hookEventName") or "PreToolUse"
     moment = moment_of(agent, name)
     tool, input = _tool_call(agent, name, payload) if moment in ("tool", "after") else ("", {})
@@ -98,20 +93,6 @@ def _fresh_timestamp(payload: Payload) -> str | None:
     earliest = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - limits.APPROVAL_SECONDS - 60))
     is_exact = isinstance(sent, str) and sent[:1].isdigit() and "." in sent
     return str(sent) if is_exact and str(sent) >= earliest else None
-
-
-def _unwrapped(payload: Payload) -> Payload:
-    """Our plugin passes on the two arguments that it was given. Give their contents the usual keys."""
-    head, body = payload.get("input"), payload.get("output")
-    if not (isinstance(head, dict) and isinstance(body, dict)):
-        return payload
-    return {
-        **payload,
-        "tool_name": head.get("tool"),
-        "session_id": head.get("sessionID"),
-        "tool_use_id": head.get("callID"),
-        "tool_input": body.get("args"),
-    }
 
 
 def _tool_call(agent: Agent, event: str, payload: Payload) -> tuple[str, Payload]:

@@ -37,8 +37,8 @@ export const AgentModes = async ({ directory }) => {
       await hook({ hook_event_name: "UserPromptSubmit", session_id: conversationOf(sessionID), prompt }).catch(() => {});
     },
     "tool.execute.before": async (input, output) => {
-      const sessionID = conversationOf(input.sessionID);
-      const reply = await hook({ input: { ...input, sessionID }, output, takes_input: true });
+      const call = { tool_name: input.tool, tool_input: output.args, tool_use_id: input.callID };
+      const reply = await hook({ hook_event_name: "PreToolUse", session_id: conversationOf(input.sessionID), ...call });
       if (reply.decision === "deny") {
         throw new Error(reply.reason);
       }

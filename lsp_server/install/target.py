@@ -14,13 +14,12 @@ from lsp_server.system.ourselves import folder_flags, own_command
 # Above the longest that the hook takes: the wait for the user, and its own deadline.
 TIMEOUT_SECONDS = limits.APPROVAL_SECONDS + 60
 
-# A line that the user has built more into is theirs, and stays.
+# Our command, and what `_shell_line` may put around it.
 _OUR_HOOK = re.compile(
-    r"(if command -v [^;]+; then )?(\S*agent-modes\S*|\S+ -P -m lsp_server) hook \w+"
-    rf"( ({'|'.join(FOLDER_FLAGS)}) \S+)*"
-    r"( \|\| (:|\{[^}]+\}))?(; else [^;]+; fi)?"
+    r"(if command -v agent-modes \S+ \S+ then )?"
+    rf"(\S*agent-modes\S*|\S+ -P -m lsp_server) hook \w+( ({'|'.join(FOLDER_FLAGS)}) \S+)*"
+    r"( \|\| (:|\{ echo \S+ >&2; exit 2; \}))?(; else (:|echo \S+); fi)?"
 )
-_QUOTED_PATH = re.compile(r""""[^"]*"|'[^']*'""")
 
 
 class InstallTarget(NamedTuple):
@@ -77,15 +76,12 @@ class InstallTarget(NamedTuple):
 
 
 def is_our_hook(line: object) -> bool:
-    """Whether a shell line is one that any version of `install` has written."""
-    return (
-        isinstance(line, str) and _OUR_HOOK.fullmatch(_QUOTED_PATH.sub(_without_operators, line)) is not None
-    )
-
-
-def _without_operators(quoted: re.Match[str]) -> str:
-    """Make a quoted path one plain word. In it, `;`, `&` and `|` join no commands."""
-    return quoted[0] if re.search(r" hook \w+( |.$)", quoted[0]) else re.sub(r"[;&|{}\s]", "_", quoted[0])
+    """Whether a shell line is what `install` writes, but for its paths and messages. Any other is the user's."""
+    try:
+        words = shlex.split(line) if isinstance(line, str) else []
+    except ValueError:
+        return False
+    return bool(_OUR_HOOK.fullmatch(" ".join(re.sub(r"\s", "_", word) for word in words)))
 
 
 def _for_any_shell(word: str) -> str:

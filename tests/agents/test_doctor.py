@@ -60,6 +60,20 @@ def test_line_that_only_looks_like_ours_is_never_run(site):
     assert "out of date" in problems(site) and not (site.root / "ran").exists()
 
 
+def test_old_plugin_is_denied_reported_and_replaced(site):
+    sent = {"input": {"tool": "read"}, "output": {"args": {"filePath": "a.py"}}, "cwd": str(site.root)}
+    reply = json.loads(site.run("hook", "opencode", input=json.dumps(sent)).stdout)
+    assert reply["decision"] == "deny" and "agent-modes doctor" in reply["reason"]
+
+    site.run("install", "opencode")
+    plugin = site.home / ".config/opencode/plugins/agent-modes.js"
+    current = plugin.read_text()
+    plugin.write_text(current.replace("...call", "input, output"))
+    assert "Run: agent-modes install opencode" in problems(site)
+    site.run("install", "opencode")
+    assert plugin.read_text() == current
+
+
 def test_codex_must_have_trusted_the_present_line(site):
     commit_all(site.write("a", "").parent)
     codex = Codex(site)

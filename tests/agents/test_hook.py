@@ -75,7 +75,10 @@ def test_reply_suits_whoever_runs_claudes_hook(site, agent, tool, key):
 def test_captured_payloads(site, file):
     site.switch("plan")
     for line in file.read_text().replace("/project", str(site.root)).splitlines():
-        output = site.run("hook", file.stem, input=line).stdout
+        sent = json.loads(line)
+        if file.stem == "opencode":  # these are the arguments that it gives our plugin
+            sent = {"tool_name": sent["input"]["tool"], "tool_input": sent["output"]["args"]}
+        output = site.run("hook", file.stem, input=json.dumps(sent)).stdout
         assert ('"deny"' in output) == ("changed" in line), line
 
 

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from lsp_server.agents import AGENTS
+from lsp_server.install.target import is_our_hook
 from tests.support.payloads import payload, verdict
 
 THEIRS = """{
@@ -44,16 +45,14 @@ def test_each_list_of_agents_is_the_same():
 
 @pytest.mark.parametrize("agent", FILES)
 def test_install_is_idempotent_and_uninstall_undoes_it(site, agent):
-    theirs = site.write(
-        site.home / FILES[agent], THEIRS.replace('    "mcpServers": {\n        // none yet\n    },\n', "")
-    )
+    theirs = site.write(site.home / FILES[agent], THEIRS)
     site.write(site.home / ".codex/config.toml", '# Mine\nmodel = "a"\n')
     before = files(site.home)
     assert "agent-modes" in site.run("install", agent, "--dry-run").stdout and files(site.home) == before
     assert site.json("install", agent)["stepsLeft"]
     assert all(
         words in theirs.read_text()
-        for words in ("// Mine", "/* keep */", "// this too", "audit", "agent-modes")
+        for words in ("// Mine", "/* keep */", "// this too", "// none yet", "audit", "agent-modes")
     )
     assert site.json("install", agent)["changed"] == []
     assert f"{agent} has the hook" in site.run("doctor").stdout
@@ -68,10 +67,21 @@ def test_hook_whose_folder_has_an_ampersand_is_known_as_ours(site):
     assert files(site.home) == {}
 
 
-def test_comment_in_an_empty_section_stays(site):
-    theirs = site.write(site.home / FILES["gemini"], THEIRS)
-    assert site.run("install", "gemini").returncode == 0
-    assert "// none yet" in theirs.read_text()
+@pytest.mark.parametrize(
+    ("line", "is_ours"),
+    [
+        ("agent-modes hook claude", True),
+        ('C:/"A B"/python.exe -P -m lsp_server hook claude --home C:/"A & B"', True),
+        ("'/a b/agent-modes' hook claude || { echo 'Older advice; }' >&2; exit 2; }", True),
+        ("if command -v agent-modes >/dev/null 2>&1; then agent-modes hook qwen || :; else :; fi", True),
+        ("agent-modes hook claude || { notify; exit 2; }", False),
+        ("agent-modes hook claude | tee log", False),
+        ("sh -c 'agent-modes hook claude'", False),
+        ("agent-modes hook claude '", False),
+    ],
+)
+def test_which_hook_lines_are_ours(line, is_ours):
+    assert is_our_hook(line) == is_ours
 
 
 def test_entries_that_the_user_has_built_on_stay(site):

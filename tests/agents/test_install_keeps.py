@@ -82,14 +82,6 @@ def test_import_keeps_a_long_number(site, pack):
     assert "ticket: 1234567890123456789\n" in site.modes_file.read_text()
 
 
-def test_commented_out_server_in_an_empty_section_stays(site):
-    theirs = '{\n  "mcpServers": {\n    // "db": {"command": "db"}\n  }\n}\n'
-    path = site.write(site.home / ".gemini/settings.json", theirs)
-    site.run("install", "gemini")
-    site.run("uninstall", "gemini")
-    assert path.read_text() == theirs
-
-
 @pytest.mark.posix
 def test_symlinked_empty_file_stays(site):
     real = site.write(site.home / "dotfiles/gemini.json", "{}")
