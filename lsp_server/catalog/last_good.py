@@ -26,6 +26,14 @@ _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""
 _DENY_KEY = re.compile(r"""^\ufeff*deny\s*:|["']deny["']\s*:""", re.MULTILINE)
 _COMMENT_OR_WORD = re.compile(r"#.*|\w+")
 
+_latest_reports: dict[Scope, Report] = {}  # for `take_report`
+
+
+def take_report(scope: Scope, text: str) -> Report | None:
+    """Return the check of the file that was loaded last, if it had this text. An editor opens it next."""
+    report = _latest_reports.pop(scope, None)
+    return report if report and report.text == text else None
+
 
 def load_modes(
     database: Database,
@@ -44,6 +52,9 @@ def load_modes(
         deny = previous.deny if previous else Deny()
     else:
         report = checker().check_bytes(content, is_project=scope == "project")
+        # An editor's text has no encoding, and the report on a file that is too large has no text.
+        if report.text and not any(each.code == "encoding" for each in report.problems):
+            _latest_reports[scope] = report
         problem = _summary(reading.path, report)
         entries, hidden_by = _entries(reading.path, report, last_good)
         deny = _deny_in_force(report, previous)

@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from lsp_server import bundled
 from lsp_server.authoring.outline import Section, sections
+from lsp_server.catalog.last_good import take_report
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.incremental import rechecked
 from lsp_server.diagnostics.report import Findings
@@ -114,7 +115,9 @@ class Buffer:
             text, before = base
             kept = text.common_ends(self.content)
             findings = rechecked(checker(), before, self.content, kept, is_project=is_project)
-        findings = findings or checker().check(self.text, is_project=is_project).without_text()
+        if findings is None:
+            loaded = take_report("project" if is_project else "global", self.text)
+            findings = (loaded or checker().check(self.text, is_project=is_project)).without_text()
         if findings.parts:
             self.shared.base = self.content, findings
         return findings

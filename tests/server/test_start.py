@@ -5,8 +5,11 @@ import json
 import pytest
 from lsprotocol import types
 
+from lsp_server.diagnostics.check import Checker
+from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.capabilities import ClientSupport
 from lsp_server.lsp.converter import create_converter
+from lsp_server.lsp.text import Text
 from tests.support.client import position
 from tests.support.mistakes import VALID
 from tests.support.shared import captured
@@ -29,6 +32,25 @@ def changing(site, *changes):
 def hovering(site, id):
     place = {"textDocument": {"uri": site.modes_file.as_uri()}, "position": position(VALID, "whenToUse")}
     return {"id": id, "method": "textDocument/hover", "params": place}
+
+
+@pytest.mark.parametrize(
+    ("opened", "encoding", "checks"),
+    [(MISSPELT, "utf-8", 1), (VALID, "utf-8", 2), (MISSPELT, "utf-16", 2)],
+    ids=["same text", "edited", "not UTF-8"],
+)
+def test_a_file_that_is_loaded_and_then_opened_is_checked_once(site, monkeypatch, opened, encoding, checks):
+    reports, check = [], Checker.check
+
+    def recording(*arguments, **options):
+        reports.append(check(*arguments, **options))
+        return reports[-1]
+
+    monkeypatch.setattr(Checker, "check", recording)
+    site.modes_file.write_bytes(MISSPELT.encode(encoding))
+    site.open().state()
+    findings = Buffer(site.modes_file.as_uri(), Text.of(opened, "utf-16"), "project").findings()
+    assert len(reports) == checks and findings == reports[-1].without_text()
 
 
 def test_an_edit_overtakes_no_request(site):
