@@ -1,7 +1,7 @@
 """The commands of `workspace/executeCommand`. Each takes a folder's URI as an optional last argument."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 from lsprotocol import types
@@ -35,20 +35,20 @@ REVOKE_TRUST = "modes.revokeTrust"
 
 
 def register(server: ModesServer) -> None:
-    @server.command(SWITCH)
-    def switch(*arguments: Any) -> SessionView:
-        slug, folder = _texts(arguments, at_most=2)
-        with _showing_refusals(server):
-            workspace = server.folders.named(folder)
-            if slug is None:
-                message = f"{SWITCH} needs a mode's slug. {workspace.state().catalog.offer()}"
-                server.tell(message, types.MessageType.Warning)
-                raise JsonRpcInvalidParams(message)
-            session = workspace.switch(server.session, slug)
-            if session.mode.path and server.buffers.unsaved(session.mode.path):
-                notice = f"The mode is {quoted(slug)} as it is saved. Your edits to its file count once you save them."
-                server.tell(notice, types.MessageType.Warning)
-            return views.session(workspace, session)
+    @_command(server, SWITCH)
+    def switch(slug: str | None, folder: str | None) -> SessionView:
+        workspace = server.folders.named(folder)
+        if slug is None:
+            message = f"{SWITCH} needs a mode's slug. {workspace.state().catalog.offer()}"
+            server.tell(message, types.MessageType.Warning)
+            raise JsonRpcInvalidParams(message)
+        session = workspace.switch(server.session, slug)
+        if session.mode.path and server.buffers.unsaved(session.mode.path):
+            notice = (
+                f"The mode is {quoted(slug)} as it is saved. Your edits to its file count once you save them."
+            )
+            server.tell(notice, types.MessageType.Warning)
+        return views.session(workspace, session)
 
     for choice in (messages.APPROVE, messages.APPROVE_ONLY, messages.APPROVE_ALWAYS, messages.REJECT):
         _register_answer(server, choice)
@@ -57,53 +57,43 @@ def register(server: ModesServer) -> None:
     async def apply_edit(edit: types.WorkspaceEdit) -> None:
         await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
 
-    @server.command(ALLOW_ONCE)
-    def allow(*arguments: Any) -> ExceptionView:
-        id, folder = _texts(arguments, at_most=2)
-        with _showing_refusals(server):
-            result = views.exception(allow_once.allow(server.folders.named(folder), id))
-            server.tell(result["message"])
-            return result
+    @_command(server, ALLOW_ONCE)
+    def allow(id: str | None, folder: str | None) -> ExceptionView:
+        result = views.exception(allow_once.allow(server.folders.named(folder), id))
+        server.tell(result["message"])
+        return result
 
-    @server.command(STATUS)
-    def status(*arguments: Any) -> SessionView:
-        [folder] = _texts(arguments, at_most=1)
-        with _showing_refusals(server):
-            workspace = server.folders.named(folder)
-            session = workspace.session(server.session)
-            server.tell(messages.status(workspace, session))
-            return views.session(workspace, session)
+    @_command(server, STATUS)
+    def status(folder: str | None) -> SessionView:
+        workspace = server.folders.named(folder)
+        session = workspace.session(server.session)
+        server.tell(messages.status(workspace, session))
+        return views.session(workspace, session)
 
-    @server.command(ACCEPT)
-    def accept(*arguments: Any) -> AcceptedView:
-        [folder] = _texts(arguments, at_most=1)
-        with _showing_refusals(server):
-            result = views.accepted(accepting.accept(server.folders.named(folder)))
-            server.tell(result["message"])
-            return result
+    @_command(server, ACCEPT)
+    def accept(folder: str | None) -> AcceptedView:
+        result = views.accepted(accepting.accept(server.folders.named(folder)))
+        server.tell(result["message"])
+        return result
 
-    @server.command(TRUST)
-    def trust_all(*arguments: Any) -> ModesView:
-        [folder] = _texts(arguments, at_most=1)
+    @_command(server, TRUST)
+    def trust_all(folder: str | None) -> ModesView:
         return set_trust(folder, trusted=True)
 
-    @server.command(TRUST_MODE)
-    def trust_one(*arguments: Any) -> ModesView:
-        slug, basis, folder = _texts(arguments, at_most=3)
+    @_command(server, TRUST_MODE)
+    def trust_one(slug: str | None, basis: str | None, folder: str | None) -> ModesView:
         return set_trust(folder, trusted=True, shown=basis, only=slug or "")
 
-    @server.command(REVOKE_TRUST)
-    def revoke_trust(*arguments: Any) -> ModesView:
-        [folder] = _texts(arguments, at_most=1)
+    @_command(server, REVOKE_TRUST)
+    def revoke_trust(folder: str | None) -> ModesView:
         return set_trust(folder, trusted=False)
 
     def set_trust(
         folder: str | None, *, trusted: bool, shown: str | None = None, only: str | None = None
     ) -> ModesView:
-        with _showing_refusals(server):
-            workspace = server.folders.named(folder)
-            trust.set_trust(workspace, trusted=trusted, shown=shown, only=only)
-            return views.modes(workspace.state().catalog)
+        workspace = server.folders.named(folder)
+        trust.set_trust(workspace, trusted=trusted, shown=shown, only=only)
+        return views.modes(workspace.state().catalog)
 
 
 def trusting(workspace: Workspace, slug: str) -> types.Command | None:
@@ -118,36 +108,36 @@ def trusting(workspace: Workspace, slug: str) -> types.Command | None:
 
 
 def _register_answer(server: ModesServer, choice: AnswerChoice) -> None:
-    @server.command(choice["command"])
-    def answer(*arguments: Any) -> OutcomeView:
-        id, folder = _texts(arguments, at_most=2)
+    @_command(server, choice["command"])
+    def answer(id: str | None, folder: str | None) -> OutcomeView:
         folders = server.folders
-        with _showing_refusals(server):
-            if not id:
-                id = requests.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
-            workspace = folders.named(folder) if folder else folders.with_approval(id)
-            outcome = answers.answer(
-                workspace, id, approve=choice["approve"], remember=choice["remember"], only=choice["only"]
-            )
+        if not id:
+            id = requests.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
+        workspace = folders.named(folder) if folder else folders.with_approval(id)
+        outcome = answers.answer(
+            workspace, id, approve=choice["approve"], remember=choice["remember"], only=choice["only"]
+        )
         if outcome != ("approved" if choice["approve"] else "rejected"):
             server.tell(messages.too_late(outcome), types.MessageType.Warning)
         return {"outcome": outcome}
 
 
-def _texts(arguments: tuple[object, ...], *, at_most: int) -> list[str | None]:
-    """Return a command's arguments, with None for each that is missing. pygls has no optional ones."""
-    texts = [each for each in arguments if each is None or isinstance(each, str)]
-    if len(texts) != len(arguments) or len(texts) > at_most:
-        raise JsonRpcInvalidParams(f"This command takes at most {at_most} strings.")
-    return texts + [None] * (at_most - len(texts))
+def _command(server: ModesServer, name: str) -> Callable[[Callable[..., object]], None]:
+    """Register a command whose arguments are optional strings. pygls has no optional arguments."""
 
+    def register(handler: Callable[..., object]) -> None:
+        count = len(inspect.signature(handler).parameters)
 
-@contextmanager
-def _showing_refusals(server: ModesServer) -> Iterator[None]:
-    """Tell the user why a command was refused. Helix shows neither a command's result nor its error."""
-    try:
-        yield
-    except Refusal as refusal:
-        if not server.client.knows_modes:
-            server.tell(str(refusal), types.MessageType.Error)
-        raise
+        @server.command(name)
+        def run(*arguments: Any) -> object:
+            if len(arguments) > count or not all(isinstance(each, str | None) for each in arguments):
+                raise JsonRpcInvalidParams(f"This command takes at most {count} strings.")
+            missing = [None] * (count - len(arguments))
+            try:
+                return handler(*arguments, *missing)
+            except Refusal as refusal:
+                if not server.client.knows_modes:  # Helix shows neither a command's result nor its error
+                    server.tell(str(refusal), types.MessageType.Error)
+                raise
+
+    return register
