@@ -22,7 +22,7 @@ _SECONDS = 30
 
 
 def obstacles(target: InstallTarget, setup: Setup, root: str) -> Iterator[str]:
-    """Say what keeps the hook from stopping the agent in the workspace `root`. The entries must be whole."""
+    """Say what keeps the hook from stopping the agent in the workspace `root`. The entries must be complete."""
     agent = target.agent
     if switch := _switched_off(agent, target.home, root):
         yield switch

@@ -57,7 +57,7 @@ def _with_ours(variables: object) -> list[object]:
 
 
 def _untrusted(target: InstallTarget) -> Iterator[str]:
-    """Codex skips a hook, in silence, until the user has trusted its present text."""
+    """Report a hook that Codex would skip in silence, because the user has not trusted its current text."""
     own = target._replace(project=None).servers_file  # where it keeps that trust, for shared hooks too
     states = TomlConfig(read_config(own).removeprefix(BOM)).get(("hooks", "state")) or {}
     hooks = JsonConfig(read_config(target.hooks_file).removeprefix(BOM))

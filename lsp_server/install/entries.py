@@ -100,7 +100,7 @@ def server_command(command: list[str]) -> ConfigEntry:
 
 
 def keys_to_set(present: ConfigEntry, needed: ConfigEntry, defaults: ConfigEntry) -> ConfigEntry:
-    """The keys to set in a server's entry. The user may change our defaults, and add to a list's end."""
+    """Return the keys to set in a server's entry. The user may change our defaults, and add to a list's end."""
     keys = {}
     for key, value in needed.items():
         theirs = present.get(key)

@@ -113,7 +113,7 @@ def _languages(config: TomlConfig) -> list[Table]:
 
 
 def _server_name(item: object) -> object:
-    """A server is listed by its name, or as a table that has one."""
+    """Return a server's name. It is listed by that name, or as a table."""
     return item.get("name") if isinstance(item, dict) else item
 
 
@@ -136,7 +136,7 @@ def _holds_only_its_name(config: TomlConfig, table: Table) -> bool:
 
 
 def _servers_to_keep(language: str, table: Table) -> list[str]:
-    """The servers that Helix starts for a language whose table lists none."""
+    """Return the servers that Helix starts for a language whose table lists none."""
     servers = _servers_in_helix(language)
     if servers is not None:
         return servers

@@ -25,7 +25,7 @@ class JsonConfig:
         self._load(text)
 
     def get(self, *path: str | int) -> Any:
-        """The value at `path`, or None."""
+        """Return the value at `path`, or None."""
         value = self._data
         for step in path:
             if isinstance(value, dict):
@@ -37,7 +37,7 @@ class JsonConfig:
         return value
 
     def items(self, *path: str | int) -> list[Any]:
-        """The list at `path`. It is empty if something else is there."""
+        """Return the list at `path`. It is empty if something else is there."""
         value = self.get(*path)
         return value if isinstance(value, list) else []
 

@@ -20,7 +20,7 @@ class ConfigFile(NamedTuple):
     """A file of another program. In both functions, empty text stands for no file."""
 
     path: str
-    add: Callable[[str], str]  # puts our entry in, or mends it
+    add: Callable[[str], str]  # puts our entry in, or repairs it
     remove: Callable[[str], str]
     empty: str = ""  # what the program takes for a file with nothing in it
 
@@ -67,7 +67,7 @@ class Plan:
             return
         self.changes.append(FileChange(file.path, before, after))
         if _edited(file, file.remove, before) != before:
-            return  # our entry was only mended, so the receipt from the first install stands
+            return  # our entry was only repaired, so the receipt from the first install still applies
         without_ours = _edited(file, file.remove, after)
         needs_receipt = os.path.exists(file.path) and (without_ours != before or not before)
         receipt = Receipt.between(without_ours, before) if needs_receipt else None

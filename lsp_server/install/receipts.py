@@ -32,7 +32,7 @@ class Receipt(NamedTuple):
         )
 
     def restored(self, without_ours: str) -> str | None:
-        """The user's own text, or None if they have changed the file since."""
+        """Return the user's own text, or None if they have changed the file since."""
         if disk.digest(without_ours.encode()) != self.digest:
             return None
         return without_ours[: self.start] + self.original + without_ours[self.end :]
@@ -50,14 +50,14 @@ class Receipts:
             return None
 
     def change(self, path: str, receipt: Receipt | None) -> list[FileChange]:
-        """The change that keeps `receipt` for a file, or drops the one that it has."""
+        """Return the change that keeps `receipt` for a file, or drops the one that it has."""
         before = self._stored(path)
         if receipt:
             return [FileChange(self._path(path), before, json.dumps(receipt))]
         return [FileChange(self._path(path), before, None)] if before else []
 
     def make_folder(self) -> None:
-        """A receipt can hold a piece of a private file, so only the user may enter the folder."""
+        """Create the folder, for the user alone: a receipt can hold a piece of a private file."""
         try:
             for folder in (self._state_folder, self._folder):
                 os.makedirs(folder, mode=0o700, exist_ok=True)

@@ -57,11 +57,11 @@ class InstallTarget(NamedTuple):
         return f"{advice} If you have removed agent-modes, delete its entries from {' and '.join(files)}."
 
     def briefing_line(self) -> str:
-        """The shell line of a hook whose failure need stop nothing."""
+        """Return the shell line of a hook whose failure need stop nothing."""
         return self._shell_line(on_failure=" || :", if_missing=":")
 
     def guarding_line(self, if_missing: str = ":") -> str:
-        """The shell line of the hook before a tool. It turns its own crash into the exit code that blocks."""
+        """Return the shell line of the hook before a tool. It turns its own crash into the exit code that blocks."""
         complaint = f"echo {shlex.quote(self.advice_on_failure)} >&2"
         return self._shell_line(on_failure=f" || {{ {complaint}; exit 2; }}", if_missing=if_missing)
 

@@ -69,7 +69,7 @@ class TomlConfig:
         return "".join(each.text for table in self.tables for each in (table.header, *table.body))
 
     def get(self, key: Key) -> dict[str, Any] | None:
-        """The data of the table at `key`, however it is written."""
+        """Return the data of the table at `key`, however it is written."""
         found: Any = _parsed(self.text)
         for name in key:
             found = found.get(name) if isinstance(found, dict) else None

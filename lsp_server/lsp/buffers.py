@@ -46,7 +46,7 @@ class Buffer:
     kind: BufferKind
     version: int = 0
     shared: SharedByVersions = field(default_factory=SharedByVersions)
-    is_overtaken: bool = False  # it had nothing unsaved, and we then wrote its file
+    is_outdated: bool = False  # it had nothing unsaved, and we then wrote its file
     _findings: Findings | None = None
     _sections: list[Section] | None = None
 
@@ -64,7 +64,7 @@ class Buffer:
 
     @property
     def text(self) -> str:
-        """The whole text. It is copied, so keep this off the keystroke's path."""
+        """Return the whole text. It copies, so keep it off the keystroke path."""
         return str(self.content)
 
     def findings(self) -> Findings:
@@ -152,7 +152,7 @@ class Buffers:
     def unsaved(self, path: str) -> Buffer | None:
         """Return a modes file's buffer if it has unsaved changes. One that has only yet to be reloaded has none."""
         buffer = self.modes_file_at(path)
-        if buffer is None or _plain(buffer.text) == _plain(saving.read_text(path)) or buffer.is_overtaken:
+        if buffer is None or _plain(buffer.text) == _plain(saving.read_text(path)) or buffer.is_outdated:
             return None
         return buffer
 

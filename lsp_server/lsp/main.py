@@ -9,7 +9,7 @@ from lsp_server.workspace.host import Host
 
 
 def create_server(host: Host, folder: str, session: str) -> ModesServer:
-    """`folder` is used if the client names none."""
+    """Create a server with all its features. `folder` is used if the client names none."""
     server = ModesServer(host, folder, session)
     features.register(server)
     return server

@@ -87,7 +87,7 @@ class Text:
         )
 
     def common_ends(self, other: "Text") -> tuple[int, int]:
-        """How many characters both start with, and then end with. Shared pieces are not even read."""
+        """Count the characters that both start with, and then end with. Shared pieces are not even read."""
         leading = _shared(self._pieces, other._pieces)
         trailing = _shared(self._pieces[leading:][::-1], other._pieces[leading:][::-1])
         head, tail = self._starts[leading], len(self) - self._starts[-1 - trailing]
@@ -95,7 +95,7 @@ class Text:
         return head + more_head, tail + more_tail
 
     def offset(self, line: int, character: int) -> int:
-        """A position past the end of its line, or of the text, counts as that end."""
+        """Return a position's offset. One past the end of its line, or of the text, counts as that end."""
         if line > self._breaks[-1]:
             return len(self)
         units = self._units_before(self._line_start(line)) + character

@@ -28,7 +28,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1)
 
     async def run(self, buffer: Buffer, job: Callable[[], T]) -> T:
-        """A job that is cancelled while it waits for its turn is never begun."""
+        """Run a job on a buffer. One that is cancelled while it waits for its turn never starts."""
         if is_short(buffer):
             return job()
         return await asyncio.wrap_future(self._thread.submit(job))

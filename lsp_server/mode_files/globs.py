@@ -24,7 +24,7 @@ def _with_ends(text: str) -> str | None:
 
 
 def _expand(pattern: str) -> list[str | None]:
-    """Each text that the pattern can stand for. None stands for those that no wildcard can say."""
+    """Return each text that the pattern can stand for. None stands for those that no wildcard can say."""
     found: list[str | None] = []
     for alternative in alternatives(pattern):
         for count, parts in enumerate(product(*_choices(tokens(alternative)))):

@@ -37,13 +37,11 @@ class Import(NamedTuple):
 
 
 def chosen(workspace: Workspace, slugs: Sequence[str]) -> list[Mode]:
-    """The named modes, or else all of the user's own."""
+    """Return the named modes, or else all of the user's own."""
     catalog = workspace.state().catalog
     modes = [catalog.require(slug) for slug in slugs or [each.slug for each in catalog.all if each.path]]
     if stale := [quoted(mode.slug) for mode in modes if mode.stale]:
-        raise Refusal(
-            "file-broken", f"Mend the error in {series(stale)} first: `agent-modes check` shows it."
-        )
+        raise Refusal("file-broken", f"Fix the error in {series(stale)} first: `agent-modes check` shows it.")
     if not modes:
         raise Refusal("unknown-mode", "There is no project or global mode to export.")
     return modes
@@ -100,7 +98,7 @@ def shared_deny(workspace: Workspace) -> tuple[DenySource, ...]:
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
-    """A mode's own `rulesFiles`, and its rules files. One that links out of a project is left out."""
+    """Return a mode's own `rulesFiles`, and its rules files. One that links out of a project is left out."""
     base = _base(workspace, "global" if mode.source == "global" else "project")
     files = named_files(base, f"rules-{mode.slug}")
     if mode.source != "global":
@@ -226,7 +224,7 @@ def project_servers(root: str) -> list[str]:
     for path in (os.path.join(root, folder, "mcp.json") for folder in FOLDERS):
         parsed = parse(decode(saving.read(path) or b"").text)
         if parsed.fault:
-            raise Refusal("file-broken", f"Nothing was written. Mend {path} first: {parsed.fault.message}.")
+            raise Refusal("file-broken", f"Nothing was written. Fix {path} first: {parsed.fault.message}.")
         servers = parsed.root and parsed.root.at("mcpServers")
         if isinstance(servers, Map):
             names += [name for name, about in servers.data().items() if _is_enabled(about)]

@@ -41,22 +41,20 @@ def slug_of(entry: Any) -> str | None:
 def with_modes(
     text: str, definitions: Sequence[Definition], checker: Checker, *, as_json: bool = False
 ) -> str:
-    """Each replaces the entry that has its slug, or is added. `as_json` is for a file that is still empty."""
+    """Add each mode, or replace the entry that has its slug. `as_json` is for a file that is still empty."""
     if _is_empty(text) or _has_no_list(text, checker):
         gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
         wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
         text += (gap + wrapper).replace("\n", line_break(text))
     file = _File(text, checker)
-    entries, places = (
-        list(file.entries),
-        {slug_of(each): at for at, each in reversed(list(enumerate(file.entries)))},
-    )
+    entries = list(file.entries)
+    places = {slug_of(each): at for at, each in reversed(list(enumerate(entries)))}
     for definition in definitions:
         if (at := places.get(definition["slug"])) is None:
             entries.append(dict(definition))
         else:
             entries[at] = _keeping_unknown_keys(entries[at], definition, checker)
-    return file.holding(entries, {definition["slug"] for definition in definitions})
+    return file.with_entries(entries, {definition["slug"] for definition in definitions})
 
 
 def without_mode(text: str, slug: str, checker: Checker) -> str:
@@ -64,11 +62,11 @@ def without_mode(text: str, slug: str, checker: Checker) -> str:
         return text
     file = _File(text, checker)
     kept = [entry for entry in file.entries if slug_of(entry) != slug]
-    return text if len(kept) == len(file.entries) else file.holding(kept, {slug})
+    return text if len(kept) == len(file.entries) else file.with_entries(kept, {slug})
 
 
 def _is_empty(text: str) -> bool:
-    """Blank, or only comments."""
+    """Whether a text is blank, or has only comments."""
     return all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n"))
 
 
@@ -77,14 +75,12 @@ def _has_no_list(text: str, checker: Checker) -> bool:
 
 
 def _keeping_unknown_keys(old: dict[str, Any], new: Definition, checker: Checker) -> dict[str, Any]:
-    """Other programs' keys stay. A typo of one of ours does not: the new definition supersedes it."""
+    """Return the new definition with the old one's keys for other programs. A typo of one of ours is dropped."""
 
     def foreign(values: Any, keys: Keys) -> dict[str, Any]:
-        return (
-            {key: each for key, each in values.items() if not nearest(key, keys)}
-            if isinstance(values, dict)
-            else {}
-        )
+        if not isinstance(values, dict):
+            return {}
+        return {key: each for key, each in values.items() if not nearest(key, keys)}
 
     old_groups = old["groups"] if isinstance(old.get("groups"), list) else []
     options = {
@@ -108,7 +104,7 @@ class _File:
         self.text, self.checker, self.report = text, checker, checker.check(text)
         if failure := self.report.failure:
             line = text.count("\n", 0, failure.span.start) + 1
-            raise Refusal("file-broken", f"Mend line {line} first: {failure.summary}.")
+            raise Refusal("file-broken", f"Fix line {line} first: {failure.summary}.")
         root = parse(text).root
         self.data: Any = root.data() if root else None
         if not isinstance(self.data, dict) or not isinstance(self.data.get("customModes"), list):
@@ -118,8 +114,8 @@ class _File:
             )
         self.entries: list[Any] = self.data["customModes"]
 
-    def holding(self, entries: list[Any], slugs: Collection[str]) -> str:
-        """The text with these entries. It is read again, and compared with what was meant."""
+    def with_entries(self, entries: list[Any], slugs: Collection[str]) -> str:
+        """Return the text with these entries, after checking that it reads back as meant."""
         if (result := patched(self.text, self.data | {"customModes": entries})) is None:
             raise Refusal(
                 "file-broken", "A YAML anchor would carry this change to another mode. Edit it by hand."

@@ -1,4 +1,4 @@
-"""The history, as clients are shown it."""
+"""Converting logged events to what clients show."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -6,8 +6,7 @@ from functools import lru_cache
 from lsp_server.approvals import allow_once, requests
 from lsp_server.authoring.outline import Section, sections
 from lsp_server.mode_files import builtins_file
-from lsp_server.model import limits
-from lsp_server.model.approvals import Approval
+from lsp_server.model import limits, tools
 from lsp_server.model.decoding import decode
 from lsp_server.model.events import Event, EventDetails, LimitPlace
 from lsp_server.model.refusal import Refusal
@@ -38,24 +37,26 @@ def view(workspace: Workspace, event: Event) -> EventView:
         "command": details.get("command"),
         "decision": "deny" if event.kind == "denial" else details.get("decision"),
         "rule": details.get("rule"),
-        "summary": _summary(event) if is_call else text,
+        "summary": _action(event, 120) if is_call else text,
         "reason": details.get("reason") or None,
         "canAllowOnce": event.kind == "denial" and allow_once.is_open(workspace, event.id),
         "limit": _place(workspace, details["limit"]) if "limit" in details else None,
     }
 
 
-def text_of(workspace: Workspace, event: Event) -> str:
-    opened = requests.find(workspace, event.details["id"]) if event.kind == "request" else None
-    return _text(event, opened)
-
-
-def _summary(call: Event) -> str:
-    """Return a call in a few words: a command alone, or else a tool and what it is used on."""
-    details = call.details
-    paths = (below(path, call.workspace) or path for path in details.get("paths", ()))
-    words = [details["tool"], *paths, details.get("server") or ""]
-    return one_line(details.get("command") or " ".join(words), 120)
+def _action(call: Event, limit: int) -> str:
+    """Return what a call does, as in `edit src/a.py` or `run npm test`. The settings may keep its text out."""
+    details, tool = call.details, call.details["tool"]
+    if command := details.get("command"):
+        return f"run {one_line(command, limit)}"
+    if server := details.get("server"):
+        return f"use {server} through MCP"
+    if paths := [below(path, call.workspace) or path for path in details.get("paths", ())]:
+        verb = tools.verb_of(tool) or f"use {tool} on"
+        return f"{verb} {one_line(', '.join(paths), limit)}"
+    if tool in tools.GROUPS["edit"]:
+        return f"{tools.verb_of(tool)} a file"
+    return "run a command" if tool == "execute_command" else f"use {tool}"
 
 
 def _place(workspace: Workspace, limit: LimitPlace) -> PlaceView | None:
@@ -77,39 +78,32 @@ def _modes_in(text: str) -> list[Section]:
     return sections(text)
 
 
-def _text(event: Event, approval: Approval | None) -> str:
-    """Word one line of the history. `approval` is the one that a request opened, if it is still kept."""
+def text_of(workspace: Workspace, event: Event) -> str:
+    """Return an event as one line of the log."""
     details = event.details
     match event.kind:
         case "agent":
             return f"{_who(details)} connected"
-        case "widened" if details.get("is_retained"):
-            return (
-                f"{details['mode']} now grants more, once the user accepts it: {'; '.join(details['gains'])}"
-            )
         case "widened":
-            return f"{details['mode']} now grants more: {'; '.join(details['gains'])}"
+            condition = ", once the user accepts it" if details.get("is_retained") else ""
+            return f"{details['mode']} now grants more{condition}: {'; '.join(details['gains'])}"
         case "loosened":
             return details["text"]
         case "run":
             return f"run {details['id']} is {details['status']}"
         case "denial":
-            return f"denied {_who(details)} {details['tool']} ({details['rule']}) {details['reason']}".strip()
+            return f"denied {_who(details)}: {_action(event, 300)} ({details['rule']}) {details['reason']}".strip()
         case "call":
-            what = details.get("command") or " ".join(details.get("paths", ())) or details.get("server") or ""
-            return (
-                f"passed {_who(details)} {details['tool']} ({details['rule']}) {one_line(what, 300)}".strip()
-            )
+            return f"passed {_who(details)}: {_action(event, 300)} ({details['rule']})"
         case "exception":
             return f"the user allowed {_who(details)} the call of denial {details['denial']}, once"
         case "switch":
             return f"switched from {details['previous']} to {details['mode']} ({_cause(details)})"
         case "outcome":
             return f"request {details['id']} ended: {details['outcome']}"
-        case "request" if approval:
-            return f"request {approval.id} from {approval.asker}: {approval.title} {approval.reason}".strip(
-                ": "
-            )
+        case "request" if approval := requests.find(workspace, details["id"]):
+            line = f"request {approval.id} from {approval.asker}: {approval.title} {approval.reason}"
+            return line.strip(": ")
         case "request":
             return f"request {details['id']} from an agent"
 

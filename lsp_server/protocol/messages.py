@@ -1,7 +1,7 @@
-"""Sessions, approvals and events in words. Terminals and editors all show these, and word nothing themselves."""
+"""Sessions, approvals and events in words. Terminals and editors all show these, and add no text of their own."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.conversations import roster
@@ -47,64 +47,51 @@ _ENDINGS: dict[Outcome, str] = {
     "rejected": "It was rejected.",
     "timeout": "It timed out.",
     "cancelled": "The agent has withdrawn it.",
-    "superseded": "It was overtaken by a newer request, or by a change of mode.",
+    "superseded": "A newer request, or a change of mode, replaced it.",
 }
 
 
 def notices(workspace: Workspace, session: Session) -> list[Notice]:
     """Return what the user should know about a session, besides its mode."""
-    mode, found = session.mode, list[Notice]()
+    mode, catalog, found = session.mode, workspace.state().catalog, list[Notice]()
 
-    def add(text: str, flag: str | None = None, *, is_warning: bool = True) -> None:
-        found.append({"text": text, "flag": flag, "isWarning": is_warning})
+    def warn(text: str, flag: str | None = None) -> None:
+        found.append(Notice(text=text, flag=flag, isWarning=True))
+
+    def note(text: str, flag: str | None = None) -> None:
+        found.append(Notice(text=text, flag=flag, isWarning=False))
 
     if lost := session.fell_back_from:
-        add(_about_lost(workspace.state().catalog, lost), f"{one_line(lost, 60)} is gone")
-    if (
-        default := workspace.state().catalog.project_default
-    ) and default != workspace.state().catalog.default_mode:
-        text = (
-            f"This project's default, {quoted(default)}, grants more than yours, so it waits for your trust."
-        )
-        add(text, is_warning=False)
+        warn(_about_lost(catalog, lost), f"{one_line(lost, 60)} is gone")
+    if catalog.project_default and catalog.project_default != catalog.default_mode:
+        default = quoted(catalog.project_default)
+        note(f"This project's default, {default}, grants more than yours, so it waits for your trust.")
     found += _about_retained(workspace, session)
     if mode.stale:
-        add("Its file has an error, so its last good definition is in use.", "stale")
+        warn("Its file has an error, so its last good definition is in use.", "stale")
     if mode.awaits_trust == "trust lapsed":
-        add(
-            "It has come to ask for more than you trusted. Until you trust it again, it gets none of that.",
-            "trust lapsed",
+        warn(
+            "Its permissions grew after you trusted it. Trust it again to grant the new ones.", "trust lapsed"
         )
     elif not mode.trusted and mode.slug in PROTECTED:
-        add(
-            "It keeps the built-in's limits until you trust this project's modes.",
-            mode.awaits_trust,
-            is_warning=False,
-        )
+        note("It keeps the built-in's limits until you trust this project's modes.", mode.awaits_trust)
     elif mode.awaits_trust:
-        add(
-            "It gets less than it asks for until you trust this project's modes.",
-            "untrusted",
-            is_warning=False,
-        )
+        note("It gets less than it asks for until you trust this project's modes.", "untrusted")
     if confines(workspace.state(), session):
         found.append(_about_confinement(workspace))
     if missed := session.missed_request:
-        add(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
+        warn(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
     if wider := roster.wider_than(workspace, session):
-        add(_wider_agents(workspace, wider), _wider_flag(wider))
+        warn(_wider_agents(workspace, wider), _wider_flag(wider))
     if session.inherited_from:
-        add(
-            f"It follows {one_line(session.inherited_from, 500)} until you pick a mode here.",
-            is_warning=False,
-        )
+        note(f"It follows {one_line(session.inherited_from, 500)} until you pick a mode here.")
     if not session.agent_seen and not roster.recent(workspace):
-        add("No agent is connected, so nothing enforces this mode.", NO_AGENT, is_warning=False)
+        note("No agent is connected, so nothing enforces this mode.", NO_AGENT)
     return found
 
 
 def _about_retained(workspace: Workspace, session: Session) -> Iterator[Notice]:
-    """Tell of the limits that were loosened, and of those that an accident would have."""
+    """Yield a notice for each limit that was loosened, or that is retained after a change."""
     state, slug = workspace.state(), session.mode.slug
     if session.widened:
         is_retained = slug in session.retained
@@ -146,14 +133,14 @@ def _about_confinement(workspace: Workspace) -> Notice:
 
 
 def confinement_advice(workspace: Workspace, session: Session, exception: int | None) -> str:
-    """Word the line that follows a confined command which has met a permission error."""
+    """Return the advice that follows a confined command which has met a permission error."""
     edits = "no file of the project"
     if all(mode.edits for mode in session.deciders):
         edits = limits_on(session.deciders, "edit") or "the project's files"
     sentences = [
         f"Mode {quoted(session.mode.slug)} confines commands, which can cause a permission error.",
         f"They may change {edits}, apart from $TMPDIR and caches.",
-        "They cannot touch what a deny list closes, or add a file beside one that they may not change.",
+        "They cannot touch files on a deny list, or add a file beside one that they may not change.",
     ]
     if exception:
         tool = f"request_exception of the MCP server {SERVER_NAME}"
@@ -164,11 +151,15 @@ def confinement_advice(workspace: Workspace, session: Session, exception: int | 
 def _wider_agents(workspace: Workspace, agents: list[ListedAgent]) -> str:
     named = [
         f"{conversation.label} is in {quoted(session.mode.slug)}{place(workspace, conversation.workspace, ' at ')}"
-        for conversation, session in agents[:_AGENTS_NAMED]
+        for conversation, session in agents
     ]
-    if len(agents) > _AGENTS_NAMED:
-        named.append(f"{len(agents) - _AGENTS_NAMED} more")
-    return f"Not every agent is held to it: {series(named)}."
+    return f"Some agents are in a wider mode: {_first_few(named)}."
+
+
+def _first_few(names: Sequence[str]) -> str:
+    if len(names) > _AGENTS_NAMED:
+        return series([*names[:_AGENTS_NAMED], f"{len(names) - _AGENTS_NAMED} more"])
+    return series(names)
 
 
 def _wider_flag(agents: list[ListedAgent]) -> str:
@@ -196,7 +187,7 @@ def status(workspace: Workspace, session: Session) -> str:
 
 
 def prompt(approval: Approval) -> list[PromptLine]:
-    """Word a request, line by line. The agent's own words come last, so that they cannot pose as ours."""
+    """Return a request's prompt. The agent's own words come last, so that they cannot pose as ours."""
     terms = f"Answer by {time.strftime('%H:%M:%S', time.localtime(approval.expires_at))}."
     grants = "; ".join(approval.grants) or "nothing"
     # The reason is ours only for a call that the mode itself asks about.
@@ -205,7 +196,7 @@ def prompt(approval: Approval) -> list[PromptLine]:
     if approval.kind == "tool":
         grants = f"Call: {grants}"
     else:
-        grants, terms = f"Newly granted: {grants}.", f"{_reach(approval)} {terms}"
+        grants, terms = f"Newly granted: {grants}.", f"{_affected_agents(approval)} {terms}"
     lines: list[PromptLine] = [
         {"kind": "title", "text": f"{approval.asker} asks: {approval.title}"},
         {"kind": "grants", "text": grants},
@@ -216,15 +207,12 @@ def prompt(approval: Approval) -> list[PromptLine]:
     return lines
 
 
-def _reach(switch: Approval) -> str:
+def _affected_agents(switch: Approval) -> str:
     everyone = f"every agent in session {quoted(switch.session)}"
     if not switch.others:
         return f"This applies to {everyone}."
-    others = list(switch.others[:_AGENTS_NAMED])
-    if len(switch.others) > _AGENTS_NAMED:
-        others.append(f"{len(switch.others) - _AGENTS_NAMED} more")
     start = "Unless it is for only this agent, this" if switch.conversation else "This"
-    return f"{start} applies to {everyone}, and so also to {series(others)}."
+    return f"{start} applies to {everyone}, and so also to {_first_few(switch.others)}."
 
 
 def choices(approval: Approval) -> list[AnswerChoice]:

@@ -12,7 +12,7 @@ _COMMENT_LINE = re.compile(r"(?<!\S)(?://|/\*)[^\"#\r\n]*\r?\n")
 
 
 def parse(text: str) -> Parsed:
-    """Never raises: text that cannot be read gives a fault instead of a tree."""
+    """Parse YAML or JSON. This never raises: text that cannot be read gives a fault instead of a tree."""
     if not _BRACKET_FIRST.match(text):
         return parse_yaml(text)
     # JSON is YAML, but libyaml refuses some of it, and words its complaints for YAML's users.

@@ -31,7 +31,7 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 
 def common_ends(first: str, second: str) -> tuple[int, int]:
-    """How many characters two texts share at their start, and then at their end."""
+    """Count the characters that two texts share at their start, and then at their end."""
 
     def longest(limit: int, agree: Callable[[int, int], bool]) -> int:
         low = 0  # by halving, since slices compare far faster than characters do
@@ -48,7 +48,7 @@ def common_ends(first: str, second: str) -> tuple[int, int]:
 
 
 def difference(before: str, after: str) -> Edit:
-    """One edit, of whole lines, that turns a text into another."""
+    """Return one edit, of whole lines, that turns a text into another."""
     head, tail = common_ends(before, after)
     start, end = line_span(before, head).start, next_line(before, len(before) - tail)
     return Edit(Span(start, end), after[start : len(after) - (len(before) - end)])
@@ -59,13 +59,13 @@ def insertion(offset: int, text: str) -> Edit:
 
 
 def indented(text: str, offset: int, lines: str) -> str:
-    """`lines` as they are written when the first starts at `offset`."""
+    """Return `lines` as they are written when the first starts at `offset`."""
     margin = line_break(text) + " " * column(text, offset)
     return re.sub(r"\n(?=[^\n])|(\n)", lambda found: line_break(text) if found[1] else margin, lines)
 
 
 def member_span(text: str, parent: Map | List, index: int) -> Span:
-    """A pair, or an item with its dash."""
+    """Return the span of a pair, or of an item with its dash."""
     if isinstance(parent, Map):
         return parent.pairs[index].span
     item = parent.items[index]
@@ -79,7 +79,7 @@ def _dash(text: str, parent: List, index: int) -> int:
 
 
 def removal(text: str, parent: Node, index: int) -> Edit | None:
-    """Take out a pair or an item. None if it is not written plainly, as when `parent` is an alias."""
+    """Remove a pair or an item. None if it is not written plainly, as when `parent` is an alias."""
     if not isinstance(parent, Map | List) or parent.layout == "alias":
         return None
     if parent.layout == "flow":

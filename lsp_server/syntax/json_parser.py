@@ -55,7 +55,7 @@ class _Parser:
         self.nodes = 0
 
     def peek(self) -> str:
-        """The next character that is not a space."""
+        """Return the next character that is not a space."""
         if (char := self.text[self.at : self.at + 1]) > " " or not (
             space := _SPACE.match(self.text, self.at)
         ):

@@ -8,12 +8,12 @@ BREAK = re.compile(r"\r\n?|\n")
 
 
 def body_start(text: str) -> int:
-    """Where the text starts, after its byte order marks. Roo Code drops one, and its parser a second."""
+    """Return where the text starts, after its byte order marks. Roo Code drops one, and its parser a second."""
     return len(text[:2]) - len(text[:2].lstrip("\ufeff"))
 
 
 def line_span(text: str, offset: int) -> Span:
-    """The line that holds `offset`, without its line break."""
+    """Return the line that holds `offset`, without its line break."""
     start = text.rfind("\n", 0, offset) + 1
     start = max(start, text.rfind("\r", start, max(offset - text.startswith("\n", offset), 0)) + 1)
     end = feed if (feed := text.find("\n", start)) >= 0 else len(text)
@@ -21,7 +21,7 @@ def line_span(text: str, offset: int) -> Span:
 
 
 def next_line(text: str, offset: int) -> int:
-    """Where the line after `offset` starts, or the end of the text."""
+    """Return where the line after `offset` starts, or the end of the text."""
     found = BREAK.search(text, offset)
     return found.end() if found else len(text)
 
@@ -31,7 +31,7 @@ def column(text: str, offset: int) -> int:
 
 
 def line_break(text: str) -> str:
-    """The line ending that `text` uses."""
+    """Return the line ending that `text` uses."""
     found = BREAK.search(text)
     return found[0] if found else "\n"
 
@@ -45,7 +45,7 @@ class Lines:
         self._start = self._end = 0  # of that line, as far as it is known
 
     def column(self, offset: int) -> int:
-        """Unlike the function, this takes no longer on a very long line."""
+        """Return an offset's column. Unlike the function, this takes no longer on a very long line."""
         self.number(offset)
         return max(offset - (self._start or body_start(self.text)), 0)
 

@@ -25,7 +25,7 @@ PatchStep = tuple[Edit | None, Any]
 
 
 def patched(text: str, value: Any) -> str | None:
-    """None if no edit gives exactly `value`, as when an anchor would carry the change elsewhere.
+    """Edit a text to hold `value`. Return None if no edit gives exactly that, as when an anchor would spread it.
 
     One thing is changed at a time. Each step is parsed and compared, and the next way tried if it fails.
     """
@@ -42,7 +42,7 @@ def patched(text: str, value: Any) -> str | None:
 
 
 def _same(first: Any, second: Any) -> bool:
-    """Unlike `==`, this tells `true` from `1`, and takes `.nan` for itself."""
+    """Compare values. Unlike `==`, this tells `true` from `1`, and takes `.nan` for itself."""
     if isinstance(first, dict) and isinstance(second, dict):
         return first.keys() == second.keys() and all(_same(each, second[key]) for key, each in first.items())
     if isinstance(first, list) and isinstance(second, list):
@@ -58,7 +58,7 @@ class _Patcher:
         self.style = '"' if parsed.is_json else ""
 
     def steps(self, node: Node, value: Any, pair: Pair | None) -> Iterator[PatchStep]:
-        """Ways to bring `node` one change nearer to `value`, best first. `pair` holds it, in a block."""
+        """Yield ways to bring `node` one change nearer to `value`, best first. `pair` holds it, in a block."""
         if isinstance(node, Map) and isinstance(value, dict) and self.can_edit_inside(node):
             yield from self.map_steps(node, value)
         elif isinstance(node, List) and isinstance(value, list) and self.can_edit_inside(node):
@@ -126,7 +126,7 @@ class _Patcher:
             yield Edit(Span(text.index(":", pair.key.end) + 1, node.end), " " + writing.flow(value))
 
     def additions(self, parent: Map | List, at: int, member: Collection) -> Iterator[Edit]:
-        """Ways to put the pair or the items of `member` in at an index."""
+        """Yield ways to put the pair or the items of `member` in at an index."""
         text, count = self.text, len(parent.members)
         if parent.layout == "flow":
             yield flow_addition(text, parent, at, member, is_json=self.is_json)
@@ -145,7 +145,7 @@ class _Patcher:
                 yield from (insertion(end, margin + written) for end in self.ends_after(neighbour))
 
     def ends_after(self, member: Span) -> Iterator[int]:
-        """Where a block member ends: after the comments indented under it, or else after blank lines."""
+        """Yield where a block member ends: after the comments indented under it, or else after blank lines."""
         text, depth = self.text, column(self.text, member.start)
         for belongs in (rf" {{{depth + 1},}}#.*", r"\s*"):
             end = line_span(text, member.end).end

@@ -31,7 +31,7 @@ class Node:
         return Span(self.start, self.end)
 
     def data(self) -> Any:
-        """The plain Python value."""
+        """Return the plain Python value."""
         if isinstance(self, Map):
             return {pair.name: pair.value.data() for pair in self.pairs}
         if isinstance(self, List):
@@ -50,7 +50,7 @@ class Node:
             waiting += node.children()[::-1]
 
     def pair(self, name: str) -> "Pair | None":
-        """The last pair with this key, which is the one that counts in JSON."""
+        """Return the last pair with this key, which is the one that counts in JSON."""
         return None
 
     def at(self, *path: str | int) -> "Node | None":
@@ -169,7 +169,7 @@ def check_size(depth: int, nodes: int, offset: int) -> None:
 
 
 def number(source: str) -> int | float:
-    """A number in decimal. A whole one stays exact, up to the length that Python converts."""
+    """Parse a decimal number. A whole one stays exact, up to the length that Python converts."""
     try:
         return int(source)
     except ValueError:

@@ -22,12 +22,12 @@ _NOT_PLAIN_IN_BRACKETS = re.compile(r"[,\[\]{}?:]")
 
 
 def escaped(source: str) -> str:
-    """JSON text with those characters spelt as escapes."""
+    """Return JSON text with those characters spelt as escapes."""
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", source)
 
 
 def double_quoted(text: str) -> str:
-    """Valid as JSON and as YAML."""
+    """Quote a text, so that it is valid as JSON and as YAML."""
     return escaped(json.dumps(text, ensure_ascii=False))
 
 
@@ -48,7 +48,7 @@ def scalar(value: object, style: str = "", *, in_brackets: bool = True) -> str:
 
 
 def flow(value: Any, style: str = "") -> str:
-    """On one line, in brackets. With the style `"` this is JSON."""
+    """Write a value on one line, in brackets. With the style `"` this is JSON."""
     if isinstance(value, dict):
         return (
             "{" + ", ".join(f"{scalar(key, style)}: {flow(each, style)}" for key, each in value.items()) + "}"
@@ -59,7 +59,7 @@ def flow(value: Any, style: str = "") -> str:
 
 
 def block(value: Any) -> str:
-    """As indented YAML that starts in the first column, with no last line break."""
+    """Write a value as indented YAML that starts in the first column, with no last line break."""
     if isinstance(value, dict) and value:
         return "\n".join(f"{scalar(key)}:{after_key(each)}" for key, each in value.items())
     if isinstance(value, list) and value:
@@ -68,7 +68,7 @@ def block(value: Any) -> str:
 
 
 def after_key(value: Any) -> str:
-    """What follows the colon of a key that is in the first column."""
+    """Write what follows the colon of a key that is in the first column."""
     if isinstance(value, dict | list) and value:
         return "\n" + indent(block(value), "  ")
     if isinstance(value, str) and _suits_lines(value):

@@ -236,7 +236,7 @@ def test_log_and_privacy(site, privacy, is_kept):
     log = "".join(follower.stdout.readline() for _ in range(8))
     for words in (
         "to plan (by the user)",
-        "denied gemini write_to_file (file-restricted)",
+        f"denied gemini: edit {'secret.py' if is_kept else 'a file'} (file-restricted)",
         "from bot",
         "ended: timeout",
     ):

@@ -36,7 +36,7 @@ def test_what_the_user_adds_to_our_entry_stays_beside_ours(site, codex, added):
     assert our_server(codex) == before and "command" in before
 
 
-def test_incomplete_entry_is_reported_and_mended(site, codex):
+def test_incomplete_entry_is_reported_and_repaired(site, codex):
     whole = our_server(codex)
     codex.write_text(re.sub(r"(?m)^(command|args) = .*\n", "", codex.read_text()) + "enabled = true\n")
     assert "Run: agent-modes install codex" in site.run("doctor").stdout

@@ -117,7 +117,7 @@ def test_comments_quotes_and_unknown_keys_stay():
     assert save(text, definition) == text.replace("'Docs Writer'", "'Docs'")
 
 
-def test_saving_mends_a_broken_entry():
+def test_saving_fixes_a_broken_entry():
     assert (
         save(VALID.replace("fileRegex: \\.", "fileregex: \\."), entries_as_read(VALID)[0]).count("fileregex")
         == 0

@@ -43,7 +43,7 @@ async def test_tool_approval_that_timed_out_can_be_allowed_afterwards(site, clie
     chat = Chat(site)
     assert chat.write("a.py") == "deny"
     [event] = (await client.ask("log", kinds=["denial"]))["events"]
-    assert event["canAllowOnce"] and "a.py" in event["summary"]
+    assert event["canAllowOnce"] and event["summary"] == "edit a.py"
     await client.ask("allowOnce", id=event["id"])
     assert chat.write("a.py") != "deny"
 

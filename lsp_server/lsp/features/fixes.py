@@ -29,7 +29,7 @@ _EAGER_CHARACTERS = 50_000
 def quick_fixes(
     buffer: Buffer, problems: Sequence[Problem], range: types.Range, workspace: Workspace
 ) -> Iterator[types.CodeAction]:
-    """The fixes for each problem on the lines of `range`."""
+    """Yield the fixes for each problem on the lines of `range`."""
     start = buffer.content.offset(range.start.line, 0)
     end = buffer.content.offset(range.end.line, 2**31 - 1)
     for problem in problems:
@@ -40,8 +40,8 @@ def quick_fixes(
             continue
         about = [diagnostics.diagnostic(buffer, problem)]
         offered = [*(fix for each in here for fix in each.fixes), fix_for_all(problem)]
-        for title, edits, certain in filter(None, offered):
-            yield types.CodeAction(title, QUICK_FIX, about, is_preferred=certain, edit=_edit(buffer, edits))
+        for title, edits, is_safe in filter(None, offered):
+            yield types.CodeAction(title, QUICK_FIX, about, is_preferred=is_safe, edit=_edit(buffer, edits))
         if problem.code == "needs-trust" and (
             trust := commands.trusting(workspace, _slug_at(buffer, problem))
         ):
@@ -62,7 +62,7 @@ def fix_everything(buffer: Buffer) -> Iterator[types.CodeAction]:
         fixed = fix_all(text, partial(checker().check, is_project=buffer.kind == "project")).text
         if fixed != text:
             yield types.CodeAction(
-                "Fix all that has one reading", FIX_ALL, edit=_edit(buffer, [difference(text, fixed)])
+                "Apply all safe fixes", FIX_ALL, edit=_edit(buffer, [difference(text, fixed)])
             )
 
 

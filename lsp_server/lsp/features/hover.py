@@ -37,7 +37,7 @@ def register(server: ModesServer) -> None:
         if found is None:
             return None
         markdown, range = found.markdown, buffer.range(found.span)
-        for pattern, count in ((found.pattern, _matches), (found.file_pattern, _closed_files)):
+        for pattern, count in ((found.pattern, _matches), (found.file_pattern, _denied_files)):
             if pattern is not None:
                 root = server.folders.holding(buffer.uri).root
                 markdown = f"{await asyncio.to_thread(count, pattern, root)}\n\n---\n\n{markdown}"
@@ -55,7 +55,7 @@ def register(server: ModesServer) -> None:
 
 
 def _matches(pattern: str, root: str) -> str:
-    """Runs in a thread, with a matcher of its own, so that neither typing nor a decision waits for it."""
+    """Count the files that a regex matches. This runs in a thread, so it has a matcher of its own."""
     try:
         paths, is_partial = project_files(root)
         with closing(Matcher()) as matcher:
@@ -66,13 +66,13 @@ def _matches(pattern: str, root: str) -> str:
         return "Counting the files that match needs Git."
 
 
-def _closed_files(pattern: str, root: str) -> str:
-    """Unlike `_matches`, this counts the files that Git ignores, as it does most secrets."""
+def _denied_files(pattern: str, root: str) -> str:
+    """Count the files that a deny pattern matches, with those that Git ignores, as it does most secrets."""
     try:
         paths = list(islice(walking.contents(root), MAX_FILES))
         files = [path for path in paths if path and not path.endswith("/") and not path.startswith(".git/")]
         with closing(Matcher()) as matcher:
-            closed = list(filter(FilePatterns([pattern], regex_of, matcher.matches).closing, files))
+            denied = list(filter(FilePatterns([pattern], regex_of, matcher.matches).closing, files))
     except (MatchTimeout, TooManyFiles):
         return _TOO_SLOW
-    return explanations.of_matches(closed, len(files), is_partial=len(paths) == MAX_FILES)
+    return explanations.of_matches(denied, len(files), is_partial=len(paths) == MAX_FILES)

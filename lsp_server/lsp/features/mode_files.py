@@ -87,7 +87,7 @@ class _Writer:
             editing.write(on_disk)
         for buffer in self._server.buffers:
             if buffer.holds_modes and any(map(buffer.is_at, on_disk)):
-                buffer.is_overtaken = True
+                buffer.is_outdated = True
 
     async def reset(self, path: str) -> str | None:
         """Empty a file, and return the path of its backup."""

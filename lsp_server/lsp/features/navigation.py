@@ -87,7 +87,7 @@ def _beneath(server: ModesServer, buffer: Buffer, slug: str) -> list[types.Locat
 
 
 def _base(server: ModesServer, buffer: Buffer) -> str:
-    """The folder whose `.roo` and `.kilocode` hold the rules of this file's modes."""
+    """Return the folder whose `.roo` and `.kilocode` hold the rules of this file's modes."""
     if buffer.kind == "project" and buffer.path:
         return os.path.dirname(buffer.path)
     return server.host.folders.home

@@ -72,7 +72,7 @@ def is_its_form(keys: Mapping[str, Any]) -> bool:
 
 
 def draft_from(keys: Mapping[str, Any], known_as: Sequence[str] = ()) -> Draft:
-    """What no rule speaks of is allowed. `known_as` are the names that the other program may give the agent."""
+    """Convert permission rules, which allow by default. `known_as` are the agent's names in the other program."""
     draft = Draft()
     built_in = next((_BUILT_IN_AGENTS[name] for name in known_as if name in _BUILT_IN_AGENTS), {})
     rules = [_Permission(name, "*", effect) for name, effect in built_in.items()]
@@ -102,7 +102,7 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str] = ()) -> Draft:
         draft.keep_edits_inside()
         if draft.tools & {*READERS, SHELL}:
             draft.losses.append(
-                "A mode cannot keep reading inside the workspace. Close what matters with deny.read"
+                "A mode cannot keep reading inside the workspace. Protect what matters with deny.read"
             )
     if any(each.effect == "allow" and each.name in ("edit", "bash") for each in rules):
         draft.losses.append('"allow" is not imported as auto-run, so the agent\'s own prompts still apply')
@@ -136,7 +136,7 @@ def _from_record(record: object) -> _Permission:
 
 
 def _effect(value: object) -> str:
-    """What is not understood denies."""
+    """Return a rule's effect. One that is not understood denies."""
     if value is True:
         return "allow"
     return str(value) if value in ("allow", "ask") else "deny"
@@ -218,7 +218,7 @@ def _note_exception(draft: Draft, ruling: _Ruling, name: str) -> None:
 
 
 def _grant_mcp(draft: Draft, rules: list[_Permission]) -> None:
-    """An MCP tool is named `server_tool`."""
+    """Grant the MCP servers that the rules allow. A tool is named `server_tool`."""
     draft.tools.add(MCP)
     for name, pattern, effect in rules:
         is_for_all = name in ("*", "**", "*_*")

@@ -122,7 +122,7 @@ def keys_read(keys: Mapping[str, Any]) -> list[str]:
 
 
 def draft_from(keys: Mapping[str, Any], vocabulary: Vocabulary) -> Draft:
-    """With no list of tools, an agent has them all."""
+    """Convert an agent's lists of tools. With no list, it has them all."""
     lists = [listed(keys[key]) for key in keys_read(keys)]
     has_all = not lists or ("*", None) in lists[0]
     draft = Draft(set(COMMON)) if has_all else _granting(lists[0], vocabulary)
