@@ -34,11 +34,8 @@ class ClientSupport:
         completion_formats = get("text_document.completion.completion_item.documentation_format") or ()
         hover_formats = get("text_document.hover.content_format") or ()
         ours = capabilities.experimental.get("modes") if isinstance(capabilities.experimental, dict) else None
-        knows_modes = ours not in (None, False)
-        # A client of ours that says nothing of documents has always had the richer forms.
-        takes_all = knows_modes and capabilities.text_document is None
         return cls(
-            knows_modes=knows_modes,
+            knows_modes=ours not in (None, False),
             lists_problems=isinstance(ours, dict) and ours.get("problems") is True,
             shows_prompts=get("window.show_message") is not None,
             applies_edits=bool(get("workspace.apply_edit")),
@@ -47,9 +44,9 @@ class ClientSupport:
             resolves_actions=get("text_document.code_action.resolve_support") is not None,
             takes_snippets=bool(get("text_document.completion.completion_item.snippet_support")),
             has_markdown_in_completion=types.MarkupKind.Markdown in completion_formats,
-            has_markdown_in_hover=takes_all or types.MarkupKind.Markdown in hover_formats,
-            takes_nested_symbols=takes_all
-            or bool(get("text_document.document_symbol.hierarchical_document_symbol_support")),
-            takes_action_literals=takes_all
-            or bool(get("text_document.code_action.code_action_literal_support")),
+            has_markdown_in_hover=types.MarkupKind.Markdown in hover_formats,
+            takes_nested_symbols=bool(
+                get("text_document.document_symbol.hierarchical_document_symbol_support")
+            ),
+            takes_action_literals=bool(get("text_document.code_action.code_action_literal_support")),
         )
