@@ -26,7 +26,9 @@ def problems(site):
 @pytest.mark.parametrize("agent", sorted(AGENTS.keys() - {"codex"}))
 def test_sound_install_passes_its_trial_and_leaves_no_trace(site, agent):
     site.run("install", agent)
-    assert problems(site) == "" and f"{agent} has not called" in site.run("doctor").stdout
+    report = site.run("doctor")
+    assert report.returncode == 0
+    assert f"{agent} has the hook" in report.stdout and f"{agent} has not called" in report.stdout
     assert site.json("log") == {"events": []} and site.json("status")["agentSeen"] is None
     hook(site, agent, AGENTS[agent].tools["read_file"].split()[0])
     assert f"{agent} last called" in site.run("doctor").stdout

@@ -146,16 +146,10 @@ def test_model_is_briefed_at_the_start_and_after_each_change(site):
     )
 
 
-@pytest.mark.parametrize("agent", ENVELOPES)
-def test_bad_payload_is_denied(site, agent):
-    for text in (
-        "",
-        "[]",
-        "{}",
-        '{"tool_name": 1}',
-        '{"tool_name": "Bash", "tool_input": 1}',
-        " " * 33 * 2**20,
-    ):
+def test_bad_payload_is_denied(site):
+    bad = ["", "[]", '{"tool_name": 1}', '{"tool_name": "Bash", "tool_input": 1}', " " * 33 * 2**20]
+    # Reading a payload is the same for every agent. Only the form of the denial differs.
+    for agent, text in [*((agent, "{}") for agent in ENVELOPES), *(("claude", text) for text in bad)]:
         result = site.run("hook", agent, input=text)
         assert (result.returncode, verdict(result.stdout, agent)) == (0, "deny") and "doctor" in result.stdout
 

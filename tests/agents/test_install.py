@@ -55,7 +55,6 @@ def test_install_is_idempotent_and_uninstall_undoes_it(site, agent):
         for words in ("// Mine", "/* keep */", "// this too", "// none yet", "audit", "agent-modes")
     )
     assert site.json("install", agent)["changed"] == []
-    assert f"{agent} has the hook" in site.run("doctor").stdout
     site.run("uninstall", agent)
     assert files(site.home) == before
 

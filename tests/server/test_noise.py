@@ -69,7 +69,7 @@ CAUSES = {
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["LF", "CRLF"])
 @pytest.mark.parametrize("name", CAUSES)
-def test_message_names_the_cause_and_the_fix_mends_it(site, name, line_end):
+def test_message_names_the_cause_and_the_fix_removes_it(site, name, line_end):
     text, line, words = CAUSES[name]
     [problem] = checked(site, text.replace("\n", line_end))["diagnostics"]
     assert problem["line"] == line and words in problem["message"]
