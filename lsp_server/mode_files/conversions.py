@@ -1,4 +1,4 @@
-"""A mode as another program's own agent file. What that cannot express is left out, unless wider is allowed."""
+"""Exporting a mode as another program's agent file. What that cannot express is left out, unless wider is allowed."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -26,15 +26,8 @@ _NOT_EXPORTED = (
     "shouldAutoApplyIfNoEditTool",
 )
 _SERVER_NAME = re.compile(r"(?!.*__)[\w.@ -]+")
-_TOOL_SETS = (
-    "read",
-    "search",
-    "web",
-    "edit",
-    "execute",
-    "agent",
-    "vscode",
-)  # VS Code writes these as it does servers
+# VS Code writes these as it does servers.
+_TOOL_SETS = ("read", "search", "web", "edit", "execute", "agent", "vscode")
 _OPENCODE_READERS = {
     "read": "read_file",
     "lsp": "read_file",
@@ -124,7 +117,7 @@ class _Conversion:
 
     @property
     def has_every_server(self) -> bool:
-        """No target can name all MCP servers without naming other tools too."""
+        """Whether the mode has every MCP server, which no target can name without naming other tools too."""
         return self.has_mcp() and self.mode.mcp_servers is None
 
     def has_mcp(self) -> bool:
@@ -164,9 +157,9 @@ class _Conversion:
 
 
 def _opencode(conversion: _Conversion) -> dict[str, Any]:
-    """opencode lays an agent's rules over the user's own, and the last that matches wins.
+    """Return opencode's front matter. It lays an agent's rules over the user's, and the last match wins.
 
-    So a tool that is granted whole gets no rule at all, and no rule ever says "allow".
+    So a tool that is granted in full gets no rule at all, and no rule ever says "allow".
     """
     permission: dict[str, Any] = {}
     all_servers = (
@@ -285,7 +278,7 @@ def convert(
     known_servers: Sequence[str],
     allow_wider: bool,
 ) -> Converted:
-    """`shared` are the `deny` lists that hold in every mode, and `known_servers` the project's MCP servers."""
+    """Convert a mode. `shared` are the `deny` lists of every mode, and `known_servers` the project's MCP servers."""
     path, describe = TARGETS[target]
     conversion = _Conversion(mode, shared, known_servers, allow_wider=allow_wider)
     header = {

@@ -44,7 +44,7 @@ def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope)
     path = workspace.file_for(scope)
     if scope == "project" and workspace.root == workspace.process.folders.home and not os.path.exists(path):
         message = (
-            "Your home folder is no project. Open a project's folder, or keep the mode in the global file."
+            "Your home folder is not a project. Open a project's folder, or keep the mode in the global file."
         )
         raise Refusal("unknown-workspace", message)
     return {
