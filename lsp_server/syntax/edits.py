@@ -112,7 +112,7 @@ def flow_removal(text: str, parent: Map | List, index: int) -> Edit:
     if comma := _COMMA.match(gap):
         gap = comma["before"] + gap[comma.end("before") + 1 :]
     if gap.strip():  # comments, which what follows on this line must not join
-        is_followed = text[end : line_span(text, end).end].strip()
+        is_followed = end < line_span(text, end).end
         return Edit(Span(left, end), gap if is_followed else gap.rstrip())
     if index == 0 and not text[end : parent.end - 1].strip():
         end = parent.end - 1
