@@ -1,7 +1,8 @@
 """Editing someone's TOML configuration, one statement at a time.
 
 tomlkit alone would not do: it reorders a list of tables that other tables interrupt, and removes the
-comments above the next table along with the one before it.
+comments above the next table along with the one before it. tomlrt drops the comments inside a table that
+it removes, and leaves an empty parent header behind.
 """
 
 import re
@@ -68,7 +69,7 @@ class TomlConfig:
         return "".join(each.text for table in self.tables for each in (table.header, *table.body))
 
     def get(self, key: Key) -> dict[str, Any] | None:
-        """The data of the table at `key`, however it is written."""
+        """Return the data of the table at `key`, however it is written."""
         found: Any = _parsed(self.text)
         for name in key:
             found = found.get(name) if isinstance(found, dict) else None

@@ -26,7 +26,9 @@ def problems(site):
 @pytest.mark.parametrize("agent", sorted(AGENTS.keys() - {"codex"}))
 def test_sound_install_passes_its_trial_and_leaves_no_trace(site, agent):
     site.run("install", agent)
-    assert problems(site) == "" and f"{agent} has not called" in site.run("doctor").stdout
+    report = site.run("doctor")
+    assert report.returncode == 0
+    assert f"{agent} has the hook" in report.stdout and f"{agent} has not called" in report.stdout
     assert site.json("log") == {"events": []} and site.json("status")["agentSeen"] is None
     hook(site, agent, AGENTS[agent].tools["read_file"].split()[0])
     assert f"{agent} last called" in site.run("doctor").stdout
@@ -58,6 +60,20 @@ def test_line_that_only_looks_like_ours_is_never_run(site):
     hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": f"{script} hook claude"}]}]}
     site.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert "out of date" in problems(site) and not (site.root / "ran").exists()
+
+
+def test_old_plugin_is_denied_reported_and_replaced(site):
+    sent = {"input": {"tool": "read"}, "output": {"args": {"filePath": "a.py"}}, "cwd": str(site.root)}
+    reply = json.loads(site.run("hook", "opencode", input=json.dumps(sent)).stdout)
+    assert reply["decision"] == "deny" and "agent-modes doctor" in reply["reason"]
+
+    site.run("install", "opencode")
+    plugin = site.home / ".config/opencode/plugins/agent-modes.js"
+    current = plugin.read_text()
+    plugin.write_text(current.replace("...call", "input, output"))
+    assert "Run: agent-modes install opencode" in problems(site)
+    site.run("install", "opencode")
+    assert plugin.read_text() == current
 
 
 def test_codex_must_have_trusted_the_present_line(site):

@@ -75,7 +75,10 @@ def test_reply_suits_whoever_runs_claudes_hook(site, agent, tool, key):
 def test_captured_payloads(site, file):
     site.switch("plan")
     for line in file.read_text().replace("/project", str(site.root)).splitlines():
-        output = site.run("hook", file.stem, input=line).stdout
+        sent = json.loads(line)
+        if file.stem == "opencode":  # these are the arguments that it gives our plugin
+            sent = {"tool_name": sent["input"]["tool"], "tool_input": sent["output"]["args"]}
+        output = site.run("hook", file.stem, input=json.dumps(sent)).stdout
         assert ('"deny"' in output) == ("changed" in line), line
 
 
@@ -143,16 +146,10 @@ def test_model_is_briefed_at_the_start_and_after_each_change(site):
     )
 
 
-@pytest.mark.parametrize("agent", ENVELOPES)
-def test_bad_payload_is_denied(site, agent):
-    for text in (
-        "",
-        "[]",
-        "{}",
-        '{"tool_name": 1}',
-        '{"tool_name": "Bash", "tool_input": 1}',
-        " " * 33 * 2**20,
-    ):
+def test_bad_payload_is_denied(site):
+    bad = ["", "[]", '{"tool_name": 1}', '{"tool_name": "Bash", "tool_input": 1}', " " * 33 * 2**20]
+    # Reading a payload is the same for every agent. Only the form of the denial differs.
+    for agent, text in [*((agent, "{}") for agent in ENVELOPES), *(("claude", text) for text in bad)]:
         result = site.run("hook", agent, input=text)
         assert (result.returncode, verdict(result.stdout, agent)) == (0, "deny") and "doctor" in result.stdout
 
@@ -233,7 +230,7 @@ def test_log_and_privacy(site, privacy, is_kept):
     log = "".join(follower.stdout.readline() for _ in range(8))
     for words in (
         "to plan (by the user)",
-        "denied gemini write_to_file (file-restricted)",
+        f"denied gemini: edit {'secret.py' if is_kept else 'a file'} (file-restricted)",
         "from bot",
         "ended: timeout",
     ):

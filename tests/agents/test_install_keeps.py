@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lsp_server import cli
+from lsp_server.install.json_config import JsonConfig
 from tests.support.payloads import payload, verdict
 from tests.support.site import COMMAND, mode, modes_text
 from tests.support.tools import unshare
@@ -35,7 +36,7 @@ def test_what_the_user_adds_to_our_entry_stays_beside_ours(site, codex, added):
     assert our_server(codex) == before and "command" in before
 
 
-def test_incomplete_entry_is_reported_and_mended(site, codex):
+def test_incomplete_entry_is_reported_and_repaired(site, codex):
     whole = our_server(codex)
     codex.write_text(re.sub(r"(?m)^(command|args) = .*\n", "", codex.read_text()) + "enabled = true\n")
     assert "Run: agent-modes install codex" in site.run("doctor").stdout
@@ -79,14 +80,6 @@ def test_import_keeps_a_long_number(site, pack):
         pack = "customModes: [{slug: a, name: A, roleDefinition: A, groups: [], ticket: 1234567890123456789}]"
     site.run("import", "-", input=pack)
     assert "ticket: 1234567890123456789\n" in site.modes_file.read_text()
-
-
-def test_commented_out_server_in_an_empty_section_stays(site):
-    theirs = '{\n  "mcpServers": {\n    // "db": {"command": "db"}\n  }\n}\n'
-    path = site.write(site.home / ".gemini/settings.json", theirs)
-    site.run("install", "gemini")
-    site.run("uninstall", "gemini")
-    assert path.read_text() == theirs
 
 
 @pytest.mark.posix
@@ -194,6 +187,24 @@ _FILES = {
     "opencode": [".config/opencode/opencode.json"],
     "vscode": [".copilot/hooks/agent-modes.json"],
 }
+
+
+def comments(text):
+    return re.findall(r"// a note(?=\r?\n)|/\* .*? \*/", text)
+
+
+@given(text=_JSON.filter(bool), data=st.data())
+def test_json_edit_keeps_comments_and_other_members(text, data):
+    config = JsonConfig(text)
+    before = config.get()
+    config.put(["ours"], {"a": [1]})
+    assert config.get() == before | {"ours": {"a": [1]}} and comments(config.text) == comments(text)
+
+    scalars = [key for key in ("version", "other") if key in before]
+    for key in data.draw(st.permutations(["ours", *scalars])):
+        config.remove([key])
+    assert config.get() == {key: value for key, value in before.items() if key not in scalars}
+    assert comments(config.text) == comments(text)
 
 
 @given(name=st.sampled_from(sorted(_FILES)), data=st.data())
