@@ -14,8 +14,9 @@ settings.load_profile("quick")
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
-    with Site(tmp_path) as made:
+def site(request, tmp_path, monkeypatch):
+    is_installed = request.config.getoption("--installed") or request.node.get_closest_marker("installed")
+    with Site(tmp_path, forks=not is_installed) as made:
         for name in made.environment.keys() & {"HOME", "USERPROFILE", "APPDATA", "AGENT_MODES_HOME"}:
             monkeypatch.setenv(name, made.environment[name])
         yield made
@@ -52,6 +53,7 @@ async def client(connect):
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="for CI, which installs all that tests need")
+    parser.addoption("--installed", action="store_true", help="start the installed program, never a fork")
 
 
 def pytest_collection_modifyitems(items):

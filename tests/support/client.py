@@ -11,7 +11,7 @@ from pygls.protocol import JsonRPCNotification, JsonRPCResponseMessage, default_
 from pytest_lsp import ClientServerConfig, LanguageClient
 
 from lsp_server import bundled
-from tests.support.site import COMMAND, PATIENCE
+from tests.support.site import PATIENCE
 
 PROTOCOL = bundled.schema("protocol")
 OURS = {"experimental": {"modes": {}}}
@@ -36,6 +36,7 @@ def _typed(method, params):
     return _converter.structure(params, types.METHOD_TO_TYPES[method][2])
 
 
+@cache
 def _dict_converter():
     converter = default_converter()
     for kind in (JsonRPCNotification, JsonRPCResponseMessage):
@@ -61,7 +62,7 @@ class Client:
         self.site, self.version, self.stopped = site, 0, False
         self.inbox, self.replies = defaultdict(asyncio.Queue), []
         config = ClientServerConfig(
-            [COMMAND, "serve", "--stdio"],
+            [*site.program(site.environment), "serve", "--stdio"],
             client_factory=lambda: LanguageClient(converter_factory=_dict_converter),
             server_env=site.environment,
         )

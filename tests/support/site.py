@@ -18,12 +18,14 @@ from lsp_server.enforcement.authorize import authorize
 from lsp_server.policy.calls import Call
 from lsp_server.system.folders import Folders
 from lsp_server.workspace.host import Host
+from tests.support import forking
 
 PROJECT = Path(__file__).parents[2]
 IS_WINDOWS = os.name == "nt"
 COMMAND = str(Path(sys.executable).with_name("agent-modes.exe" if IS_WINDOWS else "agent-modes"))
 # Seconds before a wait fails. No test depends on how long anything takes.
 PATIENCE = 90 if os.environ.get("CI") else 15
+_FORKABLE_OPTIONS = {"cwd", "input", "stdin", "text", "encoding", "errors", "timeout", "check"}
 
 
 def mode(slug, *groups, **keys):
@@ -82,8 +84,9 @@ def commit_all(folder):
 
 
 class Site(ExitStack):
-    def __init__(self, base):
+    def __init__(self, base, forks=False):
         super().__init__()
+        self.forks = forks
         self.base = Path(base).resolve()
         self.root, self.home, self.state, self.system = (
             self.base / name for name in ("project", "home", "agent-modes", "etc")
@@ -121,14 +124,24 @@ class Site(ExitStack):
 
     # Through the real process.
 
+    def program(self, env, **options):
+        """The words that start `agent-modes`, given a process's options: a fork, where that is no different."""
+        is_plain = options.keys() <= _FORKABLE_OPTIONS
+        if self.forks and is_plain and forking.can_fork(env):
+            return [*forking.launcher(), COMMAND]
+        return [COMMAND]
+
     def run(self, *arguments, **options):
         options = {"cwd": self.root, "env": self.environment, "text": True, "timeout": PATIENCE, **options}
-        return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, **options)
+        return subprocess.run(
+            [*self.program(**options), *map(str, arguments)], capture_output=True, **options
+        )
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json").stdout)
 
     def spawn(self, *arguments, **options):
+        """Start the installed program itself, so that a test can signal or inspect its process."""
         options = {"cwd": self.root, "env": self.environment, "stdout": subprocess.PIPE, **options}
         process = self.enter_context(subprocess.Popen([COMMAND, *map(str, arguments)], **options))
         self.callback(process.kill)
