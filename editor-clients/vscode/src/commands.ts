@@ -1,5 +1,14 @@
 import { deleteMode, newMode, openFile } from "./editing";
-import { accept, revokeTrust, showTools, switchAgent, switchAll, switchMode, toggleAutoRun, trust } from "./modes";
+import {
+  accept,
+  revokeTrust,
+  showTools,
+  switchAgent,
+  switchAll,
+  switchMode,
+  toggleAutoRun,
+  trust,
+} from "./modes";
 import { answer, type Named, pickAnswer, review } from "./prompts";
 import * as runs from "./runs";
 import type { Server } from "./server";
