@@ -12,6 +12,7 @@ import pkgutil
 import select
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -25,6 +26,8 @@ from lsprotocol import converters
 import lsp_server
 from lsp_server import cli
 
+SUPERVISOR = "lsp_server.runs.supervisor"
+
 
 def preload():
     for module in pkgutil.walk_packages(lsp_server.__path__, "lsp_server."):
@@ -33,6 +36,19 @@ def preload():
                 import_module(module.name)
     converters.get_converter()  # the first one resolves every annotation in lsprotocol
     gc.freeze()
+
+
+def fork_supervisors_too(path):
+    """Send a run's supervisor through this server as well, since its imports are the slowest of all."""
+    client = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "fork_client.py"), path]
+
+    class Popen(subprocess.Popen):
+        def __init__(self, command, *arguments, **options):
+            if command[:4] == [sys.executable, "-P", "-m", SUPERVISOR]:
+                command = [*client, *command[3:]]
+            super().__init__(command, *arguments, **options)
+
+    subprocess.Popen = Popen
 
 
 def serve(listener):
@@ -89,10 +105,17 @@ def adopt(streams, arguments, environment, folder):
     time.tzset()
 
 
+def main():
+    if sys.argv[0] != SUPERVISOR:
+        return cli.main()
+    import_module(SUPERVISOR).main(sys.argv[1])
+    return 0
+
+
 def run():
     """Do what the interpreter does around `main`, short of its slow teardown. Return the exit code."""
     try:
-        code = cli.main()
+        code = main()
     except SystemExit as request:
         code = request.code or 0
     except BaseException:
@@ -110,4 +133,6 @@ def run():
 
 if __name__ == "__main__":
     preload()
-    serve(socket.socket(fileno=int(sys.argv[1])))
+    listening = socket.socket(fileno=int(sys.argv[1]))
+    fork_supervisors_too(listening.getsockname())
+    serve(listening)

@@ -43,12 +43,11 @@ class Runs:
         return self.site.json("run", "show", id)
 
     def until(self, id, status):
-        eventually(
-            lambda: self.show(id)["status"] == status,
-            lambda: (self.show(id), self.do("logs", id)),
-            patience=3,
-        )
-        return Path(self.show(id)["worktree"])
+        def worktree():
+            run = self.show(id)
+            return run["status"] == status and Path(run["worktree"])
+
+        return eventually(worktree, lambda: (self.show(id), self.do("logs", id)), patience=3)
 
     def processes(self):
         """The command lines of those that work in this test's folders, by id."""

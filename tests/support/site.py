@@ -47,10 +47,11 @@ def modes_text(*modes):
 
 
 def eventually(condition, describe=lambda: "the condition never held", patience=1):
-    deadline = time.monotonic() + PATIENCE * patience
+    deadline, pause = time.monotonic() + PATIENCE * patience, 0.03
     while not (result := condition()):
         assert time.monotonic() < deadline, describe()
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.3)  # each look may start a process, which slows what is waited for
     return result
 
 
