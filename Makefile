@@ -1,21 +1,23 @@
 PYTHON ?= python3
 FUZZ_SECONDS ?= 120
 BIN := .venv/bin
+IN_PARALLEL := -n auto --dist worksteal
 
 VSCODE := editor-clients/vscode
 
 WINDOWS_TESTS := tests/windows tests/core tests/server tests/cli tests/robustness/test_children.py \
 	tests/agents/test_hook.py tests/agents/test_install.py tests/agents/test_mcp.py
 WINDOWS_SMOKE_TESTS := tests/windows tests/server/test_story.py tests/cli/test_commands.py
+STRESS_TESTS := tests/core tests/robustness tests/confinement/test_properties.py
 
 .PHONY: test test-windows smoke-windows tour lint lint-lua vsix bench stress
 
 test: .venv/installed
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest $(IN_PARALLEL) $(ARGS)
 
 test-windows: .venv/installed
 	.ci/install-windows
-	.ci/wine .tools/windows/venv/Scripts/python.exe -m pytest -n auto -q -p no:cacheprovider $(or $(ARGS),$(WINDOWS_TESTS))
+	.ci/wine .tools/windows/venv/Scripts/python.exe -m pytest $(IN_PARALLEL) -q -p no:cacheprovider $(or $(ARGS),$(WINDOWS_TESTS))
 
 smoke-windows:
 	$(MAKE) test-windows ARGS="$(WINDOWS_SMOKE_TESTS)"
@@ -50,7 +52,11 @@ bench: .venv/installed
 	[ -d .tools/peer ] || npm install --prefix .tools/peer --no-audit --no-fund --no-package-lock yaml-language-server@1.25
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
+stress: SEED := $(shell $(PYTHON) -c 'import random; print(random.randrange(1, 2**31))')
 stress: .venv/installed
+	@echo "To repeat this run: make stress SEED=$(SEED)"
 	$(BIN)/pip install --quiet 'atheris>=3,<4'
-	for target in positions edits commands payloads; do $(BIN)/python -m tests.robustness.fuzz $$target $(FUZZ_SECONDS) || exit 1; done
-	$(BIN)/pytest -n auto --hypothesis-profile=stress tests/core tests/robustness $(ARGS)
+	for target in positions edits commands payloads; do \
+		$(BIN)/python -m tests.robustness.fuzz $$target $(FUZZ_SECONDS) $(SEED) || exit 1; \
+	done
+	$(BIN)/pytest $(IN_PARALLEL) --hypothesis-profile=stress --hypothesis-seed=$(SEED) $(or $(ARGS),$(STRESS_TESTS))

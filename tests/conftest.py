@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -23,13 +25,20 @@ def site(request, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def chance(request):
+    """Random numbers that are the same in every run, unless `make stress` gives a seed."""
+    return random.Random(int(request.config.getoption("--hypothesis-seed") or 0))
+
+
+@pytest.fixture
 def runs(site):
     site.write("src/app.py", "original\n")
     commit_all(site.root)
     made = Runs(site)
     yield made
     for run in site.json("run", "list").get("runs", ()):
-        site.run("run", "pause", run["id"])
+        if run["status"] in ("queued", "running", "waiting"):
+            site.run("run", "pause", run["id"])
 
 
 @pytest.fixture

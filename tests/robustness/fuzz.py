@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of our own parsers, for `make stress`. Usage: fuzz.py TARGET SECONDS"""
+"""Coverage-guided fuzzing of our own parsers, for `make stress`. Usage: fuzz.py TARGET SECONDS SEED"""
 
 import json
 import sys
@@ -93,6 +93,7 @@ if __name__ == "__main__":
             Path(corpus, str(number)).write_text(seed)
         options = [
             f"-max_total_time={sys.argv[2]}",
+            f"-seed={sys.argv[3]}",
             "-timeout=10",
             "-verbosity=0",
             f"-artifact_prefix={tempfile.gettempdir()}/",

@@ -1,7 +1,6 @@
 """Sessions and approvals against a small model, with two processes' views of one store."""
 
 import itertools
-import random
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -191,9 +190,9 @@ def test_no_restriction_error_or_removal_lifts_a_denial(
         assert before <= denied()
 
 
-def test_whatever_lifts_a_denial_is_reported_as_a_gain(site):
+def test_whatever_lifts_a_denial_is_reported_as_a_gain(site, chance):
     """Trust, fallbacks and prompts all rest on `gained`, which must agree with the decisions."""
-    chance, sessions = random.Random(0), []
+    sessions = []
     for _ in range(200):
         groups = [name for name in ("read", "edit", "command", "mcp", "browser") if chance.random() < 0.5]
         restrictions = [each for each in RESTRICTIONS if chance.random() < 0.4]
