@@ -17,11 +17,15 @@ def test_store_is_created_without_hard_links(site, monkeypatch):
     assert site.switch("plan").mode.slug == "plan"
 
 
-def test_nothing_forks_or_takes_a_posix_lock():
-    source = "".join(path.read_text() for path in (PROJECT / "lsp_server").rglob("*.py"))
-    assert not [
-        name for name in ("os.fork", "fcntl", "signal.alarm", "setitimer", "os.kill(") if name in source
-    ]
+def test_only_confinement_forks_and_nothing_takes_a_posix_lock():
+    package = PROJECT / "lsp_server"
+    found = {
+        (path.relative_to(package).as_posix(), name)
+        for path in package.rglob("*.py")
+        for name in ("os.fork", "preexec_fn", "fcntl", "signal.alarm", "setitimer", "os.kill(")
+        if name in path.read_text()
+    }
+    assert found == {("system/relay.py", "preexec_fn")}  # which runs only on Linux
 
 
 @pytest.mark.parametrize("moved", [None, "XDG_CONFIG_HOME", "XDG_STATE_HOME"])
