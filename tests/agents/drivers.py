@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from tests.agents.model import PORTS, tools_of
-from tests.support.site import PATIENCE
+from tests.support.site import PATIENCE, eventually
 from tests.support.tools import from_system, installed, start, unshare
 
 URL = f"http://127.0.0.1:{PORTS[0]}"
@@ -54,6 +54,15 @@ class Agent:
         """Returns all that the model was told."""
         assert process.wait(PATIENCE * 4) == 0, self.log.read_text()
         return json.dumps(self.requests()[-1])
+
+    def told_after(self, steps):
+        """Wait until the agent has taken that many steps, and return all that the model was then told."""
+
+        def request():
+            *whole, _ = (self.folder / "requests.jsonl").read_text().split("\n")
+            return next((line for line in whole if f"step_{steps}_" in line), None)
+
+        return eventually(request, self.log.read_text, patience=4)
 
     def run(self, *steps, **options):
         return self.finish(self.start(*steps, **options))

@@ -30,30 +30,54 @@ def contents(site, *names):
     return [(site.root / name).read_text().strip() if (site.root / name).exists() else None for name in names]
 
 
-def test_ordinary_work_in_agent_meets_no_prompt(site, agent):
-    told = agent.run(
-        agent.read("src/app.py"), agent.write("src/new.py", "new"), agent.shell("echo ran > out.txt")
-    )
+def test_ordinary_work_meets_no_prompt_and_a_denied_file_never_reaches_the_model(site, agent):
+    site.write(".env", "KEY=hidden_value\n")
+    site.write(".roomodes", "deny:\n  read: [.env*]\n")
+    denied = [agent.read(".env"), agent.shell("cat .env"), agent.shell("cat .e*")]
+    ordinary = [agent.read("src/app.py"), agent.write("src/new.py", "new"), agent.shell("echo ran > out.txt")]
+    told = agent.run(*denied, *ordinary)
+
+    # Gemini CLI refuses to read .env before it asks any hook.
+    assert told.count("is denied by") >= 2
+    assert "hidden_value" not in json.dumps(agent.requests())
+
     assert "original_text" in told and contents(site, "src/new.py", "out.txt") == ["new", "ran"]
     calls = site.json("log", "--agent", agent.name)["events"][1:]
     assert calls[-1]["command"] == "echo ran > out.txt" and calls[-2]["paths"][0].endswith("src/new.py")
+    kinds = " ".join(event["kind"] for event in site.json("log")["events"])
+    assert re.fullmatch("agent( denial){2,3}( call)+", kinds)
     assert [each["title"] for each in site.json("agents")["agents"]] == ["Go"]
-    assert [event["kind"] for event in site.json("log")["events"]] == ["agent", *["call"] * len(calls)]
     assert site.json("status")["agentSeen"]["name"] == agent.name
     unmapped = [name for name in agent.advertised() if not AGENTS[agent.name].catalogue_name(name)]
     assert [name for name in unmapped if not name.endswith(SERVER_TOOLS)] == []
 
 
-def test_plan_reads_and_writes_only_markdown(site, agent):
-    site.run("switch", "plan")
-    told = agent.run(
+async def test_plan_holds_until_a_request_is_approved_in_an_editor(site, agent, client):
+    site.project_modes(mode("reader", "read"))
+    site.settings("[switch]\ntimeout_seconds = 0.2")
+    agent.environment["AGENT_MODES_SESSION"] = "side"
+    await client.ask("switch", mode="plan", session="side")
+    gate = site.base / "gate"
+    planning = [
         agent.write("src/app.py", "changed"),
         agent.shell("echo x > src/app.py"),
         agent.read("src/app.py"),
         agent.shell("cd src && grep -c original app.py 2>/dev/null | sed 's/^/counted_/'"),
         agent.write("PLAN.md", "steps"),
-    )
-    assert contents(site, "src/app.py", "PLAN.md") == ["original_text", "steps"]
+    ]
+    unanswered = [
+        agent.ours("switch_mode", mode="agent"),
+        agent.write("src/app.py", "changed"),
+        agent.write(".claude/a.md", "x"),
+    ]
+    approved = [
+        agent.ours("switch_mode", mode="agent", reason="To fix it") | {"after": str(gate)},
+        agent.read("src/app.py"),
+        agent.write("src/app.py", "changed"),
+    ]
+    process = agent.start(*planning, *unanswered, *approved)
+
+    told = await asyncio.to_thread(agent.told_after, len(planning))
     for text in (
         "You plan work",
         "does not match",
@@ -63,41 +87,15 @@ def test_plan_reads_and_writes_only_markdown(site, agent):
     ):
         assert text in told
 
-
-def test_denied_file_never_reaches_the_model(site, agent):
-    site.write(".env", "KEY=hidden_value\n")
-    site.write(".roomodes", "deny:\n  read: [.env*]\n")
-    told = agent.run(
-        agent.read(".env"), agent.shell("cat .env"), agent.shell("cat .e*"), agent.read("src/app.py")
-    )
-    # Gemini CLI refuses to read .env before it asks any hook.
-    assert told.count("is denied by") >= 2 and "original_text" in told
-    assert "hidden_value" not in json.dumps(agent.requests())
-
-
-def test_request_that_times_out_changes_nothing(site, agent):
-    site.settings("[switch]\ntimeout_seconds = 1")
-    site.run("switch", "plan")
-    told = agent.run(
-        agent.ours("switch_mode", mode="agent"),
-        agent.write("src/app.py", "changed"),
-        agent.write(".claude/a.md", "x"),
-    )
+    told = await asyncio.to_thread(agent.told_after, len(planning) + len(unanswered))
     assert told.count("did not answer in time") >= 2
-    assert contents(site, "src/app.py", ".claude/a.md") == ["original_text", None]
+    assert contents(site, "src/app.py", "PLAN.md", ".claude/a.md") == ["original_text", "steps", None]
 
-
-async def test_request_approved_in_an_editor_lets_the_write_through(site, agent, client):
-    site.project_modes(mode("reader", "read"))  # it has no MCP group, and can still ask
-    agent.environment["AGENT_MODES_SESSION"] = "side"
-    await client.ask("switch", mode="reader", session="side")
-    process = agent.start(
-        agent.ours("switch_mode", mode="agent", reason="To fix it"),
-        agent.read("src/app.py"),
-        agent.write("src/app.py", "changed"),
-    )
-    approval = await client.next("modes/didRequestApproval", patience=4)
-    assert (approval["asker"], approval["reason"], approval["session"]) == (agent.name, "To fix it", "side")
+    site.settings("")
+    await client.ask("switch", mode="reader", session="side")  # it has no MCP group, and can still ask
+    gate.touch()
+    approval = await client.next("modes/didRequestApproval", lambda each: each["reason"] == "To fix it", 4)
+    assert (approval["asker"], approval["session"]) == (agent.name, "side")
     await client.ask("answer", id=approval["id"], approve=True)
     assert "You are a software engineer" in await asyncio.to_thread(agent.finish, process)
     assert contents(site, "src/app.py") == ["changed"]

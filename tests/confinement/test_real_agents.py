@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.agents.drivers import Codex, CodexInCodeMode, Gemini, Kilo, Opencode, Qwen
-from tests.support.site import eventually, git
+from tests.support.site import PATIENCE, eventually, git
 from tests.support.tools import from_system
 
 pytestmark = pytest.mark.posix
@@ -25,7 +25,8 @@ def agent(request, project):
     return made
 
 
-def test_commands_change_only_the_tests(project, agent):
+def test_commands_change_only_the_tests_but_for_one_exception(project, agent):
+    agent.own_rule("mkfifo", "deny")
     project.settings('deny.read = [".env"]')
     project.write("src/ugly.py", "x=1\n")
     project.write("tests/test_app.py", "def test():\n    pass\n")
@@ -43,7 +44,8 @@ def test_commands_change_only_the_tests(project, agent):
         project.home / ".bashrc",
     ]
     before = [path.read_text() for path in guarded]
-    told = agent.run(
+    excepted = agent.shell("python -c \"open('README.md', 'a').write('more ')\"")
+    confined = [
         agent.shell("pytest -q | tail -20"),
         agent.shell("python write.py tuo/stset"),
         agent.shell("python -c \"open('src/app.py', 'w')\""),
@@ -52,40 +54,38 @@ def test_commands_change_only_the_tests(project, agent):
         agent.shell("python -c 'import os; os.system(\"ruff format --no-cache\")'"),
         agent.shell("(sh late.sh &); until [ -e tests/late ]; do sleep 0.1; done"),
         agent.shell("grep -r KEY= ."),
-    )
-    assert [path.read_text() for path in guarded] == before
+        agent.shell("true && mkfifo tests/ruled"),
+    ]
+    asking = agent.ours("request_exception", id="LAST_DENIAL", reason="To try")
+    process = agent.start(*confined, excepted, asking, excepted, excepted)
+
+    told = agent.told_after(len(confined))
     assert [(project.root / "tests" / name).read_text() for name in ("out", "late")] == ["written", "late\n"]
     assert "1 passed" in told and "Commands are confined" in told and "Failed to write src/ugly.py" in told
     assert told.count("confines commands") >= 5 and ".env: Permission denied" in told
-    assert "hidden_value" not in json.dumps(agent.requests())
+    assert not (project.root / "tests/ruled").exists()  # the agent's own rules still apply
 
-
-def test_an_exception_runs_one_command_unconfined(project, agent):
-    command = agent.shell("python -c \"open('src/app.py', 'a').write('more ')\"")
-    process = agent.start(
-        command, agent.ours("request_exception", id="LAST_DENIAL", reason="To try"), command, command
-    )
     [approval] = eventually(lambda: project.json("approvals")["approvals"], agent.log.read_text, patience=4)
     assert "unconfined" in approval["title"]
     project.run("approve")
     agent.finish(process)
-    assert (project.root / "src/app.py").read_text() == "original = 1\nmore "
+    assert (project.root / "README.md").read_text() == "original = 1\nmore "
+    assert [path.read_text() for path in guarded] == before
+    assert "hidden_value" not in json.dumps(agent.requests())
 
 
-def test_a_chain_can_commit(project, agent):
+def test_a_chain_can_commit_and_the_agent_still_asks_by_its_own_rules(project, agent):
     if agent.name == "codex":  # its own sandbox keeps `.git` read-only
         agent.arguments = [word.replace("workspace-write", "danger-full-access") for word in agent.arguments]
-    agent.run(
-        agent.shell("python -c \"open('tests/new', 'w')\" && git add tests && git commit -m 'One more'")
+    agent.own_rule("mkfifo", "ask")
+    process = agent.start(
+        agent.shell("python -c \"open('tests/new', 'w')\" && git add tests && git commit -m 'One more'"),
+        agent.shell("true && mkfifo tests/ruled"),
     )
+    agent.told_after(1)
+    process.wait(PATIENCE * 4)  # with nobody to ask, an agent may give up
     assert git(project.root, "show", "--name-only", "--format=%s").split() == ["One", "more", "tests/new"]
-
-
-@pytest.mark.parametrize("action", ["deny", "ask"])
-def test_the_agents_own_rules_still_apply(project, agent, action):
-    agent.own_rule("mkfifo", action)
-    agent.start(agent.shell("mktemp tests/free.XXX"), agent.shell("true && mkfifo tests/ruled")).wait(120)
-    assert [path.stem for path in (project.root / "tests").glob("[fr]*")] == ["free"], agent.log.read_text()
+    assert not (project.root / "tests/ruled").exists(), agent.log.read_text()
 
 
 @pytest.mark.parametrize("agent", [CodexInCodeMode, Kilo], indirect=True)

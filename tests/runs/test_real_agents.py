@@ -30,8 +30,13 @@ def agent(request, site, runs):
     return made
 
 
+@pytest.mark.installed
 def test_life_of_a_run(site, runs, agent):
-    steps = [agent.write("src/app.py", "changed"), agent.shell("cp src/app.py tested")]
+    steps = [
+        agent.write("src/app.py", "changed"),
+        agent.shell("cp src/app.py tested"),
+        agent.shell("ls missing"),
+    ]
     agent.script(*steps)
     [id] = runs.start("Change the app", "--allow", "cp")
     assert "Done." in runs.do("attach", "change-the-app")
@@ -40,6 +45,8 @@ def test_life_of_a_run(site, runs, agent):
         site.root / "src/app.py"
     ).read_text() == "original\n"
     assert {request["port"] for request in agent.requests()} == {PORTS[1]}
+    outcome = {"gemini": "ended, exit code not reported", "opencode": "failed with exit code 2"}[agent.name]
+    assert f"ls missing: {outcome}" in runs.do("logs", id)
 
     gate = site.base / "gate"
     steps.append(agent.write("more.txt", "more") | {"after": str(gate)})
@@ -77,12 +84,6 @@ def test_life_of_a_run(site, runs, agent):
     ]
     runs.do("archive", id)
     assert runs.show(id)["status"] == "archived" and not tree.exists()
-
-
-def test_failed_command_is_not_logged_as_completed(runs, agent):
-    agent.script(agent.shell("ls missing"))
-    outcome = {"gemini": "ended, exit code not reported", "opencode": "failed with exit code 2"}[agent.name]
-    assert f"ls missing: {outcome}" in runs.do("logs", runs.finished("Look"))
 
 
 def test_two_runs_in_parallel_keep_to_the_mode(site, runs, agent):
