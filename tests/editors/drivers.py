@@ -140,6 +140,7 @@ class Helix:
                 row,
             )
         ]
+        assert any(title in row for row in entries), "\n".join(rows)
         index = next(at for at, row in enumerate(entries) if title in row)
         self.terminal.press(*["Down"] * index, "Enter")
 
@@ -158,6 +159,7 @@ class Helix:
     def replace_last_line(self, text):
         self.terminal.press("g", "e", "g", "s", "v", "g", "l", "c", text)
         self.escape()
+        self.terminal.press("g", "g")  # menus open at the cursor, and are cut short at the screen's end
 
     def switch(self, slug, name):
         self.choose(f"Switch to {name}")
@@ -306,6 +308,7 @@ class VSCode:
         self.page.locator(".notification-toast").get_by_role("link", name="Only this agent").click()
 
     def refactor(self, title, keys="Control+Shift+R"):
+        self.page.keyboard.press("Control+1")
         entry = self.page.locator(".action-widget .monaco-list-row", has_text=title)
         eventually(lambda: entry.is_visible() or self.page.keyboard.press(keys) or time.sleep(1))
         self.page.mouse.move(0, 0)  # the menu ignores the mouse until it has moved

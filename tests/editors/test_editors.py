@@ -19,7 +19,7 @@ REASON = "See [this](command:evil)"
 
 @pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
 def test_story(site, driver):
-    site.write(".roomodes", MODES)
+    site.write(".roomodes", "# A file this long gets no edits in advance.\n" * 1_500 + MODES)
     editor = driver(site, ".roomodes")
 
     shows(editor.problems, "raed")
@@ -56,12 +56,7 @@ def test_story(site, driver):
     shows(editor.mode, "mine is gone")
     shows(editor.mode, "no agent")
 
-
-@pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
-def test_an_edit_that_is_worked_out_once_it_is_picked(site, driver):
-    site.write(".roomodes", "# A file this long gets no edits in advance.\n" * 1_500 + MODES)
-    editor = driver(site, ".roomodes")
-    editor.refactor("built-in Plan")
+    editor.refactor("built-in Plan")  # an edit that is worked out once it is picked
     shows(lambda: editor.save() or site.modes_file.read_text()[-1_000:], "- slug: plan")
 
 

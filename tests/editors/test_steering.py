@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.editors.drivers import Helix, Neovim, VSCode, shows
+from tests.editors.drivers import Helix, Neovim, VSCode, shows, slug
 from tests.support.chats import Chat
 from tests.support.site import COMMAND, edit, eventually, mode
 from tests.support.tools import Terminal
@@ -22,22 +22,49 @@ def was_allowed(site):
 
 
 @pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
-def test_denial_is_seen_and_allowed_once(site, driver):
+def test_steering_from_plan(site, driver):
     site.write("app.py", "print(1)\n")
+    site.write("notes.md", "")
     site.run("switch", "plan")
-    editor, chat = driver(site, "app.py"), Chat(site)
+    site.run("request-switch", "code", "--timeout", "0")
+    if driver is VSCode:
+        editor = VSCode(site, "app.py", settings={"agentModes.markLockedFiles": True})
+        sees_which_files_the_mode_may_not_edit(editor)
+    else:
+        editor = driver(site, "app.py")
+    takes_a_missed_request_for_an_unlisted_mode(site, editor)
+    site.run("switch", "plan")
+    allows_a_denial_once(site, editor)
+    if driver is not Helix:
+        switches_one_of_two_agents(site, editor)
+
+
+def sees_which_files_the_mode_may_not_edit(code):
+    marked = code.page.locator('.explorer-folders-view [class*="decoration-itemBadge"]')
+    eventually(lambda: marked.all_inner_texts() == ["app.py"], marked.all_inner_texts)
+
+
+def takes_a_missed_request_for_an_unlisted_mode(site, editor):
+    shows(editor.mode, "missed code")
+    if isinstance(editor, Neovim):
+        editor.choose_next("an agent asked")
+        editor.press(":Mode<CR>")
+    else:
+        editor.switch("code", "Code")
+    eventually(lambda: slug(site) == "code")
+
+
+def allows_a_denial_once(site, editor):
+    chat = Chat(site, "planner")
+    chat.prompt("Plan the release")
     assert chat.write("fix.py") == "deny"
     editor.allow_once("fix.py")
     eventually(lambda: was_allowed(site))
     assert [chat.write("fix.py") == "deny" for _ in range(2)] == [False, True]
 
 
-@pytest.mark.parametrize("driver", [VSCode, Neovim])
-def test_two_agents_in_different_modes(site, driver):
-    site.run("switch", "plan")
-    Chat(site, "planner").prompt("Plan the release")
+def switches_one_of_two_agents(site, editor):
     Chat(site, "coder").prompt("Mend the parser")
-    editor = driver(site)
     editor.switch_agent("Mend the parser", "Debug")
     eventually(lambda: modes_by_agent(site) == {"planner": "plan", "coder": "debug"})
     shows(editor.mode, "codex in debug")
@@ -108,21 +135,6 @@ def ask_to_write(site, path, text):
     return site.enter_context(ThreadPoolExecutor()).submit(Chat(site).write, path, text)
 
 
-@pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
-def test_missed_request_for_an_unlisted_mode_can_be_taken(site, driver):
-    site.write("app.py", "print(1)\n")
-    site.run("switch", "plan")
-    site.run("request-switch", "code", "--timeout", "0")
-    editor = driver(site, "app.py")
-    shows(editor.mode, "missed code")
-    if driver is Neovim:
-        editor.choose_next("an agent asked")
-        editor.press(":Mode<CR>")
-    else:
-        editor.switch("code", "Code")
-    eventually(lambda: site.json("status")["mode"]["slug"] == "code")
-
-
 def test_vscode_with_two_folders(site):
     other = site.write(site.base / "other/.roomodes", "customModes: []").parent
     site.write(other / "second.py", "")
@@ -143,8 +155,20 @@ def test_vscode_with_two_folders(site):
 
 def test_vscode_run_from_start_to_apply(site, runs):
     runs.use_fake()
-    site.project_modes(mode("source", edit("^src/")))
     code = VSCode(site)
+    code.command("Start Background Run")
+    code.titled("The task")
+    code.page.keyboard.type("touch new\n")
+    code.titled("In Which Mode?")
+    code.pick(None, "Background")
+    shows(code.text, "Run touch-new is finished")
+    code.command("Follow Background Run")
+    code.titled("touch-new")
+    code.pick(None, "touch-new")
+    shows(code.text, "Finished.")
+    runs.do("archive", "touch-new")
+
+    site.project_modes(mode("source", edit("^src/")))
     code.view("Runs").get_by_role("button", name="Start a Run").click()
     code.titled("The task")
     code.page.keyboard.type("echo mended > src/app.py\n")
@@ -154,7 +178,7 @@ def test_vscode_run_from_start_to_apply(site, runs):
     code.pick(None, "The last commit")
     code.open_row("Runs", "src/app.py", until="original")
     shows(lambda: " ".join(code.page.locator(".monaco-diff-editor").all_inner_texts()), "original")
-    assert [run["mode"] for run in site.json("run", "list")["runs"]] == ["source"]
+    assert site.json("run", "list")["runs"][-1]["mode"] == "source"
     code.use("Runs", "finished", "Apply")
     shows((site.root / "src/app.py").read_text, "mended")
     shows(code.view("Runs").inner_text, "applied")
@@ -182,15 +206,6 @@ def test_neovim_run_from_start_to_apply(site, runs):
     neovim.choose_next(run["id"], "Archive")  # it asks, since the follow-up is not applied
     neovim.press(":ModeRunArchive<CR>")
     shows(neovim.messages, "is archived. Its work is on")
-
-
-def test_vscode_marks_files_that_the_mode_may_not_edit(site):
-    for name in ("app.py", "notes.md"):
-        site.write(name, "")
-    site.run("switch", "plan")
-    code = VSCode(site, settings={"agentModes.markLockedFiles": True})
-    marked = code.page.locator('.explorer-folders-view [class*="decoration-itemBadge"]')
-    eventually(lambda: marked.all_inner_texts() == ["app.py"], marked.all_inner_texts)
 
 
 def test_watch_shows_agents_and_allows_a_denial_once(site):

@@ -7,8 +7,7 @@ import pytest
 
 from lsp_server.runs import results, transcript
 from tests.agents.test_mcp import result, server
-from tests.editors.drivers import Neovim, VSCode
-from tests.editors.test_editors import shows
+from tests.editors.drivers import Neovim, shows
 from tests.support.payloads import hook
 from tests.support.site import commit_all, eventually, git, mode
 
@@ -406,18 +405,3 @@ def test_neovim_starts_and_follows_a_run(site, runs):
     shows(lambda: neovim.lua('vim.fn.execute("messages")'), "Run touch-new is finished")
     neovim.press(":lua vim.ui.select = function(items, _, choose) choose(items[1]) end<CR>:ModeRuns<CR>")
     shows(lambda: neovim.lua('table.concat(vim.fn.getline(1, "$"))'), "> touch new")
-
-
-def test_vscode_starts_and_follows_a_run(site, runs):
-    runs.use_fake()
-    code = VSCode(site)
-    code.command("Start Background Run")
-    code.titled("The task")
-    code.page.keyboard.type("touch new\n")
-    code.titled("In Which Mode?")
-    code.pick(None, "Background")
-    shows(code.page.locator("body").inner_text, "Run touch-new is finished")
-    code.command("Follow Background Run")
-    code.page.locator(".quick-input-widget", has_text="touch-new").wait_for()
-    code.pick(None, "touch-new")
-    shows(code.page.locator("body").inner_text, "Finished.")
