@@ -16,29 +16,30 @@ def run(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, **options).stdout
 
 
-def wheel(source, folder):
-    run(sys.executable, "-m", "build", "--outdir", folder, source)  # by way of the sdist
-    return next(folder.glob("*.whl"))
-
-
-def repository(source, folder):
-    commit_all(source)
-    return f"git+{source.as_uri()}"
-
-
-@pytest.mark.parametrize("package", [wheel, repository])
 @pytest.mark.posix
-def test_installed_copy_checks_and_serves(tmp_path, package):
-    source, installed = tmp_path / "source", tmp_path / "installed"
+def test_copy_installed_from_a_wheel_or_from_git_checks_and_serves(tmp_path):
+    source, installed, moved = tmp_path / "source", tmp_path / "installed", tmp_path / "moved"
     shutil.copytree(
         PROJECT, source, ignore=shutil.ignore_patterns(".*", "node_modules", "tests", "__pycache__")
     )
-    run(sys.executable, "-m", "venv", installed)
-    run(installed / "bin/pip", "install", package(source, tmp_path / "dist"))
-    shutil.rmtree(source)
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, source)  # by way of the sdist
+    commit_all(source)
+    run(sys.executable, "-m", "venv", "--without-pip", installed)
+    pip = [sys.executable, "-m", "pip", "--python", installed / "bin/python", "install", "--no-compile"]
 
-    (tmp_path / ".roomodes").write_text(in_mode("slug: mine"))
-    options = {"cwd": tmp_path, "env": {"HOME": str(tmp_path), "AGENT_MODES_HOME": str(tmp_path / "state")}}
+    run(*pip, next(tmp_path.glob("*.whl")))
+    source.rename(moved)
+    assert_checks_and_serves(installed, tmp_path / "first")
+
+    run(*pip, "--force-reinstall", "--no-deps", f"git+{moved.as_uri()}")
+    shutil.rmtree(moved)
+    assert_checks_and_serves(installed, tmp_path / "second")
+
+
+def assert_checks_and_serves(installed, folder):
+    folder.mkdir()
+    (folder / ".roomodes").write_text(in_mode("slug: mine"))
+    options = {"cwd": folder, "env": {"HOME": str(folder), "AGENT_MODES_HOME": str(folder / "state")}}
     assert json.loads(run(installed / "bin/agent-modes", "check", "--json", **options))["files"][0][
         "hostLoads"
     ]
