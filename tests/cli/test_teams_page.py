@@ -41,6 +41,7 @@ def test_recipe_is_clean_and_a_session_obeys_its_examples(site, title):
 
 
 @pytest.mark.parametrize(("changed", "exit_codes"), [("tests/test_app.py", [0, 0]), ("src/app.py", [0, 1])])
+@pytest.mark.installed
 def test_job_on_the_merge_commit_of_a_pull_request(site, changed, exit_codes):
     site.write(".roomodes", BLOCKS["Tests only"])
     commit_all(site.root)

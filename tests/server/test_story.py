@@ -9,7 +9,9 @@ from tests.support.shared import captured
 from tests.support.site import mode
 
 
-@pytest.mark.parametrize("profile", [pytest.param(None, id="minimal"), *captured("clients", "*.json")])
+@pytest.mark.parametrize(
+    "profile", [pytest.param(None, id="minimal", marks=pytest.mark.installed), *captured("clients", "*.json")]
+)
 async def test_story(site, connect, profile):
     capabilities = (json.loads(profile.read_text())["capabilities"] if profile else {}) | OURS
     client = await connect(capabilities)
