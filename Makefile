@@ -8,7 +8,7 @@ VSCODE := editor-clients/vscode
 WINDOWS_TESTS := tests/windows tests/core tests/server tests/cli tests/robustness/test_children.py \
 	tests/agents/test_hook.py tests/agents/test_install.py tests/agents/test_mcp.py
 WINDOWS_SMOKE_TESTS := tests/windows tests/server/test_story.py tests/cli/test_commands.py
-STRESS_TESTS := tests/core tests/robustness tests/confinement/test_properties.py
+STRESS_TESTS := tests/core tests/robustness tests/confinement/test_properties.py tests/runs/test_apply.py
 
 .PHONY: test test-windows smoke-windows tour lint lint-lua vsix bench stress
 

@@ -9,7 +9,12 @@ from tests.support.shared import CORPUS, NO_CORPUS
 from tests.support.site import IS_WINDOWS, Site, commit_all
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    max_examples=50,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.register_profile("stress", settings.get_profile("quick"), max_examples=3_000, derandomize=False)
 settings.load_profile("quick")

@@ -45,7 +45,7 @@ lists = st.lists(st.sampled_from(DENIED), max_size=2, unique=True)
     st.lists(actions, min_size=25, max_size=40),
 )
 def test_no_change_that_would_be_denied(pattern, deny, existing, script):
-    with tempfile.TemporaryDirectory() as base, Site(base) as site:
+    with tempfile.TemporaryDirectory() as base, Site(base, forks=True) as site:
         for name in sorted(existing):
             site.write(name, f"original of {name};")
         site.write(site.home / ".bashrc", "original")

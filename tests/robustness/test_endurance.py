@@ -10,7 +10,7 @@ from tests.support.mistakes import VALID
 from tests.support.site import COMMAND, PATIENCE, edit, eventually, mode
 from tests.support.wire import Wire, frame
 
-ROUNDS = 500 if settings().max_examples <= 100 else 10_000  # of ten messages each
+ROUNDS = 200 if settings().max_examples <= 100 else 10_000  # of ten messages each
 
 
 def test_memory_stays_flat_and_no_child_is_left(site):

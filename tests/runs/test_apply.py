@@ -1,7 +1,6 @@
 """`run apply` is all or nothing, on the real bytes of the user's files."""
 
 import json
-import random
 import shutil
 import signal
 import sqlite3
@@ -12,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 from tests.support.site import commit_all, git
 
@@ -156,7 +156,7 @@ class Interrupter:
         return json.loads(self.process.stdout.readline())
 
 
-def test_100_signals_and_kills_leave_every_file_old_or_every_file_new(site, runs):
+def test_signals_and_kills_leave_every_file_old_or_every_file_new(site, runs, chance):
     for name in ("a", "b", "c", "gone/d", "gone/e"):
         site.write(name, LINES + name)
     commit_all(site.root)
@@ -182,8 +182,8 @@ def test_100_signals_and_kills_leave_every_file_old_or_every_file_new(site, runs
     new = tree(site.root)
     assert new != old
 
-    chance, reports = random.Random(13), set()
-    trials = [(chance.choice([2, 15, 1, 9, 9, 9]), chance.randint(steps // 3, steps)) for _ in range(97)]
+    count, reports = settings().max_examples // 4, set()
+    trials = [(chance.choice([2, 15, 1, 9, 9, 9]), chance.randint(steps // 3, steps)) for _ in range(count)]
     for sending, at in [*trials, *((signal.SIGKILL, steps - back) for back in range(3))]:
         start_over()
         interrupter.run("run", "apply", id, sending=sending, at=at)
