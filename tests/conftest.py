@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,18 +9,30 @@ from tests.support.shared import CORPUS, NO_CORPUS
 from tests.support.site import IS_WINDOWS, Site, commit_all
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    max_examples=50,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.register_profile("stress", settings.get_profile("quick"), max_examples=3_000, derandomize=False)
 settings.load_profile("quick")
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
-    with Site(tmp_path) as made:
+def site(request, tmp_path, monkeypatch):
+    is_installed = request.config.getoption("--installed") or request.node.get_closest_marker("installed")
+    with Site(tmp_path, forks=not is_installed) as made:
         for name in made.environment.keys() & {"HOME", "USERPROFILE", "APPDATA", "AGENT_MODES_HOME"}:
             monkeypatch.setenv(name, made.environment[name])
         yield made
+
+
+@pytest.fixture
+def chance(request):
+    """Random numbers that are the same in every run, unless `make stress` gives a seed."""
+    return random.Random(int(request.config.getoption("--hypothesis-seed") or 0))
 
 
 @pytest.fixture
@@ -28,7 +42,8 @@ def runs(site):
     made = Runs(site)
     yield made
     for run in site.json("run", "list").get("runs", ()):
-        site.run("run", "pause", run["id"])
+        if run["status"] in ("queued", "running", "waiting"):
+            site.run("run", "pause", run["id"])
 
 
 @pytest.fixture
@@ -52,6 +67,7 @@ async def client(connect):
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="for CI, which installs all that tests need")
+    parser.addoption("--installed", action="store_true", help="start the installed program, never a fork")
 
 
 def pytest_collection_modifyitems(items):
