@@ -10,7 +10,7 @@ WINDOWS_TESTS := tests/windows tests/core tests/server tests/cli tests/robustnes
 WINDOWS_SMOKE_TESTS := tests/windows tests/server/test_story.py tests/cli/test_commands.py
 STRESS_TESTS := tests/core tests/robustness tests/confinement/test_properties.py tests/runs/test_apply.py
 
-.PHONY: test test-windows smoke-windows tour lint lint-lua vsix bench stress
+.PHONY: test test-windows smoke-windows tour lint lint-lua schema vsix bench stress
 
 test: .venv/installed
 	$(BIN)/pytest $(IN_PARALLEL) $(ARGS)
@@ -38,6 +38,9 @@ lint: .venv/installed
 
 lint-lua:
 	luacheck --quiet --std luajit --globals vim --max-line-length 120 -- editor-clients/neovim
+
+schema: .venv/installed
+	$(BIN)/python schemas/generate.py
 
 # An extension's version has no "dev" part, so 0.1.1.dev7+g1a2b becomes 0.1.1-dev7.
 vsix: .venv/installed $(VSCODE)/node_modules

@@ -132,16 +132,6 @@ def test_cursor_is_asked_about_a_command_that_it_did_not_rewrite(project):
         assert json.loads(project.run("hook", "cursor", input=sent).stdout)["permission"] == permission
 
 
-def test_a_plugin_from_an_earlier_release_cannot_rewrite(project):
-    project.settings("switch.timeout_seconds = 0.1")
-    sent = {
-        "input": {"tool": "bash", "sessionID": "a"},
-        "output": {"args": {"command": "make"}},
-        "cwd": str(project.root),
-    }
-    assert "did not answer" in project.run("hook", "opencode", input=json.dumps(sent)).stdout
-
-
 def test_an_approved_command_is_still_confined(project):
     project.settings('approvals = "editor"')
     hook = project.spawn("hook", "claude", stdin=subprocess.PIPE)

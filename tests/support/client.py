@@ -16,6 +16,13 @@ from tests.support.site import PATIENCE
 PROTOCOL = bundled.schema("protocol")
 OURS = {"experimental": {"modes": {}}}
 ACTIONS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
+EDITOR = OURS | {
+    "textDocument": {
+        "codeAction": ACTIONS,
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "hover": {"contentFormat": ["markdown"]},
+    }
+}
 STANDARD = ("textDocument/publishDiagnostics", "window/showMessage")
 
 _converter = converters.get_converter()
@@ -57,7 +64,7 @@ def position(text, marker, encoding="utf-16"):
 
 class Client:
     @classmethod
-    async def start(cls, site, capabilities=OURS, folders=None):
+    async def start(cls, site, capabilities=EDITOR, folders=None):
         self = cls()
         self.site, self.version, self.stopped = site, 0, False
         self.inbox, self.replies = defaultdict(asyncio.Queue), []
