@@ -65,7 +65,7 @@ def load_modes(
     reading = reading._replace(settings={"deny": deny.definition(), "default_mode": default}, problem=problem)
     was_doubtful = previous is not None and previous.certainty == "doubtful"
     if content == b"" and (was_doubtful or last_good.keys() & BUILTINS.keys()):
-        problem = f"{one_line(reading.path, 500)} has become empty, as in half a save. {_FALLS_BACK}"
+        problem = f"{one_line(reading.path, 500)} is empty; a save may be in progress. {_FALLS_BACK}"
         return reading._replace(
             certainty="doubtful", problem=f"{problem} To lift that, run `agent-modes accept`."
         ), []
@@ -97,7 +97,7 @@ def load_ignore_file(
 
 
 def ignored_by(content: bytes) -> Deny | None:
-    """Return what an ignore file closes, or None if it is not text or is over a limit."""
+    """Return what an ignore file denies, or None if it is not text or is over a limit."""
     decoded = decode(content)
     lines = (line.strip() for line in decoded.text.lstrip(BOM).splitlines())
     patterns = tuple(line for line in lines if line and not line.startswith("#"))
@@ -201,7 +201,7 @@ def load_settings(
         problem += " Its last good values stay in force."
         return reading._replace(settings=last_good, last_good=last_good, problem=problem)
 
-    problem += " Until that is mended, features, auto-run and auto-approval are off."
+    problem += " Until that is fixed, features, auto-run and auto-approval are off."
     reading = reading._replace(settings=dict(settings.overlay(settings.limits_in(valid), settings.CAUTIOUS)))
     if "default_mode" in valid:
         return reading._replace(certainty="provisional", problem=problem)
@@ -209,7 +209,7 @@ def load_settings(
 
 
 def _emptied(reading: FileReading, previous: FileReading | None) -> FileReading:
-    """An empty file may be half a save. It grants nothing, and the limits that it had still hold."""
+    """Keep the limits of a settings file that is empty, and none of its grants. A save may be in progress."""
     kept = settings.limits_in(previous.settings or {}) if previous else {}
     reading = reading._replace(settings=kept, certainty="provisional", is_blank=True)
     if previous and previous.certainty == "doubtful":

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from lsp_server import __version__
 from lsp_server.cli.output import print_json, styled, width
 from lsp_server.diagnostics.fixing import Applied
-from lsp_server.diagnostics.problems import Problem, gravest
+from lsp_server.diagnostics.problems import Problem, most_severe
 from lsp_server.diagnostics.report import Report
 from lsp_server.model import limits
 from lsp_server.model.words import counted, one_line, series, without_controls
@@ -43,7 +43,7 @@ class CheckedFile(NamedTuple):
         def place(offset: int) -> LineAndColumn:
             return LineAndColumn(lines.number(offset) + 1, lines.column(offset) + 1)
 
-        for problem in gravest(self.problems):
+        for problem in most_severe(self.problems):
             repeats = [place(each.span.start) for each in problem.repeats[: limits.REPEATS_SHOWN]]
             yield Located(problem, place(problem.span.start), place(problem.span.end), repeats)
 

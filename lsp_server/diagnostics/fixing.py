@@ -54,7 +54,7 @@ def fix_all(text: str, check: Callable[[str], Report]) -> Fixed:
 
 def _attempts(report: Report) -> Iterator[list[Problem]]:
     """Yield the problems to fix together: first one in each mode, since those cannot overlap, and then each alone."""
-    fixable = [problem for problem in report.problems if problem.fixes and problem.fixes[0].certain]
+    fixable = [problem for problem in report.problems if problem.fixes and problem.fixes[0].is_safe]
     if not fixable:
         return
     starts = sorted(entry.span.start for entry in report.entries)

@@ -50,7 +50,7 @@ DiagnosticCode = Literal[
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
-    certain: bool = True  # it is safe: nothing else can have been meant, so it needs no review
+    is_safe: bool = True  # nothing else can have been meant, so it needs no review
 
 
 class Problem(NamedTuple):
@@ -87,7 +87,7 @@ def fix(title: str, *edits: Edit | None, is_safe: bool = True) -> tuple[Fix, ...
     return (Fix(title, made, is_safe),) if made and len(made) == len(edits) else ()
 
 
-def gravest(problems: Sequence[Problem]) -> list[Problem]:
+def most_severe(problems: Sequence[Problem]) -> list[Problem]:
     """Return as many problems as are worth showing, the most severe first if some must go."""
     if len(problems) <= limits.PROBLEMS_SHOWN:
         return list(problems)

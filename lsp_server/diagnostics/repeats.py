@@ -22,4 +22,4 @@ def fix_for_all(problem: Problem) -> Fix | None:
         return None
     edits = dict.fromkeys(edit for each in fixes for edit in each.edits)
     title = f"{fixes[0].title}, in {len(fixes):,} places"
-    return Fix(title, tuple(edits), certain=all(each.certain for each in fixes))
+    return Fix(title, tuple(edits), is_safe=all(each.is_safe for each in fixes))

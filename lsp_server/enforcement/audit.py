@@ -38,7 +38,7 @@ def _liftable_rule(request: Request, decision: Decision) -> Rule | None:
         return None if is_final(decision) else decision.rule
     # The kernel may yet deny a confined command something. No exception lifts the system's policy.
     policies = (source for source in request.state.deny_sources if source.holder == "policy")
-    if decision.confined and not any(source.deny.closes_files for source in policies):
+    if decision.confined and not any(source.deny.denies_files for source in policies):
         return "confinement"
     return None
 

@@ -13,6 +13,7 @@ from lsp_server.model.builtins import ALWAYS_ASKS
 from lsp_server.model.deny import Deny, DenySource
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.modes import Mode
+from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session, is_made_by_us
 from lsp_server.model.words import one_line
 from lsp_server.policy.calls import Decision, TooManyFiles, change_of
@@ -79,21 +80,29 @@ class Reach:
 
     def _find(self) -> Iterator[Visited]:
         request, (named, searched, worked_in) = self._request, self._footprint
-        state, run, open_root = request.state, request.session.run, request.asker.workspace.open_root
-        worked = self._roots_of(worked_in, searched=())
+        run, worked = request.session.run, self._roots_of(worked_in, searched=())
         found = worked | self._roots_of(named, searched)
-        for root in sorted(found - {state.root}):
-            if not (run and is_within(root, run.worktree)):  # a run's copy of the files sets no limit
-                yield _visited(request, open_root(root), is_worked_in=root in worked)
-        # The lists of a project that is nested in the main checkout also hold for a worktree's copy of it.
+        for other in self._opened(found - {request.state.root}):
+            if not (run and is_within(other.root, run.worktree)):  # a run's copy of the files sets no limit
+                yield _visited(request, other, is_worked_in=other.root in worked)
         if any(checkouts.common_folder(checkouts.checkout_holding(root) or root) for root in found):
-            named, searched = (
-                set(filter(None, map(state.roots.in_main_checkout, each))) for each in (named, searched)
-            )
-            for root in sorted(
-                self._roots_of(named, searched) - found - {each.path for each in state.lineage}
-            ):
-                yield Visited(open_root(root).state(), request.session, limits=(), is_worked_in=False)
+            for other in self._opened(self._nested_in_main_checkout() - found):
+                yield Visited(other.state(), request.session, limits=(), is_worked_in=False)
+
+    def _nested_in_main_checkout(self) -> set[str]:
+        """Return the nested projects of which the call reaches a worktree's copy. Their lists hold there too."""
+        state = self._request.state
+        named = set(filter(None, map(state.roots.in_main_checkout, self._footprint.named)))
+        searched = set(filter(None, map(state.roots.in_main_checkout, self._footprint.searched)))
+        return self._roots_of(named, searched) - {root.path for root in state.lineage}
+
+    def _opened(self, roots: set[str]) -> Iterator[Workspace]:
+        for root in sorted(roots):
+            try:
+                yield self._request.asker.workspace.open_root(root)
+            except Refusal:
+                if os.path.isdir(root):  # or else it has just been removed
+                    raise
 
     def _roots_of(self, named: Collection[str], searched: Collection[str]) -> set[str]:
         roots = self._request.state.roots

@@ -19,7 +19,7 @@ _NAMED_AT_MOST = 20
 
 
 class Deny(NamedTuple):
-    read: tuple[str, ...] = ()  # these files are closed to edits too
+    read: tuple[str, ...] = ()  # these files may not be edited either
     edit: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
     mcp: tuple[str, ...] = ()
@@ -40,17 +40,17 @@ class Deny(NamedTuple):
         return {"read": self.read, "edit": self.edit, "command": self.command, "mcp": self.mcp}[key]
 
     @property
-    def closes_files(self) -> bool:
+    def denies_files(self) -> bool:
         return bool(self.read or self.edit)
 
     def in_words(self, key: DenyKey) -> str | None:
         """Return a list as in `never ".env*", except ".env.example"`."""
         patterns = self.under(key)
-        closed = [each for each in patterns if not is_exception(each)]
+        denied = [each for each in patterns if not is_exception(each)]
         reopened = [each[1:] for each in patterns if is_exception(each)]
-        if not closed:
+        if not denied:
             return None
-        return f"never {_listed(closed, 'or')}" + (f", except {_listed(reopened, 'and')}" if reopened else "")
+        return f"never {_listed(denied, 'or')}" + (f", except {_listed(reopened, 'and')}" if reopened else "")
 
     def is_looser(self, other: "Deny", key: DenyKey) -> bool:
         """Whether one list may let through what the other's stops. Patterns are compared as text."""

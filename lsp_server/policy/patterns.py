@@ -29,7 +29,7 @@ class FilePatterns:
     def is_empty(self) -> bool:
         return not self._last_first
 
-    def closing(self, name: str) -> str | None:
+    def denying(self, name: str) -> str | None:
         """Return the pattern that denies a file, or a folder with its `/`. As in Git, a denied folder denies all."""
         for part in re.finditer("[^/]+/?", name):
             pattern = self._deciding(name[: part.end()].lower().replace("\n", " "))
@@ -66,13 +66,13 @@ class DeniedFiles:
 
     def entry_for(self, path: str) -> str | None:
         """Return the entry that denies a path."""
-        found = (patterns.closing(name) for patterns, name in self._views(path))
+        found = (patterns.denying(name) for patterns, name in self._views(path))
         return next((self._entry_of[form] for form in found if form), None)
 
     def among(self, folder: str, names: Sequence[str]) -> Iterator[str]:
         """Yield those of a folder's entries that are denied."""
         for patterns, sample in self._views(posixpath.join(folder, "_")):
-            yield from (name for name in names if patterns.closing(sample[:-1] + name))
+            yield from (name for name in names if patterns.denying(sample[:-1] + name))
 
     def suspects(self, folder: str, names: list[str]) -> list[str]:
         """Return those of an allowed folder's entries that could be denied. This is much quicker than `among`."""

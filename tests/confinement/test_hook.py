@@ -149,7 +149,7 @@ def test_allow_without_an_id_passes_over_a_confined_command(project):
     assert project.json("allow")["id"] == denial
 
 
-def test_no_exception_is_offered_under_a_policy_that_closes_files(project):
+def test_no_exception_is_offered_under_a_policy_that_denies_files(project):
     project.write(project.system / "policy.toml", 'deny.read = [".env"]')
     ruling = project.authorize(Call("execute_command", command="make"), own_asks="all").wait()
     assert ruling.decision.confined and ruling.denial is None

@@ -60,7 +60,7 @@ def commands(text):
         read(script)
     list(shell.discards(script))
     shell.taken_whole(script, "rm", "mv", "cp")
-    shell.first_denied(script, ["git push --force", "rm -rf"])
+    shell.first_denied(script, ["git push --force", "rm -rf"], branches=lambda folder: [])
 
 
 def payloads(text):

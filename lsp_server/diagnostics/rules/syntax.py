@@ -48,7 +48,7 @@ def _spaces_for_tabs(text: str, offset: int) -> tuple[Fix, ...]:
     is_risky = re.search(r"(?m)^ ", text) and re.search(
         r"(?m)^ *\t.*(fileRegex|Commands|enabled|allowed)", text
     )
-    return tuple(each._replace(certain=len(readings) == 1 and not is_risky) for each in readings.values())
+    return tuple(each._replace(is_safe=len(readings) == 1 and not is_risky) for each in readings.values())
 
 
 def _double_backslashes(text: str, offset: int) -> tuple[Fix, ...]:

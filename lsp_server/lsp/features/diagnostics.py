@@ -13,7 +13,7 @@ from lsp_server.authoring.examples import failed_examples
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.catalog.neighbours import neighbours_of
 from lsp_server.diagnostics import surroundings
-from lsp_server.diagnostics.problems import Problem, Severity, gravest
+from lsp_server.diagnostics.problems import Problem, Severity, most_severe
 from lsp_server.diagnostics.repeats import folded
 from lsp_server.diagnostics.settings import check_settings, unknown_modes
 from lsp_server.diagnostics.silencing import without_silenced
@@ -131,7 +131,7 @@ async def _check_in_thread(server: ModesServer, buffer: Buffer) -> None:
 def _publish_if_latest(server: ModesServer, buffer: Buffer) -> None:
     if server.buffers.get(buffer.uri) is not buffer:
         return
-    found = [diagnostic(buffer, problem) for problem in gravest(problems_of(server, buffer))]
+    found = [diagnostic(buffer, problem) for problem in most_severe(problems_of(server, buffer))]
     params = types.PublishDiagnosticsParams(buffer.uri, [*_prompts(server, buffer), *found], buffer.version)
     server.text_document_publish_diagnostics(params)
 

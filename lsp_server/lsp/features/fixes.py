@@ -57,7 +57,7 @@ def _slug_at(buffer: Buffer, problem: Problem) -> str:
 
 
 def fix_everything(buffer: Buffer) -> Iterator[types.CodeAction]:
-    if any(problem.fixes and problem.fixes[0].certain for problem in buffer.findings().problems):
+    if any(problem.fixes and problem.fixes[0].is_safe for problem in buffer.findings().problems):
         text = buffer.text
         fixed = fix_all(text, partial(checker().check, is_project=buffer.kind == "project")).text
         if fixed != text:

@@ -72,7 +72,7 @@ def _denied_files(pattern: str, root: str) -> str:
         paths = list(islice(walking.contents(root), MAX_FILES))
         files = [path for path in paths if path and not path.endswith("/") and not path.startswith(".git/")]
         with closing(Matcher()) as matcher:
-            denied = list(filter(FilePatterns([pattern], regex_of, matcher.matches).closing, files))
+            denied = list(filter(FilePatterns([pattern], regex_of, matcher.matches).denying, files))
     except (MatchTimeout, TooManyFiles):
         return _TOO_SLOW
     return explanations.of_matches(denied, len(files), is_partial=len(paths) == MAX_FILES)

@@ -62,7 +62,7 @@ class _Ruling(NamedTuple):
 
     @property
     def has_exception(self) -> bool:
-        """Whether one reopens what may have been closed by another. That is not carried over."""
+        """Whether one reopens what may have been denied by another. That is not carried over."""
         effects = [each.effect for each in self.later]
         return "deny" in effects and set(effects[effects.index("deny") :]) != {"deny"}
 
@@ -186,8 +186,8 @@ def _grant_editing(draft: Draft, ruling: _Ruling) -> None:
 
 def _close_files(draft: Draft, key: DenyKey, patterns: list[str], tools: set[str]) -> None:
     for pattern in patterns:
-        if closed := wildcards.denied_files(pattern):
-            draft.denied[key].append(closed)
+        if denied := wildcards.denied_files(pattern):
+            draft.denied[key].append(denied)
         else:
             draft.withhold(tools, f"Denying only {quoted(pattern)} cannot be expressed, so {key} is withheld")
 

@@ -37,7 +37,7 @@ def denied_command(wildcard: str) -> str:
 def denied_files(wildcard: str) -> str | None:
     """Return a gitignore pattern that matches all that a wildcard does, or None if that is unknown."""
     inner = re.sub(r"^(\*+/|\./)+", "", wildcard.replace("$HOME/", "~/"))
-    # Unlike theirs, our `*` stops at a slash. So from the first one after any text, all is closed.
+    # Unlike theirs, our `*` stops at a slash. So from the first one after any text, all is denied.
     found = re.match(r"(\**)([\w.~@][\w.~@/ -]*)", inner)
     if found is None or "../" in inner or inner[1:2] == ":":
         return None

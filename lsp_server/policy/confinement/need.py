@@ -20,7 +20,7 @@ def confines(modes: Sequence[Mode], settings: Settings, shared: Sequence[DenySou
     ):
         return False
     denies = [*(mode.deny for mode in modes), *(source.deny for source in shared)]
-    return any(deny.closes_files for deny in denies) or not all(mode.edits_freely for mode in modes)
+    return any(deny.denies_files for deny in denies) or not all(mode.edits_freely for mode in modes)
 
 
 def with_confinement(decision: Decision, modes: Sequence[Mode], call: Call, context: Context) -> Decision:
