@@ -135,4 +135,5 @@ if __name__ == "__main__":
     preload()
     listening = socket.socket(fileno=int(sys.argv[1]))
     fork_supervisors_too(listening.getsockname())
+    print("ready", flush=True)
     serve(listening)

@@ -35,10 +35,12 @@ def launcher():
         server = subprocess.Popen(
             [sys.executable, "-P", _HERE / "fork_server.py", str(listener.fileno())],
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             cwd=folder,
             env={**_LOCALE, "HOME": folder},
         )
     stack.enter_context(server)
+    # Waiting here keeps the imports out of the first command's time-out.
+    assert server.stdout.readline() == b"ready\n", "the fork server did not start"
     return (sys.executable, "-I", "-S", str(_HERE / "fork_client.py"), path)
