@@ -13,17 +13,3 @@ from lsp_server.store import (
     sessions,
     workspaces,
 )
-
-__all__ = [
-    "answers",
-    "approvals",
-    "choices",
-    "conversations",
-    "denials",
-    "events",
-    "file_changes",
-    "files",
-    "runs",
-    "sessions",
-    "workspaces",
-]

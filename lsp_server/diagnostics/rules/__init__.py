@@ -40,18 +40,3 @@ FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
     deprecated_group,
     overrides_builtin,
 )
-
-__all__ = [
-    "FOR_ENTRIES",
-    "default_mode",
-    "deny_for_every_mode",
-    "duplicate_key",
-    "duplicate_slug",
-    "examples_of",
-    "lone_returns",
-    "missing_wrapper",
-    "syntax",
-    "unknown_top_keys",
-    "usable_definition",
-    "with_encoding_problems",
-]

@@ -21,34 +21,3 @@ from lsp_server.policy.shell.scans import scans
 from lsp_server.policy.shell.script import Script, Step, analyse
 from lsp_server.policy.shell.syntax.words import Word
 from lsp_server.policy.shell.writes import file_operation, redirected, write_targets
-
-__all__ = [
-    "DeniedStep",
-    "Discard",
-    "Readers",
-    "Scan",
-    "Script",
-    "Step",
-    "Visited",
-    "Word",
-    "Write",
-    "analyse",
-    "changes_modes",
-    "discards",
-    "emptied",
-    "file_operation",
-    "first_denied",
-    "first_destroying_history",
-    "first_in_deny_list",
-    "first_unresolved",
-    "is_explicit",
-    "is_listed",
-    "mentions",
-    "patches",
-    "recording_steps",
-    "redirected",
-    "ripgrep",
-    "scans",
-    "taken_whole",
-    "write_targets",
-]
