@@ -19,8 +19,7 @@ def get(database: Database, call: str, now: float) -> SharedAnswer | None:
 
 
 def put(database: Database, shared: SharedAnswer) -> None:
-    values = shared.call, shared.answer, " ".join(shared.hooks), shared.expires_at
-    database.rows("REPLACE INTO answers VALUES (?, ?, ?, ?)", *values)
+    database.insert("answers", shared._asdict() | {"hooks": " ".join(shared.hooks)}, or_replace=True)
 
 
 def expire_by(database: Database, answer: str, time: float) -> None:

@@ -18,9 +18,7 @@ def get(database: Database, id: str) -> Approval | None:
 
 
 def roots_with_pending(database: Database) -> set[str]:
-    return {
-        as_path(root) for (root,) in database.rows("SELECT workspace FROM approvals WHERE outcome IS NULL")
-    }
+    return set(database.paths("SELECT workspace FROM approvals WHERE outcome IS NULL"))
 
 
 def pending(database: Database, workspace: str) -> list[Approval]:
@@ -29,8 +27,7 @@ def pending(database: Database, workspace: str) -> list[Approval]:
 
 
 def add(database: Database, approval: Approval) -> None:
-    values = [json.dumps(value) if isinstance(value, tuple) else value for value in approval]
-    database.rows(f"INSERT INTO approvals ({_COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values)
+    database.insert("approvals", approval._asdict())
     query = "DELETE FROM approvals WHERE outcome IS NOT NULL AND rowid <= last_insert_rowid() - ?"
     database.rows(query, _KEPT)
 
@@ -68,14 +65,13 @@ def waiting(database: Database, workspace: str) -> dict[str, set[str]]:
 
 
 def _approval(row: Any) -> Approval:
-    stored = Approval(*row)
-    lists = {name: tuple(json.loads(getattr(stored, name))) for name in ("grants", "others")}
-    return stored._replace(
-        workspace=as_path(stored.workspace),
-        grants=lists["grants"],
-        others=lists["others"],
-        preview=as_preview(row[Approval._fields.index("preview")]),
-        visited=stored.visited and as_path(stored.visited),
+    columns = dict(zip(Approval._fields, row, strict=True))
+    return Approval(*row)._replace(
+        workspace=as_path(columns["workspace"]),
+        grants=tuple(json.loads(columns["grants"])),
+        others=tuple(json.loads(columns["others"])),
+        preview=as_preview(columns["preview"]),
+        visited=columns["visited"] and as_path(columns["visited"]),
     )
 
 

@@ -20,8 +20,7 @@ def seen_since(database: Database, workspace: str, time: float) -> list[Conversa
 
 def put(database: Database, conversation: Conversation) -> None:
     """Store a conversation. None is ever dropped, since that would free it from its workspace."""
-    marks = ", ".join("?" * len(conversation))
-    database.rows(f"REPLACE INTO conversations ({_COLUMNS}) VALUES ({marks})", *conversation)
+    database.insert("conversations", conversation._asdict(), or_replace=True)
 
 
 def note_briefing(database: Database, id: str, digest: str) -> None:

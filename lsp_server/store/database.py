@@ -1,9 +1,10 @@
 """Opening the database, and transactions on it."""
 
+import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -61,6 +62,16 @@ class Database:
 
     def row(self, sql: str, *values: object) -> Any:
         return next(iter(self.rows(sql, *values)), None)
+
+    def paths(self, sql: str, *values: object) -> list[str]:
+        """Run a query for one column of paths."""
+        return [as_path(path) for (path,) in self.rows(sql, *values)]
+
+    def insert(self, table: str, row: Mapping[str, object], *, or_replace: bool = False) -> None:
+        """Add a row, given by the names of its columns. A tuple is stored as JSON."""
+        verb, marks = "REPLACE" if or_replace else "INSERT", ", ".join("?" * len(row))
+        values = [json.dumps(value) if isinstance(value, tuple) else value for value in row.values()]
+        self.rows(f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks})", *values)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -1,6 +1,5 @@
 """Denied calls, and the exceptions that the user has made for them."""
 
-import json
 from typing import Any
 
 from lsp_server.model.denials import Denial
@@ -12,8 +11,7 @@ _COLUMNS = ", ".join(Denial._fields)
 
 
 def put(database: Database, denial: Denial) -> None:
-    values = [json.dumps(value) if isinstance(value, tuple) else value for value in denial]
-    database.rows(f"REPLACE INTO denials ({_COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values)
+    database.insert("denials", denial._asdict(), or_replace=True)
     database.rows(
         "DELETE FROM denials WHERE id <= (SELECT id FROM denials ORDER BY id DESC LIMIT 1 OFFSET ?)", _KEPT
     )

@@ -31,10 +31,9 @@ def with_retained(database: Database) -> list[LastChange]:
 
 
 def put(database: Database, change: LastChange) -> None:
-    path, seen_at, reflog_size, is_by_git, retained, lifted = change
-    lists = json.dumps([deny.definition() for deny in retained])
-    values = path, os.path.dirname(path), seen_at, reflog_size, is_by_git, lists, lifted
-    database.rows("REPLACE INTO file_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+    retained = tuple(deny.definition() for deny in change.retained)
+    row = change._asdict() | {"folder": os.path.dirname(change.path), "retained": retained}
+    database.insert("file_changes", row, or_replace=True)
 
 
 def _where(database: Database, condition: str, *values: str) -> list[LastChange]:

@@ -16,6 +16,8 @@ Certainty = Literal[
 ]
 
 _READINGS_KEPT = 4  # of one file, for the builds that share a store
+_SELECT_ENTRIES = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ?"
+_JSON_COLUMNS = ("settings", "last_good", "regexes")
 
 
 class FileReading(NamedTuple):
@@ -50,33 +52,18 @@ class StoredMode(NamedTuple):
 
 def readings(database: Database, path: str) -> list[FileReading]:
     """Return each checker's reading of a file, the newest first."""
-    columns = "checker, stamp, digest, problem, certainty, serial, is_blank, settings, last_good, regexes"
-    rows = database.rows(f"SELECT {columns} FROM readings WHERE path = ? ORDER BY rowid DESC", path)
+    query = f"SELECT {', '.join(FileReading._fields)} FROM readings WHERE path = ? ORDER BY rowid DESC"
     found = []
-    for checker, stamp, digest, problem, certainty, serial, is_blank, *tables in rows:
-        settings, last_good, regexes = map(json.loads, tables)
-        reading = FileReading(path, checker, stamp, digest, problem, settings, last_good, certainty, serial)
-        found.append(reading._replace(regexes=regexes, is_blank=bool(is_blank)))
+    for stored in map(FileReading._make, database.rows(query, path)):
+        tables = {name: json.loads(getattr(stored, name)) for name in _JSON_COLUMNS}
+        found.append(stored._replace(path=path, is_blank=bool(stored.is_blank), **tables))
     return found
 
 
 def put(database: Database, reading: FileReading) -> None:
-    path, checker, stamp, digest, problem, settings, last_good, certainty, serial, regexes, is_blank = reading
-    tables = json.dumps(settings), json.dumps(last_good)
-    values = (
-        path,
-        checker,
-        stamp,
-        digest,
-        problem,
-        *tables,
-        certainty,
-        serial,
-        json.dumps(regexes),
-        is_blank,
-    )
-    database.rows("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
-    for old in readings(database, path)[_READINGS_KEPT:]:
+    tables = {name: json.dumps(getattr(reading, name)) for name in _JSON_COLUMNS}
+    database.insert("readings", reading._asdict() | tables, or_replace=True)
+    for old in readings(database, reading.path)[_READINGS_KEPT:]:
         forget(database, old)
 
 
@@ -86,16 +73,12 @@ def forget(database: Database, reading: FileReading) -> None:
 
 
 def entry(database: Database, reading: FileReading, slug: str) -> StoredMode | None:
-    query = "SELECT slug, definition, problem FROM entries WHERE path = ? AND checker = ? AND slug = ?"
-    row = database.row(query, reading.path, reading.checker, slug)
+    row = database.row(f"{_SELECT_ENTRIES} AND slug = ?", reading.path, reading.checker, slug)
     return _entry(*row) if row else None
 
 
 def entries(database: Database, reading: FileReading, limit: int = -1) -> list[StoredMode]:
-    where = "path = ? AND checker = ? ORDER BY position LIMIT ?"
-    rows = database.rows(
-        f"SELECT slug, definition, problem FROM entries WHERE {where}", reading.path, reading.checker, limit
-    )
+    rows = database.rows(f"{_SELECT_ENTRIES} ORDER BY position LIMIT ?", reading.path, reading.checker, limit)
     return [_entry(*row) for row in rows]
 
 

@@ -56,11 +56,11 @@ def count_switch(database: Database, root: str) -> None:
 def family(database: Database, root: str | None) -> list[str]:
     """Return a root and those of its descendants, or for None every root."""
     if root is None:
-        return [as_path(each) for (each,) in database.rows("SELECT root FROM workspaces")]
+        return database.paths("SELECT root FROM workspaces")
     query = """WITH RECURSIVE family (root) AS (
         VALUES (?) UNION SELECT workspaces.root FROM workspaces JOIN family ON parent = family.root
     ) SELECT root FROM family"""
-    return [as_path(each) for (each,) in database.rows(query, root)]
+    return database.paths(query, root)
 
 
 def with_limits(database: Database) -> set[str]:
@@ -70,12 +70,12 @@ def with_limits(database: Database) -> set[str]:
         UNION SELECT root FROM workspaces JOIN readings
             ON path IN (root || ?, root || ?, root || ?, root || ?)"""
     names = (os.sep + name for name in (*PROJECT_FILES, *IGNORE_FILES))
-    return {as_path(root) for (root,) in database.rows(query, *names)}
+    return set(database.paths(query, *names))
 
 
 def with_sessions(database: Database) -> list[str]:
     """Return the roots in which somebody has worked."""
-    return [as_path(root) for (root,) in database.rows("SELECT DISTINCT workspace FROM sessions")]
+    return database.paths("SELECT DISTINCT workspace FROM sessions")
 
 
 def with_identity(database: Database, identity: str) -> list[StoredWorkspace]:
@@ -93,7 +93,7 @@ def forget_checkout(database: Database, root: str) -> None:
 def checkouts_of(database: Database, repository: str) -> list[str]:
     """Return the known checkouts of a Git folder: the main one, and then its worktrees, the oldest first."""
     query = "SELECT root FROM checkouts WHERE repository = ? ORDER BY is_linked, rowid"
-    return [as_path(root) for (root,) in database.rows(query, repository)]
+    return database.paths(query, repository)
 
 
 def move(database: Database, old: str, new: str) -> None:
