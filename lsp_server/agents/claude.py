@@ -52,6 +52,6 @@ AGENT = Agent(
     wrapped_shells="Bash Monitor",
     opaque_shells="PowerShell",
     posix_on_windows="Bash",
-    harmless_if={"ExitWorktree": lambda input: input.get("action") == "keep"},
+    harmless_actions={"ExitWorktree": "keep"},
     leaves_plan_by="ExitPlanMode",
 )

@@ -8,9 +8,8 @@ from lsp_server.agents.record import (
     OwnFiles,
     Payload,
     SharedServer,
-    only_waits_or_interrupts,
 )
-from lsp_server.agents.replies import Reply, ReplyForm
+from lsp_server.agents.replies import Reply, ReplyForm, before_tool
 
 _FOLDER = AgentFolder(".codex", "CODEX_HOME")
 _CONFIG = _FOLDER.file("config.toml", shared=".codex/config.toml")
@@ -19,8 +18,7 @@ _CONFIG = _FOLDER.file("config.toml", shared=".codex/config.toml")
 class _CodexForm(ReplyForm):
     def rewrite(self, input: Payload, question: str | None) -> Reply:
         # Codex takes a new input only with "allow", which skips neither its prompts nor its sandbox.
-        fields = {"permissionDecision": "allow", "updatedInput": input}
-        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}
+        return before_tool(permissionDecision="allow", updatedInput=input)
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
@@ -57,6 +55,6 @@ AGENT = Agent(
     wrapped_shells="Bash",
     opaque_shells="write_stdin",
     shared_server=SharedServer("app-server-daemon", "--no-daemon", "codex app-server daemon stop"),
-    harmless_if={"write_stdin": only_waits_or_interrupts},
+    typing_tools="write_stdin",
     namespaces="clock collaboration goals message_user multi_agent_v1",
 )

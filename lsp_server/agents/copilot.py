@@ -1,14 +1,6 @@
 """GitHub Copilot CLI. For an event that is spelled `PreToolUse`, it gives its tools Claude Code's names."""
 
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    Agent,
-    AgentFolder,
-    OffSwitch,
-    OwnFiles,
-    SearchTool,
-    only_waits_or_interrupts,
-)
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OffSwitch, OwnFiles, SearchTool
 from lsp_server.agents.replies import Reply, ReplyForm
 
 FOLDER = AgentFolder(".copilot", "COPILOT_HOME")
@@ -65,6 +57,6 @@ AGENT = Agent(
     mcp_prefix="",
     mcp_separator="-",
     opaque_shells="powershell write_bash write_powershell",
-    harmless_if=dict.fromkeys(("write_bash", "write_powershell"), only_waits_or_interrupts),
+    typing_tools="write_bash write_powershell",
     deaf_events="UserPromptSubmit",
 )

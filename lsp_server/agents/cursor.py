@@ -1,14 +1,6 @@
 """Cursor."""
 
-from lsp_server.agents.record import (
-    HOUSEKEEPING,
-    Agent,
-    AgentFolder,
-    OwnFiles,
-    Payload,
-    SearchTool,
-    only_waits_or_interrupts,
-)
+from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OwnFiles, Payload, SearchTool
 from lsp_server.agents.replies import Reply, ReplyForm
 
 _FOLDER = AgentFolder(".cursor")
@@ -74,6 +66,6 @@ AGENT = Agent(
     wrapped_shells="Shell",
     keeps_its_shell=True,
     opaque_shells="WriteShellStdin",
-    harmless_if={"WriteShellStdin": only_waits_or_interrupts},
+    typing_tools="WriteShellStdin",
     tools_of_events={"beforeShellExecution": "Shell", "beforeReadFile": "Read"},
 )

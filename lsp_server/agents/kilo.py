@@ -24,7 +24,5 @@ AGENT = opencode.AGENT._replace(
     protected_names=".kilo .kilocode kilo.json*",
     other_folders=(AgentFolder(".kilo", "KILO_CONFIG_DIR"), AgentFolder(".kilo", "KILO_CONFIG")),
     off_variables="KILO_PURE",
-    harmless_if={
-        "background_process": lambda input: input.get("action") in ("list", "status", "logs", "stop")
-    },
+    harmless_actions={"background_process": "list status logs stop"},
 )

@@ -40,6 +40,6 @@ AGENT = Agent(
     search_tool=SearchTool("grep_search", "glob"),
     # It has no `wrapped_shells`: its docs promise `updatedInput`, but 0.24 runs the command as it was.
     asks_reliably=True,
-    harmless_if={"exit_worktree": lambda input: input.get("action") == "keep"},
+    harmless_actions={"exit_worktree": "keep"},
     leaves_plan_by="exit_plan_mode",
 )

@@ -69,10 +69,6 @@ class SearchTool(NamedTuple):
     no_ignore_key: str = ""  # makes it search what Git ignores
 
 
-def _never(payload: Payload, hook_name: str) -> bool:
-    return False
-
-
 class Agent(NamedTuple):
     """Lists of names are written as one text, with spaces between them."""
 
@@ -99,7 +95,7 @@ class Agent(NamedTuple):
     sending_tools: str = ""  # housekeeping that hands on the files which it is given
 
     # Whether it sent a payload to the hook that was installed under a name. Some run other agents' hooks.
-    is_sender: Callable[[Payload, str], bool] = _never
+    is_sender: Callable[[Payload, str], bool] = lambda payload, hook_name: False
     # The record to use for a payload, if the agent speaks in more than one way.
     variant: "Callable[[Payload], Agent | None] | None" = None
     asks_reliably: bool = False  # a reply of "ask" reaches the user, unless the agent approves by itself
@@ -111,7 +107,8 @@ class Agent(NamedTuple):
     keeps_its_shell: bool = False  # from one command to the next, so that a command must not end in `exit`
     opaque_shells: str = ""  # tools whose command is not for a POSIX shell
     posix_on_windows: str = ""  # tools whose command is for one even there
-    harmless_if: Mapping[str, Callable[[Payload], bool]] = {}  # tools that are housekeeping with some inputs
+    harmless_actions: Mapping[str, str] = {}  # tools that are housekeeping with these values of `action`
+    typing_tools: str = ""  # that type into a running command
     leaves_plan_by: str = ""  # the tool that ends its own plan mode
     deaf_events: str = ""  # whose reply the model is never given
     tools_of_events: Mapping[str, str] = {}  # events that name no tool, and keep its input at the top
@@ -122,6 +119,13 @@ class Agent(NamedTuple):
         names = {tool, *(tool.removeprefix(space).removeprefix("__") for space in self.namespaces.split())}
         return next((ours for ours, theirs in self.tools.items() if names & set(theirs.split())), None)
 
+    def is_harmless(self, tool: str, input: Payload) -> bool:
+        """Whether an input makes a call housekeeping: by its action, or by typing nothing, or only Ctrl-C."""
+        if tool in self.typing_tools.split():
+            typed = [input[key] for key in ("chars", "input", "command") if input.get(key)]
+            return all(isinstance(text, str) and not text.strip("\x03") for text in typed)
+        return input.get("action") in self.harmless_actions.get(tool, "").split()
+
     def user_paths(self, home: str, environment: Mapping[str, str]) -> list[str]:
         """Return the folders and files outside a project that set its permissions."""
         paths = [folder.path(home, environment) for folder in self.other_folders]
@@ -129,9 +133,3 @@ class Agent(NamedTuple):
             folder = file.folder.path(home, environment)
             paths.append(folder if file.folder.default else f"{folder}/{file.name}")
         return paths
-
-
-def only_waits_or_interrupts(input: Payload) -> bool:
-    """Whether a tool that types into a running command types nothing, or only Ctrl-C."""
-    typed = [input[key] for key in ("chars", "input", "command") if input.get(key)]
-    return all(isinstance(text, str) and not text.strip("\x03") for text in typed)

@@ -13,15 +13,15 @@ class ReplyForm:
         return None
 
     def denial(self, reason: str) -> Reply:
-        return _permission("deny", reason)
+        return before_tool(permissionDecision="deny", permissionDecisionReason=reason)
 
     def question(self, reason: str) -> Reply:
-        return _permission("ask", reason)
+        return before_tool(permissionDecision="ask", permissionDecisionReason=reason)
 
     def rewrite(self, input: Mapping[str, object], question: str | None) -> Reply:
         """Leave the call to the agent, with another input. With a `question`, have it ask the user first."""
         fields = {"permissionDecision": "ask", "permissionDecisionReason": question} if question else {}
-        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields, "updatedInput": input}}
+        return before_tool(**fields, updatedInput=input)
 
     def no_opinion_but(self, text: str) -> Reply:
         """Leave the call to the agent, and give `text` to the model."""
@@ -47,6 +47,5 @@ class DecisionForm(ReplyForm):
         return None  # the text can only follow the tool
 
 
-def _permission(decision: str, reason: str) -> Reply:
-    fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
+def before_tool(**fields: object) -> Reply:
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}

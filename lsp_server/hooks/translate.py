@@ -24,11 +24,10 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     """Return the call to decide, or None if it is the agent's own housekeeping."""
     settings = workspace.state().settings
     tool = event.agent.catalogue_name(event.tool)
-    is_harmless = event.agent.harmless_if.get(event.tool)
     if event.tool in event.agent.sending_tools.split():
         sent = _mentioned(event)
         return Call("attempt_completion", mentioned=sent) if sent else None  # which every mode has
-    if tool == HOUSEKEEPING or (is_harmless and is_harmless(event.input)):
+    if tool == HOUSEKEEPING or event.agent.is_harmless(event.tool, event.input):
         return None
     if tool is None and event.tool.lower() not in settings.tool_aliases:
         server = server_of(event, named_servers(workspace.state(), session))
