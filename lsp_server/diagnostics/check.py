@@ -10,7 +10,7 @@ from typing import Any
 from lsp_server import bundled
 from lsp_server.diagnostics import cleanup, rules
 from lsp_server.diagnostics.document import Document, Entry
-from lsp_server.diagnostics.problems import Problem
+from lsp_server.diagnostics.problems import Problem, capped
 from lsp_server.diagnostics.report import Checked, Parts, Report, is_blank
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.diagnostics.silencing import MARK, without_silenced
@@ -59,9 +59,7 @@ class Checker:
         text, parsed, problems = document.text, reading.parsed, list(reading.problems)
         if parsed.fault:
             return _failed(text, rules.syntax(document, parsed.fault))
-        if repeats := list(
-            islice(rules.duplicate_key(parsed, json_fallback=is_project), limits.PROBLEMS + 1)
-        ):
+        if repeats := capped(rules.duplicate_key(parsed, json_fallback=is_project)):
             if repeats[0].invalidates:
                 return _failed(text, repeats[0])
             problems += repeats
@@ -70,11 +68,7 @@ class Checker:
             return _failed(text, rules.missing_wrapper(document, root))
         deny, about_deny = rules.deny_for_every_mode(document, root)
         default, about_default = rules.default_mode(document, root, is_project=is_project)
-        problems += [
-            *about_deny,
-            *about_default,
-            *islice(rules.unknown_top_keys(document, root), limits.PROBLEMS + 1),
-        ]
+        problems += [*about_deny, *about_default, *capped(rules.unknown_top_keys(document, root))]
         if len(problems) > limits.PROBLEMS:
             return _failed(text, _too_many_problems(problems[-1].span))
         keys = {pair.name for pair in root.pairs} - {"$schema"}
@@ -95,7 +89,7 @@ class Checker:
                 return _failed(text, _too_many_problems(document.headline(node)))
             entry = Entry(document, node)
             every = (problem for rule in rules.FOR_ENTRIES for problem in rule(entry))
-            found = [*islice(every, limits.PROBLEMS + 1), *rules.duplicate_slug(entry, first_use)]
+            found = [*capped(every), *rules.duplicate_slug(entry, first_use)]
             problems += found
             if len(problems) > limits.PROBLEMS:
                 return _failed(text, _too_many_problems(document.headline(node)))

@@ -7,11 +7,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
-from lsp_server.diagnostics.problems import ROO, Problem, fix
-from lsp_server.model import limits
+from lsp_server.diagnostics.problems import ROO, Problem, capped, fix
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.edits import Edit
 from lsp_server.syntax.tree import Fault, List, Map, Node, Pair, Parsed, Scalar, Span
@@ -51,8 +49,7 @@ def read(text: str, *, json_fallback: bool) -> Reading:
     if as_roo.fault is None:
         root = as_roo.root and rescue.restored(as_roo.root, prose=False)
         comment = as_roo.comment and as_roo.comment._replace(span=rescue.original(as_roo.comment.span))
-        warnings = list(islice(rescue.warnings(), limits.PROBLEMS + 1))
-        return Reading(as_roo._replace(root=root, comment=comment), warnings)
+        return Reading(as_roo._replace(root=root, comment=comment), capped(rescue.warnings()))
     fault = as_roo.fault._replace(span=rescue.original(as_roo.fault.span))
     if fault.kind == "limit":
         return Reading(as_roo._replace(fault=fault), [])
@@ -63,7 +60,7 @@ def read(text: str, *, json_fallback: bool) -> Reading:
         return Reading(as_written if real else as_roo._replace(fault=fault), [])
     if as_written.root is None or (json_fallback and as_written.is_strict_json):
         return Reading(as_written, [], is_as_in_roo=False)
-    breakers = list(islice(_breakers(text, as_written.root), limits.PROBLEMS + 1))
+    breakers = capped(_breakers(text, as_written.root))
     return Reading(as_written, breakers or [_nearest_breaker(text, fault)], is_as_in_roo=False)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lsp_server.diagnostics.problems import Fix, fix
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.syntax import writing
 from lsp_server.syntax.edits import Edit
@@ -33,6 +34,12 @@ class Document(NamedTuple):
         in_brackets = _BRACKET_NEXT.match(self.text, node.end) is not None
         gap = " " if node.start == node.end else ""
         return Edit(node.span, gap + writing.scalar(value, style, in_brackets=in_brackets))
+
+    def respelling(self, word: Node, meant: str | None, parent: Map | None = None) -> tuple[Fix, ...]:
+        """Return the fix for a typo. A key has none if its `parent` has the right one too."""
+        if meant is None or (parent and parent.pair(meant)):
+            return ()
+        return fix(f'Change to "{meant}"', self.rewrite(word, meant))
 
 
 class GroupEntry(NamedTuple):

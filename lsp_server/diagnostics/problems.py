@@ -1,6 +1,7 @@
 """What is wrong with a file, and how to fix it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 from lsp_server.model import limits
@@ -85,6 +86,11 @@ def fix(title: str, *edits: Edit | None, is_safe: bool = True) -> tuple[Fix, ...
     """Return a fix, or none if one of its edits could not be made."""
     made = tuple(edit for edit in edits if edit is not None)
     return (Fix(title, made, is_safe),) if made and len(made) == len(edits) else ()
+
+
+def capped(problems: Iterable[Problem]) -> list[Problem]:
+    """Stop at one more than the limit, so that the caller can tell."""
+    return list(islice(problems, limits.PROBLEMS + 1))
 
 
 def most_severe(problems: Sequence[Problem]) -> list[Problem]:

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.document import Document, Entry
-from lsp_server.diagnostics.problems import Problem, fix
+from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.rules.shape import shape
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model import limits
@@ -21,9 +21,8 @@ def deny(entry: Entry) -> Iterator[Problem]:
         return
     for pair in lists.pairs:
         if pair.name not in DENY_KEYS:
-            yield _misspelt(
-                entry.document, lists, pair, nearest(pair.name, DENY_KEYS) or _SYNONYMS.get(pair.name)
-            )
+            meant = nearest(pair.name, DENY_KEYS) or _SYNONYMS.get(pair.name)
+            yield _misspelt(entry.document, lists, pair, meant)
         elif isinstance(pair.value, List) and len(pair.value.items) > limits.PATTERNS:
             yield Problem("too-large", pair.key.span, f"A list is limited to {limits.PATTERNS:,} entries")
         elif isinstance(pair.value, List):
@@ -48,7 +47,6 @@ def is_misspelt_deny(pair: Pair) -> bool:
 
 def _misspelt(document: Document, parent: Map, pair: Pair, meant: str | None) -> Problem:
     advice = did_you_mean(meant) or f": the lists are {series(DENY_KEYS)}"
-    is_free = meant is not None and parent.pair(meant) is None
-    fixes = fix(f'Change to "{meant}"', document.rewrite(pair.key, meant) if is_free else None)
+    fixes = document.respelling(pair.key, meant, parent)
     summary = f"{as_typed(pair.name)} would be ignored, and its restriction lifted{advice}"
     return Problem("misspelt-restriction", pair.key.span, summary, fixes=fixes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lsp_server.diagnostics.document import Document, Entry
-from lsp_server.diagnostics.problems import Problem, fix
+from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Example
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model.deny import DENY_KEYS
@@ -45,7 +45,7 @@ def _unknown_list(document: Document, parent: Map, pair: Pair) -> Problem:
     summary = f"The examples under {as_typed(pair.name)} are never tried{advice}"
     if meant is None:
         return Problem("unknown-key", pair.key.span, summary, "warning")
-    fixes = fix(f'Change to "{meant}"', None if parent.pair(meant) else document.rewrite(pair.key, meant))
+    fixes = document.respelling(pair.key, meant, parent)
     return Problem("invalid-value", pair.key.span, summary, fixes=fixes, tolerated=True)
 
 
@@ -57,10 +57,9 @@ def _example(document: Document, item: Node, *, is_denied: bool) -> Example | Pr
     key, text = next((key for key in DENY_KEYS if key == pair.name), None), pair.value.string
     if key is None:
         meant = nearest(pair.name, DENY_KEYS)
-        summary = (
-            f"{as_typed(pair.name)} is not a kind of example{did_you_mean(meant) or f': write {_FORMS}'}"
-        )
-        fixes = fix(f'Change to "{meant}"', document.rewrite(pair.key, meant) if meant else None)
+        advice = did_you_mean(meant) or f": write {_FORMS}"
+        summary = f"{as_typed(pair.name)} is not a kind of example{advice}"
+        fixes = document.respelling(pair.key, meant)
         return Problem("invalid-value", pair.key.span, summary, fixes=fixes, tolerated=True)
     if not (text and text.strip()):
         return Problem("invalid-value", span, f'"{key}" must be followed by text', tolerated=True)
@@ -69,7 +68,6 @@ def _example(document: Document, item: Node, *, is_denied: bool) -> Example | Pr
         return Problem("invalid-value", span, summary, tolerated=True)
     server, _, tool = text.partition("/")
     if key == "mcp" and not (server and tool):
-        return Problem(
-            "invalid-value", span, 'Write the server and the tool, as in "github/get_issue"', tolerated=True
-        )
+        summary = 'Write the server and the tool, as in "github/get_issue"'
+        return Problem("invalid-value", span, summary, tolerated=True)
     return Example(is_denied, key, text, span)

@@ -43,7 +43,7 @@ def missing_wrapper(document: Document, root: Node | None) -> Problem:
 
 
 def _misspelt(document: Document, pair: Pair, meant: str) -> Problem:
-    fixes = fix(f'Change to "{meant}"', document.rewrite(pair.key, meant))
+    fixes = document.respelling(pair.key, meant)
     return _problem(pair.key.span, f"No host reads {as_typed(pair.name)}{did_you_mean(meant)}", fixes)
 
 

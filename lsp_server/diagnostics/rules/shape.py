@@ -121,11 +121,10 @@ def _missing_keys(entry: Entry, missing: list[str]) -> Iterator[Problem]:
     document, absent = entry.document, []
     unknown = [pair for pair in entry.pairs if pair.name not in document.schema.mode_keys]
     for key in missing:
-        if typo := next(
-            (pair for pair in unknown if nearest(pair.name, document.schema.mode_keys) == key), None
-        ):
+        typos = (pair for pair in unknown if nearest(pair.name, document.schema.mode_keys) == key)
+        if typo := next(typos, None):
             summary = f"{as_typed(typo.name)} is not a known key{did_you_mean(key)}"
-            fixes = fix(f'Change to "{key}"', document.rewrite(typo.key, key))
+            fixes = document.respelling(typo.key, key)
             yield Problem("missing-key", typo.key.span, summary, fixes=fixes, refused_by=ROO)
         else:
             absent.append(quoted(key))

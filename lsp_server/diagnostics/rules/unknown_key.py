@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from lsp_server.diagnostics.document import Document, Entry
-from lsp_server.diagnostics.problems import Fix, Problem, fix
+from lsp_server.diagnostics.problems import Problem, fix
 from lsp_server.diagnostics.rules.deny import is_misspelt_deny
 from lsp_server.diagnostics.schema import Keys, restricting
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
@@ -40,7 +40,7 @@ def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[P
             continue  # reported as the key that is missing
         if meant in restricting(keys):
             summary = f"{name} would be ignored, and its restriction lifted{did_you_mean(meant)}"
-            fixes = _respelling(entry.document, node, pair, meant)
+            fixes = entry.document.respelling(pair.key, meant, node)
             yield Problem("misspelt-restriction", pair.key.span, summary, fixes=fixes)
         elif misplaced := nearest(pair.name, restricting(elsewhere)):
             group = elsewhere[misplaced].get("x-group")
@@ -54,17 +54,12 @@ def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[P
 def _ignored(document: Document, node: Map, at: int, meant: str | None) -> Problem:
     pair = node.pairs[at]
     summary = f"{as_typed(pair.name)} is not a known key, and is ignored{did_you_mean(meant)}"
-    fixes = _respelling(document, node, pair, meant)
+    fixes = document.respelling(pair.key, meant, node)
+    if meant in ("autoRun", "fullAutoRun"):  # spelt right, these grant more
+        fixes = tuple(each._replace(is_safe=False) for each in fixes)
     if not (fixes or document.has_anchors):
         fixes = fix(f"Remove {quoted(pair.name)}", removal(document.text, node, at), is_safe=False)
     return Problem("unknown-key", pair.key.span, summary, "warning", fixes)
-
-
-def _respelling(document: Document, node: Map, pair: Pair, meant: str | None) -> tuple[Fix, ...]:
-    if meant is None or node.pair(meant):
-        return ()
-    grants_more = meant in ("autoRun", "fullAutoRun")  # once it is spelt right
-    return fix(f'Change to "{meant}"', document.rewrite(pair.key, meant), is_safe=not grants_more)
 
 
 def _comment(pair: Pair, keys: Keys) -> Problem:
