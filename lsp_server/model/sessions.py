@@ -1,5 +1,6 @@
 """A session, which holds a current mode, and the agents' conversations that work under one."""
 
+import re
 from typing import NamedTuple
 
 from lsp_server.model.modes import Mode
@@ -11,12 +12,7 @@ OWN_PREFIX, EXEC_PREFIX = "agent-", "exec-"
 
 
 def is_made_by_us(session: str) -> bool:
-    prefix, dash, token = session.partition("-")
-    return (
-        prefix + dash in (OWN_PREFIX, EXEC_PREFIX)
-        and len(token) == 8
-        and set(token) <= set("0123456789abcdef")
-    )
+    return re.fullmatch(f"({OWN_PREFIX}|{EXEC_PREFIX})[0-9a-f]{{8}}", session) is not None
 
 
 def short_id(conversation: str | None) -> str:

@@ -25,13 +25,8 @@ def denied(case: Case) -> Decision | None:
         return None
     subject, sources = _TouchedBy(case), (*case.context.deny_sources, *own_source(case.mode))
     for source in sources:
-        try:
-            reason, pattern = _reason(subject, source)
-        except MatchTimeout:
-            file, pattern = _file_of(source, case.context), None
-            reason = f"A pattern in {file} took too long to test against this call."
-        if reason:
-            return _denial(case, source, pattern, reason)
+        if denial := _denied_by(source, subject):
+            return denial
     try:
         return _denied_search(case, sources)
     except MatchTimeout:
@@ -44,11 +39,9 @@ def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None
     sources = [source for source in sources if source.deny.read]
     if not (sources and (case.call.search or case.script)):
         return None
-    from lsp_server.policy.search.leaks import (
-        first_leak,  # slow to import, and a read or an edit has no use for it
-    )
+    from lsp_server.policy.search import leaks  # slow to import, and a read or an edit has no use for it
 
-    leak = first_leak(case, sources)
+    leak = leaks.first_leak(case, sources)
     if leak is None:
         return None
     source, pattern, path = leak.first.source, leak.first.pattern, leak.first.entry.path.removeprefix("./")
@@ -89,18 +82,22 @@ class _TouchedBy:
         return list(self.case.changed())
 
 
-def _reason(subject: _TouchedBy, source: DenySource) -> tuple[str | None, str | None]:
-    """Return why a list denies a call, and by which pattern."""
-    file = _file_of(source, subject.case.context)
+def _denied_by(source: DenySource, subject: _TouchedBy) -> Decision | None:
+    case, file = subject.case, _file_of(source, subject.case.context)
     if source.deny.is_unreadable:
-        return f"What {file} denies cannot be read, so all is denied until the user fixes that file.", None
-    violation = next(_violations(subject, source), None)
+        reason = f"What {file} denies cannot be read, so all is denied until the user fixes that file."
+        return _denial(case, source, None, reason)
+    try:
+        violation = next(_violations(subject, source), None)
+    except MatchTimeout:
+        return _denial(case, source, None, f"A pattern in {file} took too long to test against this call.")
     if violation is None:
-        return None, None
-    place = _place_of(source, violation.key, subject.case.context)
-    if violation.pattern is None:
-        return f"{violation.act} cannot be checked against {place}.", None
-    return f"{violation.act} is denied by {quoted(violation.pattern)}, from {place}.", violation.pattern
+        return None
+    act, key, pattern = violation
+    place = _place_of(source, key, case.context)
+    if pattern is None:
+        return _denial(case, source, None, f"{act} cannot be checked against {place}.")
+    return _denial(case, source, pattern, f"{act} is denied by {quoted(pattern)}, from {place}.")
 
 
 def _violations(subject: _TouchedBy, source: DenySource) -> Iterator[_Violation]:

@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 MAX_DEPTH = 64
 MAX_NODES = 500_000
-MAX_ALIASED = 8_000_000  # characters that aliases may repeat
 
 
 class Span(NamedTuple):
@@ -148,11 +147,6 @@ def too_deep(offset: int) -> Fault:
 
 def too_many(offset: int) -> Fault:
     message = f"A file is limited to {MAX_NODES:,} values, counting each use of an alias"
-    return Fault("limit", Span(offset, offset + 1), message)
-
-
-def too_much_aliased(offset: int) -> Fault:
-    message = f"The text that aliases repeat is limited to {MAX_ALIASED:,} characters"
     return Fault("limit", Span(offset, offset + 1), message)
 
 

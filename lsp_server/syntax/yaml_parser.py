@@ -13,7 +13,6 @@ import yaml
 
 from lsp_server.syntax import yaml_faults
 from lsp_server.syntax.tree import (
-    MAX_ALIASED,
     MAX_DEPTH,
     MAX_NODES,
     Fault,
@@ -28,10 +27,10 @@ from lsp_server.syntax.tree import (
     check_size,
     is_crowded,
     too_many,
-    too_much_aliased,
 )
 from lsp_server.syntax.yaml_scalars import Masked, resolve
 
+_MAX_ALIASED = 8_000_000  # characters that aliases may repeat
 _LINE_START = re.compile(r"\n( *)[ \t]*([^\s])")
 _NESTING: dict[type, int] = {
     **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
@@ -154,8 +153,9 @@ class _Builder:
         self.deepest = max(self.deepest, depth + built.height)
         check_size(depth + built.height, self.nodes, start)
         self.aliased += built.characters
-        if self.aliased > MAX_ALIASED:
-            raise Stop(too_much_aliased(start))
+        if self.aliased > _MAX_ALIASED:
+            message = f"The text that aliases repeat is limited to {_MAX_ALIASED:,} characters"
+            raise Stop(Fault("limit", Span(start, start + 1), message))
         if isinstance(built.node, Map | List):
             return replace(built.node, start=start, end=end, layout="alias")
         return Scalar(start, end, built.node.data(), "*")

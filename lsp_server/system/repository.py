@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lsp_server.policy.calls import Branch, GitState
 from lsp_server.system import git
+from lsp_server.system.checkouts import upward
 from lsp_server.system.paths import with_slashes
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
@@ -48,9 +49,5 @@ def uncommitted(paths: Iterable[str], folder: str) -> dict[str, GitState]:
 
 
 def _repository_of(folder: str) -> str | None:
-    folder = os.path.normpath(folder)
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if (parent := os.path.dirname(folder)) == folder:
-            return None
-        folder = parent
-    return folder
+    folders = upward(os.path.normpath(folder))
+    return next((each for each in folders if os.path.lexists(os.path.join(each, ".git"))), None)

@@ -169,11 +169,11 @@ def _texts(step: Step) -> set[Word]:
 
 def _inputs(step: Step) -> list[Word]:
     """Return what a program that may write only reads: the script that it runs, or the files that it copies."""
-    if step.program == "cp" and not parse(step.arguments).has(
-        "-l", "-s", "-t", "--link", "--symbolic-link", "--target-directory"
-    ):
-        *sources, last = parse(step.arguments).operands or [Word("")]
-        return [word for word in sources if word != last]
+    if step.program == "cp":
+        given = parse(step.arguments)
+        if not given.has("-l", "-s", "-t", "--link", "--symbolic-link", "--target-directory"):
+            *sources, last = given.operands or [Word("")]
+            return [word for word in sources if word != last]
     launch = runners.launch_of(step.program, step.arguments)
     words = launch.words if launch else step.command.words
     if launch and "/" in words[0].text:  # as in `uv run scripts/a.py`

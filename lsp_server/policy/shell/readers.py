@@ -56,7 +56,7 @@ class Readers(NamedTuple):
         return is_listed or toolchains.gives_version(program, shapes)
 
     def _git_reads(self, call: git.GitCall) -> bool:
-        if not call.is_plain or any(word.could_be_any_option for word in call.arguments):
+        if not call.has_plain_options:
             return False
         subcommand, shapes = call.subcommand.text, [word.shape for word in call.arguments]
         if subcommand == "ls-remote":

@@ -19,15 +19,11 @@ _NUMERIC_COMPARISONS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
 def _test(arguments: Sequence[Word]) -> bool:
     """Whether `test` only reads. No word may become `-v`, which evaluates a subscript and so can run a command."""
-    is_open = [word.could_be_any_option for word in arguments]
-    if any(
-        word.text in ("-v", "-R") or (word.could_be_any_option and not word.is_single) for word in arguments
-    ):
-        return False
-    return not any(
-        is_open[at] and (not following.literal or "[" in following.text)
-        for at, following in enumerate(arguments[1:])
-    )
+    for word in arguments:
+        if word.text in ("-v", "-R") or (word.could_be_any_option and not word.is_single):
+            return False
+    followers = (following for word, following in pairwise(arguments) if word.could_be_any_option)
+    return all(word.literal and "[" not in word.text for word in followers)
 
 
 def _condition(arguments: Sequence[Word]) -> bool:

@@ -106,6 +106,10 @@ class GitCall(NamedTuple):
         return is_harmless and all(folder.is_single for folder in self.folders)
 
     @property
+    def has_plain_options(self) -> bool:
+        return self.is_plain and not any(word.could_be_any_option for word in self.arguments)
+
+    @property
     def given(self) -> Arguments:
         """The subcommand's options and operands."""
         return parse(self.arguments, _VALUED.get(self.subcommand.text, ""))
@@ -224,20 +228,16 @@ def _restored(call: GitCall, sources: Sequence[Word]) -> GitFiles | None:
     """Return the files that `restore` or `checkout` reaches. Another commit could hold any file."""
     if any(word.text not in ("HEAD", "@") for word in sources) or call.given.has("--recurse-submodules"):
         return None
-    return "tracked" if _has_plain_options(call) else None
+    return "tracked" if call.has_plain_options else None
 
 
 def _cleaned(call: GitCall) -> GitFiles | None:
     """Return the files that `clean` reaches. Forced twice, it also removes nested repositories whole."""
     given = call.given
-    if len(given.named("-f", "--force")) > 1 or not _has_plain_options(call):
+    if len(given.named("-f", "--force")) > 1 or not call.has_plain_options:
         return None
     unignores = any(word.text.startswith("!") for word in given.values("-e", "--exclude"))
     return "untracked or ignored" if unignores or given.has("-x", "-X") else "untracked"
-
-
-def _has_plain_options(call: GitCall) -> bool:
-    return call.is_plain and not any(word.could_be_any_option for word in call.arguments)
 
 
 def _trees(pathspecs: Sequence[Word], reached: GitFiles | None = None) -> list[Write]:
