@@ -48,9 +48,8 @@ def scan(text: str) -> Iterator[Token]:
 def scan_entry(text: str, offset: int) -> list[Token]:
     """Return the tokens of the mode around `offset`, or else of the top level. Earlier modes are skipped unread."""
     scanner = _Scanner(text, 0, [])
-    if (first := _FIRST_ENTRY.search(text, 0, offset)) and (
-        start := text.rfind(first[1] + first[2], 0, offset)
-    ) > 0:
+    first = _FIRST_ENTRY.search(text, 0, offset)
+    if first and (start := text.rfind(first[1] + first[2], 0, offset)) > 0:
         indents = (0, len(first[1]) - 1) if first[2] == "-" else (None, None)
         scanner = _Scanner(text, start + 1, [_Level(indents[0], "customModes"), _Level(indents[1], 0)])
     found: list[Token] = []

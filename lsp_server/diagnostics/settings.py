@@ -114,10 +114,8 @@ def _violations(
             name = quoted(".".join(step for step in path if isinstance(step, str)))
             subject = f"Each item of {name}" if isinstance(path[-1], int) else name
             code: DiagnosticCode = "wrong-type" if kind == "type" else "invalid-value"
-            yield (
-                path,
-                Problem(code, _key_span(text, path), f"{subject} must {_demand(kind, details, about)}"),
-            )
+            summary = f"{subject} must {_demand(kind, details, about)}"
+            yield path, Problem(code, _key_span(text, path), summary)
 
 
 def _in_table(path: SettingPath) -> str:

@@ -23,8 +23,7 @@ def parse(text: str) -> Parsed:
     if not _MEANT_AS_JSON.match(text):
         return as_yaml
     comment = as_json.fault if as_json.fault.kind == "comment" else None
-    if (
-        comment and as_yaml.fault
-    ):  # Roo Code's parser lets a key run on over a line break, and libyaml does not
+    # Roo Code's parser lets a key run on over a line break, and libyaml does not.
+    if comment and as_yaml.fault:
         as_yaml = parse_yaml(_COMMENT_LINE.sub(lambda found: found[0].rstrip().ljust(len(found[0])), text))
     return as_json if as_yaml.fault else as_yaml._replace(is_json=True, comment=comment)

@@ -42,9 +42,8 @@ def common_ends(first: str, second: str) -> tuple[int, int]:
 
     size, a, b = min(len(first), len(second)), len(first), len(second)
     head = longest(size, lambda low, high: first.startswith(second[low:high], low))
-    return head, longest(
-        size - head, lambda low, high: first.endswith(second[b - high : b - low], 0, a - low)
-    )
+    tail = longest(size - head, lambda low, high: first.endswith(second[b - high : b - low], 0, a - low))
+    return head, tail
 
 
 def difference(before: str, after: str) -> Edit:
@@ -74,7 +73,7 @@ def member_span(text: str, parent: Map | List, index: int) -> Span:
 
 def _dash(text: str, parent: List, index: int) -> int:
     after = parent.items[index - 1].end if index else parent.start
-    found = (each for each in re.finditer(r"[#&!][^\n]*|-", text[after : parent.items[index].start]))
+    found = re.finditer(r"[#&!][^\n]*|-", text[after : parent.items[index].start])
     return after + next((each.start() for each in found if each[0] == "-"), 0)
 
 
@@ -89,9 +88,8 @@ def removal(text: str, parent: Node, index: int) -> Edit | None:
         return None
     if len(parent.members) == 1:
         empty = "{}" if isinstance(parent, Map) else "[]"
-        before = start - len(
-            gap := text[line_span(text, max(start - column(text, start) - 1, 0)).start : start]
-        )
+        before = line_span(text, max(start - column(text, start) - 1, 0)).start
+        gap = text[before:start]
         if key := re.fullmatch(r"([^#]*:)([ \t]+#[^\r\n]*)?\s*", gap):  # it joins its key's line
             return Edit(Span(before + key.end(1), end), f" {empty}{key[2] or ''}")
         return Edit(Span(start, end), empty if _shares_line(text, start) else f"  {empty}")

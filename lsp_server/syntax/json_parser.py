@@ -56,9 +56,8 @@ class _Parser:
 
     def peek(self) -> str:
         """Return the next character that is not a space."""
-        if (char := self.text[self.at : self.at + 1]) > " " or not (
-            space := _SPACE.match(self.text, self.at)
-        ):
+        char = self.text[self.at : self.at + 1]
+        if char > " " or not (space := _SPACE.match(self.text, self.at)):
             return char
         self.at = space.end()
         return self.text[self.at : self.at + 1]

@@ -114,11 +114,9 @@ class _Builder:
     def node(self, event: Any, depth: int, indent: int | None) -> Node:
         """`indent` is the column of the block that holds the node, or None inside brackets."""
         if event.anchor:
-            return (
-                self.alias(event, depth)
-                if type(event) is yaml.AliasEvent
-                else self.anchored(event, depth, indent)
-            )
+            if type(event) is yaml.AliasEvent:
+                return self.alias(event, depth)
+            return self.anchored(event, depth, indent)
         self.nodes += 1
         if self.nodes > MAX_NODES:
             raise Stop(too_many(self.span(event).start))
@@ -127,11 +125,8 @@ class _Builder:
         if depth > self.deepest:
             self.deepest = depth
             check_size(depth, self.nodes, self.span(event).start)
-        node = (
-            self.mapping(event, depth)
-            if type(event) is yaml.MappingStartEvent
-            else self.sequence(event, depth)
-        )
+        build = self.mapping if type(event) is yaml.MappingStartEvent else self.sequence
+        node = build(event, depth)
         if event.flow_style:
             self.check_surroundings(node, indent)
         return node

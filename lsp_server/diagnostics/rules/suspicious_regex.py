@@ -1,6 +1,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from lsp_server.diagnostics.document import Entry
@@ -25,14 +26,8 @@ def suspicious_regex(entry: Entry) -> Iterator[Problem]:
         if doubt := _doubt(pattern):
             meant = doubt.meant if doubt.meant and not compile_error(doubt.meant) else None
             edit = entry.document.rewrite(node, meant) if meant else None
-            span = entry.document.headline(node)
-            yield Problem(
-                "suspicious-regex",
-                span,
-                doubt.summary,
-                "warning",
-                fix(f"Change to {one_line(meant or '')}", edit),
-            )
+            fixes = fix(f"Change to {one_line(meant or '')}", edit)
+            yield Problem("suspicious-regex", entry.document.headline(node), doubt.summary, "warning", fixes)
         elif (anchored := _anchored(pattern)) != pattern:
             summary = 'Without "^" this also matches further down a path, and inside a longer name'
             fixes = fix(
@@ -65,8 +60,7 @@ def _wrapped(pattern: str) -> _Doubt | None:
 
 
 def _over_escaped(pattern: str) -> _Doubt | None:
-    parts = tokens(pattern)
-    doubled = [after for part, after in zip(parts, parts[1:], strict=False) if part == "\\\\"]  # noqa: RUF007
+    doubled = [after for part, after in pairwise(tokens(pattern)) if part == "\\\\"]
     if "." in doubled or (doubled and set(doubled) <= set("wds/")):
         summary = (
             "Two backslashes match a backslash, which no path here has. Only double quotes need them doubled"
@@ -105,11 +99,10 @@ def _outside(pattern: str) -> _Doubt | None:
 
 def _runaway(pattern: str) -> _Doubt | None:
     """Report a repeat of a repeat, which can split a text in exponentially many ways."""
-    groups: list[list[bool | None]] = [
-        []
-    ]  # for each open group and part: repeats, is optional (None), or is needed
+    # For each open group and part: repeats, is optional (None), or is needed.
+    groups: list[list[bool | None]] = [[]]
     parts = tokens(pattern) if "(" in pattern else []
-    for part, after in zip(parts, [*parts[1:], "."], strict=False):
+    for part, after in pairwise([*parts, "."]):
         if part[0] == "(":
             groups.append([])
         elif not is_quantifier(part):

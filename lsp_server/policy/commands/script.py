@@ -72,9 +72,8 @@ class ShellScript:
         """Return a modes or settings file whose uncommitted changes the script would throw away."""
         for discard in dict.fromkeys(shell.discards(self.syntax)):
             folder = self._context.locate(discard.folder or ".")
-            for path, state in self._context.uncommitted(
-                folder.real if folder else self._context.workspace
-            ).items():
+            changes = self._context.uncommitted(folder.real if folder else self._context.workspace)
+            for path, state in changes.items():
                 if state in discard.states and files.is_discarded(discard, path, self._context):
                     return path
         return None

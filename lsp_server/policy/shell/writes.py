@@ -54,9 +54,8 @@ def _by_program(step: Step, folder: str | None) -> Iterator[Write]:
         folder = None if is_elsewhere else entered(folder, *call.folders)
         writes = files.writes("mv", call.arguments) if call.subcommand.text == "mv" else git.writes(call)
     elif step.program:
-        writes = files.writes(step.program, step.arguments) or toolchains.formatted(
-            step.program, step.arguments
-        )
+        arguments = step.arguments
+        writes = files.writes(step.program, arguments) or toolchains.formatted(step.program, arguments)
     for write in writes:
         yield write._replace(
             word=_from(folder, write.word), sources=[_from(folder, word) for word in write.sources]

@@ -77,10 +77,8 @@ def depth_in(words: Sequence[Word]) -> int | None:
 
 @cache
 def _compiled(pattern: str, *, is_gitignore: bool) -> re.Pattern[str] | None:
-    if globs.has_many_stars(pattern) or re.search(
-        r"\$[\w{(]|`", pattern
-    ):  # it could be slow, or is an expansion
-        return None
+    if globs.has_many_stars(pattern) or re.search(r"\$[\w{(]|`", pattern):
+        return None  # it could be slow, or is an expansion
     try:
         regex = globs.gitignore_regex(pattern) if is_gitignore else globs.wildcard_regex(pattern)
     except ValueError:
