@@ -365,4 +365,4 @@ def test_patterns_mean_what_they_do_to_git(repository, patterns, names):
         ["git", "check-ignore", *names], cwd=repository, env=environment, capture_output=True, text=True
     )
     ours = FilePatterns(patterns, regex_of, lambda regex, name: bool(re.search(regex, name)))
-    assert list(filter(ours.closing, names)) == asked.stdout.split()
+    assert list(filter(ours.denying, names)) == asked.stdout.split()
