@@ -13,7 +13,6 @@ import yaml
 
 from lsp_server.syntax import yaml_faults
 from lsp_server.syntax.tree import (
-    MAX_ALIASED,
     MAX_DEPTH,
     MAX_NODES,
     Fault,
@@ -28,10 +27,10 @@ from lsp_server.syntax.tree import (
     check_size,
     is_crowded,
     too_many,
-    too_much_aliased,
 )
 from lsp_server.syntax.yaml_scalars import Masked, resolve
 
+_MAX_ALIASED = 8_000_000  # characters that aliases may repeat
 _LINE_START = re.compile(r"\n( *)[ \t]*([^\s])")
 _NESTING: dict[type, int] = {
     **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
@@ -115,11 +114,9 @@ class _Builder:
     def node(self, event: Any, depth: int, indent: int | None) -> Node:
         """`indent` is the column of the block that holds the node, or None inside brackets."""
         if event.anchor:
-            return (
-                self.alias(event, depth)
-                if type(event) is yaml.AliasEvent
-                else self.anchored(event, depth, indent)
-            )
+            if type(event) is yaml.AliasEvent:
+                return self.alias(event, depth)
+            return self.anchored(event, depth, indent)
         self.nodes += 1
         if self.nodes > MAX_NODES:
             raise Stop(too_many(self.span(event).start))
@@ -128,11 +125,8 @@ class _Builder:
         if depth > self.deepest:
             self.deepest = depth
             check_size(depth, self.nodes, self.span(event).start)
-        node = (
-            self.mapping(event, depth)
-            if type(event) is yaml.MappingStartEvent
-            else self.sequence(event, depth)
-        )
+        build = self.mapping if type(event) is yaml.MappingStartEvent else self.sequence
+        node = build(event, depth)
         if event.flow_style:
             self.check_surroundings(node, indent)
         return node
@@ -154,8 +148,9 @@ class _Builder:
         self.deepest = max(self.deepest, depth + built.height)
         check_size(depth + built.height, self.nodes, start)
         self.aliased += built.characters
-        if self.aliased > MAX_ALIASED:
-            raise Stop(too_much_aliased(start))
+        if self.aliased > _MAX_ALIASED:
+            message = f"The text that aliases repeat is limited to {_MAX_ALIASED:,} characters"
+            raise Stop(Fault("limit", Span(start, start + 1), message))
         if isinstance(built.node, Map | List):
             return replace(built.node, start=start, end=end, layout="alias")
         return Scalar(start, end, built.node.data(), "*")
