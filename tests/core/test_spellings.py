@@ -176,6 +176,9 @@ def test_writes_behind_bundled_options_and_defaults(site):
         go fmt ./...
         npx eslint --fix
         flock /tmp/lock rm src/a.py
+        RM src/a.py
+        rm.exe src/a.py
+        git.exe reset --hard
         git reset --keep HEAD
         git read-tree -mu HEAD
     """)

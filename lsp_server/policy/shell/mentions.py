@@ -10,7 +10,7 @@ from lsp_server.policy.shell.folders import entered, joined, with_folders
 from lsp_server.policy.shell.programs import archives, builtins, find, git, runners, text, toolchains
 from lsp_server.policy.shell.programs.options import parse
 from lsp_server.policy.shell.readers import Readers
-from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.script import Script, Step, bare_name
 from lsp_server.policy.shell.syntax.words import Word
 
 _MAX_PATH = 4_096
@@ -60,8 +60,8 @@ def taken_whole(script: Script, *programs: str) -> list[Word]:
     return [
         word._replace(text=joined(folder, word.text))
         for step, folders in with_folders(script.all_steps)
-        if step.program in programs
-        for word in parse(step.arguments).operands[: None if step.program == "rm" else -1]
+        if bare_name(step.program) in programs
+        for word in parse(step.arguments).operands[: None if bare_name(step.program) == "rm" else -1]
         for folder in folders
     ]
 

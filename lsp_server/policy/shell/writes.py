@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
 from lsp_server.policy.shell.programs import files, git, toolchains
 from lsp_server.policy.shell.programs.options import Write, known
-from lsp_server.policy.shell.script import Script, Step
+from lsp_server.policy.shell.script import Script, Step, bare_name
 from lsp_server.policy.shell.syntax.words import Word
 
 _DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"})
@@ -25,7 +25,9 @@ def write_targets(script: Script) -> Iterator[tuple[Write, Step | None]]:
             for write in _by_program(step, folder):
                 if write.word.text not in _DEVICES:
                     yield write._replace(only=None) if is_index_changed else write, step
-        is_index_changed |= step.program == "git" and git.may_change_index(git.GitCall.of(step.arguments))
+        is_index_changed |= bare_name(step.program) == "git" and git.may_change_index(
+            git.GitCall.of(step.arguments)
+        )
 
 
 def redirected(step: Step) -> list[Word]:
@@ -48,14 +50,15 @@ def file_operation(step: Step) -> str | None:
 
 def _by_program(step: Step, folder: str | None) -> Iterator[Write]:
     writes: Sequence[Write] = ()
-    if step.program == "git":
+    program = bare_name(step.program)
+    if program == "git":
         call = git.GitCall.of(step.arguments)
         is_elsewhere = any(word.text.startswith("--work-tree") for word in call.options)
         folder = None if is_elsewhere else entered(folder, *call.folders)
         writes = files.writes("mv", call.arguments) if call.subcommand.text == "mv" else git.writes(call)
-    elif step.program:
+    elif program:
         arguments = step.arguments
-        writes = files.writes(step.program, arguments) or toolchains.formatted(step.program, arguments)
+        writes = files.writes(program, arguments) or toolchains.formatted(program, arguments)
     for write in writes:
         yield write._replace(
             word=_from(folder, write.word), sources=[_from(folder, word) for word in write.sources]
