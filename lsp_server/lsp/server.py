@@ -33,7 +33,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class ModesServer(LanguageServer):
-    """A handler is registered with `feature` or `command`, as in any pygls server. It may raise a `Refusal`."""
+    """A handler is registered with `request`, or with pygls's `feature` or `command`. It may raise a `Refusal`."""
 
     protocol: ModesProtocol
 
@@ -59,14 +59,13 @@ class ModesServer(LanguageServer):
         register = super().command(command_name)
         return lambda handler: register(self._guarded(handler))
 
-    def scope_of(self, params: Params) -> tuple[Workspace, str]:
-        """Return the workspace that a request applies to, and the name of its session."""
-        if params.document:
-            workspace = self.folders.holding(params.document, params.workspace)
-            self.folders.visit(workspace)
-        else:
-            workspace = self.folders.named(params.workspace)
-        return workspace, params.session or self.session
+    def request(self, method: str) -> Callable[[F], F]:
+        """Register one of our requests. Its handler takes the workspace that it applies to, and the params."""
+        register = super().feature(method)
+        return lambda handler: register(self._guarded(handler, self._with_workspace))
+
+    def session_of(self, params: Params) -> str:
+        return params.session or self.session
 
     def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(kind, inert(text)))
@@ -89,16 +88,24 @@ class ModesServer(LanguageServer):
         if isinstance(error, JsonRpcInternalError) or not isinstance(error, JsonRpcException):
             logger.error("A handler failed.", exc_info=True)
 
-    def _guarded(self, handler: F) -> F:
+    def _with_workspace(self, params: Params) -> tuple[Workspace, Params]:
+        if params.document:
+            workspace = self.folders.holding(params.document, params.workspace)
+            self.folders.visit(workspace)
+        else:
+            workspace = self.folders.named(params.workspace)
+        return workspace, params
+
+    def _guarded(self, handler: F, prepare: Callable[..., tuple[object, ...]] = lambda *given: given) -> F:
         @functools.wraps(handler)
         def at_once(*arguments: object) -> object:
             with self._handling():
-                return handler(*arguments)
+                return handler(*prepare(*arguments))
 
         @functools.wraps(handler)
         async def after_waiting(*arguments: object) -> object:
             with self._handling():
-                return await handler(*arguments)
+                return await handler(*prepare(*arguments))
 
         return cast(F, after_waiting if inspect.iscoroutinefunction(handler) else at_once)
 

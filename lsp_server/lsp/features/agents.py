@@ -6,22 +6,20 @@ from lsp_server.conversations.history import EventFilter
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import activity, results, views
 from lsp_server.protocol.params import AllowOnceParams, LogParams, Params
+from lsp_server.workspace.workspace import Workspace
 
 
 def register(server: ModesServer) -> None:
-    @server.feature("modes/agents")
-    def agents(params: Params) -> results.AgentsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/agents")
+    def agents(workspace: Workspace, params: Params) -> results.AgentsView:
         return views.agents(workspace, roster.recent(workspace))
 
-    @server.feature("modes/allowOnce")
-    def allow(params: AllowOnceParams) -> results.ExceptionView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/allowOnce")
+    def allow(workspace: Workspace, params: AllowOnceParams) -> results.ExceptionView:
         return views.exception(allow_once.allow(workspace, params.id))
 
-    @server.feature("modes/log")
-    def log(params: LogParams) -> results.EventsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/log")
+    def log(workspace: Workspace, params: LogParams) -> results.EventsView:
         workspace.state()  # records any deadline that has passed
         wanted = EventFilter(params.agent, params.session, params.since or 0, params.kinds)
         events = wanted.selected(workspace, workspace.events_after(0))

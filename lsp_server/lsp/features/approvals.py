@@ -5,25 +5,25 @@ from lsp_server.enforcement.authorize import authorize
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import results, views
 from lsp_server.protocol.params import AnswerParams, Params, RequestSwitchParams, RequestToolParams
+from lsp_server.workspace.workspace import Workspace
 
 
 def register(server: ModesServer) -> None:
-    @server.feature("modes/requestSwitch")
-    async def request_switch(params: RequestSwitchParams) -> results.SwitchResultView:
-        asker = params.asker_in(*server.scope_of(params))
+    @server.request("modes/requestSwitch")
+    async def request_switch(workspace: Workspace, params: RequestSwitchParams) -> results.SwitchResultView:
+        asker = params.asker_in(workspace, server.session_of(params))
         # The client that asks may be the one to answer, so it hears of the request at once.
         result = await switches.request_switch(asker, params.mode, params.reason, server.send_changes)
         return views.switch_result(result)
 
-    @server.feature("modes/requestTool")
-    async def request_tool(params: RequestToolParams) -> results.ToolResultView:
-        authorization = authorize(params.call, params.asker_in(*server.scope_of(params)))
+    @server.request("modes/requestTool")
+    async def request_tool(workspace: Workspace, params: RequestToolParams) -> results.ToolResultView:
+        authorization = authorize(params.call, params.asker_in(workspace, server.session_of(params)))
         ruling = await authorization.wait_async(server.send_changes)
         return {**views.decision(ruling.decision), "outcome": ruling.outcome}
 
-    @server.feature("modes/approvals")
-    def list_approvals(params: Params) -> results.ApprovalsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/approvals")
+    def list_approvals(workspace: Workspace, params: Params) -> results.ApprovalsView:
         return views.pending(workspace)
 
     @server.feature("modes/answer")

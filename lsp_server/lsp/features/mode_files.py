@@ -25,19 +25,16 @@ from lsp_server.workspace.workspace import Workspace
 def register(server: ModesServer) -> None:
     writer = _Writer(server)
 
-    @server.feature("modes/files")
-    def files(params: Params) -> results.FilesView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/files")
+    def files(workspace: Workspace, params: Params) -> results.FilesView:
         return views.files(workspace)
 
-    @server.feature("modes/save")
-    async def save(params: SaveParams) -> results.ModeView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/save")
+    async def save(workspace: Workspace, params: SaveParams) -> results.ModeView:
         return await write(workspace, as_entry(workspace, params.definition, params.scope), params.scope)
 
-    @server.feature("modes/create")
-    async def create(params: CreateParams) -> results.ModeView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/create")
+    async def create(workspace: Workspace, params: CreateParams) -> results.ModeView:
         buffers = (server.buffers.modes_file_at(workspace.file_for(scope)) for scope in get_args(Scope))
         unsaved = {section.slug for buffer in buffers if buffer for section in buffer.sections()}
         return await write(workspace, editing.new_mode(workspace, params.name, unsaved), params.scope)
@@ -47,15 +44,13 @@ def register(server: ModesServer) -> None:
         saved = rewriting.validated(entry, checker())._replace(source=scope, path=workspace.file_for(scope))
         return views.mode(workspace.state().catalog, workspace.state().catalog.effective(saved))
 
-    @server.feature("modes/delete")
-    async def delete(params: DeleteParams) -> results.ModesView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/delete")
+    async def delete(workspace: Workspace, params: DeleteParams) -> results.ModesView:
         await writer.rewrite(editing.deletion_of(workspace, params.mode, params.scope, writer.read))
         return views.modes(workspace.state().catalog)
 
-    @server.feature("modes/reset")
-    async def reset(params: Params) -> results.ResetView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/reset")
+    async def reset(workspace: Workspace, params: Params) -> results.ResetView:
         backup = await writer.reset(workspace.file_for("global"))
         return {**views.modes(workspace.state().catalog), "backup": backup and uri_of(backup)}
 

@@ -1,10 +1,11 @@
-"""The requests about modes and sessions, and about what a mode allows."""
+"""The requests about modes and sessions, what a mode allows, and its models."""
 
 from pygls.exceptions import JsonRpcInvalidParams
 
 from lsp_server.conversations import own_modes
 from lsp_server.enforcement import checking
 from lsp_server.lsp.server import ModesServer
+from lsp_server.model.sessions import Session
 from lsp_server.protocol import results, views
 from lsp_server.protocol.params import (
     AnyModeParams,
@@ -17,22 +18,24 @@ from lsp_server.protocol.params import (
     TrustParams,
 )
 from lsp_server.workspace import accepting, preferences, trust
+from lsp_server.workspace.workspace import Workspace
 
 
 def register(server: ModesServer) -> None:
-    @server.feature("modes/list")
-    def list_modes(params: ListParams) -> results.ModesView:
-        workspace, _ = server.scope_of(params)
+    def in_mode(workspace: Workspace, params: AnyModeParams) -> Session:
+        return checking.in_mode(workspace, server.session_of(params), params.mode)
+
+    @server.request("modes/list")
+    def list_modes(workspace: Workspace, params: ListParams) -> results.ModesView:
         return views.modes(workspace.state().catalog, everything=bool(params.all))
 
-    @server.feature("modes/current")
-    def current(params: Params) -> results.SessionView:
-        workspace, name = server.scope_of(params)
-        return views.session(workspace, workspace.session(name))
+    @server.request("modes/current")
+    def current(workspace: Workspace, params: Params) -> results.SessionView:
+        return views.session(workspace, workspace.session(server.session_of(params)))
 
-    @server.feature("modes/switch")
-    def switch(params: SwitchParams) -> results.SessionView:
-        workspace, name = server.scope_of(params)
+    @server.request("modes/switch")
+    def switch(workspace: Workspace, params: SwitchParams) -> results.SessionView:
+        name = server.session_of(params)
         if params.agent and params.all:
             raise JsonRpcInvalidParams("Give either agent or all.")
         if params.agent:
@@ -41,58 +44,55 @@ def register(server: ModesServer) -> None:
             return views.session(workspace, own_modes.switch_all(workspace, name, params.mode))
         return views.session(workspace, workspace.switch(name, params.mode))
 
-    @server.feature("modes/sessions")
-    def sessions(params: Params) -> results.SessionsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/sessions")
+    def sessions(workspace: Workspace, params: Params) -> results.SessionsView:
         workspace.session(server.session)  # the client's own, even if nothing has used it yet
         return views.sessions(workspace)
 
-    @server.feature("modes/endSession")
-    def end_session(params: Params) -> results.SessionsView:
-        workspace, name = server.scope_of(params)
-        workspace.end_session(name)
+    @server.request("modes/endSession")
+    def end_session(workspace: Workspace, params: Params) -> results.SessionsView:
+        workspace.end_session(server.session_of(params))
         return views.sessions(workspace)
 
-    @server.feature("modes/tools")
-    def tools(params: AnyModeParams) -> results.ToolsView:
-        workspace, name = server.scope_of(params)
-        return views.tools(workspace, checking.in_mode(workspace, name, params.mode))
+    @server.request("modes/tools")
+    def tools(workspace: Workspace, params: AnyModeParams) -> results.ToolsView:
+        return views.tools(workspace, in_mode(workspace, params))
 
-    @server.feature("modes/checkTool")
-    def check_tool(params: CheckToolParams) -> results.DecisionView:
-        workspace, name = server.scope_of(params)
-        session = checking.in_mode(workspace, name, params.mode)
-        return views.decision(checking.check(workspace, session, params.call))
+    @server.request("modes/checkTool")
+    def check_tool(workspace: Workspace, params: CheckToolParams) -> results.DecisionView:
+        return views.decision(checking.check(workspace, in_mode(workspace, params), params.call))
 
-    @server.feature("modes/instructions")
-    def instructions(params: AnyModeParams) -> results.InstructionsView:
-        workspace, name = server.scope_of(params)
-        return views.instructions_for(workspace, checking.in_mode(workspace, name, params.mode))
+    @server.request("modes/instructions")
+    def instructions(workspace: Workspace, params: AnyModeParams) -> results.InstructionsView:
+        return views.instructions_for(workspace, in_mode(workspace, params))
 
-    @server.feature("modes/setAutoRun")
-    def set_auto_run(params: SetAutoRunParams) -> results.ModeView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/models")
+    def models(workspace: Workspace, params: AnyModeParams) -> results.ModelsView:
+        return views.models(workspace, in_mode(workspace, params).mode)
+
+    @server.request("modes/route")
+    def route(workspace: Workspace, params: Params) -> results.RouteView:
+        return views.route(workspace)
+
+    @server.request("modes/setAutoRun")
+    def set_auto_run(workspace: Workspace, params: SetAutoRunParams) -> results.ModeView:
         mode = preferences.set_auto_run(workspace, params.mode, params.auto_run, params.full_auto_run)
         return views.mode(workspace.state().catalog, mode)
 
-    @server.feature("modes/trust")
-    def set_trust(params: TrustParams) -> results.ModesView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/trust")
+    def set_trust(workspace: Workspace, params: TrustParams) -> results.ModesView:
         trust.set_trust(workspace, trusted=params.trusted, shown=params.basis)
         return views.modes(workspace.state().catalog)
 
-    @server.feature("modes/previewTrust")
-    def preview_trust(params: Params) -> results.TrustPreviewView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/previewTrust")
+    def preview_trust(workspace: Workspace, params: Params) -> results.TrustPreviewView:
         return views.trust_preview(workspace)
 
-    @server.feature("modes/accept")
-    def accept(params: Params) -> results.AcceptedView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/accept")
+    def accept(workspace: Workspace, params: Params) -> results.AcceptedView:
         return views.accepted(accepting.accept(workspace))
 
-    @server.feature("modes/setKeybinding")
-    def set_keybinding(params: SetKeybindingParams) -> results.ModeView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/setKeybinding")
+    def set_keybinding(workspace: Workspace, params: SetKeybindingParams) -> results.ModeView:
         mode = preferences.set_keybinding(workspace, params.mode, params.keybinding)
         return views.mode(workspace.state().catalog, mode)

@@ -1,12 +1,10 @@
-"""The requests about background runs, models and routes."""
+"""The requests about background runs."""
 
 from typing import Literal
 
-from lsp_server.enforcement import checking
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import views
 from lsp_server.protocol.params import (
-    AnyModeParams,
     FollowUpParams,
     Params,
     RunFileParams,
@@ -18,8 +16,6 @@ from lsp_server.protocol.params import (
 from lsp_server.protocol.results import (
     DiffView,
     LogsView,
-    ModelsView,
-    RouteView,
     RunChoicesView,
     RunFilesView,
     RunFileView,
@@ -29,24 +25,14 @@ from lsp_server.protocol.results import (
     VersionsView,
 )
 from lsp_server.runs import lifecycle, results, transcript
+from lsp_server.workspace.workspace import Workspace
 
 _CHANGES: dict[str, Literal["added", "deleted"]] = {"A": "added", "D": "deleted"}
 
 
 def register(server: ModesServer) -> None:
-    @server.feature("modes/models")
-    def models(params: AnyModeParams) -> ModelsView:
-        workspace, name = server.scope_of(params)
-        return views.models(workspace, checking.in_mode(workspace, name, params.mode).mode)
-
-    @server.feature("modes/route")
-    def route(params: Params) -> RouteView:
-        workspace, _ = server.scope_of(params)
-        return views.route(workspace)
-
-    @server.feature("modes/runs/prepare")
-    async def prepare(params: Params) -> RunChoicesView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/prepare")
+    async def prepare(workspace: Workspace, params: Params) -> RunChoicesView:
         uncommitted = await lifecycle.prepare(workspace)
         modes = sorted(
             views.modes(workspace.state().catalog)["modes"],
@@ -54,9 +40,8 @@ def register(server: ModesServer) -> None:
         )
         return {"modes": modes, "uncommitted": uncommitted}
 
-    @server.feature("modes/runs/start")
-    async def start(params: StartRunParams) -> RunsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/start")
+    async def start(workspace: Workspace, params: StartRunParams) -> RunsView:
         task = lifecycle.Task(
             prompt=params.prompt,
             agent=params.agent,
@@ -68,19 +53,16 @@ def register(server: ModesServer) -> None:
         )
         return views.runs(workspace, await lifecycle.start(workspace, task))
 
-    @server.feature("modes/runs/list")
-    def list_runs(params: Params) -> RunsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/list")
+    def list_runs(workspace: Workspace, params: Params) -> RunsView:
         return views.runs(workspace, lifecycle.listing(workspace))
 
-    @server.feature("modes/runs/show")
-    def show(params: RunParams) -> RunView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/show")
+    def show(workspace: Workspace, params: RunParams) -> RunView:
         return views.run(workspace, lifecycle.find(workspace, params.id))
 
-    @server.feature("modes/runs/logs")
-    def logs(params: RunLogsParams) -> LogsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/logs")
+    def logs(workspace: Workspace, params: RunLogsParams) -> LogsView:
         run = lifecycle.find(workspace, params.id)
         lines, offset = transcript.read(run, params.offset or 0)
         return {
@@ -89,54 +71,45 @@ def register(server: ModesServer) -> None:
             "status": run.status,
         }
 
-    @server.feature("modes/runs/followUp")
-    async def follow_up(params: FollowUpParams) -> RunView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/followUp")
+    async def follow_up(workspace: Workspace, params: FollowUpParams) -> RunView:
         return views.run(workspace, await lifecycle.follow_up(workspace, params.id, params.prompt))
 
-    @server.feature("modes/runs/pause")
-    async def pause(params: RunParams) -> RunView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/pause")
+    async def pause(workspace: Workspace, params: RunParams) -> RunView:
         return views.run(workspace, await lifecycle.pause(workspace, params.id))
 
-    @server.feature("modes/runs/resume")
-    async def resume(params: RunParams) -> RunView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/resume")
+    async def resume(workspace: Workspace, params: RunParams) -> RunView:
         return views.run(workspace, await lifecycle.follow_up(workspace, params.id, None))
 
-    @server.feature("modes/runs/diff")
-    async def diff(params: RunParams) -> DiffView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/diff")
+    async def diff(workspace: Workspace, params: RunParams) -> DiffView:
         patch = await results.diff(lifecycle.find(workspace, params.id))
         return {"diff": patch.decode(errors="replace")}
 
-    @server.feature("modes/runs/files")
-    async def files(params: RunParams) -> RunFilesView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/files")
+    async def files(workspace: Workspace, params: RunParams) -> RunFilesView:
         changed = await results.changed_files(workspace, lifecycle.find(workspace, params.id))
         return {"files": [_file_view(file) for file in changed]}
 
-    @server.feature("modes/runs/file")
-    async def file(params: RunFileParams) -> VersionsView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/file")
+    async def file(workspace: Workspace, params: RunFileParams) -> VersionsView:
         before, after = await results.versions(lifecycle.find(workspace, params.id), params.path)
         return {"before": before, "after": after}
 
-    @server.feature("modes/runs/apply")
-    async def apply(params: TakeRunParams) -> RunOutcomeView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/apply")
+    async def apply(workspace: Workspace, params: TakeRunParams) -> RunOutcomeView:
         run, message = await results.apply(workspace, params.id, allow_protected=bool(params.allow_protected))
         return {**views.run(workspace, run), "message": message}
 
-    @server.feature("modes/runs/pr")
-    async def pull_request(params: TakeRunParams) -> RunView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/pr")
+    async def pull_request(workspace: Workspace, params: TakeRunParams) -> RunView:
         run = await results.pull_request(workspace, params.id, allow_protected=bool(params.allow_protected))
         return views.run(workspace, run)
 
-    @server.feature("modes/runs/archive")
-    async def archive(params: RunParams) -> RunOutcomeView:
-        workspace, _ = server.scope_of(params)
+    @server.request("modes/runs/archive")
+    async def archive(workspace: Workspace, params: RunParams) -> RunOutcomeView:
         run, message = await results.archive(workspace, params.id)
         return {**views.run(workspace, run), "message": message}
 
