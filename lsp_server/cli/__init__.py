@@ -7,7 +7,7 @@ from importlib import import_module
 
 from lsp_server.agents import AGENTS
 from lsp_server.cli.environment import default_session, use_folders
-from lsp_server.cli.exit_codes import MISUSE, NO
+from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.model.environment import FOLDER_FLAGS, LOG_FILE, LOG_LEVEL
 from lsp_server.model.refusal import Refusal
 
@@ -30,7 +30,7 @@ def main() -> int:
     module, _, function = arguments.run.partition(":")
     try:
         _start_log(arguments.log_level, arguments.log_file, arguments.run)
-        code: int = getattr(import_module(f"lsp_server.cli.commands.{module}"), function)(arguments)
+        code: int | None = getattr(import_module(f"lsp_server.cli.commands.{module}"), function)(arguments)
         sys.stdout.flush()
     except Refusal as refusal:
         output.refuse(arguments, refusal)
@@ -40,7 +40,7 @@ def main() -> int:
     except BrokenPipeError:  # as in `agent-modes list | head -1`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return NO
-    return code
+    return code or YES
 
 
 def _start_log(level: str | None, path: str | None, command: str) -> None:

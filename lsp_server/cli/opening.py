@@ -8,18 +8,18 @@ from lsp_server.cli.output import warn
 from lsp_server.workspace.host import Host, even_if_unwritable
 from lsp_server.workspace.workspace import Workspace
 
-WorkspaceCommand = Callable[[Workspace, Namespace], int]
+WorkspaceCommand = Callable[[Workspace, Namespace], int | None]
 
 
-def in_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int]:
-    def run(arguments: Namespace) -> int:
+def in_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int | None]:
+    def run(arguments: Namespace) -> int | None:
         with Host() as host:
             return _run(command, host, arguments)
 
     return run
 
 
-def reading_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int]:
+def reading_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int | None]:
     """Wrap a command that changes nothing, and so works where the store cannot be written."""
     return lambda arguments: even_if_unwritable(lambda host: _run(command, host, arguments))
 
@@ -33,7 +33,7 @@ def recover_apply(host: Host) -> str | None:
     return applying.recover(host)
 
 
-def _run(command: WorkspaceCommand, host: Host, arguments: Namespace) -> int:
+def _run(command: WorkspaceCommand, host: Host, arguments: Namespace) -> int | None:
     workspace = host.workspace(arguments.workspace)
     if recovery := recover_apply(host):
         warn(recovery)

@@ -4,7 +4,6 @@ import os
 from argparse import Namespace
 
 from lsp_server.cli.environment import use_folders
-from lsp_server.cli.exit_codes import YES
 
 
 def hook(arguments: Namespace) -> int:
@@ -14,9 +13,8 @@ def hook(arguments: Namespace) -> int:
     Hook(arguments.name, arguments.session, None if arguments.workspace == "." else arguments.workspace).run()
 
 
-def mcp(arguments: Namespace) -> int:
+def mcp(arguments: Namespace) -> None:
     from lsp_server.mcp.server import serve
 
     use_folders(vars(arguments))
     serve(os.path.abspath(arguments.workspace), arguments.session)
-    return YES

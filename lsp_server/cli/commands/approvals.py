@@ -26,10 +26,10 @@ def request_switch(workspace: Workspace, arguments: Namespace) -> int:
 
 
 @in_workspace
-def list_approvals(workspace: Workspace, arguments: Namespace) -> int:
+def list_approvals(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.json:
         print_json(views.pending(workspace))
-        return YES
+        return
     blocks = []
     for approval in workspace.pending():
         lines = [styled(approval.id, "bold") + messages.place(workspace, approval.workspace, " in ")]
@@ -44,7 +44,6 @@ def list_approvals(workspace: Workspace, arguments: Namespace) -> int:
             )
         blocks.append("\n  ".join(lines))
     print("\n\n".join(blocks) or "No request is waiting.")
-    return YES
 
 
 @in_workspace
@@ -58,10 +57,9 @@ def reject(workspace: Workspace, arguments: Namespace) -> int:
 
 
 @in_workspace
-def allow(workspace: Workspace, arguments: Namespace) -> int:
+def allow(workspace: Workspace, arguments: Namespace) -> None:
     result = views.exception(allow_once.allow(workspace, arguments.id))
     print_result(arguments, result, result["message"])
-    return YES
 
 
 def _answer(

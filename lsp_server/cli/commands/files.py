@@ -57,26 +57,25 @@ customModes:
 
 
 @in_workspace
-def init(workspace: Workspace, arguments: Namespace) -> int:
+def init(workspace: Workspace, arguments: Namespace) -> None:
     path = workspace.file_for("project")
     if os.path.lexists(path):
         raise Refusal("file-changed", f"{path} already exists.")
     FileChange(path, "", _STARTER).write()
     lines = [f"Wrote {path}, with three modes to start from.", *reading.advice(workspace.root, ())]
-    return _report(workspace, arguments, "\n".join(lines))
+    _report(workspace, arguments, "\n".join(lines))
 
 
 @in_workspace
-def delete(workspace: Workspace, arguments: Namespace) -> int:
+def delete(workspace: Workspace, arguments: Namespace) -> None:
     rewrites = editing.deletion_of(workspace, arguments.mode, arguments.scope)
     with exclusively(workspace.process.folders.saving_lock):
         editing.write(rewrites)
-    return _report(workspace, arguments, f"Deleted {arguments.mode} from {series(rewrites)}.")
+    _report(workspace, arguments, f"Deleted {arguments.mode} from {series(rewrites)}.")
 
 
-def _report(workspace: Workspace, arguments: Namespace, done: str) -> int:
+def _report(workspace: Workspace, arguments: Namespace, done: str) -> None:
     print_result(arguments, views.modes(workspace.state().catalog), without_controls(done))
-    return YES
 
 
 @in_workspace
@@ -111,25 +110,24 @@ def import_(workspace: Workspace, arguments: Namespace) -> int:
 
 
 @in_workspace
-def export(workspace: Workspace, arguments: Namespace) -> int:
+def export(workspace: Workspace, arguments: Namespace) -> None:
     modes = packs.chosen(workspace, arguments.modes)
     if arguments.to != "roo":
-        return _convert(workspace, modes, arguments)
+        _convert(workspace, modes, arguments)
+        return
     pack, notices = packs.export(workspace, modes)
     if arguments.output:
-        return _write(
-            [FileChange(arguments.output, saving.read_text(arguments.output), pack)], notices, arguments
-        )
+        _write([FileChange(arguments.output, saving.read_text(arguments.output), pack)], notices, arguments)
+        return
     for notice in notices:
         warn(notice)
     if arguments.json:
         print_json({"text": pack})
     else:
         sys.stdout.buffer.write(pack.encode())
-    return YES
 
 
-def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> int:
+def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> None:
     changes, losses = [], Losses()
     to_target = partial(
         convert,
@@ -146,10 +144,10 @@ def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> i
         losses.add((f"{arguments.to} {loss}" for loss in converted.losses), mode.slug)
         losses.add(rules.notices)
     losses.add(packs.left_behind(workspace))
-    return _write(changes, losses.lines(), arguments)
+    _write(changes, losses.lines(), arguments)
 
 
-def _write(changes: list[FileChange], losses: list[str], arguments: Namespace) -> int:
+def _write(changes: list[FileChange], losses: list[str], arguments: Namespace) -> None:
     taken = [change.path for change in changes if change.before not in ("", change.after)]
     if taken and not (arguments.overwrite or arguments.dry_run):
         raise Refusal(
@@ -162,4 +160,3 @@ def _write(changes: list[FileChange], losses: list[str], arguments: Namespace) -
     else:
         lines = [change.diff() if arguments.dry_run else f"Wrote {change.path}" for change in changes]
         print(without_controls("\n".join([*lines, *losses])))
-    return YES

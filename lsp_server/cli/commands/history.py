@@ -5,7 +5,6 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json
 from lsp_server.conversations.history import EventFilter
@@ -18,12 +17,12 @@ from lsp_server.workspace.workspace import Workspace
 
 
 @in_workspace
-def log(workspace: Workspace, arguments: Namespace) -> int:
+def log(workspace: Workspace, arguments: Namespace) -> None:
     wanted = EventFilter(arguments.agent, arguments.named_session, arguments.since)
     if arguments.json and not arguments.follow:
         events = wanted.selected(workspace, workspace.events_after(0))
         print_json({"events": [activity.view(workspace, event) for event in events]})
-        return YES
+        return
     latest = 0
     with suppress(KeyboardInterrupt):
         while True:
@@ -35,7 +34,6 @@ def log(workspace: Workspace, arguments: Namespace) -> int:
                 break
             time.sleep(POLL_SECONDS)
             workspace.state()  # records any deadline that has passed
-    return YES
 
 
 def _line(workspace: Workspace, event: Event, *, as_json: bool) -> str:

@@ -27,7 +27,7 @@ def describe(workspace: Workspace, session: Session) -> list[str]:
 
 
 @reading_workspace
-def status(workspace: Workspace, arguments: Namespace) -> int:
+def status(workspace: Workspace, arguments: Namespace) -> None:
     session, waiting = workspace.session(arguments.session), len(workspace.pending())
     if arguments.json:
         print_json(views.session(workspace, session))
@@ -42,11 +42,10 @@ def status(workspace: Workspace, arguments: Namespace) -> int:
         print(*describe(workspace, session), sep="\n")
         if waiting:
             print(f"{counted(waiting, 'request')} waiting: see `agent-modes approvals`.")
-    return YES
 
 
 @reading_workspace
-def welcome(workspace: Workspace, arguments: Namespace) -> int:
+def welcome(workspace: Workspace, arguments: Namespace) -> None:
     """Show the mode and the next step, for `agent-modes` on its own."""
     session = workspace.session(arguments.session)
     if workspace.pending():
@@ -58,11 +57,10 @@ def welcome(workspace: Workspace, arguments: Namespace) -> int:
     else:
         step = "See the modes, and pick one: agent-modes list; agent-modes switch MODE"
     print(*describe(workspace, session), "", step, "For every command: agent-modes --help", sep="\n")
-    return YES
 
 
 @in_workspace
-def switch(workspace: Workspace, arguments: Namespace) -> int:
+def switch(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.agent:
         workspace, session = own_modes.switch_agent(workspace, arguments.agent, arguments.mode)
     elif arguments.all:
@@ -70,15 +68,14 @@ def switch(workspace: Workspace, arguments: Namespace) -> int:
     else:
         session = workspace.switch(arguments.session, arguments.mode)
     print_result(arguments, views.session(workspace, session), "\n".join(describe(workspace, session)))
-    return YES
 
 
 @reading_workspace
-def list_modes(workspace: Workspace, arguments: Namespace) -> int:
+def list_modes(workspace: Workspace, arguments: Namespace) -> None:
     catalog = workspace.state().catalog
     if arguments.json:
         print_json(views.modes(catalog, everything=arguments.all))
-        return YES
+        return
     current = workspace.session(arguments.session).mode.slug
     rows = []
     shown = catalog.all if arguments.all else catalog.listed
@@ -86,7 +83,6 @@ def list_modes(workspace: Workspace, arguments: Namespace) -> int:
         mark = "*" if mode.slug == current else " "
         rows.append((f"{mark} {mode.slug}", one_line(mode.name, 40), mode.source, _about(mode)))
     print_table(rows)
-    return YES
 
 
 def _about(mode: Mode) -> str:
@@ -97,22 +93,20 @@ def _about(mode: Mode) -> str:
 
 
 @reading_workspace
-def tools(workspace: Workspace, arguments: Namespace) -> int:
+def tools(workspace: Workspace, arguments: Namespace) -> None:
     session = checking.in_mode(workspace, arguments.session, arguments.mode)
     if arguments.json:
         print_json(views.tools(workspace, session))
     else:
         print_table([[each or "" for each in tool] for tool in available_tools(workspace.state(), session)])
-    return YES
 
 
 @reading_workspace
-def instructions(workspace: Workspace, arguments: Namespace) -> int:
+def instructions(workspace: Workspace, arguments: Namespace) -> None:
     briefing = views.instructions_for(
         workspace, checking.in_mode(workspace, arguments.session, arguments.mode)
     )
     print_result(arguments, briefing, without_controls(briefing["text"]))
-    return YES
 
 
 @reading_workspace

@@ -44,10 +44,9 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
 
 
 @in_workspace
-def accept(workspace: Workspace, arguments: Namespace) -> int:
+def accept(workspace: Workspace, arguments: Namespace) -> None:
     lifted = accepting.accept(workspace)
     print_result(arguments, views.accepted(lifted), "\n".join(lifted) or messages.accepted(lifted))
-    return YES
 
 
 def _confirms(question: str) -> bool:
@@ -56,7 +55,7 @@ def _confirms(question: str) -> bool:
 
 
 @in_workspace
-def auto_run(workspace: Workspace, arguments: Namespace) -> int:
+def auto_run(workspace: Workspace, arguments: Namespace) -> None:
     slug = arguments.mode or workspace.session(arguments.session).mode.slug
     mode = preferences.set_auto_run(workspace, slug, *_LEVELS.get(arguments.level, (None, None)))
     if arguments.json:
@@ -64,11 +63,10 @@ def auto_run(workspace: Workspace, arguments: Namespace) -> int:
     else:
         level = next(name for name, flags in _LEVELS.items() if flags == (mode.auto_run, mode.full_auto_run))
         print(f"Auto-run in {mode.title} is {level}.")
-    return YES
 
 
 @in_workspace
-def keybinding(workspace: Workspace, arguments: Namespace) -> int:
+def keybinding(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.keys:
         preferences.set_keybinding(
             workspace, arguments.mode, None if arguments.keys == "none" else arguments.keys
@@ -77,7 +75,7 @@ def keybinding(workspace: Workspace, arguments: Namespace) -> int:
     mode = catalog.require(arguments.mode) if arguments.mode else None
     if arguments.json:
         print_json(views.mode(catalog, mode) if mode else views.modes(catalog))
-        return YES
+        return
     bound = {slug: chord for slug, chord in catalog.user_keybindings.items() if chord}
     if not bound:
         print("You have set no keybinding. Try: agent-modes keybinding plan alt+p")
@@ -88,4 +86,3 @@ def keybinding(workspace: Workspace, arguments: Namespace) -> int:
         print("\nNeovim binds these by itself. Other editors need these lines:")
         for lines in key_lines.EDITORS.values():
             print("", *lines(bound), sep="\n")
-    return YES

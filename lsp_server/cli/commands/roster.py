@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from lsp_server.agents import AGENTS
-from lsp_server.cli.exit_codes import MISUSE, YES
+from lsp_server.cli.exit_codes import MISUSE
 from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, warn
 from lsp_server.conversations import own_modes, roster
@@ -22,7 +22,7 @@ from lsp_server.workspace.workspace import Workspace
 
 
 @reading_workspace
-def list_agents(workspace: Workspace, arguments: Namespace) -> int:
+def list_agents(workspace: Workspace, arguments: Namespace) -> None:
     agents = roster.recent(workspace)
     if arguments.json:
         print_json(views.agents(workspace, agents))
@@ -30,7 +30,6 @@ def list_agents(workspace: Workspace, arguments: Namespace) -> int:
         print_table(agents_table(workspace, agents))
     else:
         print("No agent has worked here in the last day. To connect one: agent-modes install NAME")
-    return YES
 
 
 def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tuple[str, ...]]:
@@ -49,18 +48,17 @@ def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tu
 
 
 @in_workspace
-def list_sessions(workspace: Workspace, arguments: Namespace) -> int:
+def list_sessions(workspace: Workspace, arguments: Namespace) -> None:
     workspace.session(arguments.session)
     if arguments.json:
         print_json(views.sessions(workspace))
-        return YES
+        return
     agents = [agent for agent in roster.recent(workspace) if agent.conversation.workspace == workspace.root]
     rows = []
     for session in roster.sessions_in_use(workspace):
         users = [agent.conversation.label for agent in agents if agent.session.name == session.name]
         rows.append((one_line(session.name), session.mode.slug, ", ".join(users)))
     print_table([("SESSION", "MODE", "AGENTS"), *rows])
-    return YES
 
 
 def execute(arguments: Namespace) -> int:

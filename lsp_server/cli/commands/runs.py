@@ -17,7 +17,7 @@ from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
 
 
-def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace) -> int:
+def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace) -> None:
     shown = views.runs(workspace, runs)
     if arguments.json:
         print_json(shown)
@@ -27,10 +27,9 @@ def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace)
         print_table([[column.upper() for column in columns], *rows])
     else:
         print("There is no run.")
-    return YES
 
 
-def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str | None = None) -> int:
+def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str | None = None) -> None:
     shown = views.run(workspace, run)
     if arguments.json:
         print_json(shown)
@@ -40,39 +39,38 @@ def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str |
         print_table(
             [(key, one_line(str(value), 1_000)) for key, value in shown.items() if value and key != "notice"]
         )
-    return YES
 
 
 @in_workspace
-def start(workspace: Workspace, arguments: Namespace) -> int:
+def start(workspace: Workspace, arguments: Namespace) -> None:
     task = lifecycle.Task(*(getattr(arguments, field) for field in lifecycle.Task._fields))
-    return _print_runs(workspace, asyncio.run(lifecycle.start(workspace, task)), arguments)
+    _print_runs(workspace, asyncio.run(lifecycle.start(workspace, task)), arguments)
 
 
 @in_workspace
-def list_runs(workspace: Workspace, arguments: Namespace) -> int:
-    return _print_runs(workspace, lifecycle.listing(workspace), arguments)
+def list_runs(workspace: Workspace, arguments: Namespace) -> None:
+    _print_runs(workspace, lifecycle.listing(workspace), arguments)
 
 
 @in_workspace
-def show(workspace: Workspace, arguments: Namespace) -> int:
-    return _print_run(workspace, lifecycle.find(workspace, arguments.id), arguments)
+def show(workspace: Workspace, arguments: Namespace) -> None:
+    _print_run(workspace, lifecycle.find(workspace, arguments.id), arguments)
 
 
 @in_workspace
-def follow_up(workspace: Workspace, arguments: Namespace) -> int:
+def follow_up(workspace: Workspace, arguments: Namespace) -> None:
     run = asyncio.run(lifecycle.follow_up(workspace, arguments.id, getattr(arguments, "prompt", None)))
-    return _print_run(workspace, run, arguments, f"Run {run.id} is {run.status}.")
+    _print_run(workspace, run, arguments, f"Run {run.id} is {run.status}.")
 
 
 @in_workspace
-def pause(workspace: Workspace, arguments: Namespace) -> int:
+def pause(workspace: Workspace, arguments: Namespace) -> None:
     run = asyncio.run(lifecycle.pause(workspace, arguments.id))
-    return _print_run(workspace, run, arguments, f"Run {run.id} is {run.status}.")
+    _print_run(workspace, run, arguments, f"Run {run.id} is {run.status}.")
 
 
 @in_workspace
-def diff(workspace: Workspace, arguments: Namespace) -> int:
+def diff(workspace: Workspace, arguments: Namespace) -> None:
     patch = asyncio.run(results.diff(lifecycle.find(workspace, arguments.id)))
     if arguments.json:
         print_json({"diff": patch.decode(errors="replace")})
@@ -80,37 +78,35 @@ def diff(workspace: Workspace, arguments: Namespace) -> int:
         print(without_controls(patch.decode(errors="replace")), end="")
     else:
         sys.stdout.buffer.write(patch)
-    return YES
 
 
 @in_workspace
-def apply(workspace: Workspace, arguments: Namespace) -> int:
+def apply(workspace: Workspace, arguments: Namespace) -> None:
     outcome = asyncio.run(results.apply(workspace, arguments.id, allow_protected=arguments.allow_protected))
-    return _print_run(workspace, outcome.run, arguments, outcome.message)
+    _print_run(workspace, outcome.run, arguments, outcome.message)
 
 
 @in_workspace
-def pull_request(workspace: Workspace, arguments: Namespace) -> int:
+def pull_request(workspace: Workspace, arguments: Namespace) -> None:
     run = asyncio.run(
         results.pull_request(workspace, arguments.id, allow_protected=arguments.allow_protected)
     )
-    return _print_run(workspace, run, arguments, f"Pushed {run.branch}. {run.pull_request}")
+    _print_run(workspace, run, arguments, f"Pushed {run.branch}. {run.pull_request}")
 
 
 @in_workspace
-def archive(workspace: Workspace, arguments: Namespace) -> int:
+def archive(workspace: Workspace, arguments: Namespace) -> None:
     outcome = asyncio.run(results.archive(workspace, arguments.id))
-    return _print_run(workspace, outcome.run, arguments, outcome.message)
+    _print_run(workspace, outcome.run, arguments, outcome.message)
 
 
 @in_workspace
-def logs(workspace: Workspace, arguments: Namespace) -> int:
+def logs(workspace: Workspace, arguments: Namespace) -> None:
     lines, _ = transcript.read(lifecycle.find(workspace, arguments.id))
     if arguments.json:
         print_json({"lines": [{"kind": kind, "text": text} for kind, text in lines]})
     else:
         _Printer().print(lines)
-    return YES
 
 
 @in_workspace

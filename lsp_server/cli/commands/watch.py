@@ -12,7 +12,6 @@ from contextlib import suppress
 from lsp_server.approvals import allow_once, answers, requests
 from lsp_server.cli import watch_screen
 from lsp_server.cli.commands.modes import describe
-from lsp_server.cli.exit_codes import YES
 from lsp_server.cli.keys import single_keys
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
@@ -34,7 +33,7 @@ _REACTION_SECONDS = 3.0  # for which a key may still be meant for a request that
 
 
 @in_workspace
-def watch(workspace: Workspace, arguments: Namespace) -> int:
+def watch(workspace: Workspace, arguments: Namespace) -> None:
     screen = _Screen(workspace, arguments.session, arguments.all)
     watcher = Watcher(workspace, everywhere=arguments.all)
     with single_keys() as read, suppress(KeyboardInterrupt):
@@ -49,7 +48,6 @@ def watch(workspace: Workspace, arguments: Namespace) -> int:
             if key == "q":
                 break
             screen.press(key)
-    return YES
 
 
 def _print_notifications(workspace: Workspace, changes: list[Change]) -> None:
