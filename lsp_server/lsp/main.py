@@ -3,15 +3,46 @@
 import asyncio
 import gc
 
-from lsp_server.lsp import features
+from lsp_server.lsp.features import (
+    actions,
+    agents,
+    approvals,
+    commands,
+    completion,
+    documents,
+    hover,
+    mode_files,
+    modes,
+    navigation,
+    notifications,
+    runs,
+    symbols,
+)
 from lsp_server.lsp.server import ModesServer
 from lsp_server.workspace.host import Host
+
+_FEATURES = (
+    documents,
+    notifications,
+    modes,
+    agents,
+    approvals,
+    mode_files,
+    runs,
+    commands,
+    actions,
+    completion,
+    hover,
+    symbols,
+    navigation,
+)
 
 
 def create_server(host: Host, folder: str, session: str) -> ModesServer:
     """Create a server with all its features. `folder` is used if the client names none."""
     server = ModesServer(host, folder, session)
-    features.register(server)
+    for feature in _FEATURES:
+        feature.register(server)
     return server
 
 

@@ -35,7 +35,8 @@ def register(server: ModesServer) -> None:
         wants_overrides = not found and _is_asked_for(context) and _is_wanted(fixes.REFACTOR, context)
         if not server.client.knows_modes and _is_wanted(_MODES_KIND, context):
             with suppress(Refusal):
-                found += _mode_actions(server, uri, with_switches=_is_asked_for(context))
+                for command in _mode_commands(server, uri, with_switches=_is_asked_for(context)):
+                    found.append(types.CodeAction(command.title, _MODES_KIND, command=command))
         if buffer and buffer.holds_modes and wants_overrides:
             can_resolve = server.client.resolves_actions and server.client.takes_action_literals
             found += await server.authoring.run(
@@ -85,13 +86,12 @@ async def _fixes(
     return found
 
 
-def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iterator[types.CodeAction]:
+def _mode_commands(server: ModesServer, uri: str, *, with_switches: bool) -> Iterator[types.Command]:
     workspace = server.folders.holding(uri)
     folder = server.folders.as_argument(workspace)
 
-    def action(title: str, command: str, *arguments: str) -> types.CodeAction:
-        run = types.Command(title=title, command=command, arguments=[*arguments, *folder])
-        return types.CodeAction(title=title, kind=_MODES_KIND, command=run)
+    def action(title: str, command: str, *arguments: str) -> types.Command:
+        return types.Command(title, command, arguments=[*arguments, *folder])
 
     session = workspace.session(server.session)
     # The first action changes nothing, so a stray Enter is harmless.
@@ -100,17 +100,15 @@ def _mode_actions(server: ModesServer, uri: str, *, with_switches: bool) -> Iter
     for approval in server.folders.around(workspace).pending():
         for choice in sorted(messages.choices(approval), key=lambda choice: choice["approve"]):
             title = f"{choice['title']}: {approval.title} ({approval.asker})"
-            run = types.Command(title=title, command=choice["command"], arguments=[approval.id])
-            yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
+            yield types.Command(title, choice["command"], arguments=[approval.id])
     if with_switches:
         for denial in allow_once.offered(server.folders.around(workspace), _DENIALS_OFFERED):
             title = f"Allow once: {denial.summary or f'denial {denial.id}'} ({denial.asker})"
-            run = types.Command(
-                title=title, command=commands.ALLOW_ONCE, arguments=[str(denial.id), uri_of(denial.workspace)]
+            yield types.Command(
+                title, commands.ALLOW_ONCE, arguments=[str(denial.id), uri_of(denial.workspace)]
             )
-            yield types.CodeAction(title=title, kind=_MODES_KIND, command=run)
         if session.mode.awaits_trust and (trust := commands.trusting(workspace, session.mode.slug)):
-            yield types.CodeAction(title=trust.title, kind=_MODES_KIND, command=trust)
+            yield trust
         elif session.mode.source == "project" and session.mode.trusted:
             yield action("Revoke the trust in this project's modes", commands.REVOKE_TRUST)
         if accepting.has_retained(workspace.state(), session):
