@@ -4,6 +4,7 @@ Dropping the key that names it would start them in another mode, which may grant
 """
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from lsp_server.diagnostics.check import checker
 from lsp_server.model.builtins import with_ceiling
@@ -15,13 +16,11 @@ from lsp_server.workspace.workspace import Workspace
 
 def of_project(workspace: Workspace, read: Callable[[str], str]) -> str | None:
     """Return the project's `defaultMode` as `read` gives its file or, if that is broken, the one in force."""
-    try:
+    with suppress(Refusal):
         report = checker().check(read(workspace.file_for("project")), is_project=True)
-    except Refusal:
-        return workspace.state().catalog.project_default
-    if report.failure:
-        return workspace.state().catalog.project_default
-    return report.default_mode.slug if report.default_mode else None
+        if not report.failure:
+            return report.default_mode.slug if report.default_mode else None
+    return workspace.state().catalog.project_default
 
 
 def require_unaffected(

@@ -6,7 +6,7 @@ A change is first a `Rewrite`, a function of a file's text, so that it can go to
 import os
 import re
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain, count
 from typing import Any
 
@@ -47,9 +47,11 @@ def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope)
             "Your home folder is not a project. Open a project's folder, or keep the mode in the global file."
         )
         raise Refusal("unknown-workspace", message)
-    return {
-        path: lambda text: rewriting.with_modes(text, [definition], checker(), as_json=path.endswith(".json"))
-    }
+    return {path: adding([definition], path)}
+
+
+def adding(definitions: Sequence[rewriting.Definition], path: str) -> Rewrite:
+    return lambda text: rewriting.with_modes(text, definitions, checker(), as_json=path.endswith(".json"))
 
 
 def deletion_of(

@@ -11,7 +11,7 @@ from lsp_server.mode_files import editing, rewriting
 from lsp_server.mode_files.losses import Losses
 from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
-from lsp_server.model.deny import Deny, DenySource
+from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted, series
@@ -71,7 +71,7 @@ def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]
         losses.add(rules.notices)
         if mode.deny != Deny():
             losses.add(["Roo Code ignores deny lists"], mode.slug)
-    for source in shared_deny(workspace):
+    for source in workspace.state().deny_sources:
         losses.add([f"What {one_line(source.file, 500)} denies in every mode is not part of the pack"])
     losses.add(left_behind(workspace))
     return writing.block({"customModes": exported}) + "\n", losses.lines()
@@ -91,10 +91,6 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
         yield f"The rules that all modes share are not exported: {series(names)}"
     if workspace.state().catalog.project_default:
         yield "defaultMode is not exported"
-
-
-def shared_deny(workspace: Workspace) -> tuple[DenySource, ...]:
-    return workspace.state().deny_sources
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
@@ -176,11 +172,7 @@ def _plan(
             changes += rules
             definitions.append(definition)
     # The modes file is written last, so that a mode never appears without its rules.
-    last = editing.planned(
-        path,
-        text,
-        lambda old: rewriting.with_modes(old, definitions, checker(), as_json=path.endswith(".json")),
-    )
+    last = editing.planned(path, text, editing.adding(definitions, path))
     if definitions and last.after != last.before:
         changes.append(last)
     return Import(changes, [definition["slug"] for definition in definitions], conflicts)

@@ -42,7 +42,7 @@ def with_modes(
     text: str, definitions: Sequence[Definition], checker: Checker, *, as_json: bool = False
 ) -> str:
     """Add each mode, or replace the entry that has its slug. `as_json` is for a file that is still empty."""
-    if _is_empty(text) or _has_no_list(text, checker):
+    if _has_no_list(text, checker):
         gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
         wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
         text += (gap + wrapper).replace("\n", line_break(text))
@@ -58,19 +58,17 @@ def with_modes(
 
 
 def without_mode(text: str, slug: str, checker: Checker) -> str:
-    if _is_empty(text) or _has_no_list(text, checker):
+    if _has_no_list(text, checker):
         return text
     file = _File(text, checker)
     kept = [entry for entry in file.entries if slug_of(entry) != slug]
     return text if len(kept) == len(file.entries) else file.with_entries(kept, {slug})
 
 
-def _is_empty(text: str) -> bool:
-    """Whether a text is blank, or has only comments."""
-    return all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n"))
-
-
 def _has_no_list(text: str, checker: Checker) -> bool:
+    """Whether a text is blank, or has only comments, or has a `deny` but no `customModes`."""
+    if all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n")):
+        return True
     return "customModes" not in text and checker.check(text).deny is not None
 
 

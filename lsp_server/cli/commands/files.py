@@ -132,7 +132,7 @@ def _convert(workspace: Workspace, modes: list[Mode], arguments: Namespace) -> N
     to_target = partial(
         convert,
         target=arguments.to,
-        shared=[source.deny for source in packs.shared_deny(workspace)],
+        shared=[source.deny for source in workspace.state().deny_sources],
         known_servers=packs.project_servers(workspace.root),
         allow_wider=arguments.allow_wider,
     )
