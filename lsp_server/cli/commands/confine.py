@@ -8,7 +8,6 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from lsp_server.cli.environment import use_folders
 from lsp_server.cli.output import warn
@@ -31,11 +30,6 @@ _NOT_CONFINED, _NOT_RUNNABLE, _NOT_FOUND = 125, 126, 127
 _OUTPUT_LOST = 1  # as `cat` has it
 
 
-class _Plan(NamedTuple):
-    allowance: Allowance
-    advice: str  # for a command that meets a permission error
-
-
 def confine(arguments: Namespace) -> int:
     use_folders(vars(arguments))
     if not kernel.can_confine():
@@ -44,18 +38,19 @@ def confine(arguments: Namespace) -> int:
         )
         return _NOT_CONFINED
     try:
-        plan = even_if_unwritable(lambda host: _plan(host, arguments))
+        allowance, advice = even_if_unwritable(lambda host: _plan(host, arguments))
     except Refusal as refusal:
         warn(f"The command was not run. {refusal}")
         return _NOT_CONFINED
-    return _run(arguments.command, plan)
+    return _run(arguments.command, allowance, advice)
 
 
-def _plan(host: Host, arguments: Namespace) -> _Plan:
+def _plan(host: Host, arguments: Namespace) -> tuple[Allowance, str]:
+    """Return what the command may touch, and the advice for one that meets a permission error."""
     workspace = host.workspace(arguments.workspace)
     session = _session(workspace, arguments)
     allowance = allowances.allowance_for(workspace, session, arguments.command)
-    return _Plan(allowance, messages.confinement_advice(workspace, session, arguments.exception))
+    return allowance, messages.confinement_advice(workspace, session, arguments.exception)
 
 
 def _session(workspace: Workspace, arguments: Namespace) -> Session:
@@ -70,12 +65,12 @@ def _session(workspace: Workspace, arguments: Namespace) -> Session:
     )
 
 
-def _run(command: list[str], plan: _Plan) -> int:
+def _run(command: list[str], allowance: Allowance, advice: str) -> int:
     from lsp_server.system import relay  # it imports only on Linux
 
     try:
-        with _with_temporary_folder(plan.allowance) as (allowance, environment):
-            ending = relay.run(command, environment, kernel.restriction(allowance))
+        with _with_temporary_folder(allowance) as (granted, environment):
+            ending = relay.run(command, environment, kernel.restriction(granted))
     except subprocess.SubprocessError:
         warn("The kernel refused to confine the command, so it was not run.")
         return _NOT_CONFINED
@@ -92,7 +87,7 @@ def _run(command: list[str], plan: _Plan) -> int:
     ]
     may_have_failed = ending.code > 0 or len(programs) > 1
     if (ending.saw_permission_error and may_have_failed) or (ending.was_unwatched and ending.code > 0):
-        warn(plan.advice)
+        warn(advice)
     sys.stderr.flush()
     return relay.end_as(ending.code)
 

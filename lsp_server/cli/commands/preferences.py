@@ -30,16 +30,17 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
     if is_asked and preview["modes"] and not _confirms("Trust these modes?"):
         return NO
     trust.set_trust(workspace, trusted=not arguments.revoke, shown=preview["basis"])
-    trusted = [mode for mode in workspace.state().catalog.all if mode.source == "project" and mode.trusted]
+    catalog = workspace.state().catalog
+    trusted = [mode for mode in catalog.all if mode.source == "project" and mode.trusted]
     if arguments.json:
-        print_json(views.modes(workspace.state().catalog))
+        print_json(views.modes(catalog))
     elif trusted:
         print("These project modes are trusted until their permissions grow:")
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
-    elif arguments.revoke or not workspace.state().catalog.project_default:
+    elif arguments.revoke or not catalog.project_default:
         print("No project mode is trusted.")
-    if workspace.state().catalog.project_default and not arguments.json:
-        print(f"New sessions start in {quoted(workspace.state().catalog.default_mode)}.")
+    if catalog.project_default and not arguments.json:
+        print(f"New sessions start in {quoted(catalog.default_mode)}.")
     return YES
 
 

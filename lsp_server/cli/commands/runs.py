@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.opening import in_workspace
-from lsp_server.cli.output import print_json, print_table, styled
+from lsp_server.cli.output import print_json, print_result, print_table, styled, table
 from lsp_server.model.runs import Run
 from lsp_server.model.words import one_line, without_controls
 from lsp_server.protocol import messages, views
@@ -29,16 +29,8 @@ def _print_runs(workspace: Workspace, runs: Sequence[Run], arguments: Namespace)
         print("There is no run.")
 
 
-def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str | None = None) -> None:
-    shown = views.run(workspace, run)
-    if arguments.json:
-        print_json(shown)
-    elif done:
-        print(without_controls(done))
-    else:
-        print_table(
-            [(key, one_line(str(value), 1_000)) for key, value in shown.items() if value and key != "notice"]
-        )
+def _print_run(workspace: Workspace, run: Run, arguments: Namespace, done: str) -> None:
+    print_result(arguments, views.run(workspace, run), without_controls(done))
 
 
 @in_workspace
@@ -54,7 +46,9 @@ def list_runs(workspace: Workspace, arguments: Namespace) -> None:
 
 @in_workspace
 def show(workspace: Workspace, arguments: Namespace) -> None:
-    _print_run(workspace, lifecycle.find(workspace, arguments.id), arguments)
+    shown = views.run(workspace, lifecycle.find(workspace, arguments.id))
+    rows = [(key, one_line(str(value), 1_000)) for key, value in shown.items() if value and key != "notice"]
+    print_result(arguments, shown, "\n".join(table(rows)))
 
 
 @in_workspace
