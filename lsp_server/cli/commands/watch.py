@@ -113,8 +113,8 @@ class _Screen:
 
     def _keys(self) -> Iterator[str]:
         if self.shown:
-            for key, choice in _by_key(self.shown).items():
-                yield f"{key}: {choice['title'].lower()}"
+            for choice in messages.choices(self.shown):
+                yield f"{_key_of(choice)}: {choice['title'].lower()}"
         elif self.denial:
             yield f"e: allow once: {self.denial.summary or f'denial {self.denial.id}'}"
         if self.missed:
@@ -124,11 +124,7 @@ class _Screen:
     def press(self, key: str) -> None:
         was_read = time.monotonic() > self.replaced_at + _READING_SECONDS
         try:
-            if (
-                self.shown
-                and (choice := _by_key(self.shown).get(key))
-                and (was_read or not choice["approve"])
-            ):
+            if self.shown and (choice := _choice(self.shown, key)) and (was_read or not choice["approve"]):
                 self.answered = self.shown.id
                 home = self.workspace.open_root(self.shown.workspace)
                 answers.answer(
@@ -148,5 +144,9 @@ class _Screen:
             self.show([])
 
 
-def _by_key(approval: Approval) -> dict[str, AnswerChoice]:
-    return {_KEYS[choice["command"]]: choice for choice in messages.choices(approval)}
+def _key_of(choice: AnswerChoice) -> str:
+    return _KEYS[choice["command"]]
+
+
+def _choice(approval: Approval, key: str) -> AnswerChoice | None:
+    return next((choice for choice in messages.choices(approval) if _key_of(choice) == key), None)
