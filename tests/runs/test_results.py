@@ -219,7 +219,7 @@ def test_pull_request_pushes_no_denied_file(site, runs, remote, setup, arguments
     runs.use_fake(f'[deny]\nread = [".env"]\n[runs]\nsetup = "{setup or "true"}"')
     site.global_modes(mode("blind", "edit"))
     site.write(".env", "KEY=1\n")
-    assert '".env", which a deny list closes' in runs.refused("pr", runs.finished(*arguments))
+    assert '".env", which a deny list covers' in runs.refused("pr", runs.finished(*arguments))
     assert git(remote, "for-each-ref") == ""
 
 
