@@ -121,7 +121,7 @@ def _first_seen(host: Host, visit: Visit) -> Conversation:
 def _rehomed(state: State, conversation: Conversation) -> Conversation:
     """Move a conversation whose workspace is gone, such as a worktree that was removed. It keeps its limits."""
     left = store.sessions.get(state.database, conversation.workspace, conversation.session_in_force)
-    here = state.session(conversation.session) or state.in_force(state.new_session(conversation.session))
+    here = state.session_or_new(conversation.session)
     conversation = conversation._replace(workspace=state.root, own_session=None)
     had = (*with_ceiling(left.last_mode), *left.ceilings) if left and left.last_mode else ()
     if not had or is_wider(here.deciders, had):

@@ -30,7 +30,7 @@ def recent(workspace: Workspace) -> list[ListedAgent]:
         state = home.state()
         for conversation in conversations:
             name = conversation.session_in_force
-            session = state.session(name) or state.in_force(state.new_session(name))
+            session = state.session_or_new(name)
             if (run := state.run_of(name)) and run.status == "archived":
                 continue
             found.append(

@@ -63,9 +63,6 @@ class Findings:
     def modes(self) -> list[Mode]:
         return [entry.mode for entry in self.entries if entry.mode]
 
-    def about(self, text: str) -> "Report":
-        return Report(**{**vars(self), "text": text})
-
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Findings):

@@ -9,10 +9,7 @@ from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.rules import Verdict
 from lsp_server.model.sessions import Session
-from lsp_server.policy.decide import (
-    decide_ordinary,
-    strictest,
-)
+from lsp_server.policy.decide import decide_ordinary, strictest
 from lsp_server.workspace.state import State
 
 

@@ -10,11 +10,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Context, Decision, describe
-from lsp_server.policy.decide import (
-    decide_under,
-    holds_in_every_mode,
-    is_final,
-)
+from lsp_server.policy.decide import decide_under, holds_in_every_mode, is_final
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.workspace.workspace import Workspace
 

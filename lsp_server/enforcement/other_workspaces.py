@@ -154,7 +154,7 @@ def _visited(request: Request, other: Workspace, *, is_worked_in: bool) -> Visit
     is_related = other.lineage[-1] == workspace.lineage[-1]
     if session.run or is_made_by_us(name) or not (name and (is_related or state.session(name))):
         name = DEFAULT_SESSION
-    theirs = state.session(name) or state.in_force(state.new_session(name))
+    theirs = state.session_or_new(name)
     origin = theirs.picked_in or other.root
     follows_us = other.descends_from(workspace.root) and workspace.descends_from(origin)
     is_our_mode = (origin, name) == (session.picked_in or workspace.root, session.name)

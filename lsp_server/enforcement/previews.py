@@ -74,15 +74,9 @@ def _diff(path: str, old: str, new: str) -> str:
 
     before, after = old.splitlines(), new.splitlines()
     if len(before) + len(after) > _COMPARED_LINES:
-        lines = [
-            f"--- {path}",
-            f"+++ {path}",
-            *(f"-{line}" for line in before),
-            *(f"+{line}" for line in after),
-        ]
-    else:
-        lines = list(unified_diff(before, after, path, path, lineterm=""))
-    return "\n".join(lines)
+        removed, added = (f"-{line}" for line in before), (f"+{line}" for line in after)
+        return "\n".join([f"--- {path}", f"+++ {path}", *removed, *added])
+    return "\n".join(unified_diff(before, after, path, path, lineterm=""))
 
 
 def _bounded(preview: Preview) -> Preview:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS, SEARCH_KEYS
 from lsp_server.agents.record import HOUSEKEEPING, OwnFiles
@@ -11,7 +11,7 @@ from lsp_server.hooks.payloads import BadPayload, HookEvent, text
 from lsp_server.hooks.servers import is_checked_again, named_servers, server_of, tool_of
 from lsp_server.model import tools
 from lsp_server.model.sessions import Session
-from lsp_server.policy.arguments import patched_paths, paths_in
+from lsp_server.policy.arguments import leaves, patched_paths, paths_in
 from lsp_server.policy.calls import Call, ToolSearch
 from lsp_server.system.paths import below, is_within, locate, native, temporary_folder
 from lsp_server.workspace.workspace import Workspace
@@ -111,17 +111,12 @@ def _mentioned(event: HookEvent) -> tuple[str, ...]:
     return tuple(map(whole, paths_in(event.input, lambda path: os.path.lexists(whole(path)))))
 
 
-def _paths(value: object, key: str = "") -> Iterator[str]:
-    if isinstance(value, Mapping):
-        for inner, each in value.items():
-            yield from _paths(each, inner)
-    elif isinstance(value, list):
-        for each in value:
-            yield from _paths(each, key)
-    elif key in PATH_KEYS and value is not None:
-        if not isinstance(value, str):
-            raise BadPayload(f'"{key}" is not text')
-        yield value
+def _paths(arguments: object) -> Iterator[str]:
+    for key, value in leaves(arguments):
+        if key in PATH_KEYS and value is not None:
+            if not isinstance(value, str):
+                raise BadPayload(f'"{key}" is not text')
+            yield value
 
 
 def _patched_paths(event: HookEvent) -> Iterator[str]:

@@ -19,6 +19,20 @@ def words_in(name: str) -> list[str]:
     return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
 
+def leaves(
+    tree: object, is_skipped: Callable[[str], bool] = lambda key: False
+) -> Iterator[tuple[str, object]]:
+    """Yield each scalar in a JSON value, the nearest first, with the key that it stands under."""
+    waiting = [("", tree)]
+    for key, value in waiting:  # which grows
+        if isinstance(value, Mapping):
+            waiting += [(inner, each) for inner, each in value.items() if not is_skipped(inner)]
+        elif isinstance(value, list):
+            waiting += [(key, each) for each in value]
+        else:
+            yield key, value
+
+
 def patched_paths(patch: str) -> tuple[str, ...]:
     """Return the files that a patch in OpenAI's format touches. To be safe, any line like a header counts."""
     return tuple(dict.fromkeys(path.strip() for path in re.findall(_PATCH_HEADER, patch)))
@@ -27,7 +41,10 @@ def patched_paths(patch: str) -> tuple[str, ...]:
 def paths_in(arguments: Mapping[str, object], exists: Callable[[str], bool]) -> list[str]:
     """Return the values that are paths: by their key, or since the whole value names something on the disk."""
     found = []
-    for words, value in _texts(arguments):
+    for key, value in leaves(arguments, is_skipped=_names_exclusions):
+        if not value or not isinstance(value, str):
+            continue
+        words = words_in(key)
         last = words[-1] if words else ""
         kinds = {last, last.removesuffix("s"), re.sub("ies$", "y", last), "".join(words[-2:])}
         if len(value) > _MAX_PATH or "\n" in value or not kinds.isdisjoint(_OF_TEXT.split()):
@@ -47,18 +64,8 @@ def _is_path(value: str, kinds: set[str], exists: Callable[[str], bool]) -> bool
     return re.match(r"(~|\.\.?|[a-zA-Z]:)?[/\\]", value) is not None and exists(value)
 
 
-def _texts(arguments: Mapping[str, object]) -> Iterator[tuple[list[str], str]]:
-    """Yield each text at any depth, with the words of its key."""
-    waiting = [(words_in(key), value) for key, value in arguments.items()]
-    for words, value in waiting:  # which grows
-        if not _LEAVING_OUT.isdisjoint(words):
-            continue
-        if isinstance(value, Mapping):
-            waiting += [(words_in(str(key)), each) for key, each in value.items()]
-        elif isinstance(value, list):
-            waiting += [(words, each) for each in value]
-        elif isinstance(value, str) and value:
-            yield words, value
+def _names_exclusions(key: str) -> bool:
+    return not _LEAVING_OUT.isdisjoint(words_in(key))
 
 
 def _path_of(uri: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from lsp_server.agents import ACP_TITLES, FOLDER_KEYS, PATCH_KEYS, PATH_KEYS
 from lsp_server.model.modes import Mode
 from lsp_server.model.tools import SERVER_NAME, SERVER_TOOLS
-from lsp_server.policy.arguments import patched_paths
+from lsp_server.policy.arguments import leaves, patched_paths
 from lsp_server.policy.calls import Call
 
 _TOOL_OF_KIND = {
@@ -24,14 +24,13 @@ _TOOL_OF_KIND = {
 def call_of(request: Mapping[str, Any], mode: Mode) -> Call:
     title = str(request.get("title") or "")
     tool = _TOOL_OF_KIND.get(str(request.get("kind")))
-    given = list(_texts(request.get("rawInput")))
     if tool == "execute_command":
         arguments = _top_texts(request.get("rawInput"))
         folder = next((arguments[key] for key in FOLDER_KEYS if key in arguments), "")
         # Some agents have the command only in the title.
         return Call(tool, command=arguments.get("command", title), folder=folder, can_be_wrapped=False)
     if tool:
-        return Call(tool, tuple(dict.fromkeys(_paths(request, given))))
+        return Call(tool, tuple(dict.fromkeys(_paths(request))))
     server = _server(request, title, mode)
     if server == SERVER_NAME and any(name in title for name in SERVER_TOOLS):
         return Call("switch_mode")  # each of our own tools does its own asking
@@ -48,11 +47,11 @@ def edits_in(request: Mapping[str, Any]) -> dict[str, object]:
     return {"edits": edits} if edits else {}
 
 
-def _paths(request: Mapping[str, Any], given: list[tuple[str, str]]) -> Iterator[str]:
+def _paths(request: Mapping[str, Any]) -> Iterator[str]:
     for part in (*(request.get("locations") or ()), *(request.get("content") or ())):
         if "path" in (fields := _top_texts(part)):
             yield fields["path"]
-    for key, value in given:
+    for key, value in _texts(request.get("rawInput")):
         if key in PATH_KEYS:
             yield value
         elif key in PATCH_KEYS:
@@ -73,13 +72,5 @@ def _top_texts(value: object) -> dict[str, str]:
     return {key: each for key, each in value.items() if isinstance(each, str)}
 
 
-def _texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
-    """Yield each text in a JSON value, however deep, with the key that it stands under."""
-    if isinstance(value, dict):
-        for inner, each in value.items():
-            yield from _texts(each, inner)
-    elif isinstance(value, list):
-        for each in value:
-            yield from _texts(each, key)
-    elif isinstance(value, str):
-        yield key, value
+def _texts(tree: object) -> list[tuple[str, str]]:
+    return [(key, value) for key, value in leaves(tree) if isinstance(value, str)]

@@ -99,6 +99,10 @@ class State:
             self._sessions[name] = self.in_force(stored)._replace(agent_seen=seen, run=self.run_of(name))
         return self._sessions[name]
 
+    def session_or_new(self, name: str) -> Session:
+        """Return a session or, if there is none, the one that would begin. Nothing is stored."""
+        return self.session(name) or self.in_force(self.new_session(name))
+
     def new_session(self, name: str) -> StoredSession:
         """Return a session as it begins. If it might have had limits that are lost, it can only read."""
         is_lost = self.database.was_lost or is_made_by_us(name) or self.run_of(name) is not None
@@ -109,7 +113,7 @@ class State:
         parent = self.parent
         if parent is None or stored.picked_at is not None:
             return resolve(stored, self.catalog)
-        followed = parent.session(stored.name) or parent.in_force(parent.new_session(stored.name))
+        followed = parent.session_or_new(stored.name)
         session = Session(
             stored.name,
             (*followed.deciders, *self._own_limits(followed)),

@@ -41,7 +41,7 @@ class Workspace:
         if state and self.is_unchanged_since(state):
             return state
         state = self._read()
-        if _has_overdue(state) or _is_behind(state):
+        if _has_overdue(state) or any(map(sessions.are_behind, _with_ancestors(state))):
             with self._writing():
                 self._catch_up()
                 state = self._read()
@@ -211,15 +211,10 @@ def _with_ancestors(state: State) -> list[State]:
     return [state, *_with_ancestors(state.parent)] if state.parent else [state]
 
 
-def _is_behind(state: State) -> bool:
-    return any(map(sessions.are_behind, _with_ancestors(state)))
-
-
 def _has_overdue(state: State) -> bool:
     """Whether a deadline has passed, or a process gone, that the store does not yet know of."""
-    return any(timeouts.outcome_without_answer(state, approval) for approval in state.pending) or bool(
-        _orphans(state)
-    )
+    has_ended = any(timeouts.outcome_without_answer(state, approval) for approval in state.pending)
+    return has_ended or bool(_orphans(state))
 
 
 def _orphans(state: State) -> list[Run]:
