@@ -80,7 +80,7 @@ class Answering(NamedTuple):
         if tool := own_tool(event):
             mcp_callers.announce_call(workspace, conversation, tool, event.input)
             return agent.replies.no_opinion()
-        if workspace.database.found_damage:
+        if workspace.process.found_damage:
             return agent.replies.denial(" ".join(workspace.problems()))
         session = workspace.session(conversation.session_in_force)
         call = call_of(event, workspace, session)

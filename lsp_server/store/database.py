@@ -31,7 +31,7 @@ class Database:
         self._marker = os.path.join(folder, "in-use")  # says that there has been a store here
         self.is_copy = as_copy
         self.is_replacement = False  # another process made this store afresh, unaware that one was lost
-        self.found_damage = False  # whether this very process has found the store damaged or gone
+        self.found_damage = False
         self._busy_seconds = busy_seconds
         self._must_purge = False
         self._openings = 0

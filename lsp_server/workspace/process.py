@@ -40,6 +40,15 @@ class Process:
         return self._database
 
     @property
+    def store_path(self) -> str:
+        return self.database.path
+
+    @property
+    def found_damage(self) -> bool:
+        """Whether this very process has found the store damaged or gone."""
+        return self.database.found_damage
+
+    @property
     def writes(self) -> int:
         """A number that grows whenever this process changes the store."""
         return self._database.writes if self._database else 0

@@ -71,7 +71,7 @@ def doctor(arguments: Namespace) -> int:
 
 def _files(workspace: Workspace) -> Iterator[Finding]:
     with workspace.changing() as state:
-        yield Finding("ok", f"The state in {workspace.database.path} can be written.")
+        yield Finding("ok", f"The state in {workspace.process.store_path} can be written.")
     yield Finding("ok", f"The workspace {workspace.root} has {counted(len(state.catalog.listed), 'mode')}.")
     yield from (Finding("problem", problem) for problem in workspace.problems())
     named = {slug.strip() for rule in state.settings.never for slug in rule.split("->")} - {"*"}
