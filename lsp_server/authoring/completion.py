@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from lsp_server.authoring import explanations
 from lsp_server.authoring.places import keys_at, place_of
 from lsp_server.authoring.scanner import KeyPath, Token, scan_entry
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.model import tools
 from lsp_server.syntax.tree import Span
@@ -57,7 +58,7 @@ class _Spot(NamedTuple):
     taken: set[str]  # the keys or items that are there already
 
 
-def complete(text: str, offset: int, schema: Schema) -> tuple[Span, list[Suggestion]]:
+def complete(text: str, offset: int) -> tuple[Span, list[Suggestion]]:
     """Return the text to replace, and the choices."""
     marked = _CURSOR.join((text[:offset], text[offset:]))
     tokens = scan_entry(marked, offset + 1)
@@ -76,7 +77,7 @@ def complete(text: str, offset: int, schema: Schema) -> tuple[Span, list[Suggest
     spot = _Spot(
         path, token.in_brackets, quote, dash, token.role == "key", in_object, _taken(marked, tokens, path)
     )
-    return Span(token.span.start, token.span.end - 1), list(_suggestions(spot, schema))
+    return Span(token.span.start, token.span.end - 1), list(_suggestions(spot, checker().schema))
 
 
 def _taken(text: str, tokens: list[Token], path: KeyPath) -> set[str]:

@@ -7,7 +7,7 @@ from lsp_server.authoring import explanations
 from lsp_server.authoring.outline import section_at
 from lsp_server.authoring.places import is_key_of_mode, keys_at, place_of
 from lsp_server.authoring.scanner import Token, scan_entry
-from lsp_server.diagnostics.check import Checker
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.patterns import compile_error
 from lsp_server.model import limits, tools
@@ -23,14 +23,14 @@ class Hover(NamedTuple):
     is_example: bool = False  # the caller may add its decision
 
 
-def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mode | None]) -> Hover | None:
+def hover(text: str, offset: int, beneath: Callable[[str], Mode | None]) -> Hover | None:
     """Explain what is at `offset`. `beneath` gives the definition that a mode with some slug would override."""
     tokens = [
         token for token in scan_entry(text, offset + 1) if token.role in ("key", "value") and token.path
     ]
     if (token := next((each for each in tokens if each.span.touches(offset)), None)) is None:
         return None
-    schema, key = checker.schema, str(token.path[-1])
+    schema, key = checker().schema, str(token.path[-1])
     about = keys_at(token.path[:-1], schema).get(key)
     if about and place_of(token.path) == "example":
         return Hover(token.span, explanations.of_key(key, about), is_example=True)
@@ -41,7 +41,7 @@ def hover(text: str, offset: int, checker: Checker, beneath: Callable[[str], Mod
         and is_key_of_mode(token.path, "slug")
         and (section := section_at(text, offset + 1))
     ):
-        modes = checker.check(section.alone(text)).modes
+        modes = checker().check(section.alone(text)).modes
         invalid = "This mode does not load, because it has an error."
         return Hover(token.span, explanations.of_mode(modes[0], beneath(modes[0].slug)) if modes else invalid)
     if about and (token.role == "key" or "enum" in about or about.get("type") == "boolean"):

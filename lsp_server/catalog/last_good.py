@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from lsp_server import bundled
 from lsp_server.catalog.retention import TO_ACCEPT
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.problems import Problem
@@ -191,7 +190,7 @@ def load_settings(
     if isinstance(content, OSError):
         problem = _unreadable(reading.path, content)
     else:
-        text, problems, valid = check_settings(decode(content).text, bundled.schema("settings"))
+        text, problems, valid = check_settings(decode(content).text)
         if is_blank(text):
             return _emptied(reading._replace(last_good=last_good), previous)
         if not problems:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from typing import Protocol
 
-from lsp_server.diagnostics.check import Checker
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Checked, Findings, Parts
 from lsp_server.diagnostics.silencing import without_silenced
@@ -19,7 +19,7 @@ class Sliceable(Protocol):
 
 
 def rechecked(
-    checker: Checker, before: Findings, text: Sliceable, kept: tuple[int, int], *, is_project: bool
+    before: Findings, text: Sliceable, kept: tuple[int, int], *, is_project: bool
 ) -> Findings | None:
     """Return what a whole check of `text` would find, or None in any doubt.
 
@@ -38,7 +38,7 @@ def rechecked(
     following = bisect_right(bounds, edited.end, hi=len(before.entries))
     start, end = bounds[first], bounds[following]
 
-    alone = _alone(checker, parts, text, Span(start, end + growth), is_project=is_project)
+    alone = _alone(parts, text, Span(start, end + growth), is_project=is_project)
     if alone is None or alone.parts is None:
         return None
     earlier, later = before.entries[:first], before.entries[following:]
@@ -83,9 +83,7 @@ def rechecked(
     return Findings(shown, entries, None, before.key, spliced, before.deny, default)
 
 
-def _alone(
-    checker: Checker, parts: Parts, text: Sliceable, span: Span, *, is_project: bool
-) -> Findings | None:
+def _alone(parts: Parts, text: Sliceable, span: Span, *, is_project: bool) -> Findings | None:
     """Return the findings on a file of only the modes in `span`, if they would mean the same in the whole."""
     source, rest = text[span.start : span.end], len(text) - span.end
     if parts.indent is None:
@@ -99,7 +97,7 @@ def _alone(
         return None
     else:
         opening, closing = f"customModes:{line_break(text[: parts.bounds[0]])}", ""
-    found = checker.check(opening + source + closing, is_project=is_project)
+    found = checker().check(opening + source + closing, is_project=is_project)
     if found.parts is None or found.parts.indent != parts.indent:
         return None
     if rest and parts.indent is not None and found.entries[-1].span.end >= found.parts.length:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
+from lsp_server import bundled
 from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.diagnostics.problems import DiagnosticCode, Problem, fix
 from lsp_server.diagnostics.rules.shape import TYPE_NAMES
@@ -33,13 +34,13 @@ class SettingsReport(NamedTuple):
     table: dict[str, Any]  # the settings that are valid, even if others are not
 
 
-def check_settings(text: str, schema: Mapping[str, Any]) -> SettingsReport:
+def check_settings(text: str) -> SettingsReport:
     try:
         table = _as_json(tomllib.loads(text.lstrip(BOM)))
     except (ValueError, RecursionError) as error:
         has_deny = re.search(r"^\W*deny\b", re.sub("#.*", "", text), re.MULTILINE)
         return SettingsReport(text, [_syntax(text, str(error))], dict(_LOST_DENY) if has_deny else {})
-    found = [*_violations(text, table, schema), *_unknown_tools(text, table), *_bad_entries(text, table)]
+    found = [*_violations(text, table), *_unknown_tools(text, table), *_bad_entries(text, table)]
     for path, _ in found:
         inner = table.get(path[0])
         if isinstance(inner, dict) and len(path) > 1:
@@ -94,10 +95,9 @@ def _syntax(text: str, message: str) -> Problem:
     return Problem("syntax", span, f"This is not valid TOML: {reason[:1].lower()}{reason[1:]}")
 
 
-def _violations(
-    text: str, table: dict[str, Any], schema: Mapping[str, Any]
-) -> Iterator[tuple[SettingPath, Problem]]:
-    for error in jsonschema_rs.Draft7Validator(dict(schema)).iter_errors(table):
+def _violations(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPath, Problem]]:
+    schema = bundled.schema("settings")
+    for error in jsonschema_rs.Draft7Validator(schema).iter_errors(table):
         path, kind = error.instance_path, error.kind.name
         details: Mapping[str, Any] = error.kind.as_dict()
         about = schema

@@ -8,7 +8,6 @@ from typing import Literal
 
 from lsprotocol import types
 
-from lsp_server import bundled
 from lsp_server.authoring.outline import Section, sections
 from lsp_server.catalog.last_good import take_report
 from lsp_server.diagnostics.check import checker
@@ -109,12 +108,12 @@ class Buffer:
 
     def _check(self) -> Findings:
         if not self.holds_modes:
-            return Findings(check_settings(self.text, bundled.schema("settings")).problems, [])
+            return Findings(check_settings(self.text).problems, [])
         is_project, findings = self.kind == "project", None
         if base := self.shared.base:
             text, before = base
             kept = text.common_ends(self.content)
-            findings = rechecked(checker(), before, self.content, kept, is_project=is_project)
+            findings = rechecked(before, self.content, kept, is_project=is_project)
         if findings is None:
             loaded = take_report("project" if is_project else "global", self.text)
             findings = (loaded or checker().check(self.text, is_project=is_project)).without_text()

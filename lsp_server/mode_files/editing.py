@@ -12,7 +12,6 @@ from typing import Any
 
 from anyascii import anyascii
 
-from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import defaults, rewriting
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.modes import Scope
@@ -40,7 +39,7 @@ def new_mode(workspace: Workspace, name: str, unsaved: Collection[str | None]) -
 
 
 def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
-    rewriting.validated(definition, checker())
+    rewriting.validated(definition)
     path = workspace.file_for(scope)
     if scope == "project" and workspace.root == workspace.process.folders.home and not os.path.exists(path):
         message = (
@@ -51,14 +50,14 @@ def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope)
 
 
 def adding(definitions: Sequence[rewriting.Definition], path: str) -> Rewrite:
-    return lambda text: rewriting.with_modes(text, definitions, checker(), as_json=path.endswith(".json"))
+    return lambda text: rewriting.with_modes(text, definitions, as_json=path.endswith(".json"))
 
 
 def deletion_of(
     workspace: Workspace, slug: str, scope: Scope | None, read: Callable[[str], str] = saving.read_text
 ) -> dict[str, Rewrite]:
     def rewrite(text: str) -> str:
-        return rewriting.without_mode(text, slug, checker())
+        return rewriting.without_mode(text, slug)
 
     scopes: list[Scope] = [scope] if scope else ["project", "global"]
     paths = [workspace.file_for(each) for each in scopes]

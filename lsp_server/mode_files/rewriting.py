@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from lsp_server.diagnostics import cleanup
-from lsp_server.diagnostics.check import Checker
+from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.schema import Keys
 from lsp_server.diagnostics.spelling import nearest
 from lsp_server.model.modes import Mode
@@ -17,9 +17,9 @@ from lsp_server.syntax.tree import MAX_DEPTH
 Definition = Mapping[str, Any]
 
 
-def validated(definition: Definition, checker: Checker) -> Mode:
+def validated(definition: Definition) -> Mode:
     try:
-        report = checker.check(writing.flow({"customModes": [definition]}, '"'))
+        report = checker().check(writing.flow({"customModes": [definition]}, '"'))
     except RecursionError:
         raise Refusal("limit", f"Nesting is limited to {MAX_DEPTH} levels.") from None
     if error := next((problem for problem in report.problems if problem.severity == "error"), None):
@@ -38,41 +38,39 @@ def slug_of(entry: Any) -> str | None:
     return cleanup.clean(slug).strip("\"'") if isinstance(slug, str) else None
 
 
-def with_modes(
-    text: str, definitions: Sequence[Definition], checker: Checker, *, as_json: bool = False
-) -> str:
+def with_modes(text: str, definitions: Sequence[Definition], *, as_json: bool = False) -> str:
     """Add each mode, or replace the entry that has its slug. `as_json` is for a file that is still empty."""
-    if _has_no_list(text, checker):
+    if _has_no_list(text):
         gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
         wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
         text += (gap + wrapper).replace("\n", line_break(text))
-    file = _File(text, checker)
+    file = _File(text)
     entries = list(file.entries)
     places = {slug_of(each): at for at, each in reversed(list(enumerate(entries)))}
     for definition in definitions:
         if (at := places.get(definition["slug"])) is None:
             entries.append(dict(definition))
         else:
-            entries[at] = _keeping_unknown_keys(entries[at], definition, checker)
+            entries[at] = _keeping_unknown_keys(entries[at], definition)
     return file.with_entries(entries, {definition["slug"] for definition in definitions})
 
 
-def without_mode(text: str, slug: str, checker: Checker) -> str:
-    if _has_no_list(text, checker):
+def without_mode(text: str, slug: str) -> str:
+    if _has_no_list(text):
         return text
-    file = _File(text, checker)
+    file = _File(text)
     kept = [entry for entry in file.entries if slug_of(entry) != slug]
     return text if len(kept) == len(file.entries) else file.with_entries(kept, {slug})
 
 
-def _has_no_list(text: str, checker: Checker) -> bool:
+def _has_no_list(text: str) -> bool:
     """Whether a text is blank, or has only comments, or has a `deny` but no `customModes`."""
     if all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n")):
         return True
-    return "customModes" not in text and checker.check(text).deny is not None
+    return "customModes" not in text and checker().check(text).deny is not None
 
 
-def _keeping_unknown_keys(old: dict[str, Any], new: Definition, checker: Checker) -> dict[str, Any]:
+def _keeping_unknown_keys(old: dict[str, Any], new: Definition) -> dict[str, Any]:
     """Return the new definition with the old one's keys for other programs. A typo of one of ours is dropped."""
 
     def foreign(values: Any, keys: Keys) -> dict[str, Any]:
@@ -89,17 +87,17 @@ def _keeping_unknown_keys(old: dict[str, Any], new: Definition, checker: Checker
     groups = []
     for group in new["groups"]:
         name, own = (group, {}) if isinstance(group, str) else (group[0], group[-1])
-        extra = foreign(options.get(name), checker.schema.option_keys)
+        extra = foreign(options.get(name), checker().schema.option_keys)
         groups.append([name, extra | own] if extra and isinstance(own, dict) else group)
-    kept = foreign(old, checker.schema.mode_keys)
+    kept = foreign(old, checker().schema.mode_keys)
     if "examples" in old:  # clients are not told of them, so none would send them back
         kept["examples"] = old["examples"]
     return kept | dict(new) | {"groups": groups}
 
 
 class _File:
-    def __init__(self, text: str, checker: Checker) -> None:
-        self.text, self.checker, self.report = text, checker, checker.check(text)
+    def __init__(self, text: str) -> None:
+        self.text, self.report = text, checker().check(text)
         if failure := self.report.failure:
             line = text.count("\n", 0, failure.span.start) + 1
             raise Refusal("file-broken", f"Fix line {line} first: {failure.summary}.")
@@ -118,7 +116,7 @@ class _File:
             raise Refusal(
                 "file-broken", "A YAML anchor would carry this change to another mode. Edit it by hand."
             )
-        after = self.checker.check(result)
+        after = checker().check(result)
         if after.failure:
             raise Refusal(
                 "limit" if after.failure.code == "too-large" else "file-broken", f"{after.failure.summary}."

@@ -17,7 +17,7 @@ JSON = '{\n  "customModes": [\n    {"slug": "z" "name"},\n    {\n      "slug": "
 
 def choices(marked):
     text = marked.replace("|", "")
-    span, found = complete(text, marked.index("|"), checker().schema)
+    span, found = complete(text, marked.index("|"))
     return {each.label: text[: span.start] + each.text + text[span.end :] for each in found}
 
 
@@ -74,8 +74,8 @@ def test_nothing_is_offered_in_text(marked):
 @given(st.integers(0, len(VALID)), st.text("-:[]{}\"'#|, \n\r\ta", max_size=6), st.integers(0, len(VALID)))
 def test_any_half_typed_file_gets_an_answer_inside_it(cut, typed, offset):
     text = VALID[:cut] + typed + VALID[cut:]
-    found = hover(text, offset, checker(), lambda slug: None)
-    spans = [complete(text, offset, checker().schema)[0], *([found.span] if found else [])]
+    found = hover(text, offset, lambda slug: None)
+    spans = [complete(text, offset)[0], *([found.span] if found else [])]
     assert all(span.touches(offset) for span in spans)
     assert all(
         each.span.start <= each.slug_span.start <= each.slug_span.end <= each.span.end

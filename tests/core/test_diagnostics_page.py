@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from lsp_server import bundled
 from lsp_server.authoring.examples import failed_examples
 from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.check import checker
@@ -20,7 +19,7 @@ EXAMPLES = re.findall(r"### ([\w-]+)\n.*?```([\w -]+)\n(.*?)```\n```text\n(.*?)`
 
 def output_of(code, language, example):
     if language == "toml":
-        problems = check_settings(example, bundled.schema("settings")).problems
+        problems = check_settings(example).problems
     else:
         text = example if re.match(r'\{?"?(customModes|modes|defaultMode)', example) else in_mode(example)
         report = checker().check_bytes(text.encode(language.partition(" ")[2] or "utf-8"))

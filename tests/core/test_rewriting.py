@@ -67,7 +67,7 @@ def files(draw):
 
 
 def save(text, *definitions):
-    return with_modes(text, definitions, checker())
+    return with_modes(text, definitions)
 
 
 def bytes_of(text):
@@ -92,7 +92,7 @@ def test_save_then_load(text, definition):
 
 @given(files(), st.sampled_from("abc"))
 def test_delete_leaves_the_rest(text, slug):
-    assert bytes_of(without_mode(text, slug, checker())) == {
+    assert bytes_of(without_mode(text, slug)) == {
         each: source for each, source in bytes_of(text).items() if each != slug
     }
 
@@ -101,7 +101,7 @@ def test_delete_leaves_the_rest(text, slug):
 def test_public_files(row):
     text = row["location"].read_bytes().decode()
     added = save(text, mode("brand-new", "read", edit("^a"), customInstructions="One\nTwo\n"))
-    assert without_mode(added, "brand-new", checker()) == text
+    assert without_mode(added, "brand-new") == text
     for entry in entries_as_read(text)[:1]:
         renamed = save(text, entry | {"name": "Renamed"})
         name, (head, tail) = parse(text).root.at("customModes", 0, "name"), common_ends(text, renamed)
@@ -131,7 +131,7 @@ def test_anchor_that_would_spread_is_refused_and_an_alias_can_be_left():
     first, second = entries_as_read(text)
     for change in (
         lambda: save(text, first | {"groups": ["read", "edit"]}),
-        lambda: without_mode(text, "a", checker()),
+        lambda: without_mode(text, "a"),
     ):
         with pytest.raises(Refusal, match="anchor"):
             change()
@@ -142,4 +142,4 @@ def test_anchor_that_would_spread_is_refused_and_an_alias_can_be_left():
     "text", ["customModes: []\n", "customModes: []  # none yet\r\n", '{"customModes": []}']
 )
 def test_first_mode_comes_and_goes(text):
-    assert without_mode(save(text, mode("a")), "a", checker()).split() == text.split()
+    assert without_mode(save(text, mode("a")), "a").split() == text.split()

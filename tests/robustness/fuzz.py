@@ -9,11 +9,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["lsp_server"]):
-    from lsp_server import bundled
     from lsp_server.agents import sender
     from lsp_server.authoring.completion import complete
     from lsp_server.authoring.outline import sections
-    from lsp_server.diagnostics.check import Checker
+    from lsp_server.diagnostics.check import checker
     from lsp_server.diagnostics.fixing import fix_all
     from lsp_server.diagnostics.incremental import rechecked
     from lsp_server.hooks.payloads import BadPayload, event_of
@@ -27,7 +26,7 @@ with atheris.instrument_imports(include=["lsp_server"]):
 
 from tests.support.mistakes import FOLDER, VALID
 
-CHECKER = Checker(bundled.schema("roomodes"))
+CHECKER = checker()
 BASE = CHECKER.check(VALID).without_text()
 MODES_FILES = [path.read_text() for path in FOLDER.glob("*.roomodes")]
 
@@ -37,10 +36,10 @@ def positions(text):
     for problem in report.problems:
         assert 0 <= problem.span.start <= problem.span.end <= len(text)
         assert lines.number(problem.span.start) == pieces.position(problem.span.start)[0]
-    again = rechecked(CHECKER, BASE, text, common_ends(VALID, text), is_project=True)
+    again = rechecked(BASE, text, common_ends(VALID, text), is_project=True)
     assert again in (None, report.without_text())
     sections(text)
-    complete(text, len(text) // 2, CHECKER.schema)
+    complete(text, len(text) // 2)
 
 
 def edits(text):
@@ -48,7 +47,7 @@ def edits(text):
     assert fix_all(fixed, CHECKER.check).text == fixed
     with suppress(Refusal):
         definition = {"slug": "reviewer", "name": "New", "roleDefinition": "One\nTwo", "groups": ["mcp"]}
-        assert "New" in [mode.name for mode in CHECKER.check(with_modes(text, [definition], CHECKER)).modes]
+        assert "New" in [mode.name for mode in CHECKER.check(with_modes(text, [definition])).modes]
 
 
 def commands(text):

@@ -169,9 +169,10 @@ async def test_eight_processes_lose_no_mode(site):
 # Saves and switches without end in a forked child, which is killed after each delay that stdin gives.
 _VICTIM = """
 import itertools, json, os, sys, time
+from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import editing
 from lsp_server.workspace.host import Host
-editing.checker().check_bytes(b"customModes: []")  # so that no child spends its life on imports
+checker().check_bytes(b"customModes: []")  # so that no child spends its life on imports
 for delay in sys.stdin:
     if (child := os.fork()) == 0:
         workspace = Host().workspace(".")

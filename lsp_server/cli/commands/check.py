@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import cache, partial
 
-from lsp_server import bundled
 from lsp_server.authoring.examples import failed_examples
 from lsp_server.catalog.neighbours import neighbours_of
 from lsp_server.catalog.roots import find_root
@@ -90,7 +89,7 @@ def _global_file() -> str:
     folders, tables = Folders.from_environment(), []
     for path in folders.settings_files:
         with suppress(OSError):
-            tables.append(check_settings(decode(read_input(path)).text, bundled.schema("settings")).table)
+            tables.append(check_settings(decode(read_input(path)).text).table)
     return first_existing("", global_candidates(folders, Settings.from_tables(*tables)))
 
 
@@ -101,7 +100,7 @@ def _shown(path: str) -> str:
 def _check(path: str, root: str, *, is_project: bool, fix: bool) -> CheckedFile:
     content = read_input(path)
     if os.path.basename(path) in (SETTINGS_FILE, POLICY_FILE):
-        settings = check_settings(decode(content).text, bundled.schema("settings"))
+        settings = check_settings(decode(content).text)
         modes = [*_modes_in(first_existing(root, PROJECT_FILES)), *_modes_beneath()]
         return CheckedFile(
             path, settings.text, _by_place(*settings.problems, *unknown_modes(settings, modes)), None

@@ -6,7 +6,6 @@ from lsprotocol import types
 
 from lsp_server.authoring.completion import Suggestion, complete
 from lsp_server.authoring.explanations import as_plain_text
-from lsp_server.diagnostics.check import checker
 from lsp_server.lsp.capabilities import ClientSupport
 from lsp_server.lsp.server import ModesServer
 from lsp_server.syntax.lines import line_span
@@ -25,7 +24,7 @@ def register(server: ModesServer) -> None:
         if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
             return None
         text = buffer.text
-        span, suggestions = complete(text, buffer.offset(params.position), checker().schema)
+        span, suggestions = complete(text, buffer.offset(params.position))
         range, line = buffer.range(span), line_span(text, span.start).of(text)
         quote = '"' if span.of(text).startswith('"') else ""
         items = []

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server import bundled
 from lsp_server.authoring.examples import failed_examples
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.catalog.neighbours import neighbours_of
@@ -84,7 +83,7 @@ def _in_surroundings(server: ModesServer, buffer: Buffer) -> Iterator[Problem]:
 
     own, neighbours = buffer.findings(), buffer.shared.neighbours
     if buffer.kind == "settings":
-        yield from unknown_modes(check_settings(buffer.text, bundled.schema("settings")), catalog().all)
+        yield from unknown_modes(check_settings(buffer.text), catalog().all)
     if neighbours is None:
         return
     yield from surroundings.shadowed_file(own, neighbours)

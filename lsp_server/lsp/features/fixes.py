@@ -82,7 +82,7 @@ def overrides(buffer: Buffer, *, can_resolve: bool) -> Iterator[types.CodeAction
 
 def resolved(buffer: Buffer, action: types.CodeAction) -> types.CodeAction:
     definition = BUILTINS[(action.data or {})["override"]].as_written()
-    text = with_modes(buffer.text, [definition], checker(), as_json=buffer.uri.endswith(".json"))
+    text = with_modes(buffer.text, [definition], as_json=buffer.uri.endswith(".json"))
     action.edit = _edit(buffer, [difference(buffer.text, text)])
     return action
 

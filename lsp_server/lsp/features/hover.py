@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import closing
+from functools import partial
 from itertools import islice
 
 from lsprotocol import types
@@ -9,7 +10,6 @@ from lsprotocol import types
 from lsp_server.authoring import explanations
 from lsp_server.authoring.examples import decision_at
 from lsp_server.authoring.hover import hover
-from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.wildcards import regex_of
 from lsp_server.lsp.features.navigation import overridden
 from lsp_server.lsp.server import ModesServer
@@ -28,12 +28,7 @@ def register(server: ModesServer) -> None:
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
         if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
             return None
-        found = hover(
-            buffer.text,
-            buffer.offset(params.position),
-            checker(),
-            lambda slug: overridden(server, buffer, slug),
-        )
+        found = hover(buffer.text, buffer.offset(params.position), partial(overridden, server, buffer))
         if found is None:
             return None
         markdown, range = found.markdown, buffer.range(found.span)

@@ -7,7 +7,6 @@ from typing import get_args
 
 from lsprotocol import types
 
-from lsp_server.diagnostics.check import checker
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
 from lsp_server.mode_files import editing, rewriting
@@ -41,7 +40,7 @@ def register(server: ModesServer) -> None:
 
     async def write(workspace: Workspace, entry: Mapping[str, object], scope: Scope) -> results.ModeView:
         await writer.rewrite(editing.saving_of(workspace, entry, scope))
-        saved = rewriting.validated(entry, checker())._replace(source=scope, path=workspace.file_for(scope))
+        saved = rewriting.validated(entry)._replace(source=scope, path=workspace.file_for(scope))
         return views.mode(workspace.state().catalog, workspace.state().catalog.effective(saved))
 
     @server.request("modes/delete")

@@ -11,7 +11,6 @@ from anyascii import anyascii
 
 from lsp_server.catalog.roots import is_root
 from lsp_server.catalog.rules_files import files_under
-from lsp_server.diagnostics.check import checker
 from lsp_server.mode_files import rewriting
 from lsp_server.mode_files.agent_files import front_matter, other_keys, permissions, reminders, tool_lists
 from lsp_server.mode_files.agent_files.draft import Draft
@@ -112,7 +111,7 @@ def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list
     name = one_line(file.text("name")) or _stem(path)
     slug = _free_slug(name, path, taken, draft.losses)
     entry = {"slug": slug, "name": name, **_texts(file, name), **grants}
-    rewriting.validated(entry, checker())
+    rewriting.validated(entry)
     return entry, [*draft.losses, *_about_commands(grants)]
 
 
