@@ -10,7 +10,7 @@ from lsp_server.model import builtins, keybindings
 from lsp_server.model.grants import gained, is_wider, needing_trust
 from lsp_server.model.modes import Mode, Source
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import quoted, series
+from lsp_server.model.words import abridged, quoted, series
 from lsp_server.store import choices, files
 from lsp_server.store.database import Database
 from lsp_server.system import disk
@@ -57,9 +57,7 @@ class Catalog:
     def offer(self, origin: str | None = None) -> str:
         """Return a sentence that lists the modes, or those that an agent in `origin` may ask for."""
         slugs = [mode.slug for mode in (self.targets(origin) if origin else self.listed)]
-        if len(slugs) > _NAMED_AT_MOST:
-            slugs[_NAMED_AT_MOST:] = [f"{len(slugs) - _NAMED_AT_MOST} more"]
-        return f"The modes to choose from are {series(slugs)}."
+        return f"The modes to choose from are {series(abridged(slugs, _NAMED_AT_MOST))}."
 
     @cached_property
     def all(self) -> list[Mode]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from lsp_server import store
 from lsp_server.model.deny import DENY_KEYS, Deny, is_exception
 from lsp_server.model.events import EventDetails
-from lsp_server.model.words import one_line, quoted, series
+from lsp_server.model.words import abridged, one_line, quoted, series
 from lsp_server.store.database import Database
 from lsp_server.store.file_changes import LastChange
 from lsp_server.store.files import FileReading
@@ -97,9 +97,7 @@ def in_words(lists: Iterable[Deny]) -> str:
         for entry in deny.under(key)
         if not is_exception(entry)
     ]
-    if len(entries) > _NAMED_AT_MOST:
-        entries[_NAMED_AT_MOST:] = [f"{len(entries) - _NAMED_AT_MOST:,} more"]
-    return series(entries)
+    return series(abridged(entries, _NAMED_AT_MOST))
 
 
 def lost_entries(old: Deny, *new: Deny) -> Deny:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lsp_server.model.words import series
+from lsp_server.model.words import abridged, series
 
 _NAMED_AT_MOST = 10
 
@@ -24,6 +24,4 @@ class Losses:
 
 
 def _named(slugs: list[str]) -> str:
-    if len(slugs) > _NAMED_AT_MOST:
-        slugs = [*slugs[:_NAMED_AT_MOST], f"{len(slugs) - _NAMED_AT_MOST:,} more"]
-    return f"{series(slugs)}: " if slugs else ""
+    return f"{series(abridged(slugs, _NAMED_AT_MOST))}: " if slugs else ""

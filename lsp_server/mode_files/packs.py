@@ -14,7 +14,7 @@ from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import one_line, quoted, series
+from lsp_server.model.words import abridged, one_line, quoted, series
 from lsp_server.policy.calls import relative
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.tree import Map
@@ -86,9 +86,7 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
     """Say what belongs to no one mode, and so is in no export."""
     if shared := shared_files(workspace.root, workspace.process.folders.home):
         names = [one_line(below(path, workspace.root) or path) for path in shared]
-        if len(names) > _RULES_NAMED:
-            names[_RULES_NAMED:] = [f"{len(names) - _RULES_NAMED:,} more"]
-        yield f"The rules that all modes share are not exported: {series(names)}"
+        yield f"The rules that all modes share are not exported: {series(abridged(names, _RULES_NAMED))}"
     if workspace.state().catalog.project_default:
         yield "defaultMode is not exported"
 

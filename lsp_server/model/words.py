@@ -1,6 +1,6 @@
 """Putting text from a file or an agent into a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # The joiners are invisible, but part of compound emoji and of Persian and Indic spelling.
 _HARMLESS = "\n\t\xa0\u200c\u200d\u3000"
@@ -29,6 +29,11 @@ def series(items: Iterable[str], conjunction: str = "and") -> str:
     """Join as in "a, b and c"."""
     *rest, last = list(items) or ["none"]
     return f"{', '.join(rest)} {conjunction} {last}" if rest else last
+
+
+def abridged(items: Sequence[str], most: int) -> Sequence[str]:
+    """Return the first `most` items, and then a count of any others, as in "3 more"."""
+    return items if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"]
 
 
 def counted(number: int, noun: str) -> str:

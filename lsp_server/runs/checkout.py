@@ -137,7 +137,7 @@ class Checkout(NamedTuple):
         changes = (await self.ask(*_DIFF, before, after)).splitlines()
         if any(line.split()[1] == _GITLINK for line in changes):
             return True
-        status = await self.ask("--no-optional-locks", "status", "--porcelain=v2", "--ignore-submodules=none")
+        status = await self.ask("status", "--porcelain=v2", "--ignore-submodules=none")
         if _DIRTY_SUBMODULE.search(status):
             return True
         entries = (await self.ask("ls-tree", "-r", "-z", after)).split("\0")

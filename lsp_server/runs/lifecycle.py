@@ -89,9 +89,7 @@ async def prepare(workspace: Workspace) -> int:
     agent_named(workspace.state().settings, None)
     checkout = Checkout(workspace.root)
     await _starting_point(checkout, include_uncommitted=False)
-    return (await checkout.ask("--no-optional-locks", "status", "--porcelain", "--no-renames", "-z")).count(
-        "\0"
-    )
+    return (await checkout.ask("status", "--porcelain", "--no-renames", "-z")).count("\0")
 
 
 async def start(workspace: Workspace, task: Task) -> list[Run]:
