@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lsp_server.policy.shell.programs import git
-from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.spellings import canonical, is_among, options_in
 from lsp_server.policy.shell.pushes import Branches, explicit_pushes
 from lsp_server.policy.shell.script import Script, Step, analyse, bare_name
@@ -142,11 +141,12 @@ def _may_be(step: Step, entry: str) -> bool:
     operands = [word for word in rest if not word.startswith("-")]
     if name != bare_name(program) or not _has_operands(step, operands):
         return False
-    command = f"git {GitCall.of(step.arguments).subcommand.text}" if name == "git" else name
+    call = step.git_call
+    command = f"git {call.subcommand.text}" if call else name
     given = options_in(command, step.arguments)
     if all(is_among(option, given) for option in options_in(command, [*map(Word, rest)])):
         return True
-    if is_option and (name != "git" or GitCall.of(step.arguments).subcommand.text in git.READERS):
+    if is_option and (call is None or call.subcommand.text in git.READERS):
         return False  # or else `--no-verify` would rule out `echo $PATH`
     return any(word.could_be_any_option for word in step.arguments)
 

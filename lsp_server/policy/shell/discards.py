@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsp_server.policy.calls import GitState
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall, only_changes_index, stash_action
-from lsp_server.policy.shell.script import Script, bare_name
+from lsp_server.policy.shell.script import Script
 from lsp_server.policy.shell.syntax.words import Word
 
 _ANY_STATE = frozenset[GitState]({"changed", "untracked", "ignored"})
@@ -41,9 +41,8 @@ def discards(script: Script) -> Iterator[Discard]:
         yield Discard("", _ANY_STATE)
     has_added = False
     for step, folders in with_folders(script.all_steps):
-        if bare_name(step.program) != "git":
+        if (call := step.git_call) is None:
             continue
-        call = GitCall.of(step.arguments)
         has_added |= call.subcommand.text == "add"
         states, pathspecs = _reach(call)
         if has_added and "changed" in states:  # `git add` has made new files count as changes

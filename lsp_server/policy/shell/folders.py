@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
-from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.toolchains import project_folders
 from lsp_server.policy.shell.script import Step, bare_name
 from lsp_server.policy.shell.syntax.words import Word
@@ -65,11 +64,10 @@ def entered(folder: str | None, *targets: Word) -> str | None:
 
 def worked_in(step: Step, folder: str | None) -> list[str]:
     """Return the known folders that a step works in, given the one that it starts in."""
-    program = bare_name(step.program)
-    if program == "git":
-        found = [entered(folder, *GitCall.of(step.arguments).folders)]
+    if call := step.git_call:
+        found = [entered(folder, *call.folders)]
     else:  # it may use the folder that it starts in as well, as `uv run --project` does
-        found = [folder, entered(folder, *project_folders(program, step.arguments))]
+        found = [folder, entered(folder, *project_folders(bare_name(step.program), step.arguments))]
     return [each for each in found if each is not None]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from lsp_server.policy.calls import Branch
 from lsp_server.policy.shell.folders import entered, with_folders
 from lsp_server.policy.shell.programs.git import GitCall
-from lsp_server.policy.shell.script import Script, Step, bare_name
+from lsp_server.policy.shell.script import Script, Step
 from lsp_server.policy.shell.syntax.words import Command, Word
 
 Branches = Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
@@ -17,9 +17,8 @@ def explicit_pushes(script: Script, branches: Branches) -> Iterator[tuple[Step, 
     """Yield each push with a step in the form `git push REMOTE BRANCH`, once for each branch that it changes."""
     switched_to = None
     for step, folders in with_folders(script.all_steps):
-        if bare_name(step.program) != "git":
+        if (call := step.git_call) is None:
             continue
-        call = GitCall.of(step.arguments)
         if call.subcommand.text in ("checkout", "switch"):
             switched_to = _switched_to(call) or switched_to
         if call.subcommand.text != "push":

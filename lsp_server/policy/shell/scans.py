@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
 from lsp_server.policy.shell.programs import searchers, text
-from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.programs.scanning import Scan
 from lsp_server.policy.shell.script import Script, Step, bare_name
 from lsp_server.policy.shell.syntax.words import Word
@@ -29,9 +28,8 @@ def scans(script: Script, exists: Callable[[str], bool]) -> Iterator[tuple[Scan,
 
 def _scan(step: Step, folder: str | None, exists: Callable[[str], bool]) -> Scan | None:
     program = bare_name(step.program)
-    if program != "git":
+    if (call := step.git_call) is None:
         return searchers.SCANS[program](step.arguments) if program in searchers.SCANS else None
-    call = GitCall.of(step.arguments)
     inner = entered(folder, *call.folders)
     scan = searchers.of_git(call, lambda path: exists(joined(inner, path)))
     if scan is None or inner is None:

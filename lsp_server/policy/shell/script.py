@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lsp_server.model import limits
 from lsp_server.policy.shell.programs import find, options, runners
+from lsp_server.policy.shell.programs.git import GitCall
 from lsp_server.policy.shell.syntax.parser import Budget, TooLong, Unparsable, parse
 from lsp_server.policy.shell.syntax.variables import has_harmless_assignments, with_values
 from lsp_server.policy.shell.syntax.words import SUBSHELL_END, UNSEEN, Command, Part, Word
@@ -83,6 +84,11 @@ class Step(NamedTuple):
     @property
     def arguments(self) -> tuple[Word, ...]:
         return self.command.words[1:]
+
+    @property
+    def git_call(self) -> GitCall | None:
+        """What Git is given, if the program is Git under any spelling."""
+        return GitCall.of(self.arguments) if bare_name(self.program) == "git" else None
 
     @property
     def text(self) -> str:

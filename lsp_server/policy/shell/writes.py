@@ -25,9 +25,8 @@ def write_targets(script: Script) -> Iterator[tuple[Write, Step | None]]:
             for write in _by_program(step, folder):
                 if write.word.text not in _DEVICES:
                     yield write._replace(only=None) if is_index_changed else write, step
-        is_index_changed |= bare_name(step.program) == "git" and git.may_change_index(
-            git.GitCall.of(step.arguments)
-        )
+        if call := step.git_call:
+            is_index_changed |= git.may_change_index(call)
 
 
 def redirected(step: Step) -> list[Word]:
@@ -51,8 +50,7 @@ def file_operation(step: Step) -> str | None:
 def _by_program(step: Step, folder: str | None) -> Iterator[Write]:
     writes: Sequence[Write] = ()
     program = bare_name(step.program)
-    if program == "git":
-        call = git.GitCall.of(step.arguments)
+    if call := step.git_call:
         is_elsewhere = any(word.text.startswith("--work-tree") for word in call.options)
         folder = None if is_elsewhere else entered(folder, *call.folders)
         writes = files.writes("mv", call.arguments) if call.subcommand.text == "mv" else git.writes(call)
