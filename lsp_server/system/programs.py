@@ -3,11 +3,16 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
+import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line
+
+_SHORT_OUTPUT_BYTES = 16_384
 
 
 class ProgramFailed(Refusal):
@@ -53,6 +58,44 @@ def output_of(
         said = one_line((done.stderr or done.stdout).decode(errors="replace")[-600:], 600)
         raise ProgramFailed(f"{name} failed: {said or f'exit code {done.returncode}'}", done.stdout)
     return done.stdout
+
+
+def short_output_of(command: Sequence[str], *, folder: str, seconds: float) -> str:
+    """Return the start of what a program prints on both streams, or raise ProgramFailed.
+
+    It collects that in a file, since a child that the program leaves behind would hold a pipe open.
+    """
+    try:
+        with tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+            if code := _wait_or_kill(process, seconds):
+                raise ProgramFailed(f"{command[0]} failed with exit code {code}.")
+            output.seek(0)
+            return output.read(_SHORT_OUTPUT_BYTES).decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        raise ProgramFailed(f"{command[0]} took too long.") from None
+    except OSError as error:
+        raise ProgramFailed(f"{command[0]} could not be run: {error.strerror}.") from error
+
+
+def _wait_or_kill(process: "subprocess.Popen[bytes]", seconds: float) -> int:
+    """Return the exit code of a session's leader. If it is late, end it and, except on Windows, its children."""
+    try:
+        return process.wait(seconds)
+    finally:
+        if process.returncode is None:
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
 
 def _find_on_windows(name: str) -> str | None:

@@ -48,9 +48,11 @@ def test_hooks_that_are_switched_off(site, agent, file, setting):
     assert str(site.write(file, json.dumps(setting))) in problems(site)
 
 
-def test_hook_that_does_not_deny(site):
-    site.run("install", "claude", "--shared")
-    site.environment["PATH"] = "/usr/bin:/bin"
+@pytest.mark.parametrize("agent", ["claude", "opencode"], ids=["by a shell", "by a plugin"])
+def test_hook_that_does_not_deny(site, agent):
+    site.run("install", agent, "--shared")
+    assert problems(site) == ""
+    site.environment["PATH"] = ""
     assert "did not deny" in problems(site)
 
 

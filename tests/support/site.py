@@ -95,6 +95,7 @@ class Site(ExitStack):
         for folder in (self.root / ".git", self.home):
             folder.mkdir(parents=True)
         self.modes_file = self.root / ".roomodes"
+        self.programs = self.base / "programs"
         self.now = time.time()
         self.environment = {
             "PATH": os.pathsep.join([os.path.dirname(COMMAND), os.environ["PATH"]]),
@@ -134,9 +135,29 @@ class Site(ExitStack):
 
     def run(self, *arguments, **options):
         options = {"cwd": self.root, "env": self.environment, "text": True, "timeout": PATIENCE, **options}
+        options["env"] = self._for_command(arguments, options["env"])
         return subprocess.run(
             [*self.program(**options), *map(str, arguments)], capture_output=True, **options
         )
+
+    def _for_command(self, arguments, environment):
+        """Commands that look for agents get a PATH of our program and the test's own folders, never the machine's."""
+        if not {"doctor", "install"}.intersection(arguments[:1]):
+            return environment
+        folders = environment.get("PATH", "").split(os.pathsep)
+        ours = [
+            each for each in folders if each == os.path.dirname(COMMAND) or each.startswith(str(self.base))
+        ]
+        return environment | {"PATH": os.pathsep.join([*ours, str(self.programs)])}
+
+    def fake_program(self, name, code):
+        """Write a program that runs some Python, where `doctor` and `install` look for agents."""
+        script = self.write(self.programs / f"{name}.fake", code)
+        if IS_WINDOWS:
+            return self.write(script.with_suffix(".cmd"), f'@"{sys.executable}" "{script}" %*\r\n')
+        program = self.write(script.with_name(name), f'#!/bin/sh\nexec "{sys.executable}" "{script}" "$@"\n')
+        program.chmod(0o755)
+        return program
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json").stdout)
@@ -144,6 +165,7 @@ class Site(ExitStack):
     def spawn(self, *arguments, **options):
         """Start the installed program itself, so that a test can signal or inspect its process."""
         options = {"cwd": self.root, "env": self.environment, "stdout": subprocess.PIPE, **options}
+        options["env"] = self._for_command(arguments, options["env"])
         process = self.enter_context(subprocess.Popen([COMMAND, *map(str, arguments)], **options))
         self.callback(process.kill)
         return process

@@ -6,6 +6,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from lsp_server import __version__
@@ -18,7 +19,7 @@ from lsp_server.cli.output import print_json, styled
 from lsp_server.conversations import roster
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.enforcement.context import can_confine
-from lsp_server.install import checkup
+from lsp_server.install import checkup, versions
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
 from lsp_server.install.target import InstallTarget
@@ -121,12 +122,17 @@ def _confinement_gaps(agent: Agent) -> Iterator[str]:
 
 def _agents(workspace: Workspace) -> Iterator[Finding]:
     home = workspace.process.folders.home
-    targets = [
-        InstallTarget(agent, home, project) for agent in AGENTS.values() for project in (None, workspace.root)
-    ]
-    findings = [finding for target in targets for finding in _agent(workspace, target)]
-    yield from findings
-    if all(finding.status == "note" for finding in findings):
+    findings: dict[str, list[Finding]] = {name: [] for name in AGENTS}
+    for name, agent in AGENTS.items():
+        for project in (None, workspace.root):
+            findings[name] += _agent(workspace, InstallTarget(agent, home, project))
+    set_up = [name for name in AGENTS if any(finding.status != "note" for finding in findings[name])]
+    with ThreadPoolExecutor(len(AGENTS)) as pool:
+        for name, (status, message) in zip(set_up, pool.map(versions.check, set_up), strict=True):
+            findings[name].append(Finding(status, f"{name}: {message}"))
+    for name in AGENTS:
+        yield from findings[name]
+    if not set_up:
         yield Finding("note", "No agent is set up. Run: agent-modes install --all")
 
 
