@@ -24,28 +24,53 @@ _SECONDS = 30
 def obstacles(target: InstallTarget, setup: Setup, root: str) -> Iterator[str]:
     """Say what keeps the hook from stopping the agent in the workspace `root`. The entries must be complete."""
     agent = target.agent
-    if switch := _switched_off(agent, target.home, root):
+    settings_files = _settings_files(agent, target.home, root)
+    if switch := _switched_off(agent, settings_files):
         yield switch
-    for variable in agent.off_variables.split():
-        if os.environ.get(variable, "").lower() not in ("", "0", "false"):
-            yield f"The variable {variable} switches its hooks off. Unset it."
+    yield from _off_variables(agent, settings_files)
     with suppress(Unusable):
         yield from setup.obstacles()
     if failure := _trial(target, setup):
         yield f"The hook did not deny a sample edit. {failure}"
 
 
-def _switched_off(agent: Agent, home: str, root: str) -> str | None:
+def _switched_off(agent: Agent, settings_files: list[str]) -> str | None:
     if agent.off_switch is None:
         return None
-    key, value, files = agent.off_switch
+    key, value, _ = agent.off_switch
+    path, found = _in_force(settings_files, key.split("."))
+    if found is value:
+        return f"{key} = {json.dumps(value)} in {path} switches its hooks off. Remove that."
+    return None
+
+
+def _off_variables(agent: Agent, settings_files: list[str]) -> Iterator[str]:
+    for variable in agent.off_variables.split():
+        if _is_set(os.environ.get(variable)):
+            yield f"The variable {variable} switches its hooks off. Unset it."
+        path, found = _in_force(settings_files, ["env", variable])
+        if _is_set(found):
+            yield f"env.{variable} in {path} switches its hooks off. Remove that."
+
+
+def _is_set(value: object) -> bool:
+    return bool(value) and str(value).lower() not in ("0", "false")
+
+
+def _settings_files(agent: Agent, home: str, root: str) -> list[str]:
+    """Return the files of an agent's settings. Each overrides those before it."""
+    files = agent.off_switch.files if agent.off_switch else ()
     own = [os.path.join(file.folder.path(home, os.environ), file.name) for file in files if file.name]
     shared = [os.path.join(root, file.shared) for file in files]
-    for path in reversed([*own, *shared]):
-        if (found := _setting(path, key.split("."))) is not None:
-            said = f"{key} = {json.dumps(value)} in {os.path.normpath(path)} switches its hooks off. Remove that."
-            return said if found is value else None
-    return None
+    return [os.path.normpath(path) for path in (*own, *shared)]
+
+
+def _in_force(settings_files: list[str], key: list[str]) -> tuple[str | None, object]:
+    """Return the last file that sets a key, and the value there."""
+    for path in reversed(settings_files):
+        if (found := _setting(path, key)) is not None:
+            return path, found
+    return None, None
 
 
 def _setting(path: str, key: list[str]) -> object:

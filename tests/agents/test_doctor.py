@@ -9,6 +9,9 @@ import pytest
 from lsp_server.agents import AGENTS
 from lsp_server.cli.arguments import parser
 from lsp_server.cli.examples import EXAMPLES
+from lsp_server.install import checkup
+from lsp_server.install.installers import setup_for
+from lsp_server.install.target import InstallTarget
 from tests.agents.drivers import Codex
 from tests.support.payloads import hook, payload
 from tests.support.site import commit_all
@@ -21,6 +24,11 @@ def problems(site):
     found = [each["message"] for each in json.loads(result.stdout)["findings"] if each["status"] == "problem"]
     assert result.returncode == bool(found)
     return " ".join(found)
+
+
+def obstacles(site, agent):
+    target = InstallTarget(agent, str(site.home), None)
+    return list(checkup.obstacles(target, setup_for(target), str(site.root)))
 
 
 @pytest.mark.parametrize("agent", sorted(AGENTS.keys() - {"codex"}))
@@ -46,6 +54,25 @@ def test_sound_install_passes_its_trial_and_leaves_no_trace(site, agent):
 def test_hooks_that_are_switched_off(site, agent, file, setting):
     site.run("install", agent)
     assert str(site.write(file, json.dumps(setting))) in problems(site)
+
+
+@pytest.mark.parametrize(
+    ("variable", "own", "local", "blamed"),
+    [
+        ("1", None, None, "The variable NO_HOOKS"),
+        ("", {"NO_HOOKS": "1"}, None, "home/.claude/settings.json"),
+        ("", {"NO_HOOKS": "0"}, {"NO_HOOKS": True}, "project/.claude/settings.local.json"),
+        ("0", {"NO_HOOKS": "1"}, {"NO_HOOKS": "false"}, None),
+        ("", "NO_HOOKS", ["NO_HOOKS"], None),
+    ],
+)
+def test_variable_that_switches_hooks_off(site, monkeypatch, variable, own, local, blamed):
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    monkeypatch.setenv("NO_HOOKS", variable)
+    site.write(site.home / ".claude/settings.json", json.dumps({"env": own}))
+    site.write(".claude/settings.local.json", json.dumps({"env": local}))
+    said = obstacles(site, AGENTS["claude"]._replace(off_variables="NO_HOOKS"))
+    assert [blamed in each for each in said] == [True] if blamed else said == []
 
 
 @pytest.mark.parametrize("agent", ["claude", "opencode"], ids=["by a shell", "by a plugin"])
