@@ -19,6 +19,7 @@ from lsp_server.model.sessions import EXEC_PREFIX
 from lsp_server.model.words import one_line
 
 _SECONDS = 30
+_EDITING_TOOLS = ("write_to_file", "edit_file", "apply_patch")
 
 
 def obstacles(target: InstallTarget, setup: Setup, root: str) -> Iterator[str]:
@@ -85,7 +86,7 @@ def _setting(path: str, key: list[str]) -> object:
 def _trial(target: InstallTarget, setup: Setup) -> str | None:
     """Run the hook on a sample call, and say what went wrong. The line is our own, never one read from a file."""
     agent = target.agent
-    tool = (agent.tools.get("write_to_file") or agent.tools["apply_patch"]).split()[0]
+    tool = next(agent.tools[name] for name in _EDITING_TOOLS if name in agent.tools).split()[0]
     command = target.guarding_line() if setup.runs_a_shell else target.command("hook", agent.name)
     with tempfile.TemporaryDirectory() as folder:
         event = agent.events.get("tool", "PreToolUse").split()[0]

@@ -18,6 +18,8 @@ from tests.support.site import commit_all
 
 pytestmark = pytest.mark.posix
 
+PLUGIN_AGENTS = [name for name, agent in AGENTS.items() if agent.hooks_file.name.endswith(".js")]
+
 
 def problems(site):
     result = site.run("doctor", "--json")
@@ -75,7 +77,7 @@ def test_variable_that_switches_hooks_off(site, monkeypatch, variable, own, loca
     assert [blamed in each for each in said] == [True] if blamed else said == []
 
 
-@pytest.mark.parametrize("agent", ["claude", "opencode"], ids=["by a shell", "by a plugin"])
+@pytest.mark.parametrize("agent", ["claude", *PLUGIN_AGENTS])
 def test_hook_that_does_not_deny(site, agent):
     site.run("install", agent, "--shared")
     assert problems(site) == ""
@@ -103,6 +105,22 @@ def test_old_plugin_is_denied_reported_and_replaced(site):
     assert "Run: agent-modes install opencode" in problems(site)
     site.run("install", "opencode")
     assert plugin.read_text() == current
+
+
+@pytest.mark.parametrize("agent", PLUGIN_AGENTS)
+def test_plugin_that_is_not_the_present_one(site, agent):
+    site.run("install", agent, "--shared")
+    plugin = site.root / AGENTS[agent].hooks_file.shared
+    plugin.write_text(plugin.read_text() + "// An older one\n")
+    assert f"{plugin} is incomplete or out of date. Run: agent-modes install {agent} --shared" in problems(
+        site
+    )
+
+
+def test_plugin_that_was_replaced_by_another(site):
+    site.run("install", "opencode")
+    plugin = site.write(site.home / ".config/opencode/plugins/agent-modes.js", "export default {};")
+    assert str(plugin) in problems(site)
 
 
 def test_codex_must_have_trusted_the_present_line(site):

@@ -143,9 +143,13 @@ def _agent(workspace: Workspace, target: InstallTarget) -> Iterator[Finding]:
         setup = setup_for(target)
         if not Plan.to_uninstall(setup, state_folder).changes:
             return
-        repairs = Plan.to_install(setup, state_folder).changes
     except Refusal as refusal:
         yield Finding("note", str(refusal))
+        return
+    try:
+        repairs = Plan.to_install(setup, state_folder).changes
+    except Refusal as refusal:
+        yield Finding("problem", f"{name} is only partly set up. {refusal}")
         return
     if repairs:
         command = f"agent-modes install {name} --shared" if target.project else f"agent-modes install {name}"
