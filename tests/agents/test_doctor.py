@@ -149,7 +149,7 @@ def test_codex_must_have_trusted_the_present_line(site):
 
 def test_install_and_uninstall_all(site):
     for folder in (".claude", ".qwen", ".config/helix", ".gemini"):
-        (site.home / folder).mkdir(parents=True)
+        site.write(site.home / folder / "theirs", "")
     broken = site.write(site.home / ".gemini/settings.json", "{")
     result = site.run("install", "--all")
     assert result.returncode == 1 and str(broken) in result.stderr
@@ -160,7 +160,7 @@ def test_install_and_uninstall_all(site):
     site.run("install", "cursor", "--shared")
     tree = site.write(site.state / "runs/1/tree/a", "").parent
     said = site.run("uninstall", "--all").stdout
-    assert [path for path in site.home.rglob("*") if path.is_file()] == []
+    assert [path for path in site.home.rglob("*") if path.is_file() and path.name != "theirs"] == []
     assert f"remain in {site.state}" in said and str(tree) in said and "--all --shared" in said
 
 

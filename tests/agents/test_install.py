@@ -1,10 +1,12 @@
 import json
+import os
 import re
 import subprocess
 
 import pytest
 
 from lsp_server.agents import AGENTS
+from lsp_server.install.presence import is_present
 from lsp_server.install.target import is_our_hook
 from tests.support.payloads import payload, verdict
 
@@ -120,6 +122,48 @@ def test_shared_entry_guards_only_those_who_have_the_program(site, agent, tool):
         assert verdict(subprocess.check_output(command, shell=True, **options), agent) == expected
     site.run("uninstall", agent, "--shared")
     assert files(site.root) == {}
+
+
+@pytest.mark.parametrize(
+    ("paths", "present"),
+    [
+        (".gemini/antigravity/ .gemini/antigravity-cli/ .gemini/config/ .gemini/GEMINI.md", []),
+        (".gemini/antigravity/ .gemini/settings.json", ["gemini"]),
+        (".gemini/antigravity/ .gemini/projects.json", ["gemini"]),
+        (".gemini/GEMINI.md", ["gemini"]),
+        (".copilot/hooks/agent-modes.json .copilot/.DS_Store", []),
+        (".copilot/hooks/agent-modes.json .copilot/config.json", ["copilot"]),
+        (".copilot/hooks/ .claude/ .config/opencode/plugins/", []),
+        (".config/opencode/plugins/theirs.js", ["opencode"]),
+        (".config/kilo/", ["kilo"]),
+    ],
+)
+def test_which_folders_show_an_agent(site, monkeypatch, paths, present):
+    site.fake_program("kilo", "")
+    monkeypatch.setattr(os, "environ", site.environment | {"PATH": str(site.programs)})
+    for path in paths.split():
+        if path.endswith("/"):
+            (site.home / path).mkdir(parents=True)
+        else:
+            site.write(site.home / path, "")
+    assert [name for name, agent in AGENTS.items() if is_present(agent, str(site.home))] == present
+
+
+@pytest.mark.parametrize("flags", [[], ["--shared"]])
+def test_all_refreshes_what_is_connected_and_finds_nothing_in_our_own_folders(site, flags):
+    site.run("install", "claude")
+    site.run("uninstall", "claude")
+    [path] = site.json("install", "vscode", *flags)["changed"]
+    site.write(path, (site.root / path).read_text().replace('"timeout"', '"older"'))
+    assert site.json("install", "--all", *flags)["changed"] == [path]
+
+
+def test_antigravity_is_said_not_to_be_covered(site):
+    warning = "Antigravity is not covered"
+    assert warning not in site.run("doctor").stdout
+    site.write(site.home / ".gemini/antigravity/mcp_config.json", "{}")
+    assert warning in site.run("install", "--all").stdout and not (site.home / FILES["gemini"]).exists()
+    assert warning in site.run("install", "gemini").stdout and warning in site.run("doctor").stdout
 
 
 def test_doctor(site):

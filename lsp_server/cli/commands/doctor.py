@@ -19,7 +19,7 @@ from lsp_server.cli.output import print_json, styled
 from lsp_server.conversations import roster
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.enforcement.context import can_confine
-from lsp_server.install import checkup, versions
+from lsp_server.install import checkup, presence, versions
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
 from lsp_server.install.target import InstallTarget
@@ -132,6 +132,7 @@ def _agents(workspace: Workspace) -> Iterator[Finding]:
             findings[name].append(Finding(status, f"{name}: {message}"))
     for name in AGENTS:
         yield from findings[name]
+    yield from (Finding("note", warning) for warning in presence.not_covered(home))
     if not set_up:
         yield Finding("note", "No agent is set up. Run: agent-modes install --all")
 

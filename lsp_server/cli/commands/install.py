@@ -11,8 +11,9 @@ from lsp_server.catalog.roots import find_root
 from lsp_server.cli.exit_codes import NO, YES
 from lsp_server.cli.output import print_json, print_table, warn
 from lsp_server.install import helix
-from lsp_server.install.installers import is_present, setup_for
+from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan, Setup
+from lsp_server.install.presence import is_present, not_covered
 from lsp_server.install.target import InstallTarget
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import without_controls
@@ -40,9 +41,9 @@ def install(arguments: Namespace) -> int:
     names = _present(folders, arguments) if arguments.all else [arguments.name]
     done = _carry_out(Plan.to_install, names, arguments, folders)
     if not names:
-        done.steps_left.append(
-            "No agent's configuration folder was found. Name one: agent-modes install NAME"
-        )
+        done.steps_left.append("No agent that can be connected was found. Name one: agent-modes install NAME")
+    if arguments.all or arguments.name == "gemini":
+        done.steps_left.extend(not_covered(folders.home))
     if arguments.shared and folder_flags():
         done.steps_left.append(_NEEDS_VARIABLES)
     return _report(done, arguments)
@@ -73,7 +74,13 @@ def _list(folders: Folders, arguments: Namespace) -> int:
 
 
 def _present(folders: Folders, arguments: Namespace) -> list[str]:
-    names = [name for name, agent in AGENTS.items() if is_present(agent, folders.home)]
+    """Return the programs that the user has, and the agents that are connected already."""
+    project = find_root(arguments.workspace) if arguments.shared else None
+    names = [
+        name
+        for name, agent in AGENTS.items()
+        if is_present(agent, folders.home) or _is_installed(name, project, folders)
+    ]
     if not arguments.shared and os.path.isdir(helix.config_folder(folders.home)):
         names.append(_HELIX)
     return names
