@@ -142,7 +142,8 @@ class Site(ExitStack):
 
     def _for_command(self, arguments, environment):
         """Commands that look for agents get a PATH of our program and the test's own folders, never the machine's."""
-        if not {"doctor", "install"}.intersection(arguments[:1]):
+        lists_agents = "install" in arguments and ("--all" in arguments or "--list" in arguments)
+        if "doctor" not in arguments and not lists_agents:
             return environment
         folders = environment.get("PATH", "").split(os.pathsep)
         ours = [
