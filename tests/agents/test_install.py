@@ -163,7 +163,7 @@ def test_antigravity_is_said_not_to_be_covered(site):
     assert warning not in site.run("doctor").stdout
     site.write(site.home / ".gemini/antigravity/mcp_config.json", "{}")
     assert warning in site.run("install", "--all").stdout and not (site.home / FILES["gemini"]).exists()
-    assert warning in site.run("install", "gemini").stdout and warning in site.run("doctor").stdout
+    assert warning in site.run("doctor").stdout
 
 
 def test_doctor(site):

@@ -42,7 +42,7 @@ def install(arguments: Namespace) -> int:
     done = _carry_out(Plan.to_install, names, arguments, folders)
     if not names:
         done.steps_left.append("No agent that can be connected was found. Name one: agent-modes install NAME")
-    if arguments.all or arguments.name == "gemini":
+    if arguments.all:
         done.steps_left.extend(not_covered(folders.home))
     if arguments.shared and folder_flags():
         done.steps_left.append(_NEEDS_VARIABLES)
