@@ -9,11 +9,16 @@ import pytest
 from lsp_server.agents import AGENTS
 from lsp_server.cli.arguments import parser
 from lsp_server.cli.examples import EXAMPLES
+from lsp_server.install import checkup
+from lsp_server.install.installers import setup_for
+from lsp_server.install.target import InstallTarget
 from tests.agents.drivers import Codex
 from tests.support.payloads import hook, payload
 from tests.support.site import commit_all
 
 pytestmark = pytest.mark.posix
+
+PLUGIN_AGENTS = [name for name, agent in AGENTS.items() if agent.hooks_file.name.endswith(".js")]
 
 
 def problems(site):
@@ -21,6 +26,11 @@ def problems(site):
     found = [each["message"] for each in json.loads(result.stdout)["findings"] if each["status"] == "problem"]
     assert result.returncode == bool(found)
     return " ".join(found)
+
+
+def obstacles(site, agent):
+    target = InstallTarget(agent, str(site.home), None)
+    return list(checkup.obstacles(target, setup_for(target), str(site.root)))
 
 
 @pytest.mark.parametrize("agent", sorted(AGENTS.keys() - {"codex"}))
@@ -48,9 +58,30 @@ def test_hooks_that_are_switched_off(site, agent, file, setting):
     assert str(site.write(file, json.dumps(setting))) in problems(site)
 
 
-def test_hook_that_does_not_deny(site):
-    site.run("install", "claude", "--shared")
-    site.environment["PATH"] = "/usr/bin:/bin"
+@pytest.mark.parametrize(
+    ("variable", "own", "local", "blamed"),
+    [
+        ("1", None, None, "The variable NO_HOOKS"),
+        ("", {"NO_HOOKS": "1"}, None, "home/.claude/settings.json"),
+        ("", {"NO_HOOKS": "0"}, {"NO_HOOKS": True}, "project/.claude/settings.local.json"),
+        ("0", {"NO_HOOKS": "1"}, {"NO_HOOKS": "false"}, None),
+        ("", "NO_HOOKS", ["NO_HOOKS"], None),
+    ],
+)
+def test_variable_that_switches_hooks_off(site, monkeypatch, variable, own, local, blamed):
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    monkeypatch.setenv("NO_HOOKS", variable)
+    site.write(site.home / ".claude/settings.json", json.dumps({"env": own}))
+    site.write(".claude/settings.local.json", json.dumps({"env": local}))
+    said = obstacles(site, AGENTS["claude"]._replace(off_variables="NO_HOOKS"))
+    assert [blamed in each for each in said] == [True] if blamed else said == []
+
+
+@pytest.mark.parametrize("agent", ["claude", *PLUGIN_AGENTS])
+def test_hook_that_does_not_deny(site, agent):
+    site.run("install", agent, "--shared")
+    assert problems(site) == ""
+    site.environment["PATH"] = ""
     assert "did not deny" in problems(site)
 
 
@@ -74,6 +105,22 @@ def test_old_plugin_is_denied_reported_and_replaced(site):
     assert "Run: agent-modes install opencode" in problems(site)
     site.run("install", "opencode")
     assert plugin.read_text() == current
+
+
+@pytest.mark.parametrize("agent", PLUGIN_AGENTS)
+def test_plugin_that_is_not_the_present_one(site, agent):
+    site.run("install", agent, "--shared")
+    plugin = site.root / AGENTS[agent].hooks_file.shared
+    plugin.write_text(plugin.read_text() + "// An older one\n")
+    assert f"{plugin} is incomplete or out of date. Run: agent-modes install {agent} --shared" in problems(
+        site
+    )
+
+
+def test_plugin_that_was_replaced_by_another(site):
+    site.run("install", "opencode")
+    plugin = site.write(site.home / ".config/opencode/plugins/agent-modes.js", "export default {};")
+    assert str(plugin) in problems(site)
 
 
 def test_codex_must_have_trusted_the_present_line(site):
@@ -102,7 +149,7 @@ def test_codex_must_have_trusted_the_present_line(site):
 
 def test_install_and_uninstall_all(site):
     for folder in (".claude", ".qwen", ".config/helix", ".gemini"):
-        (site.home / folder).mkdir(parents=True)
+        site.write(site.home / folder / "theirs", "")
     broken = site.write(site.home / ".gemini/settings.json", "{")
     result = site.run("install", "--all")
     assert result.returncode == 1 and str(broken) in result.stderr
@@ -113,7 +160,7 @@ def test_install_and_uninstall_all(site):
     site.run("install", "cursor", "--shared")
     tree = site.write(site.state / "runs/1/tree/a", "").parent
     said = site.run("uninstall", "--all").stdout
-    assert [path for path in site.home.rglob("*") if path.is_file()] == []
+    assert [path for path in site.home.rglob("*") if path.is_file() and path.name != "theirs"] == []
     assert f"remain in {site.state}" in said and str(tree) in said and "--all --shared" in said
 
 
