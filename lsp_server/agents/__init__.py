@@ -8,7 +8,19 @@ from importlib import import_module
 
 from lsp_server.agents.record import Agent, AgentFolder, Moment, Payload
 
-NAMES = ("claude", "codex", "copilot", "cursor", "gemini", "kilo", "opencode", "qwen", "vscode")
+NAMES = (
+    "claude",
+    "cline",
+    "codex",
+    "copilot",
+    "cursor",
+    "gemini",
+    "kilo",
+    "opencode",
+    "pi",
+    "qwen",
+    "vscode",
+)
 
 AGENTS: dict[str, Agent] = {name: import_module(f"{__name__}.{name}").AGENT for name in NAMES}
 

@@ -2,12 +2,14 @@
 
 from lsp_server.agents.record import (
     HOUSEKEEPING,
+    USUAL_EVENTS,
     Agent,
     AgentFolder,
     OffSwitch,
     OwnFiles,
     Payload,
     SharedServer,
+    Subagents,
 )
 from lsp_server.agents.replies import Reply, ReplyForm, before_tool
 
@@ -28,7 +30,7 @@ def _is_sender(payload: Payload, hook_name: str) -> bool:
 AGENT = Agent(
     name="codex",
     replies=_CodexForm(),
-    events={"tool": "PreToolUse", "start": "SessionStart SubagentStart", "turn": "UserPromptSubmit"},
+    events={**USUAL_EVENTS, "waiting": "PermissionRequest", "after": "PostToolUse"},
     tools={
         "read_file": "view_image",
         "web_search": "web_search",
@@ -54,7 +56,13 @@ AGENT = Agent(
     is_sender=_is_sender,
     wrapped_shells="Bash",
     opaque_shells="write_stdin",
-    shared_server=SharedServer("app-server-daemon", "--no-daemon", "codex app-server daemon stop"),
+    shared_server=SharedServer(
+        is_in_use=lambda payload, environment: "app-server-daemon" in environment.get("PATH", ""),
+        stop_command="codex app-server daemon stop",
+        flag="--no-daemon",
+    ),
+    subagents=Subagents(type_keys="agent_type"),
+    asking_tools="request_user_input",
     typing_tools="write_stdin",
     namespaces="clock collaboration goals message_user multi_agent_v1",
 )

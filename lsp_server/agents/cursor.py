@@ -1,6 +1,14 @@
 """Cursor."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OwnFiles, Payload, SearchTool
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    Agent,
+    AgentFolder,
+    OwnFiles,
+    Payload,
+    SearchTool,
+    Subagents,
+)
 from lsp_server.agents.replies import Reply, ReplyForm
 
 _FOLDER = AgentFolder(".cursor")
@@ -30,8 +38,12 @@ AGENT = Agent(
     events={
         "tool": "preToolUse beforeShellExecution beforeMCPExecution beforeReadFile",
         "start": "sessionStart",
-        "turn": "postToolUse",
-        "other": "beforeSubmitPrompt afterFileEdit stop sessionEnd",
+        "turn": "beforeSubmitPrompt",
+        "after": "postToolUse postToolUseFailure",
+        "stop": "stop",
+        "subagent-end": "subagentStop",
+        "end": "sessionEnd",
+        "other": "afterFileEdit subagentStart preCompact",
     },
     tools={
         "read_file": "Read ReadLints",
@@ -61,6 +73,10 @@ AGENT = Agent(
     search_keys="target_directory",
     folder_keys="working_directory cwd",
     search_tool=SearchTool("Grep", "glob"),
+    subagents=Subagents("separate", task_key="prompt"),
+    exit_pattern=r'"exitCode": ?(\d+)',
+    asking_tools="AskQuestion askQuestion",
+    deaf_events="beforeSubmitPrompt postToolUseFailure",
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",
     wrapped_shells="Shell",

@@ -8,6 +8,7 @@ from lsp_server.agents.record import (
     OwnFiles,
     Payload,
     SearchTool,
+    Subagents,
 )
 from lsp_server.agents.replies import DecisionForm
 
@@ -16,7 +17,7 @@ _SETTINGS = _FOLDER.file("settings.json", shared=".gemini/settings.json")
 
 
 def _is_sender(payload: Payload, hook_name: str) -> bool:
-    return payload.get("hook_event_name") in ("BeforeTool", "BeforeAgent")
+    return payload.get("hook_event_name") in ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent")
 
 
 AGENT = Agent(
@@ -26,8 +27,10 @@ AGENT = Agent(
         "tool": "BeforeTool",
         "start": "SessionStart",
         "turn": "BeforeAgent",
+        "waiting": "Notification",
         "after": "AfterTool",
-        "other": "AfterAgent",
+        "stop": "AfterAgent",
+        "end": "SessionEnd",
     },
     tools={
         "read_file": "read_file read_many_files",
@@ -58,6 +61,10 @@ AGENT = Agent(
         "grep_search search_file_content", "include_pattern include", no_ignore_key="no_ignore"
     ),
     wrapped_shells="run_shell_command",
+    subagents=Subagents("unnamed", type_keys="agent_name", task_key="prompt", is_awaited=lambda input: True),
+    # It gives the code only if that is not 0.
+    exit_pattern=r"(?m)^(?:Exit Code: (\d+)|(?!Signal: |Background ).*)\n(?:Background .*\n)?Process Group PGID",
+    asking_tools="ask_user exit_plan_mode",
     is_sender=_is_sender,
     leaves_plan_by="exit_plan_mode",
 )

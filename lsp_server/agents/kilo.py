@@ -23,6 +23,7 @@ AGENT = opencode.AGENT._replace(
     servers_file=_FOLDER.file("kilo.json", shared="kilo.json"),
     protected_names=".kilo .kilocode kilo.json*",
     other_folders=(AgentFolder(".kilo", "KILO_CONFIG_DIR"), AgentFolder(".kilo", "KILO_CONFIG")),
+    shared_server=None,
     off_variables="KILO_PURE",
     harmless_actions={"background_process": "list status logs stop"},
 )

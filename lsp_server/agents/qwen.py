@@ -1,6 +1,14 @@
 """Qwen Code."""
 
-from lsp_server.agents.record import HOUSEKEEPING, Agent, AgentFolder, OffSwitch, OwnFiles, SearchTool
+from lsp_server.agents.record import (
+    HOUSEKEEPING,
+    USUAL_EVENTS,
+    Agent,
+    AgentFolder,
+    OffSwitch,
+    OwnFiles,
+    SearchTool,
+)
 from lsp_server.agents.replies import ReplyForm
 
 _FOLDER = AgentFolder(".qwen", "QWEN_HOME")
@@ -9,7 +17,7 @@ _SETTINGS = _FOLDER.file("settings.json", shared=".qwen/settings.json")
 AGENT = Agent(
     name="qwen",
     replies=ReplyForm(),
-    events={"tool": "PreToolUse", "start": "SessionStart SubagentStart", "turn": "UserPromptSubmit"},
+    events=USUAL_EVENTS,
     tools={
         "read_file": "read_file read_many_files lsp zoom_image display_image",
         "search_files": "grep_search",
@@ -39,6 +47,9 @@ AGENT = Agent(
     folder_keys="directory",
     search_tool=SearchTool("grep_search", "glob"),
     # It has no `wrapped_shells`: its docs promise `updatedInput`, but 0.24 runs the command as it was.
+    exit_pattern=r"(?m)^Exit Code: (\d+)\nSignal: ",
+    asking_tools="ask_user_question exit_plan_mode",
+    deaf_events="SubagentStart",
     asks_reliably=True,
     harmless_actions={"exit_worktree": "keep"},
     leaves_plan_by="exit_plan_mode",

@@ -1,17 +1,41 @@
 """What we need to know of an agent, as data."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.agents.replies import ReplyForm
+from lsp_server.model.tools import GROUP_OF
 
 Payload = Mapping[str, Any]  # what an agent sends to its hook
 
-# When a hook runs: before a tool, as a conversation starts, at each prompt, after a tool that ends
-# its plan mode, or at a time that we ignore.
-Moment = Literal["tool", "start", "turn", "after", "other"]
+Moment = Literal[
+    "start",  # of a conversation or a subagent
+    "turn",  # a prompt
+    "tool",
+    "waiting",  # for the user
+    "after",  # a tool
+    "stop",  # of a turn
+    "subagent-end",
+    "end",
+    "other",  # which we ignore
+]
+
+# Claude Code's, which most agents and our plugins have taken over.
+USUAL_EVENTS: Mapping[Moment, str] = {
+    "start": "SessionStart SubagentStart",
+    "turn": "UserPromptSubmit",
+    "tool": "PreToolUse",
+    "waiting": "Notification",
+    "after": "PostToolUse PostToolUseFailure",
+    "stop": "Stop",
+    "subagent-end": "SubagentStop",
+    "end": "SessionEnd",
+}
 
 HOUSEKEEPING = "housekeeping"  # stands for the agent's tools that work in every mode
+FOLDERS = "folders"  # for those that make a folder
+RENAMES = "renames"  # for those that edit files which the call does not name
 
 
 class AgentFolder(NamedTuple):
@@ -36,6 +60,9 @@ class ConfigPath(NamedTuple):
     name: str  # from `folder`
     shared: str  # from the project's root
 
+    def paths(self, home: str, environment: Mapping[str, str], root: str) -> tuple[str, str]:
+        return f"{self.folder.path(home, environment)}/{self.name}", f"{root}/{self.shared}"
+
 
 class OffSwitch(NamedTuple):
     """A setting that turns an agent's hooks off."""
@@ -55,9 +82,22 @@ class OwnFiles(NamedTuple):
 class SharedServer(NamedTuple):
     """A server through which all of an agent's terminals work. Its hooks get the first terminal's variables."""
 
-    mark: str  # what it adds to its hooks' PATH
-    flag: str  # makes the agent do without it
+    is_in_use: Callable[[Payload, Mapping[str, str]], bool]  # by a hook's payload and environment
     stop_command: str
+    # What makes the agent do without it.
+    flag: str = ""
+    variables: Mapping[str, str] = {}
+    since: tuple[int, ...] = ()  # earlier versions have no such server, and reject the flag
+
+
+class Subagents(NamedTuple):
+    """How an agent starts subagents, and how their calls can be told."""
+
+    # Their calls carry the conversation's id and a name of their own, that id alone, or only an id of their own.
+    link: Literal["named", "unnamed", "separate"] = "named"
+    type_keys: str = "subagent_type"  # in the input of the tool that starts one
+    task_key: str = ""  # of that input. Set if a subagent is briefed through its task
+    is_awaited: Callable[[Payload], bool] = lambda input: False  # the tool's result means that it has ended
 
 
 class SearchTool(NamedTuple):
@@ -98,10 +138,17 @@ class Agent(NamedTuple):
     is_sender: Callable[[Payload, str], bool] = lambda payload, hook_name: False
     # The record to use for a payload, if the agent speaks in more than one way.
     variant: "Callable[[Payload], Agent | None] | None" = None
+    # Our name for a tool, where its input matters.
+    by_input: Callable[[str, Payload], str | None] = lambda tool, input: None
+    subagents: Subagents = Subagents()
+    exit_pattern: str = r"\Aexit_code: (\d+)"  # its last match in a command's result. Without a number, 0
+    asking_tools: str = ""  # housekeeping that waits for the user
+    can_wait: bool = True  # while the user is asked about a call
     asks_reliably: bool = False  # a reply of "ask" reaches the user, unless the agent approves by itself
     namespaces: str = ""  # that it joins to the front of its tools' names
     mcp_prefix: str = "mcp_"  # of a tool that is named after its server
     mcp_separator: str = "_"  # between the server and the tool
+    own_servers: str = ""  # MCP servers that come with it
     mcp_event: str | None = None  # a later event for an MCP call, which names the server
     wrapped_shells: str = ""  # tools whose command a hook's reply can replace
     keeps_its_shell: bool = False  # from one command to the next, so that a command must not end in `exit`
@@ -119,6 +166,19 @@ class Agent(NamedTuple):
         names = {tool, *(tool.removeprefix(space).removeprefix("__") for space in self.namespaces.split())}
         return next((ours for ours, theirs in self.tools.items() if names & set(theirs.split())), None)
 
+    @property
+    def reported_tools(self) -> str:
+        """A regex for the tools after which the hook runs again. Reads are left out, to keep them quick."""
+        quiet = {name for ours, theirs in self.tools.items() if _is_quiet(ours) for name in theirs.split()}
+        quiet -= {*self.asking_tools.split(), self.leaves_plan_by}
+        if not self.mcp_prefix:  # so any other name may be that of an MCP tool
+            return f"^(?!({'|'.join(sorted(quiet))})$).*$"
+        others = [name for theirs in self.tools.values() for name in theirs.split() if name not in quiet]
+        return f"^({'|'.join(others)}|{'MCP:' if self.mcp_event else self.mcp_prefix}.*)$"
+
+    def reports(self, tool: str) -> bool:
+        return re.match(self.reported_tools, tool) is not None
+
     def is_harmless(self, tool: str, input: Payload) -> bool:
         """Whether an input makes a call housekeeping: by its action, or by typing nothing, or only Ctrl-C."""
         if tool in self.typing_tools.split():
@@ -133,3 +193,7 @@ class Agent(NamedTuple):
             folder = file.folder.path(home, environment)
             paths.append(folder if file.folder.default else f"{folder}/{file.name}")
         return paths
+
+
+def _is_quiet(tool: str) -> bool:
+    return tool == HOUSEKEEPING or GROUP_OF.get(tool) == "read"

@@ -8,6 +8,7 @@ from lsp_server.model import limits
 from lsp_server.model.approvals import Outcome
 from lsp_server.model.denials import Denial
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.sessions import main_id
 from lsp_server.model.words import capitalized, one_line, quoted
 from lsp_server.system import disk
 from lsp_server.workspace import digests, shared_answers, timeouts
@@ -28,7 +29,8 @@ async def request(asker: Asker, id: str, reason: str | None, shown: str) -> tupl
     """Ask the user for an exception, and wait. If the call's text was not stored, the asker gives that as `shown`."""
     workspace = asker.workspace
     denial = find(workspace, id)
-    if denial.workspace != workspace.root or asker.conversation not in (None, denial.conversation):
+    is_theirs = asker.conversation is None or main_id(asker.conversation) == main_id(denial.conversation)
+    if denial.workspace != workspace.root or not is_theirs:
         raise Refusal("unknown-denial", f"Denial {denial.id} is another agent's.")
     if not denial.shown and disk.digest(shown.encode()) != denial.call_digest:
         message = "The call's text is not stored. Give it as `call`, exactly as the denial did."
@@ -102,8 +104,9 @@ def _require_current(state: State, denial: Denial) -> None:
 def _is_current(state: State, denial: Denial) -> bool:
     session = state.session(denial.session)
     agent = store.conversations.get(state.database, denial.conversation or "")
-    has_left = agent is not None and agent.session_in_force != denial.session
-    return session is not None and not has_left and digests.of_session(state, session) == denial.mode_digest
+    if session is None or (agent and agent.session_in_force != denial.session):
+        return False
+    return digests.of_session(state, state.narrowed_for(denial.conversation, session)) == denial.mode_digest
 
 
 def grant(state: State, denial: Denial) -> Denial:

@@ -7,6 +7,7 @@ from lsp_server.approvals import requests, waiting
 from lsp_server.approvals.requests import TOLD_TO_THE_ASKER, Question, Ticket
 from lsp_server.conversations import own_modes, roster
 from lsp_server.conversations.asker import Asker
+from lsp_server.conversations.subagents import SUBAGENT_ADVICE
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import with_ceiling
@@ -43,6 +44,8 @@ def open_switch(asker: Asker, slug: str, reason: str | None) -> SwitchResult | T
         session, key = workspace.session(asker.session), requests.key_of(asker, slug, reason)
         if ticket := requests.join(state, key):
             return ticket
+        if asker.current_session().subagent:
+            return SwitchResult("refused", asker.current_session().mode.slug, SUBAGENT_ADVICE)
         _end_earlier_requests(state, asker)
         if slug == session.mode.slug and not (session.fell_back_from or session.retained):
             return _result(asker, "unchanged")

@@ -78,6 +78,7 @@ def parser() -> ArgumentParser:
     confine.add_argument(
         "--mode", metavar="MODE", help="instead of the current mode, or as well as a --session"
     )
+    confine.add_argument("--agent", metavar="ID", help="a subagent, whose limits are enforced as well")
     confine.add_argument(
         "--exception", metavar="ID", type=int, help="the id to name after a permission error"
     )

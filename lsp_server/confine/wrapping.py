@@ -43,6 +43,12 @@ def unwrapped(workspace: Workspace, session: Session, call: Call) -> Call:
     return call._replace(command=command, can_be_wrapped=True) if is_whole else call
 
 
+def inner(line: str) -> str:
+    """Return the command within a line that may be wrapped. This only identifies a call, and never decides one."""
+    found = re.search(rf" confine .*? -- bash -c ({_LITERAL_WORD})", line)
+    return shlex.split(found[1])[0] if found else line
+
+
 def how_to_wrap(workspace: Workspace, session: Session) -> str:
     """Return what to tell a model whose commands we cannot wrap for it, if they are to be confined."""
     if not (confines(workspace.state(), session) and can_confine()):
@@ -59,4 +65,6 @@ def _start(workspace: Workspace, session: Session) -> list[str]:
     )  # slow to import, and few calls are wrapped
 
     place = [f"--workspace={workspace.root}", f"--session={session.name}", f"--mode={session.mode.slug}"]
+    if session.subagent:
+        place.append(f"--agent={session.subagent}")
     return [*own_command(), "confine", *folder_flags(), *place]

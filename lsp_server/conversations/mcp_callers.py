@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from lsp_server import store
 from lsp_server.catalog.roots import Roots
 from lsp_server.model import limits
-from lsp_server.model.sessions import Conversation
+from lsp_server.model.sessions import Conversation, main_id
 from lsp_server.system import disk
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
@@ -30,7 +30,7 @@ def caller_of(
             host.database, _call_key(tool, arguments), host.clock()
         )
         if named:
-            fitting = [at for at, each in announced.items() if each.id == named.id]
+            fitting = [at for at, each in announced.items() if main_id(each.id) == named.id]
         else:
             fitting = [at for at, each in announced.items() if _may_call(host, each, default.workspace)]
         if not fitting:

@@ -6,7 +6,16 @@ from lsp_server import store
 from lsp_server.conversations import roster
 from lsp_server.model.events import SwitchCause
 from lsp_server.model.modes import Mode
-from lsp_server.model.sessions import EXEC_PREFIX, OWN_PREFIX, Conversation, Session, is_made_by_us
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.sessions import (
+    EXEC_PREFIX,
+    OWN_PREFIX,
+    Conversation,
+    Session,
+    is_made_by_us,
+    main_id,
+    short_id,
+)
 from lsp_server.workspace import sessions
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
@@ -15,14 +24,17 @@ from lsp_server.workspace.workspace import Workspace
 def switch_agent(workspace: Workspace, key: str, slug: str) -> tuple[Workspace, Session]:
     """Make the user's own switch, for one agent. Return its workspace and its session."""
     conversation = roster.find(workspace, key)
+    if conversation.origin:
+        why = f"{conversation.label} is a subagent, and its mode follows from its parent's."
+        raise Refusal("unknown-agent", f"{why} Switch {short_id(conversation.origin.parent)} instead.")
     home = workspace.open_root(conversation.workspace)
     with home.changing() as state:
         return home, enter_alone(home, conversation, state.catalog.require(slug), "user")
 
 
 def enter_alone(workspace: Workspace, conversation: Conversation, mode: Mode, cause: SwitchCause) -> Session:
-    """Switch one conversation, inside a transaction."""
-    conversation = store.conversations.get(workspace.database, conversation.id or "") or conversation
+    """Switch one conversation and the subagents within it, inside a transaction."""
+    conversation = store.conversations.get(workspace.database, main_id(conversation.id)) or conversation
     state, session = workspace.state(), workspace.session(conversation.session_in_force)
     if not (conversation.own_session or session.run):
         name = new_name(OWN_PREFIX)

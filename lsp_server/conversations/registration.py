@@ -32,7 +32,7 @@ class Visit(NamedTuple):
     agent: str
     session: str  # from the agent's environment
     home: str  # the folder that it was started in
-    folder: str  # where it works now
+    folder: str | None  # where it works now. None if a subagent calls
     prompt: str | None
 
 
@@ -72,14 +72,6 @@ def register(host: Host, visit: Visit) -> tuple[Workspace, Conversation]:
         first_calls.remove(host.folders, visit.id)
         _read_nested_projects(workspace)
     return workspace, conversation
-
-
-def first_folder(workspace: Workspace, conversation: Conversation, subagent: str, folder: str) -> str:
-    """Return where a subagent made its first call. If this is that call, note `folder`."""
-    if first := store.conversations.subagent_folder(workspace.database, conversation.id or "", subagent):
-        return first
-    store.conversations.add_subagent(workspace.database, conversation.id or "", subagent, folder)
-    return folder
 
 
 def note_briefing(workspace: Workspace, conversation: Conversation, text: str) -> bool:
@@ -156,7 +148,7 @@ def _after_returning(workspace: Workspace, conversation: Conversation, earlier: 
 
 
 def _updated(state: State, conversation: Conversation, visit: Visit) -> Conversation:
-    conversation = conversation._replace(agent=visit.agent, folder=visit.folder)
+    conversation = conversation._replace(agent=visit.agent, folder=visit.folder or conversation.folder)
     if not conversation.session.startswith(SESSION_PREFIX):
         conversation = conversation._replace(session=visit.session)
     if visit.prompt and not conversation.title and state.settings.stores_text:

@@ -1,17 +1,25 @@
 """The agents that are at work in a workspace and its descendants, and the mode that each is in."""
 
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lsp_server import store
+from lsp_server.agents import AGENTS
+from lsp_server.model import limits
 from lsp_server.model.grants import is_wider
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.sessions import Conversation, Session, is_made_by_us
+from lsp_server.model.sessions import AgentStatus, Conversation, Session, is_made_by_us, main_id
 from lsp_server.model.words import quoted, series
+from lsp_server.system import disk
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
 IDLE_SECONDS = 24 * 3600  # after which an agent is no longer listed, and a session that we made expires
 _ACTIVE_SECONDS = 3600  # for which it counts as being at work
+_ENDED_SUBAGENT_SECONDS = 600  # for which one stays listed
 
 
 class ListedAgent(NamedTuple):
@@ -20,7 +28,7 @@ class ListedAgent(NamedTuple):
 
 
 def recent(workspace: Workspace) -> list[ListedAgent]:
-    """Return the agents here and in descendants, the latest first."""
+    """Return the agents here and in descendants, the latest first. Each is followed by its subagents."""
     since, found = workspace.process.clock() - IDLE_SECONDS, []
     stores_text = workspace.state().settings.stores_text
     for root in store.workspaces.family(workspace.database, workspace.root):
@@ -28,15 +36,55 @@ def recent(workspace: Workspace) -> list[ListedAgent]:
         if not (home := conversations and workspace.relative_at(root)):
             continue
         state = home.state()
-        for conversation in conversations:
-            name = conversation.session_in_force
-            session = state.session_or_new(name)
-            if (run := state.run_of(name)) and run.status == "archived":
-                continue
-            found.append(
-                ListedAgent(conversation if stores_text else conversation._replace(title=None), session)
+        for stored in conversations:
+            name = stored.session_in_force
+            conversation = stored._replace(
+                status=_status(state, stored), title=stored.title if stores_text else None
             )
-    return sorted(found, key=lambda agent: -agent.conversation.last_seen)
+            run = state.run_of(name)
+            if not (_is_long_gone(state, conversation) or (run and run.status == "archived")):
+                found.append(ListedAgent(conversation, state.narrowed_by(stored, state.session_or_new(name))))
+    found.sort(key=lambda agent: -agent.conversation.last_seen)
+    return list(_under(None, found))
+
+
+def parent_among(agents: Sequence[ListedAgent], conversation: Conversation) -> str | None:
+    """Return the id of the agent under which a subagent is listed."""
+    parent = conversation.origin and conversation.origin.parent
+    return parent if parent and any(each.conversation.id == parent for each in agents) else None
+
+
+def _under(parent: str | None, agents: Sequence[ListedAgent]) -> Iterator[ListedAgent]:
+    for agent in agents:
+        if parent_among(agents, agent.conversation) == parent:
+            yield agent
+            yield from _under(agent.conversation.id, agents)
+
+
+def _status(state: State, conversation: Conversation) -> AgentStatus:
+    """Return the stored status, unless more is known. An agent that is killed or interrupted says nothing."""
+    if any(approval.conversation == conversation.id for approval in state.pending):
+        return "waiting"
+    parent = conversation.origin and store.conversations.get(state.database, conversation.origin.parent)
+    if parent and parent.status == "ended" and parent.last_seen >= conversation.last_seen:
+        return "ended"
+    if conversation.status == "working" and state.process.clock() - conversation.last_seen > _ACTIVE_SECONDS:
+        return "idle"
+    return conversation.status
+
+
+def _is_long_gone(state: State, conversation: Conversation) -> bool:
+    is_over = conversation.origin is not None and conversation.status == "ended"
+    return is_over and state.process.clock() - conversation.last_seen > _ENDED_SUBAGENT_SECONDS
+
+
+def at_work(workspace: Workspace) -> list[ListedAgent]:
+    """Return the agents that have not ended, without the subagents within them."""
+    return [
+        agent
+        for agent in recent(workspace)
+        if agent.conversation.status != "ended" and agent.conversation.id == main_id(agent.conversation.id)
+    ]
 
 
 def find(workspace: Workspace, key: str) -> Conversation:
@@ -49,6 +97,7 @@ def find(workspace: Workspace, key: str) -> Conversation:
         for agent in recent(workspace)
         if matches(agent.conversation.id, agent.conversation.agent, key)
     ]
+    found = [each for each in found if not each.origin] or found
     if not found:
         raise Refusal(
             "unknown-agent", f"There is no agent {quoted(key)} here. `agent-modes agents` lists them."
@@ -61,14 +110,19 @@ def find(workspace: Workspace, key: str) -> Conversation:
 
 
 def matches(id: str | None, name: str | None, key: str) -> bool:
-    if key in (id, name):
+    """Whether a key names an agent or, for a subagent, the conversation that it works within."""
+    if key in (id, main_id(id), name):
         return True
-    return id is not None and len(key) >= 4 and (id.startswith(key) or id.endswith(key))
+    return (
+        id is not None
+        and len(key) >= 4
+        and (id.startswith(key) or id.endswith(key) or main_id(id).endswith(key))
+    )
 
 
 def wider_than(workspace: Workspace, session: Session) -> list[ListedAgent]:
     """Return the agents that may do more than `session` allows. A run is left out: it has its own copy."""
-    others = (agent for agent in recent(workspace) if not agent.session.run)
+    others = (agent for agent in at_work(workspace) if not agent.session.run)
     return [agent for agent in others if is_wider(agent.session.deciders, session.deciders)]
 
 
@@ -76,13 +130,29 @@ def others_at_work(workspace: Workspace, session: str, but: str | None) -> list[
     """Return the other agents that a switch of a session here would reach."""
     since = workspace.process.clock() - _ACTIVE_SECONDS
     found = []
-    for conversation, theirs in recent(workspace):
-        if conversation.id == but or conversation.last_seen < since or theirs.name != session:
+    for conversation, theirs in at_work(workspace):
+        if conversation.id == main_id(but) or conversation.last_seen < since or theirs.name != session:
             continue
         follows = theirs.picked_in is not None and workspace.descends_from(theirs.picked_in)
         if conversation.workspace == workspace.root or follows:
             found.append(conversation)
     return found
+
+
+def installed_hooks(workspace: Workspace) -> list[str]:
+    """Return the agents whose own or shared configuration names our hook. `doctor` checks it in full."""
+    home = workspace.process.folders.home
+    return [
+        name
+        for name, agent in AGENTS.items()
+        if any(_names_hook(path, name) for path in agent.hooks_file.paths(home, os.environ, workspace.root))
+    ]
+
+
+def _names_hook(path: str, agent: str) -> bool:
+    with suppress(OSError):
+        return re.search(rf'hook[ ",]+{agent}\b'.encode(), disk.read(path, limits.FILE_BYTES)) is not None
+    return False
 
 
 def last_call_of(workspace: Workspace, agent: str) -> float | None:

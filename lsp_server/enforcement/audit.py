@@ -27,6 +27,8 @@ def log(request: Request, decision: Decision) -> int | None:
     denial = rule and _denial(request, rule)
     with state.database.writing():
         id = _add_event(request, decision)
+        if request.asker.result_key and decision.decision != "deny":
+            store.events.await_result(state.database, id, request.asker.result_key)
         if denial and not store.denials.get(state.database, id):
             store.denials.put(state.database, denial._replace(id=id))
     return id if denial else None

@@ -56,9 +56,12 @@ def authorize(call: Call, asker: Asker) -> Authorization:
     if decision.rule == "unknown-tool" and not request.session.run:
         decision = _for_unknown_tool(request, decision)
     decision = _with_exception(request, decision)
-    return Authorization(
-        request, decision, _ask(request, decision) if _is_ours_to_ask(request, decision) else None
-    )
+    if not _is_ours_to_ask(request, decision):
+        return Authorization(request, decision, None)
+    if asker.can_wait:
+        return Authorization(request, decision, _ask(request, decision))
+    reason = f"{decision.reason} This agent cannot wait for an approval, so get one first."
+    return Authorization(request, decision._replace(decision="deny", reason=reason, mandatory=False), None)
 
 
 def _for_unknown_tool(request: Request, denial: Decision) -> Decision:

@@ -56,7 +56,7 @@ def _with_advice(denial: Decision, request: Request, context: Context) -> Decisi
     if source and any(source.deny in change.retained for change in request.state.file_changes):
         note = "That entry has left the file, and holds until the user runs `agent-modes accept`."
         return denial._replace(reason=f"{denial.reason} {note}")
-    if is_final(denial) or holds_in_every_mode(denial):
+    if is_final(denial) or holds_in_every_mode(denial) or request.session.subagent:
         return denial
     alternative = _alternative(request.state.catalog, request.session, request.call, context)
     notes = [denial.reason, _ceiling_note(request.session), alternative]

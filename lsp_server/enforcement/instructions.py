@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from lsp_server.catalog import rules_files
+from lsp_server.conversations.subagents import SUBAGENT_ADVICE
 from lsp_server.enforcement.context import can_confine, confines
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.deny import DENY_KEYS
@@ -51,10 +52,10 @@ def briefing(workspace: Workspace, session: Session, room: int, *, is_planning: 
     parts = [
         _OPENING,
         _limits(workspace, session, is_planning=is_planning),
-        _offers(workspace, session),
+        "" if session.subagent else _offers(workspace, session),
         f"{role}:\n\n{_guidance(workspace, session, with_agents_md=False).text}",
     ]
-    content = "\n\n".join(parts).encode(errors="replace")
+    content = "\n\n".join(filter(None, parts)).encode(errors="replace")
     if len(content) <= room:
         return content.decode()
     return content[: room - len(_THE_REST)].decode(errors="ignore") + _THE_REST
@@ -128,7 +129,9 @@ def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False
     if confines(workspace.state(), session):
         lines.append(_CONFINED if can_confine() else _NOT_CONFINED)
     lines.append("Anything else is denied.")
-    if session.mode.has_tool("switch_mode"):
+    if session.subagent:
+        lines[-1] += f" {SUBAGENT_ADVICE}"
+    elif session.mode.has_tool("switch_mode"):
         lines[-1] += " To do more, ask the user for another mode with the switch_mode tool."
     if trace := trace_file(workspace, session):
         lines.append(f"Have the code under test append runtime traces, one JSON object a line, to {trace}")

@@ -7,7 +7,7 @@ from lsp_server import store
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement.context import context_of
 from lsp_server.model import limits
-from lsp_server.model.sessions import Session
+from lsp_server.model.sessions import Session, main_id
 from lsp_server.model.words import one_line
 from lsp_server.policy.calls import Call, Context, Decision
 from lsp_server.system import disk
@@ -21,7 +21,10 @@ class Request:
         self.call = call
         self.asker = asker
         self.state = asker.workspace.state()
-        self.session = session or self.state.session(asker.session) or asker.workspace.session(asker.session)
+        if session is None:
+            shared = self.state.session(asker.session) or asker.workspace.session(asker.session)
+            session = self.state.narrowed_for(asker.conversation, shared)
+        self.session = session
 
     @cached_property
     def context(self) -> Context:
@@ -43,15 +46,17 @@ class Request:
     @property
     def exception_key(self) -> str:
         """Equal for the same call by the same agent."""
-        who = self.state.root, self.session.name, self.asker.conversation or self.asker.shown
+        who = self.state.root, self.session.name, main_id(self.asker.conversation) or self.asker.shown
         return disk.digest(ascii((who, self.digest)).encode())
 
     def grant_key(self, asked: Decision) -> str:
         """Return what is remembered if the user allows the call for the rest of the mode."""
         if asked.rule == "unknown-tool":
-            return f"tool {self.call.tool}"
+            return f"tool {self.call.tool} {self.session.subagent or ''}".rstrip()
         if asked.rule == "other-checkout":
-            return disk.digest(ascii((self.asker.conversation, self.asker.began_in, asked.visited)).encode())
+            return disk.digest(
+                ascii((main_id(self.asker.conversation), self.asker.began_in, asked.visited)).encode()
+            )
         if self.call.mcp_tool and asked.rule == "needs-approval":  # the user is asked about the tool
             return self._digest_of(self.call._replace(mentioned=()), "")
         return self.digest

@@ -51,9 +51,11 @@ class Hook:
 
     def fail(self, why: str) -> NoReturn:
         reason = f"agent-modes could not check this call: {why}. Ask the user to run `agent-modes doctor`."
-        if self.event and self.event.moment != "tool":
+        if self.event is None or self.event.moment == "tool":
+            self.finish(self.agent.replies.denial(reason))
+        if self.event.moment in ("start", "turn"):
             self.finish(self.agent.replies.context(self.event.name, reason))
-        self.finish(self.agent.replies.denial(reason))
+        self.finish(None)  # at the end of a turn, a reply would have the agent go on
 
     def finish(self, reply: Reply) -> NoReturn:
         self.replying.acquire()  # for good, so that only one reply is ever printed

@@ -9,6 +9,8 @@ from lsp_server.agents import moment_of
 from lsp_server.agents.record import Agent, Moment, Payload
 from lsp_server.model import limits
 
+_WAITING_NOTIFICATIONS = (None, "permission_prompt", "elicitation_dialog", "ToolPermission")
+
 
 class BadPayload(Exception):
     """Why an agent's message cannot be read."""
@@ -29,7 +31,12 @@ class HookEvent(NamedTuple):
 
     @property
     def subagent(self) -> str | None:
-        return text(self.payload, "agent_id")
+        return text(self.payload, "agent_id") if self.agent.subagents.link == "named" else None
+
+    @property
+    def our_tool(self) -> str | None:
+        """The catalogue's name for the tool, if it has one."""
+        return self.agent.by_input(self.tool, self.input) or self.agent.catalogue_name(self.tool)
 
     @property
     def is_in_own_plan_mode(self) -> bool:
@@ -55,6 +62,8 @@ def event_of(agent: Agent, payload: Payload) -> HookEvent:
     name = text(payload, "hook_event_name", "hookEventName") or "PreToolUse"
     moment = moment_of(agent, name)
     tool, input = _tool_call(agent, name, payload) if moment in ("tool", "after") else ("", {})
+    if _is_no_news(agent, moment, tool, payload):
+        moment = "other"
     folder, cwd = _folders(payload)
     return HookEvent(
         agent=agent,
@@ -80,6 +89,13 @@ def text(values: Payload, *keys: str) -> str | None:
         if value:
             return value
     return None
+
+
+def _is_no_news(agent: Agent, moment: Moment, tool: str, payload: Payload) -> bool:
+    """Whether this is a notification about something else, or a read's result from an agent without matchers."""
+    if moment == "waiting":
+        return text(payload, "notification_type") not in _WAITING_NOTIFICATIONS
+    return moment == "after" and not agent.reports(tool)
 
 
 def _prompt(payload: Payload) -> str:

@@ -60,7 +60,7 @@ def tool_of(event: HookEvent, server: str) -> str | None:
         return event.tool.removeprefix("MCP:")
     if event.tool.startswith("mcp__"):
         return event.tool.removeprefix("mcp__").partition("__")[2] or None
-    return event.tool.removeprefix(event.agent.mcp_prefix)[len(server) + 1 :] or None
+    return event.tool.removeprefix(event.agent.mcp_prefix)[len(server + event.agent.mcp_separator) :] or None
 
 
 def is_checked_again(event: HookEvent, home: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS, SEARCH_KEYS
-from lsp_server.agents.record import HOUSEKEEPING, OwnFiles
+from lsp_server.agents.record import FOLDERS, HOUSEKEEPING, RENAMES, OwnFiles
 from lsp_server.confine import wrapping
 from lsp_server.hooks.payloads import BadPayload, HookEvent, text
 from lsp_server.hooks.servers import is_checked_again, named_servers, server_of, tool_of
@@ -23,14 +23,20 @@ _COMMENT_KEYS = ("description", "explanation", "instruction", "justification")
 def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | None:
     """Return the call to decide, or None if it is the agent's own housekeeping."""
     settings = workspace.state().settings
-    tool = event.agent.catalogue_name(event.tool)
+    tool = event.our_tool
     if event.tool in event.agent.sending_tools.split():
         sent = _mentioned(event)
         return Call("attempt_completion", mentioned=sent) if sent else None  # which every mode has
     if tool == HOUSEKEEPING or event.agent.is_harmless(event.tool, event.input):
         return None
+    if tool == RENAMES:
+        return Call("edit_file", mentioned=_mentioned(event))
+    if tool == FOLDERS:
+        return Call("write_to_file", tuple(_paths(event.input)), folder=event.cwd, makes_folders=True)
     if tool is None and event.tool.lower() not in settings.tool_aliases:
-        server = server_of(event, named_servers(workspace.state(), session))
+        server = server_of(
+            event, [*named_servers(workspace.state(), session), *event.agent.own_servers.split()]
+        )
         if server == "" and is_checked_again(event, workspace.process.folders.home):
             return None
         if server is not None:

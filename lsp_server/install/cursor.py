@@ -10,12 +10,9 @@ _NO_OPINION = """echo '{"permission": "allow"}'"""  # Cursor takes silence for a
 
 def setup(target: InstallTarget) -> Setup:
     guard = {"command": target.guarding_line(_NO_OPINION), "timeout": TIMEOUT_SECONDS, "failClosed": True}
-    briefing = {"command": target.briefing_line()}
-    hooks: entries.Hooks = {
-        "preToolUse": guard,
+    hooks = {
+        **entries.for_each_event(target, guard, {"command": target.briefing_line()}),
         "beforeMCPExecution": guard,
-        "sessionStart": briefing,
-        "postToolUse": briefing,
     }
     files = [
         json_file(target.hooks_file, entries.versioned_hooks(hooks)),

@@ -11,38 +11,63 @@ ConfigEntry = Mapping[str, Any]
 Hooks = Mapping[str, ConfigEntry]  # by event
 
 _MATCHES_ALL = (None, "", "*", ".*")
-_WEAKENING_KEYS = ("matcher", "async")  # with one of these, a hook misses calls or cannot stop them
+_WEAKENING_KEYS = {"matcher", "async"}  # with one of these, a hook misses calls or cannot stop them
 
 
 def command_hooks(target: InstallTarget, **tool_options: object) -> Hooks:
-    """Return a hook for each of the agent's events: before a tool, at a start, and at a prompt."""
-    briefing = {"type": "command", "command": target.briefing_line()}
-    events = target.agent.events
+    """Return a hook for each event of the agent that we follow."""
     guard = {"type": "command", "command": target.guarding_line(), **tool_options}
-    return {events["tool"]: guard} | dict.fromkeys(f"{events['start']} {events['turn']}".split(), briefing)
+    return for_each_event(target, guard, {"type": "command", "command": target.briefing_line()})
 
 
-def hooks(by_event: Hooks, *, grouped: bool = True, matcher: str | None = None) -> JsonEntry:
-    """Return the entry for some hooks. A `grouped` hook stands in `{"hooks": [...]}`."""
-    group = {"matcher": matcher} if matcher else {}
+def for_each_event(target: InstallTarget, guard: ConfigEntry, other: ConfigEntry) -> Hooks:
+    """Return `guard` for the event before a tool, and `other` for the rest."""
+    agent = target.agent
+    by_event = {agent.events["tool"].split()[0]: guard}
+    for moment, events in agent.events.items():
+        if moment not in ("tool", "other"):
+            hook = {**other, "matcher": agent.reported_tools} if moment == "after" else other
+            by_event |= dict.fromkeys(events.split(), hook)
+    return by_event
+
+
+def hooks(by_event: Hooks, *, grouped: bool = True) -> JsonEntry:
+    """Return the entry for all our hooks in a file. A `grouped` one stands in `{"hooks": [...]}`, with its matcher."""
 
     def add(config: JsonConfig) -> None:
         for event, hook in by_event.items():
-            usable = (path for path in our_hooks(config, event) if _sees_all(config, path, grouped, matcher))
-            if kept := next(usable, None):
-                for key, value in hook.items():
-                    config.put([*kept, key], value)
-                for key in _WEAKENING_KEYS:
-                    config.remove([*kept, key])
-            _remove_hooks(config, event, keep=kept)
-            if not kept:
-                config.append(["hooks", event], {**group, "hooks": [hook]} if grouped else hook)
+            _add_hook(config, event, hook, grouped)
+        for event in _events_in(config):
+            if event not in by_event:
+                _remove_hooks(config, event)
 
     def remove(config: JsonConfig) -> None:
-        for event in by_event:
+        for event in _events_in(config):
             _remove_hooks(config, event)
 
     return JsonEntry(add, remove)
+
+
+def _add_hook(config: JsonConfig, event: str, entry: ConfigEntry, grouped: bool) -> None:
+    hook = dict(entry)
+    matcher = hook.pop("matcher", None) if grouped else None
+    kept = next(
+        (path for path in our_hooks(config, event) if _sees_all(config, path, grouped, matcher)), None
+    )
+    if kept:
+        for key, value in hook.items():
+            config.put([*kept, key], value)
+        for key in _WEAKENING_KEYS - hook.keys():
+            config.remove([*kept, key])
+    _remove_hooks(config, event, keep=kept)
+    if not kept:
+        group = {"matcher": matcher} if matcher else {}
+        config.append(["hooks", event], {**group, "hooks": [hook]} if grouped else hook)
+
+
+def _events_in(config: JsonConfig) -> list[str]:
+    by_event = config.get("hooks")
+    return list(by_event) if isinstance(by_event, dict) else []
 
 
 def versioned_hooks(by_event: Hooks) -> JsonEntry:

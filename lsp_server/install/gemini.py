@@ -10,11 +10,6 @@ _TIMEOUT_MS = TIMEOUT_SECONDS * 1000
 
 def setup(target: InstallTarget) -> Setup:
     hooks = entries.command_hooks(target, timeout=_TIMEOUT_MS)
-    after = {"AfterTool": {"type": "command", "command": target.briefing_line()}}
-    settings = json_file(
-        target.hooks_file,
-        entries.hooks(hooks),
-        entries.hooks(after, matcher=target.agent.leaves_plan_by),
-        entries.server(target, timeout=_TIMEOUT_MS, trust=True),
-    )
+    server = entries.server(target, timeout=_TIMEOUT_MS, trust=True)
+    settings = json_file(target.hooks_file, entries.hooks(hooks), server)
     return Setup([settings], ["Restart Gemini CLI. It runs hooks only in folders that you trust."])

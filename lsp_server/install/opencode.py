@@ -1,44 +1,42 @@
-"""opencode, which runs no hooks: a small plugin of ours calls the hook instead."""
+"""opencode. One plugin serves both of its major versions."""
 
-import json
 import os
-from pathlib import Path
 
 from lsp_server.install import entries
-from lsp_server.install.json_config import json_file
-from lsp_server.install.plan import ConfigFile, Setup, Unusable
-from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
+from lsp_server.install.json_config import JsonConfig, JsonEntry, json_file
+from lsp_server.install.plan import ConfigFile, Setup
+from lsp_server.install.plugin import plugin_file
+from lsp_server.install.target import InstallTarget
+from lsp_server.model.tools import SERVER_NAME
 
-_TEMPLATE = Path(__file__).with_name("opencode_plugin.js")
-_SIGNATURE = "// Written by `agent-modes install "
+_WHY_NO_SERVICE = "disabled, or else all terminals share one session"
 
 
 def setup(target: InstallTarget) -> Setup:
-    return Setup(plugin_and_server(target), ["Restart opencode."], runs_a_shell=False)
+    files = plugin_and_server(target)
+    if not target.project:
+        service = os.path.join(os.path.dirname(target.servers_file), "service.json")
+        files.append(json_file(service, JsonEntry(_disable_service, _restore_service)))
+    steps = ["Restart opencode. With opencode 2, run `opencode service stop` first."]
+    return Setup(files, steps, runs_a_shell=False)
 
 
-def plugin_and_server(target: InstallTarget, last_line: str = "") -> list[ConfigFile]:
+def plugin_and_server(target: InstallTarget) -> list[ConfigFile]:
     settings = target.servers_file
     if os.path.exists(with_comments := f"{settings}c"):
         settings = with_comments
     server = entries.server_in("mcp", {"type": "local", "command": target.command("mcp")}, {})
-    return [_plugin(target.hooks_file, target, last_line), json_file(settings, server)]
+    return [plugin_file(target, "opencode.js"), json_file(settings, server)]
 
 
-def _plugin(path: str, target: InstallTarget, last_line: str) -> ConfigFile:
-    values = {
-        "command": target.command("hook", target.agent.name),
-        "isShared": bool(target.project),
-        "advice": target.advice_on_failure,
-        "timeout": TIMEOUT_SECONDS * 1000,
-    }
+def _disable_service(config: JsonConfig) -> None:
+    """Turn opencode 2's shared service off, unless the user has chosen. A key of ours marks that we did."""
+    if config.get("disabled") is None:
+        config.put(["disabled"], True)
+        config.put([SERVER_NAME], _WHY_NO_SERVICE)
 
-    def add(text: str) -> str:
-        if text.strip() and _SIGNATURE not in text:
-            raise Unusable("it is not the plugin that we wrote")
-        return _TEMPLATE.read_text(encoding="utf-8").replace('"SETTINGS"', json.dumps(values)) + last_line
 
-    def remove(text: str) -> str:
-        return "" if _SIGNATURE in text else text
-
-    return ConfigFile(path, add, remove)
+def _restore_service(config: JsonConfig) -> None:
+    if config.get(SERVER_NAME) and config.get("disabled") is True:
+        config.remove(["disabled"])
+    config.remove([SERVER_NAME])

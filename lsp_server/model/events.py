@@ -10,6 +10,7 @@ EventKind = Literal[
     "switch", "request", "outcome", "denial", "call", "exception", "widened", "loosened", "agent", "run"
 ]
 SwitchCause = Literal["user", "agent", "fallback", "restored", "inherited", "renamed"]
+CallResult = Literal["ran", "failed", "not-run"]  # what the agent made of a call that we let pass
 
 
 class LimitPlace(TypedDict):
@@ -39,6 +40,8 @@ class EventDetails(TypedDict, total=False):
     server: str | None  # denial, call
     decision: Verdict  # denial, call
     rule: Rule  # denial, call
+    result: CallResult  # call, once the agent has said
+    exit_code: int | None  # call, with its result
     reason: str  # denial
     limit: LimitPlace  # denial
     denial: int  # exception

@@ -1,7 +1,7 @@
 """A session, which holds a current mode, and the agents' conversations that work under one."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import Run
@@ -9,6 +9,10 @@ from lsp_server.model.words import one_line
 
 # The names of the sessions that we make: for one conversation, and for one `exec`.
 OWN_PREFIX, EXEC_PREFIX = "agent-", "exec-"
+
+AgentStatus = Literal["working", "waiting", "idle", "ended"]  # `waiting` is for the user
+
+_WITHIN = "::"  # parts a conversation's id from that of a subagent within it
 
 
 def is_made_by_us(session: str) -> bool:
@@ -20,8 +24,25 @@ def short_id(conversation: str | None) -> str:
     return one_line((conversation or "")[-8:])
 
 
+def subagent_id(conversation: str, name: str) -> str:
+    return f"{main_id(conversation)}{_WITHIN}{name}"
+
+
+def main_id(id: str | None) -> str:
+    """Return the id of the conversation within which a subagent works. Any other id is returned as it is."""
+    return (id or "").partition(_WITHIN)[0]
+
+
+class Origin(NamedTuple):
+    """Who started a subagent, and as what."""
+
+    parent: str  # a conversation's id
+    type: str | None
+    mode: str | None  # the slug that the type names, if it named one at the time
+
+
 class Conversation(NamedTuple):
-    """One chat with one agent."""
+    """One chat with one agent, or the work of one subagent."""
 
     id: str | None  # the agent's own. Without one, a conversation is not stored
     workspace: str
@@ -32,6 +53,14 @@ class Conversation(NamedTuple):
     folder: str = ""  # where it last worked
     title: str | None = None  # the start of its first prompt
     last_seen: float = 0
+    status: AgentStatus = "idle"
+    origins: tuple[Origin, ...] = ()  # a subagent's. Where its agent does not say which it has, it gets each
+    began_in: str | None = None  # where a subagent made its first call
+
+    @property
+    def origin(self) -> Origin | None:
+        """The likeliest of a subagent's origins."""
+        return self.origins[-1] if self.origins else None
 
     @property
     def session_in_force(self) -> str:
@@ -60,6 +89,7 @@ class Session(NamedTuple):
     inherited_from: str | None = None  # the root of the parent whose session it follows
     picked_in: str | None = None  # the root of the ancestor in which that session's mode was chosen
     retained: tuple[str, ...] = ()  # the slugs of the ceilings that hold until the user accepts their end
+    subagent: str | None = None  # the id of the subagent for which it has been narrowed
 
     @property
     def mode(self) -> Mode:

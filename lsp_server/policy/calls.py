@@ -32,6 +32,7 @@ class Call(NamedTuple):
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
+    makes_folders: bool = False  # an edit's paths name new folders, and no files
     # These two can lead to a denial, and never to a grant.
     mentioned: tuple[str, ...] = ()  # the paths among the arguments of an MCP tool, or of another opaque one
     search: ToolSearch | None = None

@@ -78,7 +78,7 @@ class Case(NamedTuple):
             if self.tool == "delete_file":
                 yield from files_under(path, self.context)
             else:
-                yield Touched(path, self.context.locate(path))
+                yield Touched(path, self.context.locate(path), is_folder=self.call.makes_folders)
         if self.may_change_mentioned:
             yield from (entry_at(path, self.context) for path in self.mentioned)
         if self.script:

@@ -18,6 +18,8 @@ from lsp_server.system import disk
 from lsp_server.system.paths import below, uri_of
 from lsp_server.workspace.workspace import Workspace
 
+_RESULTS = {"ran": ", and it ran", "failed": ", and it failed", "not-run": ", but the agent did not run it"}
+
 
 def view(workspace: Workspace, event: Event) -> EventView:
     details = event.details
@@ -37,6 +39,8 @@ def view(workspace: Workspace, event: Event) -> EventView:
         "command": details.get("command"),
         "decision": "deny" if event.kind == "denial" else details.get("decision"),
         "rule": details.get("rule"),
+        "result": details.get("result"),
+        "exitCode": details.get("exit_code"),
         "summary": _action(event, 120) if is_call else text,
         "reason": details.get("reason") or None,
         "canAllowOnce": event.kind == "denial" and allow_once.is_open(workspace, event.id),
@@ -94,7 +98,7 @@ def text_of(workspace: Workspace, event: Event) -> str:
         case "denial":
             return f"denied {_who(details)}: {_action(event, 300)} ({details['rule']}) {details['reason']}".strip()
         case "call":
-            return f"passed {_who(details)}: {_action(event, 300)} ({details['rule']})"
+            return f"passed {_who(details)}: {_action(event, 300)} ({details['rule']}){_result(details)}"
         case "exception":
             return f"the user allowed {_who(details)} the call of denial {details['denial']}, once"
         case "switch":
@@ -106,6 +110,12 @@ def text_of(workspace: Workspace, event: Event) -> str:
             return line.strip(": ")
         case "request":
             return f"request {details['id']} from an agent"
+
+
+def _result(call: EventDetails) -> str:
+    if (code := call.get("exit_code")) is not None:
+        return f", and it exited with {code}"
+    return _RESULTS[call["result"]] if "result" in call else ""
 
 
 def _who(details: EventDetails) -> str:

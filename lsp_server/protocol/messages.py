@@ -86,8 +86,15 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     if session.inherited_from:
         note(f"It follows {one_line(session.inherited_from, 500)} until you pick a mode here.")
     if not session.agent_seen and not roster.recent(workspace):
-        note("No agent is connected, so nothing enforces this mode.", NO_AGENT)
+        note(_about_no_call(roster.installed_hooks(workspace)), NO_AGENT)
     return found
+
+
+def _about_no_call(installed: list[str]) -> str:
+    if not installed:
+        return "No agent is connected, so nothing enforces this mode."
+    advice = "If one is at work here, restart it, and run `agent-modes doctor`."
+    return f"The hook is installed for {series(installed)}, and has not been called here yet. {advice}"
 
 
 def _about_retained(workspace: Workspace, session: Session) -> Iterator[Notice]:

@@ -3,10 +3,11 @@
 from typing import Any, Literal, TypedDict
 
 from lsp_server.model.approvals import ApprovalKind, Outcome
-from lsp_server.model.events import EventKind, SwitchCause
+from lsp_server.model.events import CallResult, EventKind, SwitchCause
 from lsp_server.model.modes import Source
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import LineKind, RunStatus
+from lsp_server.model.sessions import AgentStatus
 from lsp_server.protocol.times import Time
 
 
@@ -217,6 +218,8 @@ class EventView(TypedDict):
     command: str | None
     decision: Verdict | None
     rule: Rule | None
+    result: CallResult | None
+    exitCode: int | None
     summary: str
     reason: str | None
     canAllowOnce: bool
@@ -238,6 +241,9 @@ class AgentView(TypedDict):
     lastSeen: Time
     modeTitle: str
     place: str
+    status: AgentStatus
+    parent: str | None
+    type: str | None
 
 
 class AgentsView(TypedDict):

@@ -185,6 +185,9 @@ def agents(workspace: Workspace, agents: Sequence[ListedAgent]) -> results.Agent
                 "lastSeen": timestamp(conversation.last_seen),
                 "modeTitle": session.mode.title,
                 "place": messages.place(workspace, conversation.folder),
+                "status": conversation.status,
+                "parent": roster.parent_among(agents, conversation),
+                "type": conversation.origin.type if conversation.origin else None,
             }
             for conversation, session in agents
         ]

@@ -5,6 +5,7 @@ from lsp_server.store import (
     approvals,
     choices,
     conversations,
+    delegations,
     denials,
     events,
     file_changes,

@@ -1,8 +1,9 @@
 """What hooks have seen of agents: conversations, the latest call, and calls to our MCP server."""
 
+import json
 from typing import Any
 
-from lsp_server.model.sessions import Conversation, Sighting
+from lsp_server.model.sessions import AgentStatus, Conversation, Origin, Sighting, main_id
 from lsp_server.store.database import Database, as_path
 
 _COLUMNS = ", ".join(Conversation._fields)
@@ -10,12 +11,17 @@ _COLUMNS = ", ".join(Conversation._fields)
 
 def get(database: Database, id: str) -> Conversation | None:
     row = database.row(f"SELECT {_COLUMNS} FROM conversations WHERE id = ?", id)
-    return _conversation(row) if row else None
+    return _conversation(database, row) if row else None
 
 
 def seen_since(database: Database, workspace: str, time: float) -> list[Conversation]:
     query = f"SELECT {_COLUMNS} FROM conversations WHERE workspace = ? AND last_seen >= ?"
-    return [_conversation(row) for row in database.rows(query, workspace, time)]
+    return [_conversation(database, row) for row in database.rows(query, workspace, time)]
+
+
+def subagents_at_work(database: Database, agent: str) -> list[Conversation]:
+    query = f"SELECT {_COLUMNS} FROM conversations WHERE agent = ? AND origins != '[]' AND status != 'ended'"
+    return [_conversation(database, row) for row in database.rows(query, agent)]
 
 
 def put(database: Database, conversation: Conversation) -> None:
@@ -31,9 +37,22 @@ def leave_own_session(database: Database, session: str) -> None:
     database.rows("UPDATE conversations SET own_session = NULL WHERE own_session = ?", session)
 
 
-def _conversation(row: Any) -> Conversation:
+def set_status(database: Database, id: str, status: AgentStatus) -> None:
+    database.rows("UPDATE conversations SET status = ? WHERE id = ?", status, id)
+
+
+def _conversation(database: Database, row: Any) -> Conversation:
     stored = Conversation(*row)
-    return stored._replace(workspace=as_path(stored.workspace), folder=as_path(stored.folder))
+    stored = stored._replace(
+        workspace=as_path(stored.workspace),
+        folder=as_path(stored.folder),
+        origins=tuple(Origin(*each) for each in json.loads(str(stored.origins))),
+        began_in=stored.began_in and as_path(stored.began_in),
+    )
+    # A subagent within a conversation is wherever that is now.
+    if stored.id != main_id(stored.id) and (main := get(database, main_id(stored.id))):
+        return stored._replace(workspace=main.workspace, session=main.session, own_session=main.own_session)
+    return stored
 
 
 def sighting(database: Database, workspace: str, session: str) -> Sighting | None:
@@ -70,16 +89,6 @@ def announced_calls(database: Database, call: str, now: float) -> dict[int, Conv
 
 def forget_announcement(database: Database, id: int) -> None:
     database.rows("DELETE FROM announced WHERE rowid = ?", id)
-
-
-def subagent_folder(database: Database, conversation: str, id: str) -> str | None:
-    """Return where a subagent made its first call."""
-    row = database.row("SELECT folder FROM subagents WHERE conversation = ? AND id = ?", conversation, id)
-    return as_path(row[0]) if row else None
-
-
-def add_subagent(database: Database, conversation: str, id: str, folder: str) -> None:
-    database.rows("INSERT OR IGNORE INTO subagents VALUES (?, ?, ?)", conversation, id, folder)
 
 
 def erase_text(database: Database) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 
-from lsp_server.model.events import Event, EventDetails, EventKind
+from lsp_server.model.events import CallResult, Event, EventDetails, EventKind
 from lsp_server.store.database import Database, as_path
 
 _KEPT = 5_000  # of passed calls, and as many of all other kinds, so that the first crowd out nothing
@@ -22,6 +22,25 @@ def add(
             oldest = f"SELECT id FROM events WHERE {sort} ORDER BY id DESC LIMIT 1 OFFSET ?"
             database.rows(f"DELETE FROM events WHERE {sort} AND id <= ({oldest})", _KEPT)
     return id
+
+
+def await_result(database: Database, id: int, call: str) -> None:
+    database.rows("UPDATE events SET awaited = ? WHERE id = ?", call, id)
+
+
+def note_result(database: Database, call: str, result: CallResult, exit_code: int | None) -> None:
+    """Add a result to the latest event that awaits it."""
+    details = "json_set(details, '$.result', ?, '$.exit_code', ?)"
+    latest = "SELECT max(id) FROM events WHERE awaited = ?"
+    query = f"UPDATE events SET details = {details}, awaited = NULL WHERE id = ({latest})"
+    database.rows(query, result, exit_code, call)
+
+
+def note_not_run(database: Database, conversation: str) -> None:
+    """Mark the calls of which an agent has reported no result. One that comes late still counts."""
+    details = "json_set(details, '$.result', 'not-run')"
+    where = "awaited IS NOT NULL AND json_extract(details, '$.agent') = ?"
+    database.rows(f"UPDATE events SET details = {details} WHERE {where}", conversation)
 
 
 def latest(database: Database) -> int:

@@ -134,8 +134,15 @@ STEPS = (
     -- `visited` is the root of another workspace, whose files a call touches.
     ALTER TABLE events ADD COLUMN visited TEXT;
     ALTER TABLE approvals ADD COLUMN visited TEXT;
-    CREATE TABLE subagents (
-        conversation TEXT NOT NULL, id TEXT NOT NULL, folder TEXT NOT NULL, PRIMARY KEY (conversation, id)
+    -- `awaited` is the key under which an agent will report a call's result.
+    ALTER TABLE events ADD COLUMN awaited TEXT;
+    CREATE INDEX unreported ON events (awaited) WHERE awaited IS NOT NULL;
+    ALTER TABLE conversations ADD COLUMN status TEXT NOT NULL DEFAULT 'idle';
+    ALTER TABLE conversations ADD COLUMN origins TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE conversations ADD COLUMN began_in TEXT;
+    CREATE TABLE delegations (
+        id INTEGER PRIMARY KEY, agent TEXT NOT NULL, origin TEXT NOT NULL, call TEXT NOT NULL,
+        is_awaited INTEGER NOT NULL, at REAL NOT NULL
     );
     -- What the user answered about a call, for the other hooks that see the same call.
     CREATE TABLE answers (

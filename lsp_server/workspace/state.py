@@ -13,9 +13,10 @@ from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import BUILTINS, with_ceiling
 from lsp_server.model.deny import DenySource
 from lsp_server.model.events import EventDetails, EventKind
+from lsp_server.model.grants import is_wider
 from lsp_server.model.modes import UNKNOWN_MODE, Mode
 from lsp_server.model.runs import SESSION_PREFIX, Run
-from lsp_server.model.sessions import Session, is_made_by_us
+from lsp_server.model.sessions import Conversation, Origin, Session, is_made_by_us
 from lsp_server.store.file_changes import LastChange
 from lsp_server.store.sessions import StoredSession
 from lsp_server.system import checkouts, disk
@@ -102,6 +103,33 @@ class State:
     def session_or_new(self, name: str) -> Session:
         """Return a session or, if there is none, the one that would begin. Nothing is stored."""
         return self.session(name) or self.in_force(self.new_session(name))
+
+    def narrowed_for(self, conversation: str | None, session: Session) -> Session:
+        """Return a session as it holds for one conversation. A subagent has the limits of its origins too."""
+        found = store.conversations.get(self.database, conversation) if conversation else None
+        return self.narrowed_by(found, session) if found else session
+
+    def narrowed_by(self, subagent: Conversation, session: Session) -> Session:
+        limits = [mode for origin in reversed(subagent.origins) for mode in self._limits_from(origin)]
+        is_typed = any(origin.mode for origin in subagent.origins)
+        if not (is_typed or (limits and is_wider(session.deciders, limits))):
+            return session
+        return session._replace(
+            deciders=tuple(dict.fromkeys((*limits, *session.deciders))), subagent=subagent.id
+        )
+
+    def _limits_from(self, origin: Origin) -> tuple[Mode, ...]:
+        """Return the mode that a subagent's type names, then its parent's. If either is gone, it can only read."""
+        own: tuple[Mode, ...] = ()
+        if origin.mode:
+            mode = self.catalog.get(origin.mode)
+            own = with_ceiling(mode) if mode and not mode.unavailable else (BUILTINS["chat"],)
+        parent = store.conversations.get(self.database, origin.parent)
+        if parent is None:
+            return (*own, BUILTINS["chat"])
+        stored = store.sessions.get(self.database, parent.workspace, parent.session_in_force)
+        session = self.in_force(stored or self.new_session(parent.session_in_force))
+        return (*own, *self.narrowed_by(parent, session).deciders)
 
     def new_session(self, name: str) -> StoredSession:
         """Return a session as it begins. If it might have had limits that are lost, it can only read."""

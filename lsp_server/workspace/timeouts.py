@@ -69,7 +69,9 @@ def _is_outdated(state: State, approval: Approval) -> bool:
     if asker and asker.session_in_force != approval.session:
         return True
     if approval.kind == "tool":
-        return approval.mode_digest != digests.of_session(state, session)
+        return approval.mode_digest != digests.of_session(
+            state, state.narrowed_for(approval.conversation, session)
+        )
     target = state.catalog.get(approval.subject)
     if target is None or state.settings.forbids_switch(session.chosen, target.slug):
         return True

@@ -16,10 +16,11 @@ URL = f"http://127.0.0.1:{PORTS[0]}"
 
 class Agent:
     name: str
+    installed_in = "agents"
 
     def __init__(self, site, label=""):
         self.site, self.folder = site, site.base / f"model-{self.name}{label}"
-        self.program = installed(f"agents/node_modules/.bin/{self.name}")
+        self.program = installed(f"{self.installed_in}/node_modules/.bin/{self.name}")
         node = installed("code-server/bin/node")  # Qwen Code needs version 22
         tools = [os.path.dirname(program) for program in (node, from_system("ip"))]
         # Neither our program nor AGENT_MODES_HOME is here, so the agent has only what `install` gave it.
@@ -30,9 +31,11 @@ class Agent:
         file = self.site.home / path
         file.write_text(json.dumps(json.loads(file.read_text()) | settings))
 
-    def isolated(self, *arguments):
+    def isolated(self, *arguments, program=None):
         model = [sys.executable, Path(__file__).with_name("model.py"), self.folder]
-        return [str(word) for word in (*unshare("-rn"), *model, self.program, *arguments)]
+        # With processes of its own, any server that it leaves behind ends with it.
+        namespaces = [*unshare("-rn"), "--pid", "--fork", "--kill-child", "--mount-proc"]
+        return [str(word) for word in (*namespaces, *model, program or self.program, *arguments)]
 
     def script(self, *steps):
         self.site.write(self.folder / "script.json", json.dumps(steps))
@@ -49,6 +52,14 @@ class Agent:
         return start(
             self.site, command, env=self.environment, stdout=output, stderr=subprocess.STDOUT, **options
         )
+
+    def run_script(self, script):
+        """Run a shell script in which the agent is on PATH, such as one that starts it several times."""
+        environment = self.environment | {"PATH": f"{self.program.parent}:{self.environment['PATH']}"}
+        command = self.isolated("-c", script, program="sh")
+        output = self.site.enter_context((self.folder / "output").open("w"))
+        start(self.site, command, env=environment, stdout=output, stderr=output).wait(PATIENCE * 8)
+        return (self.folder / "output").read_text()
 
     def finish(self, process):
         """Returns all that the model was told."""
@@ -76,7 +87,7 @@ class Codex(Agent):
     name = "codex"
     model = 'model = "gpt-5.5"'
     # The flag stands in for the user's trust in the hook, which only Codex's own screen can give.
-    arguments = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Go")
+    arguments = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Go on")
 
     def configure(self):
         self.site.write(
@@ -115,6 +126,10 @@ notice.model_migrations = {{ "gpt-5.5" = "gpt-6-sol" }}
     def ours(self, tool, **arguments):
         return {"name": tool, "namespace": "mcp__agent_modes", "input": arguments}
 
+    def define_subagent(self, type):
+        text = f'name = "{type}"\ndescription = "Helps"\ndeveloper_instructions = "Help."\n'
+        self.site.write(self.site.home / f".codex/agents/{type}.toml", text)
+
     def advertised(self):
         return [tool.get("name", tool["type"]) for tool in self.requests()[0]["tools"]]
 
@@ -139,6 +154,13 @@ class CodexInCodeMode(Codex):
     def ours(self, tool, **arguments):
         return self.from_script(f"mcp__agent_modes__{tool}", arguments)
 
+    def delegate(self, type):
+        task = {"task_name": "helper", "message": "SUBTASK", "fork_turns": "none", "agent_type": type}
+        return [
+            {"name": "spawn_agent", "namespace": "collaboration", "input": task},
+            {"name": "wait_agent", "namespace": "collaboration", "input": {"timeout_ms": 60_000}},
+        ]
+
     def advertised(self):
         names = []
         for namespace in tools_of(self.requests()[0]):
@@ -150,7 +172,7 @@ class CodexInCodeMode(Codex):
 
 class Gemini(Agent):
     name = "gemini"
-    arguments = ("-p", "Go", "--approval-mode", "yolo")
+    arguments = ("-p", "Go on", "--approval-mode", "yolo")
 
     def configure(self):
         settings = {
@@ -184,13 +206,20 @@ class Gemini(Agent):
     def ours(self, tool, **arguments):
         return {"name": f"mcp_agent-modes_{tool}", "input": arguments}
 
+    def define_subagent(self, type):
+        text = f"---\nname: {type}\ndescription: Helps with the work\n---\nHelp with the work.\n"
+        self.site.write(self.site.home / f".{self.name}/agents/{type}.md", text)
+
+    def delegate(self, type):
+        return [{"name": "invoke_agent", "input": {"agent_name": type, "prompt": "SUBTASK"}}]
+
     def advertised(self):
         return [each["name"] for tool in self.requests()[0]["tools"] for each in tool["functionDeclarations"]]
 
 
 class Opencode(Agent):
     name = "opencode"
-    arguments = ("run", "Go")
+    arguments = ("run", "Go on")
 
     def configure(self, url=URL, **more):
         provider = {
@@ -229,13 +258,42 @@ class Opencode(Agent):
     def ours(self, tool, **arguments):
         return {"name": f"agent-modes_{tool}", "input": arguments}
 
+    def define_subagent(self, type):
+        text = "---\ndescription: Helps\nmode: subagent\n---\nHelp.\n"
+        self.site.write(self.site.home / f".config/{self.name}/agents/{type}.md", text)
+
+    def delegate(self, type):
+        return [
+            {"name": "task", "input": {"subagent_type": type, "description": "Help", "prompt": "SUBTASK"}}
+        ]
+
     def advertised(self):
         return [tool["function"]["name"] for tool in self.requests()[0]["tools"]]
 
 
+class Opencode2(Opencode):
+    installed_in = "opencode2"
+
+    def read(self, path):
+        return {"name": "read", "input": {"path": path}}
+
+    def write(self, path, text):
+        return {"name": "write", "input": {"path": path, "content": f"{text}\n"}}
+
+    def shell(self, command):
+        return {"name": "shell", "input": {"command": command}}
+
+    def ours(self, tool, **arguments):
+        code = f'return await tools["agent-modes"].{tool}({json.dumps(arguments)})'
+        return {"name": "execute", "input": {"code": code}}
+
+    def delegate(self, type):
+        return [{"name": "subagent", "input": {"agent": type, "description": "Help", "prompt": "SUBTASK"}}]
+
+
 class Kilo(Opencode):
     name = "kilo"
-    arguments = ("run", "--auto", "Go")
+    arguments = ("run", "--auto", "Go on")
 
     def configure(self, **more):
         super().configure(**more)
@@ -244,7 +302,7 @@ class Kilo(Opencode):
 
 class Qwen(Gemini):
     name = "qwen"
-    arguments = ("-p", "Go", "--approval-mode", "yolo")
+    arguments = ("-p", "Go on", "--approval-mode", "yolo")
 
     def configure(self):
         settings = {
@@ -268,5 +326,72 @@ class Qwen(Gemini):
 
     def ours(self, tool, **arguments):
         return {"name": f"mcp__agent-modes__{tool}", "input": arguments}
+
+    def delegate(self, type):
+        task = {"subagent_type": type, "description": "Help", "prompt": "SUBTASK", "run_in_background": False}
+        return [{"name": "agent", "input": task}]
+
+    advertised = Opencode.advertised
+
+
+class Pi(Agent):
+    name = "pi"
+    arguments = ("--provider", "scripted", "--model", "one", "--print", "Go on")
+
+    def configure(self):
+        provider = {
+            "baseUrl": f"{URL}/v1",
+            "api": "openai-completions",
+            "apiKey": "x",
+            "models": [{"id": "one"}],
+        }
+        self.site.write(
+            self.site.home / ".pi/agent/models.json", json.dumps({"providers": {"scripted": provider}})
+        )
+        self.environment["PI_OFFLINE"] = "1"
+
+    read = Opencode2.read
+    write = Opencode2.write
+
+    def shell(self, command):
+        return {"name": "bash", "input": {"command": command}}
+
+    def ours(self, tool, **arguments):
+        return {"name": f"mcp__agent_modes__{tool}", "input": arguments}
+
+    advertised = Opencode.advertised
+
+
+class Cline(Agent):
+    name = "cline"
+    arguments = ("--act", "Go on")
+
+    def configure(self):
+        name = "openai-compatible"
+        settings = {"provider": name, "apiKey": "x", "model": "one", "baseUrl": f"{URL}/v1"}
+        provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+        providers = {"version": 1, "lastUsedProvider": name, "providers": {name: provider}}
+        self.site.write(self.site.home / ".cline/data/settings/providers.json", json.dumps(providers))
+
+    def read(self, path):
+        return {"name": "read_files", "input": {"files": [{"path": str(self.site.root / path)}]}}
+
+    def write(self, path, text):
+        file = self.site.root / path
+        replaced = {"old_text": file.read_text()} if file.exists() else {}
+        return {"name": "editor", "input": {"path": str(file), "new_text": f"{text}\n", **replaced}}
+
+    def shell(self, *commands):
+        return {"name": "run_commands", "input": {"commands": commands}}
+
+    def ours(self, tool, **arguments):
+        return {"name": f"agent-modes__{tool}", "input": arguments}
+
+    def define_subagent(self, type):
+        text = f"---\nname: {type}\ndescription: Helps\n---\nHelp.\n"
+        self.site.write(self.site.home / f".cline/agents/{type}.yml", text)
+
+    def delegate(self, type):
+        return [{"name": f"subagent_{type}", "input": {"prompt": "SUBTASK"}}]
 
     advertised = Opencode.advertised

@@ -26,6 +26,7 @@ THEIRS = """{
 """
 FILES = {
     "claude": ".claude/settings.json",
+    "cline": ".cline/data/settings/cline_mcp_settings.json",
     "codex": ".codex/hooks.json",
     "copilot": ".copilot/hooks/agent-modes-copilot.json",
     "kilo": ".config/kilo/kilo.jsonc",

@@ -175,3 +175,43 @@ def test_briefing_respects_the_agents_own_plan_mode(site):
     assert "switch_mode" in site.run("hook", "gemini", input=after).stdout
     site.switch("agent")
     assert chat.call("ExitPlanMode", {}) is None and chat.said == ""
+
+
+@pytest.mark.parametrize("registered_as", ["copilot", "vscode", "claude"])
+@pytest.mark.parametrize(
+    ("tool", "input", "expected"),
+    [
+        ("read_file", {"filePath": "a.py"}, None),
+        ("manage_todo_list", {}, None),
+        ("get_python_environment_details", {}, None),
+        ("create_file", {"filePath": "a.md"}, None),
+        ("create_file", {"filePath": "docs"}, "deny"),
+        ("create_directory", {"dirPath": "docs"}, None),
+        ("create_directory", {"dirPath": "/docs"}, "deny"),
+        ("vscode_renameSymbol", {"filePath": "a.md", "newName": "b"}, "deny"),
+        ("install_python_packages", {"packageList": ["a"]}, "deny"),
+    ],
+)
+def test_vscodes_legacy_agent_through_each_hook_that_it_runs(site, registered_as, tool, input, expected):
+    assert hook(site, "vscode", tool, input, registered_as=registered_as) == expected
+    assert asked(site) == [] and site.json("agents")["agents"][0]["name"] == "vscode"
+
+
+def test_copilots_own_tools(site):
+    assert hook(site, "copilot", "sql", {"query": "INSERT INTO todos VALUES (1)"}) is None
+    assert hook(site, "copilot", "lsp", {"operation": "hover", "file": "a.py"}) is None
+    assert hook(site, "copilot", "lsp", {"operation": "rename", "file": "a.md"}) == "deny"
+    site.project_modes(
+        mode("a", "mcp", allowedMcpServers=["github-mcp-server"]),
+        mode("b", "mcp", allowedMcpServers=["github"]),
+    )
+    for slug, expected in [("a", None), ("b", "deny")]:
+        site.switch(slug)
+        assert hook(site, "copilot", "github-mcp-server-get_issue") == expected
+
+
+def test_opencodes_script_may_fetch_only_where_the_mode_may(site):
+    site.project_modes(mode("a", "edit"))
+    site.switch("a")
+    scripts = ("return 1", "await fetch('https://example.com')")
+    assert [hook(site, "opencode", "execute", {"code": code}) for code in scripts] == [None, "deny"]

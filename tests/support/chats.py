@@ -3,7 +3,9 @@
 import itertools
 import json
 import re
+import subprocess
 
+from lsp_server.agents import AGENTS
 from tests.support.payloads import ENVELOPES, verdict
 
 _CALL_IDS = itertools.count()
@@ -15,12 +17,25 @@ class Chat:
         self.environment = site.environment | variables
         self.said = ""
 
+    def payload(self, **fields):
+        id = {"conversation_id" if self.agent == "cursor" else "session_id": self.id}
+        return json.dumps({**ENVELOPES[self.agent], **id, "cwd": str(self.folder), **fields})
+
     def send(self, **fields):
-        sent = {**ENVELOPES[self.agent], "session_id": self.id, "cwd": str(self.folder), **fields}
         self.said = self.site.run(
-            "hook", self.agent, input=json.dumps(sent), env=self.environment, cwd=self.site.home
+            "hook", self.agent, input=self.payload(**fields), env=self.environment, cwd=self.site.home
         ).stdout
         return self.said
+
+    def event(self, moment, **fields):
+        return self.send(hook_event_name=AGENTS[self.agent].events[moment].split()[0], **fields)
+
+    def begin(self, tool, input, **more):
+        """Make a call that may wait, and return the hook's process."""
+        process = self.site.spawn("hook", self.agent, stdin=subprocess.PIPE)
+        process.stdin.write(self.payload(tool_name=tool, tool_input=input, **more).encode())
+        process.stdin.close()
+        return process
 
     def prompt(self, text):
         return self.send(hook_event_name="UserPromptSubmit", prompt=text)

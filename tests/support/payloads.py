@@ -9,6 +9,8 @@ ENVELOPES = {
     "cursor": {"hook_event_name": "preToolUse", "conversation_id": "u", "cursor_version": "2"},
     "gemini": {"hook_event_name": "BeforeTool", "session_id": "g", "timestamp": "now"},
     "kilo": {"session_id": "k", "mcp_servers": ["db", "db_admin"]},
+    "cline": {"session_id": "l"},
+    "pi": {"session_id": "i"},
     "qwen": {"hook_event_name": "PreToolUse", "session_id": "q", "permission_mode": "default"},
     "opencode": {"session_id": "o", "mcp_servers": ["db", "db_admin"]},
     "vscode": {"hookEventName": "PreToolUse", "sessionId": "v", "timestamp": "now"},
@@ -29,7 +31,15 @@ def verdict(output, agent):
     if agent in ("copilot", "vscode") and "permissionDecision" in reply:  # they document it at the top
         assert reply.pop("permissionDecision") == reply["hookSpecificOutput"]["permissionDecision"]
         del reply["permissionDecisionReason"]
-    keys = {"decision", "reason"} if agent in ("gemini", "opencode", "kilo") else {"hookSpecificOutput"}
+    if "modifiedArgs" in reply:
+        assert reply.pop("modifiedArgs") == reply["hookSpecificOutput"]["updatedInput"]
+    if "tool_input" in reply.get("hookSpecificOutput", {}):
+        return None
+    keys = (
+        {"decision", "reason"}
+        if agent in ("gemini", "opencode", "kilo", "pi", "cline")
+        else {"hookSpecificOutput"}
+    )
     assert set(reply) in (set(), keys)
     return reply.get("decision") or reply.get("hookSpecificOutput", {}).get("permissionDecision")
 

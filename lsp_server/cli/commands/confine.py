@@ -48,7 +48,7 @@ def confine(arguments: Namespace) -> int:
 def _plan(host: Host, arguments: Namespace) -> tuple[Allowance, str]:
     """Return what the command may touch, and the advice for one that meets a permission error."""
     workspace = host.workspace(arguments.workspace)
-    session = _session(workspace, arguments)
+    session = workspace.state().narrowed_for(arguments.agent, _session(workspace, arguments))
     allowance = allowances.allowance_for(workspace, session, arguments.command)
     return allowance, messages.confinement_advice(workspace, session, arguments.exception)
 

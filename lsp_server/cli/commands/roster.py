@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lsp_server.agents import AGENTS
 from lsp_server.cli.exit_codes import MISUSE
@@ -12,9 +12,10 @@ from lsp_server.cli.opening import in_workspace, reading_workspace
 from lsp_server.cli.output import print_json, print_table, warn
 from lsp_server.conversations import own_modes, roster
 from lsp_server.conversations.roster import ListedAgent
+from lsp_server.install.versions import installed_version
 from lsp_server.model.environment import SESSION
 from lsp_server.model.sessions import short_id
-from lsp_server.model.words import one_line, quoted
+from lsp_server.model.words import one_line, quoted, series
 from lsp_server.protocol import messages, times, views
 from lsp_server.system import programs
 from lsp_server.workspace.host import Host
@@ -28,23 +29,28 @@ def list_agents(workspace: Workspace, arguments: Namespace) -> None:
         print_json(views.agents(workspace, agents))
     elif agents:
         print_table(agents_table(workspace, agents))
+    elif installed := roster.installed_hooks(workspace):
+        print(f"No agent has worked here in the last day. The hook is installed for {series(installed)}.")
     else:
         print("No agent has worked here in the last day. To connect one: agent-modes install NAME")
 
 
 def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tuple[str, ...]]:
-    rows = [
-        (
-            short_id(conversation.id),
-            conversation.agent,
-            session.mode.slug,
-            times.ago(workspace.process.clock() - conversation.last_seen),
-            messages.place(workspace, conversation.folder) or ".",
-            conversation.title or "",
+    rows: list[tuple[str, ...]] = [("ID", "AGENT", "MODE", "STATUS", "SEEN", "FOLDER", "TITLE")]
+    for conversation, session in agents:
+        origin = conversation.origin
+        rows.append(
+            (
+                short_id(conversation.id),
+                f"- {origin.type or 'subagent'}" if origin else conversation.agent,
+                session.mode.slug,
+                conversation.status,
+                times.ago(workspace.process.clock() - conversation.last_seen),
+                messages.place(workspace, conversation.folder) or ".",
+                conversation.title or "",
+            )
         )
-        for conversation, session in agents
-    ]
-    return [("ID", "AGENT", "MODE", "SEEN", "FOLDER", "TITLE"), *rows]
+    return rows
 
 
 @in_workspace
@@ -53,7 +59,7 @@ def list_sessions(workspace: Workspace, arguments: Namespace) -> None:
     if arguments.json:
         print_json(views.sessions(workspace))
         return
-    agents = [agent for agent in roster.recent(workspace) if agent.conversation.workspace == workspace.root]
+    agents = [agent for agent in roster.at_work(workspace) if agent.conversation.workspace == workspace.root]
     rows = []
     for session in roster.sessions_in_use(workspace):
         users = [agent.conversation.label for agent in agents if agent.session.name == session.name]
@@ -69,8 +75,8 @@ def execute(arguments: Namespace) -> int:
         return MISUSE
     with Host() as host:
         session = own_modes.begin_for_exec(host.workspace(arguments.workspace), arguments.mode)
-    command = [program, *_flags_for(name, rest), *rest]
-    environment = os.environ | {SESSION: session.name}
+    rest, variables = _without_shared_server(program, rest)
+    command, environment = [program, *rest], {**os.environ, **variables, SESSION: session.name}
     if os.name == "nt":  # it has no exec, and sends Ctrl-C to both processes
         signal.signal(signal.SIGINT, lambda *_: None)
         return subprocess.call(command, env=environment)
@@ -82,9 +88,14 @@ def execute(arguments: Namespace) -> int:
         return MISUSE
 
 
-def _flags_for(program: str, given: list[str]) -> list[str]:
-    """Keep an agent from a shared server, whose hooks would not see this terminal's session."""
+def _without_shared_server(program: str, arguments: list[str]) -> tuple[list[str], Mapping[str, str]]:
+    """Return the arguments and variables that keep an agent from a server, which would not see this session."""
     agent = AGENTS.get(os.path.splitext(os.path.basename(program))[0])
-    if agent and agent.shared_server and agent.shared_server.flag not in given:
-        return [agent.shared_server.flag]
-    return []
+    server = agent and agent.shared_server
+    if not (agent and server):
+        return arguments, {}
+    if server.since and (installed_version(agent.name, program) or server.since) < server.since:
+        return arguments, {}
+    if server.flag and server.flag not in arguments:
+        arguments = [server.flag, *arguments]
+    return arguments, server.variables

@@ -1,0 +1,43 @@
+// Written by `agent-modes install NAME`. It puts each tool call to the agent-modes hook.
+import { execFile } from "node:child_process";
+
+const { hookCommand, serverCommand, isShared, advice, timeoutSeconds, reportedTools } = "SETTINGS";
+
+/** Runs the hook on one event. `caller` says who it is about: `cwd`, `session_id`, and a subagent's `agent_id`. */
+function hook(caller, event, fields = {}, seconds = timeoutSeconds) {
+  return new Promise((resolve, reject) => {
+    const [program, ...args] = hookCommand;
+    const child = execFile(program, args, { timeout: seconds * 1000 }, (error, output) => {
+      if (error && !(isShared && error.code === "ENOENT")) {
+        reject(new Error(`${advice} ${error.message}`));
+      } else {
+        resolve(output || "{}");
+      }
+    });
+    child.stdin?.on("error", () => {}); // the hook has ended early, which is reported above
+    child.stdin?.end(JSON.stringify({ hook_event_name: event, ...caller, ...fields }));
+  }).then(JSON.parse);
+}
+
+/** Reports an event that no failure should stop. Returns what the model is to be told, if anything. */
+async function report(caller, event, fields, seconds) {
+  const reply = await hook(caller, event, fields, seconds).catch(() => ({}));
+  return reply.hookSpecificOutput?.additionalContext;
+}
+
+/** Throws the reason if a call may not be made. Otherwise returns its new input, if it has one. */
+async function check(caller, call, seconds) {
+  const reply = await hook(caller, "PreToolUse", call, seconds);
+  if (reply.decision === "deny") {
+    throw new Error(reply.reason);
+  }
+  return reply.hookSpecificOutput?.tool_input;
+}
+
+async function reportResult(caller, { tool_name, tool_use_id }, { hasFailed, wasRefused, exitCode }, seconds) {
+  if (new RegExp(reportedTools).test(tool_name)) {
+    const event = hasFailed ? "PostToolUseFailure" : "PostToolUse";
+    const failure_type = wasRefused ? "permission_denied" : undefined;
+    await report(caller, event, { tool_name, tool_use_id, failure_type, exit_code: exitCode }, seconds);
+  }
+}

@@ -1,0 +1,130 @@
+/** Finds a session's caller. A subagent has a session of its own, and must work under its parent's mode. */
+function callers(cwd, lookUp, servers) {
+  const known = new Map();
+  async function session(id) {
+    if (!known.has(id)) {
+      known.set(id, await lookUp(id));
+    }
+    return known.get(id);
+  }
+  async function rootOf(id) {
+    const parent = (await session(id)).parentID;
+    return parent ? rootOf(parent) : id;
+  }
+  return {
+    has: (id) => known.has(id),
+    roots: () => [...known].filter(([, each]) => !each.parentID).map(([session_id]) => ({ cwd, session_id })),
+    async of(id) {
+      const own = await session(id);
+      return {
+        cwd,
+        session_id: await rootOf(id),
+        ...(own.parentID && { agent_id: id, agent_type: own.agent }),
+        mcp_servers: await servers(),
+        is_shared_service: process.argv.includes("--service"),
+      };
+    },
+  };
+}
+
+const reportStop = (caller) => report(caller, caller.agent_id ? "SubagentStop" : "Stop");
+
+/** The plugin of opencode 1 and of Kilo. */
+async function server({ client, directory }) {
+  let servers = [];
+  const lookUp = async (id) => (await client.session.get({ path: { id }, throwOnError: true })).data;
+  const sessions = callers(directory, lookUp, () => servers);
+  const callOf = (input) => ({ tool_name: input.tool, tool_use_id: input.callID });
+  let stopping;
+
+  return {
+    config: async (config) => {
+      servers = Object.keys(config.mcp ?? {});
+    },
+    "chat.message": async ({ sessionID, agent }, { parts }) => {
+      const caller = await sessions.of(sessionID);
+      const prompt = parts.find((part) => part.type === "text")?.text;
+      await report({ ...caller, agent_type: agent }, "UserPromptSubmit", { prompt });
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      const briefing = sessionID && (await report(await sessions.of(sessionID), "SessionStart"));
+      if (briefing) {
+        system.push(briefing);
+      }
+    },
+    "tool.execute.before": async (input, { args }) => {
+      Object.assign(args, await check(await sessions.of(input.sessionID), { ...callOf(input), tool_input: args }));
+    },
+    "tool.execute.after": async (input, output) => {
+      await reportResult(await sessions.of(input.sessionID), callOf(input), { exitCode: output?.metadata?.exit });
+    },
+    event: async ({ event: { type, properties } }) => {
+      if (type === "permission.asked") {
+        await report(await sessions.of(properties.sessionID), "Notification");
+      } else if (type === "session.idle") {
+        stopping = sessions.of(properties.sessionID).then(reportStop, () => {});
+      }
+    },
+    dispose: async () => {
+      await stopping;
+      await Promise.all(sessions.roots().map((caller) => report(caller, "SessionEnd")));
+    },
+  };
+}
+
+/** The plugin of opencode 2. */
+async function setup(context) {
+  const servers = async () => (await context.mcp.list()).data;
+  const names = async () => (await servers()).map((each) => each.name);
+  const sessions = callers(context.location.directory, (sessionID) => context.session.get({ sessionID }), names);
+  const callOf = (event) => ({ tool_name: event.tool, tool_use_id: event.id });
+  let stopping;
+
+  async function untilOurServerIsUp() {
+    const isStarting = (each) => each.name === "agent-modes" && each.status.status === "pending";
+    for (let tries = 0; tries < 300 && (await servers()).some(isStarting); tries++) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+  }
+
+  async function followEvents() {
+    for await (const { type, data } of context.event.subscribe()) {
+      if (!sessions.has(data?.sessionID)) {
+        continue; // it is at work in another folder, which has a plugin of its own
+      }
+      if (type === "permission.asked") {
+        await report(await sessions.of(data.sessionID), "Notification");
+      } else if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) {
+        stopping = sessions.of(data.sessionID).then(reportStop, () => {});
+      }
+    }
+  }
+
+  await context.session.hook("prompt", async ({ sessionID, prompt }) => {
+    await report(await sessions.of(sessionID), "UserPromptSubmit", { prompt: prompt.text });
+    await untilOurServerIsUp();
+  });
+  await context.session.hook("context", async ({ sessionID, system }) => {
+    const text = await report(await sessions.of(sessionID), "SessionStart");
+    if (text) {
+      system.push({ type: "text", text });
+    }
+  });
+  await context.tool.hook("execute.before", async (event) => {
+    const call = { ...callOf(event), tool_input: event.input };
+    event.input = (await check(await sessions.of(event.sessionID), call)) ?? event.input;
+  });
+  await context.tool.hook("execute.after", async (event) => {
+    const wasRefused = event.error?.error?._tag?.startsWith("Permission.");
+    const result = { hasFailed: event.status === "error", wasRefused, exitCode: event.result?.metadata?.exit };
+    await reportResult(await sessions.of(event.sessionID), callOf(event), result);
+  });
+  followEvents().catch(() => {});
+
+  return async () => {
+    await stopping;
+    await Promise.all(sessions.roots().map((caller) => report(caller, "SessionEnd")));
+  };
+}
+
+export default { id: "agent-modes", server, setup };
