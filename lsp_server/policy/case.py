@@ -1,7 +1,8 @@
 """One call under one mode, as each rule sees it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lsp_server.model import builtins, tools
 from lsp_server.model.modes import Mode
@@ -34,18 +35,17 @@ def script_of(call: Call, context: Context) -> "ShellScript | None":
     return ShellScript(call.command or "", context)
 
 
-class Case(NamedTuple):
-    mode: Mode
-    call: Call
-    context: Context
-    tool: str
-    group: str | None
-    script: "ShellScript | None"  # set for `execute_command` alone
+class Case:
+    def __init__(
+        self, mode: Mode, call: Call, context: Context, tool: str, script: "ShellScript | None"
+    ) -> None:
+        self.mode, self.call, self.context = mode, call, context
+        self.tool, self.group = tool, tools.GROUP_OF.get(tool)
+        self.script = script  # set for `execute_command` alone
 
     @classmethod
     def of(cls, mode: Mode, call: Call, context: Context) -> "Case":
-        tool = context.settings.tool_named(call.tool)
-        return cls(mode, call, context, tool, tools.GROUP_OF.get(tool), script_of(call, context))
+        return cls(mode, call, context, context.settings.tool_named(call.tool), script_of(call, context))
 
     @property
     def title(self) -> str:
@@ -72,8 +72,12 @@ class Case(NamedTuple):
     def is_edit_by_shell(self) -> bool:
         return self.script is not None and self.script.under(self.mode).is_edit()
 
+    @cached_property
+    def all_changed(self) -> list[Touched]:
+        return list(self.changed())
+
     def changed(self) -> Iterator[Touched]:
-        """Yield the files that the call evidently changes."""
+        """Yield the files that the call evidently changes. A caller that stops early may be spared TooManyFiles."""
         for path in self.edited:
             if self.tool == "delete_file":
                 yield from files_under(path, self.context)
@@ -84,17 +88,19 @@ class Case(NamedTuple):
         if self.script:
             yield from self.script.changed()
 
-    def read(self) -> Iterator[Touched]:
-        """Yield the files that the call evidently reads."""
+    @cached_property
+    def all_read(self) -> list[Touched]:
+        """The files that the call evidently reads."""
         context = self.context
-        yield from (entry_at(path, context) for path in self.mentioned)
+        found = [entry_at(path, context) for path in self.mentioned]
         if self.group == "read":
             for path in self.call.paths:
-                yield entry_at(path, context)
+                found.append(entry_at(path, context))
                 if self.tool == "read_file" and "*" in path:  # some agents read many files at once
-                    yield from (entry_at(each, context) for each in context.disk.expand(path))
+                    found += [entry_at(each, context) for each in context.disk.expand(path)]
         if self.script:
-            yield from self.script.read()
+            found += self.script.read()
+        return found
 
     def rule(self, verdict: Verdict, rule: Rule, reason: str, *, mandatory: bool = False) -> Decision:
         settings = self.context.settings

@@ -52,7 +52,7 @@ def parts_of(call: Call, context: Context) -> list[Call]:
 
 def decide_ordinary(mode: Mode, tool: str, context: Context) -> Decision:
     """Decide a call of a catalogue tool that keeps within the mode's limits."""
-    case = Case(mode, Call(tool, ("file",)), context, tool, tools.GROUP_OF[tool], None)
+    case = Case(mode, Call(tool, ("file",)), context, tool, None)
     return _first(case, (_feature_off, _not_in_mode, _granted)) or _needs_approval(case)
 
 
@@ -157,7 +157,7 @@ def _protected(case: Case) -> Decision | None:
     if case.script:
         named = [mention.path for mention in case.script.mentions if mention.may_write]
         if case.is_edit_by_shell:
-            named += [each.path for each in case.changed()]
+            named += [each.path for each in case.all_changed]
         removed = case.script.taken_whole("rm", "mv")
     elif case.tool == "delete_file":
         removed = list(case.edited)
@@ -209,7 +209,7 @@ def _needs_approval(case: Case) -> Decision:
 
 def _stays_inside(case: Case) -> bool:
     if case.script:
-        locations = [each.location for each in case.changed()]
+        locations = [each.location for each in case.all_changed]
     else:
         locations = [case.context.locate(path) for path in case.edited]
     return bool(locations) and all(

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from lsp_server.model.deny import IGNORE_FILES, Deny, DenyKey, DenySource
@@ -23,9 +22,9 @@ class _Violation(NamedTuple):
 def denied(case: Case) -> Decision | None:
     if case.group in ("modes", "browser") and not case.call.mentioned:
         return None
-    subject, sources = _TouchedBy(case), (*case.context.deny_sources, *own_source(case.mode))
+    sources = (*case.context.deny_sources, *own_source(case.mode))
     for source in sources:
-        if denial := _denied_by(source, subject):
+        if denial := _denied_by(source, case):
             return denial
     try:
         return _denied_search(case, sources)
@@ -67,28 +66,13 @@ def own_source(mode: Mode) -> list[DenySource]:
     return [DenySource(mode.deny, file, root, "mode")]
 
 
-class _TouchedBy:
-    """The files that a call touches. They are looked up once, and only if a list needs them."""
-
-    def __init__(self, case: Case) -> None:
-        self.case = case
-
-    @cached_property
-    def read(self) -> list[Touched]:
-        return list(self.case.read())
-
-    @cached_property
-    def changed(self) -> list[Touched]:
-        return list(self.case.changed())
-
-
-def _denied_by(source: DenySource, subject: _TouchedBy) -> Decision | None:
-    case, file = subject.case, _file_of(source, subject.case.context)
+def _denied_by(source: DenySource, case: Case) -> Decision | None:
+    file = _file_of(source, case.context)
     if source.deny.is_unreadable:
         reason = f"What {file} denies cannot be read, so all is denied until the user fixes that file."
         return _denial(case, source, None, reason)
     try:
-        violation = next(_violations(subject, source), None)
+        violation = next(_violations(case, source), None)
     except MatchTimeout:
         return _denial(case, source, None, f"A pattern in {file} took too long to test against this call.")
     if violation is None:
@@ -100,8 +84,8 @@ def _denied_by(source: DenySource, subject: _TouchedBy) -> Decision | None:
     return _denial(case, source, pattern, f"{act} is denied by {quoted(pattern)}, from {place}.")
 
 
-def _violations(subject: _TouchedBy, source: DenySource) -> Iterator[_Violation]:
-    case, deny = subject.case, source.deny
+def _violations(case: Case, source: DenySource) -> Iterator[_Violation]:
+    deny = source.deny
     if deny.command and case.script:
         if unresolved := case.script.first_unresolved():
             yield _Violation(f"What {quoted(unresolved)} runs", "command", None)
@@ -113,12 +97,12 @@ def _violations(subject: _TouchedBy, source: DenySource) -> Iterator[_Violation]
         if pattern := entry_denying_tool(deny.mcp, case.call.server, tool):
             yield _Violation(f"To {describe(case.call)}", "mcp", pattern)
     if deny.read:
-        yield from _denied_among("Changing", subject.changed, "read", source, case)
-        yield from _denied_among("Reading", subject.read, "read", source, case)
+        yield from _denied_among("Changing", case.all_changed, "read", source, case)
+        yield from _denied_among("Reading", case.all_read, "read", source, case)
     if deny.edit:
-        yield from _denied_among("Changing", subject.changed, "edit", source, case)
-        if any(each.location is None for each in subject.changed):  # as in `find migrations -delete`
-            yield from _denied_among("A command that may change", subject.read, "edit", source, case)
+        yield from _denied_among("Changing", case.all_changed, "edit", source, case)
+        if any(each.location is None for each in case.all_changed):  # as in `find migrations -delete`
+            yield from _denied_among("A command that may change", case.all_read, "edit", source, case)
 
 
 def _denied_among(

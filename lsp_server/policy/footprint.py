@@ -48,10 +48,10 @@ def _add(case: Case, total: Footprint) -> None:
 
 def changed_paths(parts: Sequence[Case]) -> set[str]:
     """Return the files that a call evidently changes. If it does not say which, that is all that it names."""
-    changed = [each for case in parts for each in case.changed()]
+    changed = [each for case in parts for each in case.all_changed]
     found = {each.location.real for each in changed if each.location}
     if any(each.location is None for each in changed):
-        for each in chain.from_iterable(map(Case.read, parts)):
+        for each in chain.from_iterable(case.all_read for case in parts):
             if each.location:
                 found.add(f"{each.location.real}/*" if each.is_folder else each.location.real)
     return found
