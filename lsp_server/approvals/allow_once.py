@@ -14,8 +14,6 @@ from lsp_server.workspace import digests, shared_answers, timeouts
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
-_EVENTS_SEARCHED = 200
-
 
 def allow(workspace: Workspace, id: str | None) -> Denial:
     """Make an exception unasked: for the denial `id`, or else for the latest here or in a descendant."""
@@ -81,7 +79,7 @@ def offered(workspace: Workspace, at_most: int) -> list[Denial]:
     """Return the latest denials for which an exception is worth offering: those that an agent may still try again."""
     since = workspace.process.clock() - limits.EXCEPTION_SECONDS
     found: dict[str, Denial] = {}
-    for event in reversed(workspace.latest_events(_EVENTS_SEARCHED)):
+    for event in reversed(workspace.latest_events()):
         if (
             event.kind == "denial"
             and event.at > since

@@ -34,7 +34,7 @@ class CheckedFile(NamedTuple):
     path: str
     text: str
     problems: list[Problem]
-    report: Report | None  # None for a settings file
+    report: Report | None = None  # None for a settings file
     fixes: Sequence[Applied] = ()
 
     def located(self) -> Iterator["Located"]:

@@ -14,7 +14,6 @@ from lsp_server.protocol import activity, messages
 from lsp_server.workspace.workspace import Workspace
 
 _AGENTS_SHOWN = 6
-_EVENTS_SEARCHED = 200
 _DIFF_STYLES = {"+": "green", "-": "red"}
 
 
@@ -44,7 +43,7 @@ def request(workspace: Workspace, pending: Sequence[Approval], room: int) -> lis
 
 def recent_activity(workspace: Workspace, room: int) -> list[str]:
     wanted = history.EventFilter(kinds=("denial", "call", "exception", "switch", "run"))
-    events = wanted.selected(workspace, workspace.latest_events(_EVENTS_SEARCHED))
+    events = wanted.selected(workspace, workspace.latest_events())
     if room < 3 or not events:
         return []
     lines = [styled("RECENT ACTIVITY", "bold")]

@@ -21,6 +21,8 @@ from lsp_server.workspace import moves, privacy, sessions, timeouts
 from lsp_server.workspace.process import Process
 from lsp_server.workspace.state import State
 
+_EVENTS_SEARCHED = 200
+
 
 class Workspace:
     def __init__(self, process: Process, lineage: Lineage, open_root: Callable[[str], "Workspace"]) -> None:
@@ -124,9 +126,9 @@ class Workspace:
         roots = store.workspaces.family(self.database, None if everywhere else self.root)
         return store.events.after(self.database, roots, id)
 
-    def latest_events(self, among: int) -> list[Event]:
-        """Return what has happened here and in descendants, among the last so many events of all workspaces."""
-        return self.events_after(store.events.latest(self.database) - among)
+    def latest_events(self) -> list[Event]:
+        """Return what has happened here and in descendants, among the latest events of all workspaces."""
+        return self.events_after(store.events.latest(self.database) - _EVENTS_SEARCHED)
 
     def file_for(self, scope: Scope) -> str:
         """Return the modes file that is read, or that would be if it existed."""

@@ -103,11 +103,11 @@ def _check(path: str, root: str, *, is_project: bool, fix: bool) -> CheckedFile:
         settings = check_settings(decode(content).text)
         modes = [*_modes_in(first_existing(root, PROJECT_FILES)), *_modes_beneath()]
         return CheckedFile(
-            path, settings.text, _by_place(*settings.problems, *unknown_modes(settings, modes)), None
+            path, settings.text, _by_place(*settings.problems, *unknown_modes(settings, modes))
         )
     if os.path.basename(path) in IGNORE_FILES:
         text = decode(content).text
-        return CheckedFile(path, text, list(ignore_file_problems(text)), None)
+        return CheckedFile(path, text, list(ignore_file_problems(text)))
     fixes: list[Applied] = []
     if fix and len(content) <= limits.FILE_BYTES:
         content, fixes = _fixed(path, content, is_project=is_project)

@@ -28,7 +28,7 @@ def verify(workspace: Workspace, arguments: Namespace) -> int:
     except Refusal as refusal:
         refuse(arguments, refusal)
         return MISUSE
-    files = [CheckedFile(path, "", problems, None) for path, problems in changed.items() if problems]
+    files = [CheckedFile(path, "", problems) for path, problems in changed.items() if problems]
     found = Counter(problem.code for file in files for problem in file.problems)
     modes = series(map(quoted, arguments.modes), "or")
     last_line = (

@@ -71,7 +71,7 @@ def is_its_form(keys: Mapping[str, Any]) -> bool:
     return "permission" in keys or "permissions" in keys or isinstance(keys.get("tools"), dict)
 
 
-def draft_from(keys: Mapping[str, Any], known_as: Sequence[str] = ()) -> Draft:
+def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
     """Convert permission rules, which allow by default. `known_as` are the agent's names in the other program."""
     draft = Draft()
     built_in = next((_BUILT_IN_AGENTS[name] for name in known_as if name in _BUILT_IN_AGENTS), {})

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
 from typing import Any
 
@@ -27,16 +26,17 @@ from lsp_server.model.words import counted, one_line, quoted
 from lsp_server.system import disk
 from lsp_server.system.paths import with_slashes
 
-_FOLDERS: dict[str, Callable[[Mapping[str, Any]], Draft]] = {
-    ".claude/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.CLAUDE),
-    ".cursor/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.CLAUDE),
-    ".gemini/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.GEMINI),
-    ".github/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.VSCODE),
-    ".opencode/agent": permissions.draft_from,
-    ".opencode/agents": permissions.draft_from,
-    ".kilo/agent": permissions.draft_from,
-    ".kilo/agents": permissions.draft_from,
-    ".qwen/agents": partial(tool_lists.draft_from, vocabulary=tool_lists.QWEN),
+# The names that the files in each folder give their tools. None for files that have permission rules instead.
+_FOLDERS = {
+    ".claude/agents": tool_lists.CLAUDE,
+    ".cursor/agents": tool_lists.CLAUDE,
+    ".gemini/agents": tool_lists.GEMINI,
+    ".github/agents": tool_lists.VSCODE,
+    ".opencode/agent": None,
+    ".opencode/agents": None,
+    ".kilo/agent": None,
+    ".kilo/agents": None,
+    ".qwen/agents": tool_lists.QWEN,
 }
 _SHORT_DESCRIPTION = 120  # characters. A longer one says when to use the agent
 
@@ -77,10 +77,10 @@ def read_agent_files(path: str) -> Incoming:
 def _in_folder(folder: str) -> list[str]:
     """Return the agent files of a project, of a program's folder such as `.claude`, or of a folder of agents."""
     names = [*_FOLDERS, "agents", "agent"]
-    if not _reader_by_folder(os.path.join(folder, "_")):
+    if not _known_folder(os.path.join(folder, "_")):
         inner = [path for name in names for path in _markdown_under(os.path.join(folder, name))]
         if inner or is_root(folder):  # a project's other Markdown is no agent
-            return [path for path in inner if _reader_by_folder(path)] or inner
+            return [path for path in inner if _known_folder(path)] or inner
     return _markdown_under(folder)
 
 
@@ -89,11 +89,11 @@ def _markdown_under(folder: str) -> list[str]:
     return [os.path.normpath(path) for path in paths if path.lower().endswith(".md")]
 
 
-def _reader_by_folder(path: str) -> Callable[[Mapping[str, Any]], Draft] | None:
-    """Return the reader for the nearest known folder above a file."""
+def _known_folder(path: str) -> str | None:
+    """Return the nearest known folder above a file."""
     whole = with_slashes(os.path.abspath(path))
     nearest = max(_FOLDERS, key=lambda folder: whole.rfind(f"/{folder}/"))
-    return _FOLDERS[nearest] if f"/{nearest}/" in whole else None
+    return nearest if f"/{nearest}/" in whole else None
 
 
 def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
@@ -118,13 +118,14 @@ def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list
 def _draft(file: AgentFile, path: str) -> Draft:
     if file.header is None:
         return Draft(losses=["With no front matter to say which tools it may use, the mode has none"])
-    read, guessed = _reader_by_folder(path), tool_lists.best_vocabulary(file.keys)
-    if permissions.is_its_form(file.keys) or read is permissions.draft_from:
+    folder, guessed = _known_folder(path), tool_lists.best_vocabulary(file.keys)
+    vocabulary = _FOLDERS[folder] if folder else guessed
+    if vocabulary is None or permissions.is_its_form(file.keys):
         draft = permissions.draft_from(file.keys, known_as=[_stem(path), file.text("name")])
         tool_lists.disallow(draft, file.keys, guessed)
         granting = list(permissions.KEYS)
     else:
-        draft = read(file.keys) if read else tool_lists.draft_from(file.keys, guessed)
+        draft = tool_lists.draft_from(file.keys, vocabulary)
         granting = tool_lists.keys_read(file.keys)
     other_keys.narrow(draft, file.keys, read=[*granting, *tool_lists.DISALLOWING])
     reminders.narrow(draft, file.header)
