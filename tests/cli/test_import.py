@@ -2,6 +2,7 @@
 
 import pytest
 
+from lsp_server.mode_files.agent_files.draft import COMMON
 from lsp_server.mode_files.agent_files.reading import read_agent_files
 from lsp_server.model.modes import Mode
 from tests.support.site import mode, modes_text
@@ -78,10 +79,20 @@ FORMS = [
     (".gemini/agents/a.md", 'tools: ["*"]', EVERYTHING),
     (".gemini/agents/a.md", "tools:\n  - read_file\n  - grep_search", {"read", "grep"}),
     ("downloads/a.md", "tools: [read_file, web_fetch]", {"read", "fetch"}),
-    (".cursor/agents/a.md", "readonly: true", READING),
+    (
+        ".github/agents/a.md",
+        "tools: Read, Grep, Bash",
+        EVERYTHING - {"write", "write docs", "github", "fetch"},
+    ),
+    (".cursor/agents/a.md", "readonly: true", READING | {"git diff"}),
+    (".cursor/agents/a.md", "readonly: true\nsandbox: on", READING),
+    (".cursor/agents/a.md", "readonly: true\ndisallowedTools: Bash(git diff:*)", READING),
+    (".claude/agents/a.md", "readonly: true\ntools: Read, Grep", {"read", "grep"}),
+    (".claude/agents/a.md", "readonly: true\ntools: Read, Bash(npm run:*)", {"read"}),
     (".cursor/agents/a.md", "readonly: false\nis_background: true", EVERYTHING),
-    (".cursor/agents/a.md", "description: Use it: often\nreadonly: true", READING),
+    (".cursor/agents/a.md", "description: Use it: often\nreadonly: true", READING | {"git diff"}),
     (".qwen/agents/a.md", "approvalMode: plan", READING),
+    (".qwen/agents/a.md", "approvalMode: bubble", EVERYTHING),
     (
         ".qwen/agents/a.md",
         "approvalMode: yolo\ntools: [read_file, edit, write_file]",
@@ -111,6 +122,58 @@ def test_key_that_might_be_a_limit_takes_tools_away(site, folder, header, lost, 
     [entry], losses = read_agent_files(str(site.write(f"{folder}/a.md", agent(header))))
     imported = Mode.from_definition(entry)
     assert imported.has_tool("read_file") and not imported.has_tool(lost) and said in " ".join(losses)
+
+
+EDITING = "write_to_file edit_file apply_patch"
+SEARCHING = "search_files list_files"
+DENYING_ALL = 'permission:\n  "*": deny\n'
+
+
+def records(*rules):
+    """Write opencode 2's permissions, each given as its action and effect."""
+    lines = (f'  - {{action: "{action}", resource: "*", effect: {effect}}}' for action, effect in rules)
+    return "\n".join(["permissions:", *lines])
+
+
+@pytest.mark.parametrize(
+    ("folder", "header", "expected"),
+    [
+        (".github/agents", "tools: Read, Grep, Glob", f"read_file {SEARCHING}"),
+        (".github/agents", "tools: [READ, gLoB, BASH]", f"read_file {SEARCHING} execute_command"),
+        (".github/agents", "tools: [NotebookRead, Write]", f"read_file {EDITING}"),
+        (".github/agents", "tools: [Edit, PowerShell]", f"{EDITING} execute_command"),
+        (".github/agents", "tools: [WebFetch, TodoWrite]", "web_fetch web_search update_todo_list"),
+        (".github/agents", "tools: [custom-agent]", "new_task"),
+        (".github/agents", "tools: [READFILE, Reader, LS, Skill, mcp__github]", ""),
+        (".github/agents", "tools: [Read, Edit]\ndisallowedTools: [write]", "read_file"),
+        (".claude/agents", "tools: read, BASH, Grep", "search_files"),
+        ("downloads", "tools: Read, Grep, NotebookEdit, PowerShell", "read_file search_files"),
+        (".qwen/agents", "tools: [read_file, edit]", "read_file edit_file"),
+        (
+            ".qwen/agents",
+            "tools: [ReadFile, Grep, Shell, writefile]",
+            "read_file search_files execute_command",
+        ),
+        (".qwen/agents", "tools: [Edit, WriteFile]\ndisallowedTools: [edit]", "write_to_file"),
+        (".qwen/agents", "tools: [glob, run_shell_command]\ndisallowedTools: [Shell]", "list_files"),
+        (".opencode/agents", f"{DENYING_ALL}  glob: allow", "list_files"),
+        (".opencode/agents", f"{DENYING_ALL}  glob: allow\n  list: deny", ""),
+        (".opencode/agents", f"{DENYING_ALL}  glob: ask", ""),
+        (".opencode/agents", f"{DENYING_ALL}  list: allow", ""),
+        (".opencode/agents", "tools: [glob, shell, subagent]", "list_files execute_command new_task"),
+        (".opencode/agents", records(("*", "deny"), ("glob", "allow")), "list_files"),
+        (".opencode/agents", records(("*", "deny"), ("shell", "ask")), "execute_command"),
+        (".opencode/agents", records(("*", "deny"), ("subagent", "allow")), "new_task"),
+        (
+            ".opencode/agents",
+            records(("*", "deny"), ("shell", "ask"), ("subagent", "allow"), ("s*", "deny")),
+            "",
+        ),
+    ],
+)
+def test_each_name_grants_its_tools_and_no_other(site, folder, header, expected):
+    [entry] = read_agent_files(str(site.write(f"{folder}/a.md", agent(header)))).entries
+    assert set(filter(Mode.from_definition(entry).has_tool, COMMON)) == set(expected.split())
 
 
 @pytest.mark.parametrize(("path", "header", "expected"), FORMS)

@@ -33,6 +33,7 @@ class Draft:
     tools: set[str] = field(default_factory=set)
     file_regex: str | None = None
     allowed_commands: list[str] | None = None  # None for all
+    shell_only_reads: bool = False
     servers: list[str] | None = None  # None for all
     denied: dict[DenyKey, list[str]] = field(default_factory=lambda: {key: [] for key in DENY_KEYS})
     ceiling: set[str] | None = None  # no tool beyond these
@@ -54,6 +55,9 @@ class Draft:
     def as_keys(self) -> dict[str, Any]:
         """Return the keys of a mode that say what it grants."""
         granted = self._granted()
+        deny = self._deny(granted)
+        if self.shell_only_reads:  # a mode that may read runs such commands without the `command` group
+            granted -= {SHELL, _EQUIVALENTS[SHELL]}
         groups = tuple(
             self._group(name)
             for name in tools.GROUPS
@@ -62,7 +66,7 @@ class Draft:
         whole = Mode("", "", groups=groups)
         is_narrower = any(whole.has_tool(tool) for tool in COMMON - granted) or self.ceiling is not None
         enabled = [tool for tool in tools.GROUP_OF if tool in granted] or ["attempt_completion"]
-        mode = whole._replace(enabled_tools=tuple(enabled) if is_narrower else (), deny=self._deny(granted))
+        mode = whole._replace(enabled_tools=tuple(enabled) if is_narrower else (), deny=deny)
         if MCP in granted and self.servers:
             mode = mode._replace(allowed_mcp_servers=tuple(dict.fromkeys(self.servers)))
         return mode.as_written()
@@ -70,6 +74,10 @@ class Draft:
     def _granted(self) -> set[str]:
         granted = set(self.tools)
         if self.allowed_commands == [] or EVERY_COMMAND in self.denied["command"]:
+            granted.discard(SHELL)
+        if (
+            self.shell_only_reads and self.allowed_commands
+        ):  # a mode cannot allow only the listed ones that read
             granted.discard(SHELL)
         if self.servers == []:
             granted.discard(MCP)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from lsp_server.mode_files.agent_files import tool_lists
-from lsp_server.mode_files.agent_files.draft import CHANGING, COMMON, MCP, Draft
+from lsp_server.mode_files.agent_files.draft import CHANGING, COMMON, MCP, SHELL, Draft
 from lsp_server.model.words import one_line, quoted
 
 _IMPORTED = ("name", "description", "model", "color")
@@ -23,7 +23,7 @@ _PLAIN = {tool_lists.simplified(key) for key in (*_IMPORTED, *_HARMLESS.split())
 _UNLIMITED: dict[str, tuple[object, ...]] = {
     "readonly": (False,),
     "permissionMode": ("default",),
-    "approvalMode": ("default",),
+    "approvalMode": ("default", "bubble"),
     "mode": ("primary", "subagent", "all", "agent"),
     "kind": ("local",),
 }
@@ -53,6 +53,11 @@ def _narrow_by(draft: Draft, key: str, value: object) -> None:
         draft.losses.append(f"{key} is not imported, so nothing runs unasked")
     elif (key, value) == ("kind", "remote"):
         draft.withhold(COMMON, "A remote agent has no tool on this machine, so the mode has none")
+    elif key == "readonly" and value is True:
+        draft.shell_only_reads = True
+        draft.withhold(CHANGING - {SHELL}, "Under readonly, edits and MCP are withheld")
+        if SHELL in draft.tools:
+            draft.losses.append("Under readonly, a command is denied unless it is known only to read")
     elif key in _UNLIMITED:
         draft.withhold(
             CHANGING, f"Under {key} {one_line(str(value), 40)}, edits, the shell and MCP are withheld"

@@ -13,22 +13,18 @@ from lsp_server.model.words import quoted
 
 KEYS = ("tools", "permission", "permissions")
 
-# For each of our tools that never asks, the permissions that must all allow it.
+# For each of our tools that never asks, the permission that must allow it.
 _UNASKED = {
-    "search_files": ("grep",),
-    "list_files": ("glob", "list"),
-    "web_fetch": ("webfetch",),
-    "web_search": ("websearch",),
-    "new_task": ("task",),
-    "ask_question": ("question",),
-    "update_todo_list": ("todowrite",),
-    "skill": ("skill",),
+    "search_files": "grep",
+    "web_fetch": "webfetch",
+    "web_search": "websearch",
+    "new_task": "task",
+    "ask_question": "question",
+    "update_todo_list": "todowrite",
+    "skill": "skill",
 }
-_OTHER_NAMES = {
-    "shell": "bash",
-    "subagent": "task",
-    **dict.fromkeys(("write", "patch", "apply_patch", "multiedit"), "edit"),
-}
+_OTHER_NAMES = dict.fromkeys(("write", "patch", "apply_patch", "multiedit"), "edit")
+_IN_OPENCODE_2 = {"bash": "shell", "task": "subagent"}
 _NOT_MCP = ("external_directory", "doom_loop", "plan_enter", "plan_exit")
 
 # A file that is named after a built-in agent adds its rules to that agent's.
@@ -81,8 +77,9 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
             "It has the name of a built-in agent of its program, so it starts from that one's limits"
         )
     rules += [each._replace(name=_OTHER_NAMES.get(each.name, each.name)) for each in _permissions(keys)]
-    for tool, names in _UNASKED.items():
-        _grant_unasked(draft, tool, [_ruling(rules, name) for name in names])
+    for tool, name in _UNASKED.items():
+        _grant_unasked(draft, tool, [_ruling(rules, name)])
+    _grant_listing(draft, rules)
     _grant_reading(draft, _ruling(rules, "read"))
     _grant_editing(draft, _ruling(rules, "edit"))
     _grant_shell(draft, _ruling(rules, "bash"))
@@ -104,7 +101,7 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
             draft.losses.append(
                 "A mode cannot keep reading inside the workspace. Protect what matters with deny.read"
             )
-    if any(each.effect == "allow" and each.name in ("edit", "bash") for each in rules):
+    if any(each.effect == "allow" and each.name in ("edit", "bash", "shell") for each in rules):
         draft.losses.append('"allow" is not imported as auto-run, so the agent\'s own prompts still apply')
     return draft
 
@@ -145,9 +142,11 @@ def _effect(value: object) -> str:
 def _ruling(rules: list[_Permission], name: str) -> _Ruling:
     ruling = _Ruling("allow", [])
     for rule in rules:
-        if wildcards.matches(rule.name, name) and rule.pattern in ("*", "**"):
+        if not any(wildcards.matches(rule.name, each) for each in (name, _IN_OPENCODE_2.get(name, name))):
+            continue
+        if rule.pattern in ("*", "**"):
             ruling = _Ruling(rule.effect, [], overridden=ruling.later)
-        elif wildcards.matches(rule.name, name):
+        else:
             ruling.later.append(rule)
     return ruling
 
@@ -162,6 +161,14 @@ def _grant_unasked(draft: Draft, tool: str, rulings: list[_Ruling]) -> None:
         draft.losses.append(
             f"{tool} is withheld, since a mode can neither ask about it nor allow only part of it"
         )
+
+
+def _grant_listing(draft: Draft, rules: list[_Permission]) -> None:
+    """Grant `list_files` by `glob`, which finds all that `list` does. So `list` counts only if a rule names it."""
+    rulings = [_ruling(rules, "glob")]
+    if any(rule.name not in ("*", "**") and wildcards.matches(rule.name, "list") for rule in rules):
+        rulings.append(_ruling(rules, "list"))
+    _grant_unasked(draft, "list_files", rulings)
 
 
 def _grant_reading(draft: Draft, ruling: _Ruling) -> None:

@@ -1,4 +1,4 @@
-"""Agent files that list their tools: those of Claude Code, Cursor, Gemini CLI, Qwen Code and VS Code."""
+"""Agent files that list their tools: those of Claude Code, Cursor, Gemini CLI, Qwen Code, Copilot and VS Code."""
 
 import re
 from collections.abc import Mapping
@@ -20,8 +20,10 @@ _NAME_AND_SCOPE = re.compile(r"([^\s,()]+)(?:\s*\((.*?)\)(?=[\s,]|$))?")
 class Vocabulary(NamedTuple):
     tools: Mapping[str, str]  # for each of ours, the names that grant it
     mcp_name: str  # a pattern with the groups `server` and `tool`
+    aliases: Mapping[str, str] = {}  # for a name in `tools`, a pattern for the others that stand for it
 
     def ours(self, name: str) -> set[str]:
+        name = next((main for main, others in self.aliases.items() if re.fullmatch(others, name)), name)
         return {tool for tool, theirs in self.tools.items() if name in theirs.split()}
 
 
@@ -69,6 +71,20 @@ QWEN = Vocabulary(
         "skill": "skill",
     },
     CLAUDE.mcp_name,
+    aliases={  # the names that it displays
+        "read_file": "ReadFile|ReadManyFiles",
+        "grep_search": "Grep|SearchFiles",
+        "glob": "Glob|FindFiles|ListFiles|ReadFolder",
+        "web_search": "WebSearch",
+        "web_fetch": "WebFetch",
+        "write_file": "WriteFile",
+        "edit": "Edit",
+        "run_shell_command": "Shell",
+        "agent": "Agent|Task",
+        "ask_user_question": "AskUserQuestion",
+        "todo_write": "TodoWrite",
+        "skill": "Skill",
+    },
 )
 VSCODE = Vocabulary(
     {
@@ -88,6 +104,15 @@ VSCODE = Vocabulary(
     },
     r"(?!(?:read|search|web|edit|execute|agent|vscode|browser|runCommands|runTasks)/)"
     r"(?P<server>[\w.@/ -]+)/(?P<tool>[\w.*-]+)",
+    aliases={  # GitHub's. Each stands for a whole set of tools
+        "read": "(?i)read|NotebookRead",
+        "search": "(?i)search|Grep|Glob",
+        "web": "(?i)web|WebSearch|WebFetch",
+        "edit": "(?i)edit|MultiEdit|Write|NotebookEdit",
+        "execute": "(?i)execute|shell|Bash|powershell",
+        "agent": "(?i)agent|custom-agent|Task",
+        "todo": "(?i)todo|TodoWrite",
+    },
 )
 
 
@@ -112,7 +137,12 @@ def in_any_program(name: str) -> set[str]:
 def best_vocabulary(keys: Mapping[str, Any]) -> Vocabulary:
     """Return the vocabulary that knows most of a file's tools, for a file whose folder does not tell."""
     names = [name for key in (*ALLOWING, *DISALLOWING) for name, _ in listed(keys.get(key))]
-    return max(CLAUDE, VSCODE, GEMINI, QWEN, key=lambda each: sum(bool(each.ours(name)) for name in names))
+
+    def known(vocabulary: Vocabulary) -> int:
+        """Count without aliases. By GitHub's, a file of Claude Code's would grant more than it does."""
+        return sum(name in " ".join(vocabulary.tools.values()).split() for name in names)
+
+    return max(CLAUDE, VSCODE, GEMINI, QWEN, key=known)
 
 
 def keys_read(keys: Mapping[str, Any]) -> list[str]:
