@@ -43,7 +43,7 @@ def files(folder):
 
 
 def test_each_list_of_agents_is_the_same():
-    assert set(AGENTS) == set(FILES)
+    assert set(AGENTS) == {*FILES, "pi"}  # which has only an extension
 
 
 @pytest.mark.parametrize("agent", FILES)

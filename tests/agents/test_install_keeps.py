@@ -61,8 +61,9 @@ def test_hook_line_that_the_user_has_added_to_stays(site, start, end):
     path = site.home / ".gemini/settings.json"
     site.run("install", "gemini")
     path.write_text(re.sub(r'"(\S+ hook gemini --home [^ "]+)', rf'"{start}\1{end}', path.read_text()))
+    changed = path.read_text()
     site.run("install", "gemini")
-    assert len(re.findall(r"\bwork ", path.read_text().replace('work"', "work "))) == 4
+    assert "work" in changed and path.read_text() == changed
 
 
 def test_numbers_keep_their_form(site):

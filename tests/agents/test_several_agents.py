@@ -84,18 +84,6 @@ def test_denied_edit_passes_once_after_an_exception(site, driver):
     assert decisions == ["deny", "allow", "deny"]
 
 
-def test_opencodes_subagent_is_the_same_agent(site):
-    [agent] = installed(site, Opencode(site))
-    task = {
-        "name": "task",
-        "input": {"description": "Help", "prompt": "SUBTASK", "subagent_type": "general"},
-    }
-    agent.script_helper(agent.write("by_helper.md", "x"), agent.write("by_helper.py", "x"))
-    agent.run(task)
-    assert written(site.root) == ["by_helper.md"]
-    assert len(site.json("agents")["agents"]) == 1
-
-
 @pytest.mark.parametrize("by_exec", [False, True], ids=["variable", "exec"])
 def test_two_interactive_codex_terminals_each_obey_their_own_mode(site, by_exec):
     first, second = installed(site, Codex(site, "1"), Codex(site, "2"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.drivers import Codex, CodexInCodeMode, Gemini, Kilo, Opencode, Qwen
+from tests.agents.drivers import Cline, Codex, CodexInCodeMode, Gemini, Kilo, Opencode, Opencode2, Pi, Qwen
 from tests.support.site import PATIENCE, eventually, git
 from tests.support.tools import from_system
 
@@ -88,7 +88,7 @@ def test_a_chain_can_commit_and_the_agent_still_asks_by_its_own_rules(project, a
     assert not (project.root / "tests/ruled").exists(), agent.log.read_text()
 
 
-@pytest.mark.parametrize("agent", [CodexInCodeMode, Kilo], indirect=True)
+@pytest.mark.parametrize("agent", [Cline, CodexInCodeMode, Kilo, Opencode2, Pi], indirect=True)
 def test_relatives_of_those_agents_are_confined(project, agent):
     told = agent.run(agent.shell("mkfifo tests/made src/made"))
     assert [path.parent.name for path in project.root.glob("*/made")] == [

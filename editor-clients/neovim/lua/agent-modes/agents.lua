@@ -5,11 +5,17 @@ local ui = require('agent-modes.ui')
 local M = {}
 
 local function describe(agent)
+  if agent.parent then
+    return ('  %s: %s (%s)'):format(agent.modeTitle, agent.type or 'subagent', agent.status)
+  end
   local who = vim.trim(agent.name .. ' ' .. agent.place)
-  return ('%s: %s (%s)'):format(agent.modeTitle, agent.title or 'no prompt yet', who)
+  return ('%s: %s (%s, %s)'):format(agent.modeTitle, agent.title or 'no prompt yet', who, agent.status)
 end
 
 local function switch(agent)
+  if agent.parent then
+    return vim.notify("A subagent keeps the limits that it was started with. Change its parent's mode.")
+  end
   server.request('modes/list', server.within(agent), function(list)
     local options = { prompt = ('Mode for %s alone:'):format(agent.name), current = agent.mode }
     ui.pick_mode(list.modes, options, function(mode)

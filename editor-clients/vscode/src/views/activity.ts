@@ -46,13 +46,20 @@ function row(event: Event): Row<Event> {
     subject: event,
     id: event.id,
     label: event.summary,
-    description: joined(event.tool && event.agentName, folderName(event.workspace), time),
-    iconPath: ICONS[event.kind],
+    description: joined(failure(event), event.tool && event.agentName, folderName(event.workspace), time),
+    iconPath: failure(event) ? icon("close") : ICONS[event.kind],
     tooltip,
     actions,
     collapsibleState: event.reason ? (event.canAllowOnce ? Expanded : Collapsed) : None,
     children: () => [{ subject: event, label: "", description: event.reason ?? "", tooltip }],
   };
+}
+
+function failure({ result, exitCode }: Event): string | false {
+  if (result === "not-run") {
+    return "not run";
+  }
+  return result === "failed" && (exitCode ? `exit ${exitCode}` : "failed");
 }
 
 export async function allowOnce(server: Server, { subject: event }: Row<Event>): Promise<void> {
