@@ -267,6 +267,7 @@ class VSCode:
         part = self.page.locator(".pane", has=self.page.locator(f'.pane-header[aria-label^="{name}"]'))
         if not part.is_visible():
             self.page.locator(".activitybar").get_by_role("tab", name="Agent Modes").click()
+            self.page.mouse.move(600, 5)  # or the tab's tooltip would cover a row
         return part
 
     def row(self, view, text):

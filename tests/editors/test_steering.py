@@ -64,10 +64,14 @@ def allows_a_denial_once(site, editor):
 
 
 def switches_one_of_two_agents(site, editor):
-    Chat(site, "coder").prompt("Mend the parser")
+    coder = Chat(site, "coder")
+    coder.prompt("Mend the parser")
     editor.switch_agent("Mend the parser", "Debug")
     eventually(lambda: modes_by_agent(site) == {"planner": "plan", "coder": "debug"})
     shows(editor.mode, "codex in debug")
+    if isinstance(editor, VSCode):
+        coder.send(hook_event_name="SubagentStart", agent_id="sub", agent_type="explorer")
+        assert editor.row("Agents", "explorer · working").get_attribute("aria-level") == "2"
 
 
 def test_vscode_connects_an_agent_from_an_empty_start(site):

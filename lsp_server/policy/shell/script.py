@@ -43,7 +43,9 @@ _WRAPPERS = {
     "timeout": _Wrapper("-k= -s= --foreground --kill-after= --preserve-status --signal=", operands=1),
     "xargs": _Wrapper("-0 -r -t -x -d= -I= -L= -n= -P= --no-run-if-empty --null"),
 }
-_CONFINER = _Wrapper("--config-home= --exception= --home= --mode= --session= --state-home= --workspace=")
+_CONFINER = _Wrapper(
+    "--agent= --config-home= --exception= --home= --mode= --session= --state-home= --workspace="
+)
 
 
 class Step(NamedTuple):
