@@ -88,5 +88,5 @@ AGENT = Agent(
     mcp_separator="-",
     opaque_shells="powershell write_bash write_powershell",
     typing_tools="write_bash write_powershell",
-    deaf_events="UserPromptSubmit",
+    deaf_events="UserPromptSubmit PreToolUse",
 )

@@ -76,7 +76,8 @@ AGENT = Agent(
     subagents=Subagents("separate", task_key="prompt"),
     exit_pattern=r'"exitCode": ?(\d+)',
     asking_tools="AskQuestion askQuestion",
-    deaf_events="beforeSubmitPrompt postToolUseFailure",
+    deaf_events="""beforeSubmitPrompt preToolUse beforeShellExecution beforeMCPExecution beforeReadFile
+        postToolUseFailure""",
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",
     wrapped_shells="Shell",

@@ -65,6 +65,7 @@ AGENT = Agent(
     # It gives the code only if that is not 0.
     exit_pattern=r"(?m)^(?:Exit Code: (\d+)|(?!Signal: |Background ).*)\n(?:Background .*\n)?Process Group PGID",
     asking_tools="ask_user exit_plan_mode",
+    deaf_events="BeforeTool",
     is_sender=_is_sender,
     leaves_plan_by="exit_plan_mode",
 )

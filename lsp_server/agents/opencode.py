@@ -61,6 +61,7 @@ AGENT = Agent(
     by_input=_by_input,
     subagents=Subagents(type_keys="subagent_type agent"),
     asking_tools="question",
+    deaf_events="UserPromptSubmit",
     wrapped_shells="bash shell",
     shared_server=SharedServer(
         is_in_use=lambda payload, environment: payload.get("is_shared_service") is True,

@@ -27,6 +27,7 @@ AGENT = Agent(
     path_keys="path",
     search_keys="glob",
     search_tool=SearchTool("grep", "glob"),
+    deaf_events="UserPromptSubmit",
     wrapped_shells="bash",
     opaque_shells="powershell",
     posix_on_windows="bash",

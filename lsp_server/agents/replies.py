@@ -23,10 +23,6 @@ class ReplyForm:
         fields = {"permissionDecision": "ask", "permissionDecisionReason": question} if question else {}
         return before_tool(**fields, updatedInput=input)
 
-    def no_opinion_but(self, text: str) -> Reply:
-        """Leave the call to the agent, and give `text` to the model."""
-        return self.context("PreToolUse", text)
-
     def context(self, event: str, text: str) -> Reply:
         """Give `text`, if there is any, to the model."""
         if not text:
@@ -42,9 +38,6 @@ class DecisionForm(ReplyForm):
 
     def rewrite(self, input: Mapping[str, object], question: str | None) -> Reply:
         return {"hookSpecificOutput": {"tool_input": input}}
-
-    def no_opinion_but(self, text: str) -> Reply:
-        return None  # the text can only follow the tool
 
 
 def before_tool(**fields: object) -> Reply:

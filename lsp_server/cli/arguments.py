@@ -116,6 +116,8 @@ def parser() -> ArgumentParser:
     each = command("allow", "approvals:allow", "let a denied call pass once")
     each.add_argument("id", metavar="ID", nargs="?", help="from the denial or the log; default: the latest")
 
+    _change_commands(command)
+
     each = command("check", "check:check", "find mistakes in modes files")
     each.add_argument("files", metavar="FILE", nargs="*", help="default: the files in use; - for stdin")
     each.add_argument("--format", choices=_FORMATS, default="text")
@@ -236,6 +238,25 @@ def parser() -> ArgumentParser:
     each.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     each.add_argument("--clientProcessId", help="ignored: the server ends when its input does")
     return top
+
+
+def _change_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
+    each = command("changes", "changes:list_changes", "list the files that each agent has changed")
+    each.add_argument("--agent", metavar="ID", type=_name, help="only this agent's, and its subagents'")
+    each.add_argument("--diff", action="store_true", help="show each change")
+
+    each = command("undo", "changes:undo", "take back an agent's latest turn, all its work, or some files")
+    each.add_argument("paths", metavar="PATH", nargs="*", help="only these files or folders")
+    each.add_argument("--agent", metavar="ID", type=_name, help="whose changes")
+    either = each.add_mutually_exclusive_group()
+    either.add_argument("--all", action="store_true", help="those of every turn")
+    either.add_argument("--turn", metavar="N", type=int, help="those of this turn")
+    either.add_argument("--warning", metavar="ID", help="those that a warning is about")
+    either.add_argument("--redo", action="store_true", help="reverse the latest undo")
+    each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+
+    each = command("keep", "changes:keep", "answer a warning by keeping its changes")
+    each.add_argument("warning", metavar="ID", nargs="?", help="default: the latest")
 
 
 def _run_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:

@@ -25,10 +25,10 @@ def reading_workspace(command: WorkspaceCommand) -> Callable[[Namespace], int | 
 
 
 def recover_apply(host: Host) -> str | None:
-    """Finish or undo a `run apply` that was killed, and say which."""
+    """Finish or roll back an undo or a `run apply` that was killed, and say which."""
     if host.is_read_only or not os.path.exists(host.folders.applying_journal):
         return None
-    from lsp_server.runs import applying  # slow to import, and seldom needed
+    from lsp_server.changes import applying  # slow to import, and seldom needed
 
     return applying.recover(host)
 

@@ -42,7 +42,9 @@ def request(workspace: Workspace, pending: Sequence[Approval], room: int) -> lis
 
 
 def recent_activity(workspace: Workspace, room: int) -> list[str]:
-    wanted = history.EventFilter(kinds=("denial", "call", "exception", "switch", "run"))
+    wanted = history.EventFilter(
+        kinds=("denial", "call", "exception", "switch", "run", "breach", "discard", "undo")
+    )
     events = wanted.selected(workspace, workspace.latest_events())
     if room < 3 or not events:
         return []
@@ -51,7 +53,7 @@ def recent_activity(workspace: Workspace, room: int) -> list[str]:
         line = _fitted(
             f"{time.strftime('%H:%M:%S', time.localtime(event.at))}  {activity.text_of(workspace, event)}"
         )
-        lines.append(styled(line, "yellow") if event.kind == "denial" else line)
+        lines.append(styled(line, "yellow") if event.kind in ("denial", "breach", "discard") else line)
     return [*lines, ""]
 
 

@@ -44,6 +44,8 @@ def allowance_for(workspace: Workspace, session: Session, command: Sequence[str]
             "limit", "A pattern of the mode took too long to test against the project's files."
         ) from None
     writable += scratch.DEVICES
+    if unreadable:  # these may hold copies of the same files
+        unreadable |= {workspace.process.folders.blobs, workspace.process.folders.undoing}
     if instructions.trace_file(workspace, session):
         writable.append(context.traces)
     if _may_record(session, command, context):

@@ -39,6 +39,11 @@ def note_subagent_end(workspace: Workspace, parent: Conversation, type: str | No
         _close(workspace, parent, fitting[:1])
 
 
+def note_prompt(workspace: Workspace, conversation: Conversation) -> None:
+    store.conversations.count_turn(workspace.database, conversation.id or "")
+    note_turn(workspace, conversation)
+
+
 def note_turn(workspace: Workspace, conversation: Conversation) -> None:
     """Note that a turn begins or ends. No call of an earlier one is still waiting for its subagent."""
     since = workspace.process.clock() - _STARTING_SECONDS

@@ -25,6 +25,7 @@ _ENDED_SUBAGENT_SECONDS = 600  # for which one stays listed
 class ListedAgent(NamedTuple):
     conversation: Conversation
     session: Session
+    changed_files: int = 0  # with those of its subagents
 
 
 def recent(workspace: Workspace) -> list[ListedAgent]:
@@ -43,7 +44,9 @@ def recent(workspace: Workspace) -> list[ListedAgent]:
             )
             run = state.run_of(name)
             if not (_is_long_gone(state, conversation) or (run and run.status == "archived")):
-                found.append(ListedAgent(conversation, state.narrowed_by(stored, state.session_or_new(name))))
+                session = state.narrowed_by(stored, state.session_or_new(name))
+                changed = store.changes.files_of(workspace.database, stored.id or "")
+                found.append(ListedAgent(conversation, session, len(changed)))
     found.sort(key=lambda agent: -agent.conversation.last_seen)
     return list(_under(None, found))
 
@@ -87,16 +90,22 @@ def at_work(workspace: Workspace) -> list[ListedAgent]:
     ]
 
 
+def active_anywhere(workspace: Workspace) -> list[Conversation]:
+    """Return the agents of any workspace that have worked within the hour, and have not ended."""
+    return store.conversations.active_since(workspace.database, workspace.process.clock() - _ACTIVE_SECONDS)
+
+
 def find(workspace: Workspace, key: str) -> Conversation:
     """Find an agent by its id, or by an end of its id or a name that only one recent agent has."""
     exact = store.conversations.get(workspace.database, key)
     if exact and workspace.relative_at(exact.workspace):
         return exact
-    found = [
-        agent.conversation
-        for agent in recent(workspace)
-        if matches(agent.conversation.id, agent.conversation.agent, key)
-    ]
+    return one_among([agent.conversation for agent in recent(workspace)], key)
+
+
+def one_among(conversations: Sequence[Conversation], key: str) -> Conversation:
+    found = [each for each in conversations if each.id == key]
+    found = found or [each for each in conversations if matches(each.id, each.agent, key)]
     found = [each for each in found if not each.origin] or found
     if not found:
         raise Refusal(
@@ -130,7 +139,7 @@ def others_at_work(workspace: Workspace, session: str, but: str | None) -> list[
     """Return the other agents that a switch of a session here would reach."""
     since = workspace.process.clock() - _ACTIVE_SECONDS
     found = []
-    for conversation, theirs in at_work(workspace):
+    for conversation, theirs, _ in at_work(workspace):
         if conversation.id == main_id(but) or conversation.last_seen < since or theirs.name != session:
             continue
         follows = theirs.picked_in is not None and workspace.descends_from(theirs.picked_in)

@@ -25,6 +25,12 @@ def session_of(workspace: Workspace, conversation: Conversation) -> Session:
     return workspace.state().narrowed_by(conversation, workspace.session(conversation.session_in_force))
 
 
+def owner_of(workspace: Workspace, conversation: Conversation) -> Conversation:
+    """Return the conversation that a subagent works for. Any other is its own."""
+    parent = conversation.origin and store.conversations.get(workspace.database, conversation.origin.parent)
+    return owner_of(workspace, parent) if parent else conversation
+
+
 def delegate(
     workspace: Workspace, parent: Conversation, type: str | None, call: str, *, is_awaited: bool
 ) -> Conversation:

@@ -128,4 +128,6 @@ def _after_answer(request: Request, asked: Decision, ticket: Ticket, outcome: Ou
             return allowed._replace(confined=now.confined)
         outcome = "superseded"
     reason = f"The agent may not {describe(request.call)}. {TOLD_TO_THE_ASKER[outcome]}"
+    if asked.rule == "other-agent":
+        reason += f" {asked.reason} Name only your own files."
     return Decision("deny", asked.rule, reason, asked.mode, visited=asked.visited)

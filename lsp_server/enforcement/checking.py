@@ -1,7 +1,10 @@
-"""Deciding a call, and changing nothing: the mode, then other workspaces, then what the user has allowed."""
+"""Deciding a call, and changing nothing: the mode, then other workspaces and agents, then what the user has allowed."""
+
+from functools import reduce
 
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.conversations.asker import Asker
+from lsp_server.enforcement.other_agents import OtherAgents
 from lsp_server.enforcement.other_workspaces import Reach
 from lsp_server.enforcement.request import Request
 from lsp_server.model.builtins import PROTECTED, with_ceiling
@@ -33,8 +36,8 @@ def evaluate(request: Request) -> Decision:
     decision = decide_under(session.deciders, call, context)
     if decision.decision == "deny":
         return _with_advice(decision, request, context)
-    if objection := reach.objection():
-        return _with_objection(decision, objection)
+    if objections := list(filter(None, (reach.objection(), OtherAgents(request).objection()))):
+        return reduce(_with_objection, objections, decision)
     if decision.rule == "needs-approval" and session.run:
         prefixes = [*session.run.allow, *request.state.settings.runs.allow]
         if needs_no_approval(session.deciders, call, prefixes, context):
@@ -47,7 +50,8 @@ def evaluate(request: Request) -> Decision:
 
 def _with_objection(decision: Decision, objection: Decision) -> Decision:
     if decision.mandatory and decision.rule != "needs-approval":
-        return decision._replace(reason=f"{decision.reason} {objection.reason}", visited=objection.visited)
+        visited = objection.visited or decision.visited
+        return decision._replace(reason=f"{decision.reason} {objection.reason}", visited=visited)
     return objection._replace(confined=decision.confined)
 
 

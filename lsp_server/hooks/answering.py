@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lsp_server.agents.replies import Reply
 from lsp_server.confine import wrapping
@@ -20,6 +20,11 @@ from lsp_server.policy.decide import holds_in_every_mode
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from lsp_server.changes.recording import Recorder
+
+_RECORDING_SECONDS, _HURRIED_RECORDING_SECONDS = 8, 0.8
+
 
 class Answering(NamedTuple):
     event: HookEvent
@@ -28,7 +33,7 @@ class Answering(NamedTuple):
     extend_deadline: Callable[[float], None]  # by so many seconds
 
     def reply(self, host: Host) -> Reply:
-        event = self.event
+        event, replies = self.event, self.event.agent.replies
         workspace, caller = callers.identify(host, event, self.session)
         if caller is None:
             return None
@@ -36,10 +41,12 @@ class Answering(NamedTuple):
         match event.moment:
             case "tool":
                 return self._decide(workspace, caller)
-            case "start" | "turn":
-                return event.agent.replies.context(event.name, briefing.news(event, workspace, caller))
-            case "after":
-                return event.agent.replies.context(event.name, briefing.after_tool(event, workspace, caller))
+            case "start":
+                return replies.context(event.name, briefing.if_changed(event, workspace, caller))
+            case "turn" | "after":
+                tell = briefing.if_changed if event.moment == "turn" else briefing.after_tool
+                text = tell(event, workspace, caller)
+                return replies.context(event.name, briefing.with_news(text, event, workspace, caller))
         return None
 
     def _follow(self, workspace: Workspace, caller: Conversation) -> Conversation:
@@ -49,7 +56,8 @@ class Answering(NamedTuple):
             case "start" if caller.status == "ended":
                 return lifecycle.set_status(workspace, caller, "working" if caller.origin else "idle")
             case "turn":
-                lifecycle.note_turn(workspace, caller)
+                self._recorder(workspace, caller).end_turn()  # one that the user interrupts reports no end
+                lifecycle.note_prompt(workspace, caller)
                 return lifecycle.set_status(workspace, caller, "working")
             case "tool":
                 is_asking = event.tool in event.agent.asking_tools.split()
@@ -57,7 +65,9 @@ class Answering(NamedTuple):
             case "waiting":
                 return lifecycle.set_status(workspace, caller, "waiting")
             case "after":
-                lifecycle.note_result(workspace, caller, results.key_of(event), *results.result_of(event))
+                key, (result, exit_code) = results.key_of(event), results.result_of(event)
+                self._recorder(workspace, caller).close(key, has_run=result != "not-run")
+                lifecycle.note_result(workspace, caller, key, result, exit_code)
                 if caller.status == "waiting":
                     return lifecycle.set_status(workspace, caller, "working")
             case "subagent-end" if not event.subagent:
@@ -67,6 +77,7 @@ class Answering(NamedTuple):
             case "stop" | "subagent-end" | "end":
                 if self.hook == event.agent.name:  # through another's hook, results may never have come
                     lifecycle.note_unreported(workspace, caller)
+                self._recorder(workspace, caller).end_turn()
                 lifecycle.note_turn(workspace, caller)
                 return lifecycle.set_status(workspace, caller, "idle" if event.moment == "stop" else "ended")
         return caller
@@ -81,8 +92,7 @@ class Answering(NamedTuple):
         session = subagents.session_of(workspace, caller)
         call = call_of(event, workspace, session)
         if call is None:
-            reminder = briefing.on_leaving_plan(event, session)
-            return replies.no_opinion_but(reminder) if reminder else replies.no_opinion()
+            return self._passing(briefing.on_leaving_plan(event, session), workspace, caller)
         authorization = authorize(call, self._asker(workspace, caller, call))
         request = authorization.request
         decision, outcome, denial = authorization.wait(
@@ -92,8 +102,10 @@ class Answering(NamedTuple):
             # The user has just been asked about a call that has an outcome.
             reason = _with_ways_out(request, decision, None if outcome else denial)
             if briefing.is_owed(caller):
-                reason += f"\n\n{briefing.news(event, workspace, caller)}"
+                reason += f"\n\n{briefing.if_changed(event, workspace, caller)}"
             return replies.denial(reason)
+        if request.asker.result_key and decision.rule != "read-only-command":
+            self._recorder(workspace, caller).open(request, decision)
         question = decision.reason if decision.mandatory else None
         if question:
             lifecycle.set_status(workspace, caller, "waiting")
@@ -104,7 +116,21 @@ class Answering(NamedTuple):
             return replies.rewrite({**input, "command": line}, question)
         if event.our_tool == "new_task" and caller.id and (told := self._delegate(workspace, caller)):
             return replies.rewrite(delegation.with_briefing(event, told), question)
-        return replies.question(question) if question else replies.no_opinion()
+        return replies.question(question) if question else self._passing("", workspace, caller)
+
+    def _passing(self, text: str, workspace: Workspace, caller: Conversation) -> Reply:
+        """Leave a call to the agent. Its model is given `text` and any news, if it can hear them now."""
+        event, replies = self.event, self.event.agent.replies
+        if event.is_heard and (text := briefing.with_news(text, event, workspace, caller)):
+            return replies.context(event.name, text)
+        return replies.no_opinion()
+
+    def _recorder(self, workspace: Workspace, caller: Conversation) -> "Recorder":
+        from lsp_server.changes.recording import Recorder  # a read has no use for it
+
+        self.extend_deadline(_RECORDING_SECONDS)
+        seconds = _RECORDING_SECONDS if self.event.agent.can_wait else _HURRIED_RECORDING_SECONDS
+        return Recorder(workspace, caller, seconds)
 
     def _delegate(self, workspace: Workspace, parent: Conversation) -> str | None:
         """Note that a subagent is being started. Return its briefing, if that goes into its task."""

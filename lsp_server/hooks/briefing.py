@@ -1,7 +1,7 @@
 """What a hook tells the model of its mode, and when."""
 
 from lsp_server.confine import wrapping
-from lsp_server.conversations import registration, subagents
+from lsp_server.conversations import news, registration, subagents
 from lsp_server.hooks.payloads import HookEvent
 from lsp_server.model.sessions import Conversation, Session
 from lsp_server.model.tools import SERVER_NAME
@@ -23,9 +23,9 @@ def text_for(event: HookEvent, workspace: Workspace, conversation: Conversation)
     return f"{text}\n\n{wrapping.how_to_wrap(workspace, session)}".rstrip()
 
 
-def news(event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
+def if_changed(event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
     """Return the briefing at a start, and again whenever it has changed. Note that it has been given."""
-    if event.name in event.agent.deaf_events.split():
+    if not event.is_heard:
         return ""
     text = text_for(event, workspace, conversation)
     is_new = registration.note_briefing(workspace, conversation, text)
@@ -37,7 +37,14 @@ def after_tool(event: HookEvent, workspace: Workspace, conversation: Conversatio
     if reminder := on_leaving_plan(event, subagents.session_of(workspace, conversation)):
         return reminder
     is_deaf_at_prompts = event.agent.events["turn"] in event.agent.deaf_events.split()
-    return news(event, workspace, conversation) if is_deaf_at_prompts or is_owed(conversation) else ""
+    return if_changed(event, workspace, conversation) if is_deaf_at_prompts or is_owed(conversation) else ""
+
+
+def with_news(text: str, event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
+    """Add what has happened to an agent's files since it was last told."""
+    if not event.is_heard:
+        return text
+    return "\n\n".join(filter(None, [news.take(workspace, conversation), text]))
 
 
 def is_owed(conversation: Conversation) -> bool:

@@ -39,6 +39,11 @@ class HookEvent(NamedTuple):
         return self.agent.by_input(self.tool, self.input) or self.agent.catalogue_name(self.tool)
 
     @property
+    def is_heard(self) -> bool:
+        """Whether the model is given the text that we add to our reply."""
+        return self.name not in self.agent.deaf_events.split()
+
+    @property
     def is_in_own_plan_mode(self) -> bool:
         sent = self.payload
         return sent.get("permission_mode") == "plan" or sent.get("composer_mode") in ("plan", "ask")

@@ -1,4 +1,4 @@
-"""The documents that the editor has open. Only a modes file's or a settings file's text is kept."""
+"""The documents that the editor has open. The text of a long one is kept only if it is a modes or settings file."""
 
 import os
 from asyncio import Task, TimerHandle
@@ -26,11 +26,14 @@ from lsp_server.system.paths import uri_of
 
 BufferKind = Literal["project", "global", "settings", "other"]
 
+COMPARED_CHARACTERS = 200_000  # of a document that is compared with its file at each edit
+
 
 @dataclass
 class SharedByVersions:
     """What stays the same object from one version of a document to the next."""
 
+    has_text: bool = True
     base: tuple[Text, Findings] | None = None  # the latest check that another can be built on
     publishing: TimerHandle | Task[None] | None = None  # diagnostics that are due
     neighbours: Neighbours | None = None  # if it is a project file at its workspace's root
@@ -78,10 +81,19 @@ class Buffer:
 
     def changed(self, changes: Sequence[types.TextDocumentContentChangeEvent], version: int) -> "Buffer":
         content = self.content
-        if self.kind != "other":
+        if self.shared.has_text:
             for change in changes:
                 content = _applied(content, change)
         return Buffer(self.uri, content, self.kind, version, self.shared)
+
+    def is_as_on_disk(self) -> bool:
+        """Whether its file surely holds the same text."""
+        if not (self.path and self.shared.has_text and len(self.content) <= COMPARED_CHARACTERS):
+            return False
+        try:
+            return _plain(self.text) == _plain(decode(disk.read(self.path, 4 * COMPARED_CHARACTERS)).text)
+        except (OSError, ValueError):
+            return False
 
     def is_at(self, path: str | None) -> bool:
         own = self.path

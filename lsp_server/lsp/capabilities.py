@@ -10,6 +10,7 @@ from lsprotocol import types
 class ClientSupport:
     knows_modes: bool = False  # it is a client of ours, and takes our notifications
     lists_problems: bool = False  # it can take a notice back, so it is sent the list of those that stand
+    reports_buffers: bool = False  # it says which files have unsaved changes
     shows_prompts: bool = False
     applies_edits: bool = False
     takes_versioned_edits: bool = False
@@ -37,6 +38,7 @@ class ClientSupport:
         return cls(
             knows_modes=ours not in (None, False),
             lists_problems=isinstance(ours, dict) and ours.get("problems") is True,
+            reports_buffers=isinstance(ours, dict) and ours.get("buffers") is True,
             shows_prompts=get("window.show_message") is not None,
             applies_edits=bool(get("workspace.apply_edit")),
             takes_versioned_edits=bool(get("workspace.workspace_edit.document_changes")),

@@ -7,6 +7,7 @@ from lsp_server.lsp.features import (
     actions,
     agents,
     approvals,
+    changes,
     commands,
     completion,
     documents,
@@ -17,16 +18,19 @@ from lsp_server.lsp.features import (
     notifications,
     runs,
     symbols,
+    unsaved,
 )
 from lsp_server.lsp.server import ModesServer
 from lsp_server.workspace.host import Host
 
 _FEATURES = (
     documents,
+    unsaved,
     notifications,
     modes,
     agents,
     approvals,
+    changes,
     mode_files,
     runs,
     commands,

@@ -7,7 +7,20 @@ from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import RunStatus
 
 EventKind = Literal[
-    "switch", "request", "outcome", "denial", "call", "exception", "widened", "loosened", "agent", "run"
+    "switch",
+    "request",
+    "outcome",
+    "denial",
+    "call",
+    "exception",
+    "widened",
+    "loosened",
+    "agent",
+    "run",
+    "breach",
+    "discard",
+    "undo",
+    "unrecorded",
 ]
 SwitchCause = Literal["user", "agent", "fallback", "restored", "inherited", "renamed"]
 CallResult = Literal["ran", "failed", "not-run"]  # what the agent made of a call that we let pass
@@ -32,10 +45,10 @@ class EventDetails(TypedDict, total=False):
     previous: str  # switch
     cause: SwitchCause  # switch
     lost: str | None  # switch: the mode that the session fell back from
-    asker: str | None  # switch, request, denial, call, exception: the agent's name
+    asker: str | None  # switch, request, denial, call, exception, breach, discard, undo: the agent's name
     agent: str | None  # the same, and agent: its conversation's id
     tool: str  # denial, call
-    paths: list[str]  # denial, call
+    paths: list[str]  # denial, call, breach, discard
     command: str | None  # denial, call
     server: str | None  # denial, call
     decision: Verdict  # denial, call
@@ -48,7 +61,7 @@ class EventDetails(TypedDict, total=False):
     gains: list[str]  # widened
     is_expected: bool  # widened, loosened: the user chose it
     is_retained: bool  # widened, loosened: the earlier limits hold until the user accepts it
-    text: str  # loosened: what the user is told
+    text: str  # loosened, breach, discard, undo, unrecorded: what the user is told
     visited: str | None  # request, outcome, denial, call: the root of another workspace that the call touches
 
 

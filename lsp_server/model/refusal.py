@@ -19,6 +19,8 @@ RefusalCode = Literal[
     "run-failed",
     "run-conflict",
     "mode-breach",
+    "nothing-to-undo",
+    "undo-conflict",
     "protected-mode",
     "invalid-definition",
     "file-broken",

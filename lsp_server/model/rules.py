@@ -26,5 +26,6 @@ Rule = Literal[
     "confinement",  # the command should be confined, and cannot be
     "other-workspace",  # it changes the files of another workspace, whose mode forbids that
     "other-checkout",  # an agent that began in a worktree changes another checkout of the repository
+    "other-agent",  # it discards, stashes or commits the work of another agent
     "exception",  # the user lifted a denial once
 ]

@@ -56,6 +56,7 @@ class Conversation(NamedTuple):
     status: AgentStatus = "idle"
     origins: tuple[Origin, ...] = ()  # a subagent's. Where its agent does not say which it has, it gets each
     began_in: str | None = None  # where a subagent made its first call
+    turn: int = 0  # how many prompts it has had
 
     @property
     def origin(self) -> Origin | None:

@@ -21,6 +21,7 @@ DEFAULTS: SettingsTable = {
     "read_only_mcp_servers": [],
     "confine_commands": False,
     "confinement_missing": "ask",
+    "record_changes": True,
     "switch": {"timeout_seconds": 45, "auto_approve": [], "approve_narrower": False, "never": []},
     "features": {
         "spec_mode": False,
@@ -91,6 +92,7 @@ class Settings(NamedTuple):
     read_only_mcp_servers: frozenset[str]
     confine_commands: bool
     confinement_missing: Literal["ask", "run"]
+    record_changes: bool
     timeout_seconds: float
     auto_approve: tuple[str, ...]
     approve_narrower: bool
@@ -120,6 +122,7 @@ class Settings(NamedTuple):
             read_only_mcp_servers=frozenset(merged["read_only_mcp_servers"]),
             confine_commands=merged["confine_commands"],
             confinement_missing=merged["confinement_missing"],
+            record_changes=merged["record_changes"] and merged["privacy_mode"] != "no_storage",
             timeout_seconds=merged["switch"]["timeout_seconds"],
             auto_approve=tuple(merged["switch"]["auto_approve"]),
             approve_narrower=merged["switch"]["approve_narrower"],

@@ -11,7 +11,10 @@ from lsp_server.model.settings import Settings
 from lsp_server.model.words import quoted
 from lsp_server.policy.tree import Entries
 
-GitState = Literal["changed", "untracked", "ignored"]
+GitState = Literal["changed", "staged", "untracked", "ignored"]
+
+# Some files that have uncommitted changes, in the repository that holds a folder.
+Uncommitted = Callable[[str], Mapping[str, GitState]]
 
 
 class ToolSearch(NamedTuple):
@@ -110,8 +113,7 @@ class Context(NamedTuple):
     regex_of: Callable[[str], str | None]  # for a pattern of `deny.read` or `deny.edit`
     matches: Callable[[str, str], bool]  # pattern, text; may raise MatchTimeout
     find_mode: Callable[[str], Mode | None]
-    # The modes and settings files that have uncommitted changes, in the repository that holds a folder.
-    uncommitted: Callable[[str], Mapping[str, GitState]]
+    uncommitted: Uncommitted  # among the modes and settings files
     branches: Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
     tracked: Callable[[str], Sequence[str]]  # Git's files below a real folder, relative to it
     can_confine: Callable[[], bool]  # on this system

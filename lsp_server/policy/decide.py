@@ -167,7 +167,7 @@ def _protected(case: Case) -> Decision | None:
     found += [path for path in removed if holds_protected(path, case.context)]
     if found:
         reason = f"{quoted(found[0])} sets what agents may do, so the user must approve this."
-    elif case.script and (discarded := case.script.first_discarded()):
+    elif case.script and (discarded := next(case.script.discarded(case.context.uncommitted), None)):
         name = quoted(relative(discarded, case.context.workspace) or discarded)
         reason = (
             f"{name} sets what agents may do, and Git would discard its changes. The user must approve this."

@@ -91,7 +91,7 @@ def text_of(workspace: Workspace, event: Event) -> str:
         case "widened":
             condition = ", once the user accepts it" if details.get("is_retained") else ""
             return f"{details['mode']} now grants more{condition}: {'; '.join(details['gains'])}"
-        case "loosened":
+        case "loosened" | "breach" | "discard" | "undo" | "unrecorded":
             return details["text"]
         case "run":
             return f"run {details['id']} is {details['status']}"

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from lsp_server.catalog.catalog import Catalog
+from lsp_server.changes import alerts
 from lsp_server.conversations import roster
 from lsp_server.conversations.roster import ListedAgent
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
@@ -67,6 +68,7 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         default = quoted(catalog.project_default)
         note(f"This project's default, {default}, grants more than yours, so it waits for your trust.")
     found += _about_retained(workspace, session)
+    found += _about_warnings(workspace)
     if mode.stale:
         warn("Its file has an error, so its last good definition is in use.", "stale")
     if mode.awaits_trust == "trust lapsed":
@@ -88,6 +90,22 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     if not session.agent_seen and not roster.recent(workspace):
         note(_about_no_call(roster.installed_hooks(workspace)), NO_AGENT)
     return found
+
+
+def _about_warnings(workspace: Workspace) -> Iterator[Notice]:
+    """Yield the latest warning about a change, which stands for any others."""
+    if waiting := alerts.unanswered(workspace):
+        latest = waiting[-1]
+        text = f"{latest.text} {how_to_answer(latest)}"
+        if len(waiting) > 1:
+            text += f" `agent-modes changes` shows {counted(len(waiting) - 1, 'more warning')}."
+        yield Notice(
+            text=text, flag="breach" if latest.event.kind == "breach" else "work lost", isWarning=True
+        )
+
+
+def how_to_answer(alert: alerts.Alert) -> str:
+    return f"Run `agent-modes undo --warning {alert.event.id}`, or `agent-modes keep {alert.event.id}`."
 
 
 def _about_no_call(installed: list[str]) -> str:
@@ -158,7 +176,7 @@ def confinement_advice(workspace: Workspace, session: Session, exception: int | 
 def _wider_agents(workspace: Workspace, agents: list[ListedAgent]) -> str:
     named = [
         f"{conversation.label} is in {quoted(session.mode.slug)}{place(workspace, conversation.workspace, ' at ')}"
-        for conversation, session in agents
+        for conversation, session, _ in agents
     ]
     return f"Some agents are in a wider mode: {_first_few(named)}."
 

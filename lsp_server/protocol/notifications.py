@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lsp_server.conversations import changes
-from lsp_server.conversations.changes import Change
+from lsp_server.conversations import watching
+from lsp_server.conversations.watching import Change
 from lsp_server.protocol import activity, views
 from lsp_server.protocol.results import AgentsChangeView, ListChangeView, ResolutionView, SwitchView
 from lsp_server.system.paths import uri_of
@@ -18,27 +18,27 @@ class Notification(NamedTuple):
 
 def notification_for(workspace: Workspace, change: Change) -> Notification | None:
     match change:
-        case changes.Switched(session, previous, cause):
+        case watching.Switched(session, previous, cause):
             switch: SwitchView = {**views.session(workspace, session), "previous": previous, "cause": cause}
             return Notification("modes/didSwitch", switch)
-        case changes.AgentConnected(session):
+        case watching.AgentConnected(session):
             return Notification("modes/didSeeAgent", views.session(workspace, session))
-        case changes.ListChanged(catalog):
+        case watching.ListChanged(catalog):
             listing: ListChangeView = {"workspace": uri_of(workspace.root), **views.modes(catalog)}
             return Notification("modes/didChangeList", listing)
-        case changes.ApprovalOpened(approval):
+        case watching.ApprovalOpened(approval):
             return Notification("modes/didRequestApproval", views.approval(approval))
-        case changes.ApprovalEnded(id, outcome):
+        case watching.ApprovalEnded(id, outcome):
             return Notification("modes/didResolveApproval", ResolutionView(id=id, outcome=outcome))
-        case changes.AgentsChanged(agents):
+        case watching.AgentsChanged(agents):
             roster: AgentsChangeView = {
                 "workspace": uri_of(workspace.root),
                 **views.agents(workspace, agents),
             }
             return Notification("modes/didChangeAgents", roster)
-        case changes.Logged(event):
+        case watching.Logged(event):
             return Notification("modes/didLog", activity.view(workspace, event))
-        case changes.RunChanged(run):
+        case watching.RunChanged(run):
             return Notification("modes/runs/didUpdate", views.run(workspace, run))
-        case changes.ProblemFound() | changes.ProblemsChanged():
+        case watching.ProblemFound() | watching.ProblemsChanged():
             return None  # the server holds these back for a moment

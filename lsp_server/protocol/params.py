@@ -1,6 +1,6 @@
 """The params of our requests."""
 
-from typing import Any, NewType, dataclass_transform
+from typing import Any, Literal, NewType, dataclass_transform
 
 import attrs
 
@@ -164,3 +164,31 @@ class LogParams(Params):
     since: Since | None = None
     limit: Natural | None = None
     kinds: list[str] | None = None
+
+
+class ChangesParams(Params):
+    agent: Name | None = None
+
+
+class ChangedFileParams(Params):
+    agent: Name
+    path: str
+    turn: Natural | None = None
+
+
+class UndoParams(ChangesParams):
+    paths: list[str] | None = None
+    turn: Natural | None = None
+    all: bool | None = None
+    warning: str | None = None
+    redo: bool | None = None
+    dry_run: bool | None = None
+
+
+class KeepParams(Params):
+    warning: str | None = None
+
+
+class BufferParams(Params):
+    uri: str
+    state: Literal["unsaved", "saved", "clean"]

@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypedDict
 
 from lsp_server.model.approvals import ApprovalKind, Outcome
+from lsp_server.model.changes import ChangeKind
 from lsp_server.model.events import CallResult, EventKind, SwitchCause
 from lsp_server.model.modes import Source
 from lsp_server.model.rules import Rule, Verdict
@@ -244,6 +245,7 @@ class AgentView(TypedDict):
     status: AgentStatus
     parent: str | None
     type: str | None
+    changedFiles: int
 
 
 class AgentsView(TypedDict):
@@ -252,6 +254,49 @@ class AgentsView(TypedDict):
 
 class AgentsChangeView(AgentsView):
     workspace: str
+
+
+class ChangeView(TypedDict):
+    agent: str
+    turn: int
+    path: str
+    uri: str
+    change: ChangeKind
+    at: Time
+    sure: bool
+    breach: bool
+
+
+class WarningView(TypedDict):
+    id: str
+    workspace: str
+    agent: str | None
+    text: str
+
+
+class ChangesView(TypedDict):
+    changes: list[ChangeView]
+    warnings: list[WarningView]
+    gaps: list[str]
+
+
+class UndoneFileView(TypedDict):
+    path: str
+    change: ChangeKind
+
+
+class UndoView(TypedDict):
+    files: list[UndoneFileView]
+    left: list[str]
+    message: str
+
+
+class MessageView(TypedDict):
+    message: str
+
+
+class EmptyView(TypedDict):
+    pass
 
 
 class ExceptionView(TypedDict):

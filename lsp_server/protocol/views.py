@@ -188,8 +188,9 @@ def agents(workspace: Workspace, agents: Sequence[ListedAgent]) -> results.Agent
                 "status": conversation.status,
                 "parent": roster.parent_among(agents, conversation),
                 "type": conversation.origin.type if conversation.origin else None,
+                "changedFiles": changed_files,
             }
-            for conversation, session in agents
+            for conversation, session, changed_files in agents
         ]
     }
 

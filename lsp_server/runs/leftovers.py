@@ -3,8 +3,8 @@
 import os
 from collections.abc import Collection, Iterator
 
+from lsp_server.changes.contents import parents
 from lsp_server.model.refusal import Refusal
-from lsp_server.runs.contents import parents
 
 # A tool makes these folders again: those with such a name, and those that hold such a file.
 _CACHE_NAMES = ("node_modules", "__pycache__")

@@ -5,34 +5,31 @@ Git's view of a file would not do: it leaves out what a clean filter hides, and 
 
 import asyncio
 import os
-import shutil
 import stat
 from collections.abc import Mapping
 from pathlib import Path
 
-from lsp_server.model.refusal import Refusal
+from lsp_server.changes.contents import FOLDER, NOTHING, content_at
+from lsp_server.changes.journal import JournalStep
+from lsp_server.changes.staging import Conflict, Staging, copy, merged
 from lsp_server.model.words import quoted
-from lsp_server.runs import contents
 from lsp_server.runs.checkout import Checkout
-from lsp_server.runs.contents import FOLDER, NOTHING, content_at, parents
-from lsp_server.runs.journal import JournalStep
 
 _READ_BITS = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 _EXECUTE_BITS = stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH
 
 
-class Merge:
+class Merge(Staging):
     """One three-way merge. Each side is a folder that holds only the files concerned."""
 
     def __init__(self, user: Checkout, copies: str, scratch: str) -> None:
+        super().__init__(user.folder, copies, os.path.join(scratch, "result"))
         self.user = user
-        self.mine = copies  # the user's files, as they were read
         self.base = os.path.join(scratch, "base")
         self.theirs = os.path.join(scratch, "theirs")
-        self.result = os.path.join(scratch, "result")
 
     async def steps(self, base_tree: str, their_tree: str) -> list[JournalStep]:
-        """Return the steps that bring in the changes between two trees, in order. Refuses on a conflict."""
+        """Return the steps that bring in the changes between two trees, in order. May raise Conflict."""
         changes = await self.user.changes(base_tree, their_tree)
         await self.user.export(base_tree, [path for path in changes if changes[path] != "A"], self.base)
         await self.user.export(their_tree, [path for path in changes if changes[path] != "D"], self.theirs)
@@ -48,7 +45,7 @@ class Merge:
             else:
                 writes.append(await self._update(path, moved.get(path, path)))
             await asyncio.sleep(0)
-        return self._with_folders(
+        return self.with_folders(
             [step for step in removals if step.before != step.after],
             [step for step in writes if step.before != step.after],
         )
@@ -63,106 +60,50 @@ class Merge:
         return {path: renames[path] for path in missing if path in renames and renames[path] not in changes}
 
     def _removal(self, path: str, *, is_renamed: bool) -> JournalStep:
-        mine = self._read(path)
+        mine = self.read(path)
         if mine.kind == "file":
-            _match_line_ends(Path(self.mine, path), Path(self.base, path))
+            _match_line_ends(Path(self.copies, path), Path(self.base, path))
         if mine != NOTHING and not is_renamed and not mine.is_like(content_at(self.base, path)):
-            raise _conflict(f"The run deletes {quoted(path)}, which you have changed.")
+            raise Conflict(f"The run deletes {quoted(path)}, which you have changed.")
         return JournalStep(path, mine, NOTHING)
 
     async def _addition(self, path: str, origin: str | None) -> JournalStep:
         """`origin` is the file that the run has renamed to `path`, whose edits come along."""
-        if origin and self._read(origin) != NOTHING:
+        if origin and self.read(origin) != NOTHING:
             await self._merge(mine=origin, base=origin, theirs=path, result=path)
         else:
-            _copy(Path(self.theirs, path), Path(self.result, path))
-        mine, result = self._read(path), content_at(self.result, path)
+            copy(Path(self.theirs, path), Path(self.results, path))
+        mine, result = self.read(path), content_at(self.results, path)
         if mine in (NOTHING, FOLDER):
             return JournalStep(path, NOTHING, result)
         if not mine.is_like(result):
-            raise _conflict(f"{quoted(path)} is in the way.")
+            raise Conflict(f"{quoted(path)} is in the way.")
         return JournalStep(path, mine, mine)
 
     async def _update(self, path: str, users_path: str) -> JournalStep:
-        mine = self._read(users_path)
+        mine = self.read(users_path)
         if mine in (NOTHING, FOLDER):
-            raise _conflict(f"The run changes {quoted(path)}, which your files do not have.")
+            raise Conflict(f"The run changes {quoted(path)}, which your files do not have.")
         await self._merge(mine=users_path, base=path, theirs=path, result=users_path)
-        return JournalStep(users_path, mine, content_at(self.result, users_path))
-
-    def _read(self, path: str) -> contents.Content:
-        """Copy one of the user's files, once. The merge works on the copy, so a later save is noticed."""
-        if (known := content_at(self.mine, path)).kind in ("file", "link"):
-            return known
-        found = content_at(self.user.folder, path)
-        if found.kind == "other":
-            raise _conflict(f"{quoted(path)} is in the way.")
-        if found in (NOTHING, FOLDER):
-            return found
-        _copy(Path(self.user.folder, path), Path(self.mine, path))
-        return content_at(self.mine, path)
+        return JournalStep(users_path, mine, content_at(self.results, users_path))
 
     async def _merge(self, *, mine: str, base: str, theirs: str, result: str) -> None:
-        my_file, base_file = Path(self.mine, mine), Path(self.base, base)
-        their_file, result_file = Path(self.theirs, theirs), Path(self.result, result)
+        my_file, base_file = Path(self.copies, mine), Path(self.base, base)
+        their_file, result_file = Path(self.theirs, theirs), Path(self.results, result)
         if not all(map(_is_plain_file, (my_file, base_file, their_file))):
-            ours = content_at(self.mine, mine)
+            ours = content_at(self.copies, mine)
             if not (
                 ours.is_like(content_at(self.base, base)) or ours.is_like(content_at(self.theirs, theirs))
             ):
-                raise _conflict(f"You and the run have both changed {quoted(mine)}.")
-            _copy(their_file, result_file)
+                raise Conflict(f"You and the run have both changed {quoted(mine)}.")
+            copy(their_file, result_file)
             return
         _match_line_ends(my_file, base_file, their_file)
-        merged = await self._merged_bytes(mine, my_file, base_file, their_file)
-        _copy(my_file, result_file)  # for its owner and extended attributes
-        result_file.chmod(0o600)
-        result_file.write_bytes(merged)
-        result_file.chmod(_merged_permissions(my_file, base_file, their_file))
-
-    async def _merged_bytes(self, name: str, my_file: Path, base_file: Path, their_file: Path) -> bytes:
-        mine, base, theirs = my_file.read_bytes(), base_file.read_bytes(), their_file.read_bytes()
-        if mine == base:
-            return theirs
-        if theirs in (base, mine):
-            return mine
-        try:
-            return await self.user.output(
-                "merge-file", "--stdout", *map(str, (my_file, base_file, their_file))
-            )
-        except Refusal:
-            raise _conflict(f"You and the run have both changed {quoted(name)}.") from None
-
-    def _with_folders(self, removals: list[JournalStep], writes: list[JournalStep]) -> list[JournalStep]:
-        """Add the steps that remove the folders left empty, and make those that new files need."""
-        top, gone = self.user.folder, {step.path for step in removals}
-        needed = {parent for step in writes for parent in parents(step.path)}
-        candidates = {parent for path in gone for parent in parents(path)} - needed
-        emptied = []
-        for folder in sorted(candidates, reverse=True):  # a folder comes after all that is in it
-            if all(f"{folder}/{name}" in gone for name in os.listdir(os.path.join(top, folder))):
-                shutil.copymode(os.path.join(top, folder), os.path.join(self.mine, folder))
-                emptied.append(JournalStep(folder, FOLDER, NOTHING))
-                gone.add(folder)
-        new_folders = [folder for folder in sorted(needed) if content_at(top, folder) != FOLDER]
-        for path in (*new_folders, *(step.path for step in writes if step.before == NOTHING)):
-            if path not in gone and content_at(top, path) != NOTHING:
-                raise _conflict(f"{quoted(path)} is in the way.")
-        return [
-            *removals,
-            *emptied,
-            *(JournalStep(folder, NOTHING, FOLDER) for folder in new_folders),
-            *writes,
-        ]
-
-
-def _conflict(details: str) -> Refusal:
-    return Refusal("run-conflict", f"Nothing was applied, because it conflicts with your files. {details}")
-
-
-def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    contents.copy(str(source), str(target))
+        sides = (file.read_bytes() for file in (my_file, base_file, their_file))
+        content = await asyncio.to_thread(merged, *sides)
+        if content is None:
+            raise Conflict(f"You and the run have both changed {quoted(mine)}.")
+        self.write(result, content, _merged_permissions(my_file, base_file, their_file), like=mine)
 
 
 def _is_plain_file(path: Path) -> bool:

@@ -3,6 +3,7 @@
 from lsp_server.store import (
     answers,
     approvals,
+    changes,
     choices,
     conversations,
     delegations,
@@ -10,7 +11,11 @@ from lsp_server.store import (
     events,
     file_changes,
     files,
+    news,
+    open_calls,
     runs,
+    scans,
     sessions,
+    stashes,
     workspaces,
 )

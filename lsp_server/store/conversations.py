@@ -19,6 +19,13 @@ def seen_since(database: Database, workspace: str, time: float) -> list[Conversa
     return [_conversation(database, row) for row in database.rows(query, workspace, time)]
 
 
+def active_since(database: Database, time: float) -> list[Conversation]:
+    query = (
+        f"SELECT {_COLUMNS} FROM conversations WHERE last_seen >= ? AND status != 'ended' AND origins = '[]'"
+    )
+    return [_conversation(database, row) for row in database.rows(query, time)]
+
+
 def subagents_at_work(database: Database, agent: str) -> list[Conversation]:
     query = f"SELECT {_COLUMNS} FROM conversations WHERE agent = ? AND origins != '[]' AND status != 'ended'"
     return [_conversation(database, row) for row in database.rows(query, agent)]
@@ -39,6 +46,10 @@ def leave_own_session(database: Database, session: str) -> None:
 
 def set_status(database: Database, id: str, status: AgentStatus) -> None:
     database.rows("UPDATE conversations SET status = ? WHERE id = ?", status, id)
+
+
+def count_turn(database: Database, id: str) -> None:
+    database.rows("UPDATE conversations SET turn = turn + 1 WHERE id = ?", id)
 
 
 def _conversation(database: Database, row: Any) -> Conversation:

@@ -47,14 +47,22 @@ def latest(database: Database) -> int:
     return int(database.row("SELECT coalesce(max(id), 0) FROM events")[0])
 
 
+def get(database: Database, id: int) -> Event | None:
+    return next(iter(_where(database, "id = ?", id)), None)
+
+
 def after(database: Database, workspaces: Collection[str], id: int) -> list[Event]:
     """Return the later events of some workspaces, and those of others' agents that have touched their files."""
     among = ", ".join("?" * len(workspaces))
     where = f"id > ? AND (workspace IN ({among}) OR visited IN ({among}))"
-    query = f"SELECT id, workspace, session, at, kind, details FROM events WHERE {where} ORDER BY id"
+    return _where(database, where, id, *workspaces, *workspaces)
+
+
+def _where(database: Database, condition: str, *values: object) -> list[Event]:
+    query = f"SELECT id, workspace, session, at, kind, details FROM events WHERE {condition} ORDER BY id"
     return [
         Event(id, as_path(workspace), session, at, kind, json.loads(details))
-        for id, workspace, session, at, kind, details in database.rows(query, id, *workspaces, *workspaces)
+        for id, workspace, session, at, kind, details in database.rows(query, *values)
     ]
 
 
@@ -70,3 +78,4 @@ def erase_text(database: Database) -> None:
     erased = "json_set(json_remove(details, '$.paths', '$.command', '$.server'), '$.reason', '')"
     where = "kind IN ('call', 'denial') AND json_type(details, '$.paths') IS NOT NULL"
     database.rows(f"UPDATE events SET details = {erased} WHERE {where}")
+    database.rows("DELETE FROM events WHERE kind IN ('breach', 'discard', 'undo', 'unrecorded')")

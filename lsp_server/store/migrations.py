@@ -148,5 +148,27 @@ STEPS = (
     CREATE TABLE answers (
         call TEXT PRIMARY KEY, answer TEXT NOT NULL, hooks TEXT NOT NULL, expires_at REAL NOT NULL
     );
+    ALTER TABLE conversations ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
+    -- What an agent is to be told at its next call.
+    CREATE TABLE news (conversation TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL);
+    -- The checkouts in which changes are looked for, and their files as they were last seen.
+    CREATE TABLE scans (
+        top TEXT PRIMARY KEY, head TEXT, at REAL NOT NULL, user_seen REAL NOT NULL, paused_until REAL NOT NULL
+    );
+    CREATE TABLE scanned_files (
+        top TEXT NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL, version TEXT NOT NULL, kept_bytes INTEGER NOT NULL,
+        PRIMARY KEY (top, path)
+    ) WITHOUT ROWID;
+    CREATE TABLE open_calls (key TEXT PRIMARY KEY, at REAL NOT NULL, data TEXT NOT NULL);
+    CREATE TABLE changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, workspace TEXT NOT NULL, top TEXT NOT NULL, path TEXT NOT NULL,
+        before TEXT NOT NULL, after TEXT NOT NULL, at REAL NOT NULL, agent TEXT NOT NULL, owner TEXT NOT NULL,
+        turn INTEGER NOT NULL, call TEXT NOT NULL, is_sure INTEGER NOT NULL, is_breach INTEGER NOT NULL,
+        warning INTEGER, undone_by TEXT, made_by TEXT
+    );
+    CREATE INDEX of_file ON changes (top, path);
+    CREATE INDEX of_owner ON changes (owner, at);
+    CREATE INDEX warned ON changes (warning) WHERE warning IS NOT NULL;
+    CREATE TABLE stashes (id TEXT PRIMARY KEY, owner TEXT NOT NULL, at REAL NOT NULL);
     """,
 )

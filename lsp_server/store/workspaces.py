@@ -14,6 +14,7 @@ _TABLES = (
     "approvals",
     "conversations",
     "sightings",
+    "changes",
     "announced",
     "events",
     "denials",
@@ -101,6 +102,7 @@ def move(database: Database, old: str, new: str) -> None:
     for table in _TABLES:
         database.rows(f"UPDATE OR REPLACE {table} SET workspace = ? WHERE workspace = ?", new, old)
     database.rows("UPDATE workspaces SET parent = ? WHERE parent = ?", new, old)
+    database.rows("UPDATE changes SET top = ? WHERE top = ?", new, old)
     for table in ("workspaces", "checkouts"):
         database.rows(f"UPDATE OR REPLACE {table} SET root = ? WHERE root = ?", new, old)
 

@@ -14,7 +14,7 @@ _QUERY_SECONDS = 5
 _SAME_COMMAND_SECONDS = 2  # within which two writes are taken for one command's
 _REFLOG_BYTES = 200_000  # of its end, which are looked at
 _REFLOG_LINE = re.compile(r"(?m)^([0-9a-f]{40,}) ([0-9a-f]{40,}) [^\t\n]* (\d+) [-+]\d+\t?(.*)$")
-_OWN_COMMIT = re.compile(r"commit(:| \((amend|initial)\))")
+OWN_COMMIT = re.compile(r"commit(:| \((amend|initial)\))")
 
 
 class Mark(NamedTuple):
@@ -106,8 +106,7 @@ class _Traces:
             lines = _REFLOG_LINE.findall(reflog.read().decode(errors="replace"))
         blobs = self._blobs({commit for line in lines for commit in line[:2]})
         moves = (
-            _Move(blobs[old], blobs[new], int(at), bool(_OWN_COMMIT.match(why)))
-            for old, new, at, why in lines
+            _Move(blobs[old], blobs[new], int(at), bool(OWN_COMMIT.match(why))) for old, new, at, why in lines
         )
         return [move for move in moves if move.before != move.after]
 

@@ -18,12 +18,20 @@ def stamp(path: str) -> str:
     except OSError as error:
         is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
         return ABSENT if is_missing and not os.path.islink(path) else f"error {error.errno}"
-    if abs(time.time() - max(found.st_ctime, found.st_mtime)) < _tick_seconds(found):
+    if abs(time.time() - changed_at(found)) < tick_seconds(found):
         return UNSETTLED
+    return stamp_in(found)
+
+
+def stamp_in(found: os.stat_result) -> str:
     return f"{found.st_ino} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
 
 
-def _tick_seconds(found: os.stat_result) -> float:
+def changed_at(found: os.stat_result) -> float:
+    return max(found.st_ctime, found.st_mtime)
+
+
+def tick_seconds(found: os.stat_result) -> float:
     """How far apart two writes must be for the file system to give them different times."""
     has_whole_seconds = all(each % 1_000_000_000 == 0 for each in (found.st_mtime_ns, found.st_ctime_ns))
     return _COARSE_TICK_SECONDS if has_whole_seconds else _FINE_TICK_SECONDS

@@ -30,6 +30,19 @@ class Folders(NamedTuple):
         return os.path.join(self.state, "traces")
 
     @property
+    def blobs(self) -> str:
+        """Holds the versions of the files that agents have changed, or may change."""
+        return os.path.join(self.state, "blobs")
+
+    @property
+    def undoing(self) -> str:
+        return os.path.join(self.state, "undoing")
+
+    @property
+    def editors(self) -> str:
+        return os.path.join(self.state, "editors")
+
+    @property
     def first_calls(self) -> str:
         """Holds a note of where each conversation began, if the store was busy at the time."""
         return os.path.join(self.state, "first-calls")
@@ -45,7 +58,7 @@ class Folders(NamedTuple):
 
     @property
     def applying_journal(self) -> str:
-        """Exists only while a run's changes are being written, or if that was cut short."""
+        """Exists only while a run's apply or an undo is writing files, or if that was cut short."""
         return os.path.join(self.state, "applying.json")
 
     @classmethod

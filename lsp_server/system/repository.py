@@ -8,8 +8,8 @@ from lsp_server.system import git
 from lsp_server.system.checkouts import upward
 from lsp_server.system.paths import with_slashes
 
-_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
-_STATES: dict[str, GitState] = {"??": "untracked", "!!": "ignored"}
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+_STATES: dict[str, GitState] = {" ": "changed", "?": "untracked", "!": "ignored"}
 _BRANCH_FORMAT = "%(HEAD)%00%(refname:lstrip=2)%00%(push:remotename)%00%(push:lstrip=2)"
 
 
@@ -38,14 +38,24 @@ def uncommitted(paths: Iterable[str], folder: str) -> dict[str, GitState]:
     inside = sorted(path for path in forms if _repository_of(os.path.dirname(path)) == top)
     if not inside:
         return {}
-    listing = git.query(top, "--literal-pathspecs", *_STATUS, "--", *inside)
-    if listing is None:  # any of them may have changes
+    found = _status(top, "--ignored", "--", *inside)
+    if found is None:  # any of them may have changes
         return {with_slashes(path): "changed" for path in inside if os.path.lexists(path)}
-    return {
-        with_slashes(os.path.join(top, line[3:])): _STATES.get(line[:2], "changed")
-        for line in listing.split("\0")
-        if line
-    }
+    return found
+
+
+def all_uncommitted(folder: str) -> dict[str, GitState]:
+    """Return the files that have uncommitted changes, and are not ignored, in the repository of a folder."""
+    top = _repository_of(folder)
+    return (_status(top) if top else None) or {}
+
+
+def _status(top: str, *arguments: str) -> dict[str, GitState] | None:
+    listing = git.query(top, "--literal-pathspecs", *_STATUS, *arguments)
+    if listing is None:
+        return None
+    lines = listing.split("\0")[:-1]
+    return {with_slashes(os.path.join(top, line[3:])): _STATES.get(line[0], "staged") for line in lines}
 
 
 def _repository_of(folder: str) -> str | None:

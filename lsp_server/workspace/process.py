@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lsp_server.store.database import BUSY_SECONDS, Database
+from lsp_server.system.editors import Editors
 from lsp_server.system.folders import Folders
 from lsp_server.system.locks import Presence
 from lsp_server.system.matcher import Matcher
@@ -29,6 +30,7 @@ class Process:
         self.is_read_only = read_only
         self.matcher = Matcher()
         self.presence = Presence(self.folders.state)
+        self.editors = Editors(self.folders.editors, self.presence, clock)
         self._open = partial(Database, self.folders.state, as_copy=read_only, busy_seconds=busy_seconds)
         self._database: Database | None = None
 

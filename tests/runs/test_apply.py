@@ -1,6 +1,5 @@
 """`run apply` is all or nothing, on the real bytes of the user's files."""
 
-import json
 import shutil
 import signal
 import sqlite3
@@ -8,11 +7,11 @@ import stat
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.interrupting import Interrupter
 from tests.support.site import commit_all, git
 
 LINES = "".join(f"line {number}\n" for number in range(12))
@@ -140,22 +139,6 @@ def test_each_replaced_file_has_a_copy(site, runs, notes):
     assert copy.read_text() == f"mine\n{LINES}"
 
 
-class Interrupter:
-    def __init__(self, site):
-        self.log = site.base / "said"
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        command = [sys.executable, Path(__file__).with_name("interrupter.py")]
-        errors = site.enter_context(self.log.open("a"))
-        self.process = site.enter_context(
-            subprocess.Popen(command, cwd=site.root, env=site.environment, stderr=errors, **pipes)
-        )
-
-    def run(self, *arguments, sending=0, at=0):
-        self.log.write_text("")
-        print(json.dumps([sending, at, arguments]), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())
-
-
 def test_signals_and_kills_leave_every_file_old_or_every_file_new(site, runs, chance):
     for name in ("a", "b", "c", "gone/d", "gone/e"):
         site.write(name, LINES + name)
@@ -193,7 +176,7 @@ def test_signals_and_kills_leave_every_file_old_or_every_file_new(site, runs, ch
         said = interrupter.log.read_text()
         assert tree(site.root) in (old, new), (sending, at, said)
         if left not in (old, new) or "cut short" in said:
-            assert ("It is undone" if tree(site.root) == old else "It is completed") in said
+            assert ("It is rolled back" if tree(site.root) == old else "It is completed") in said
             reports.add(tree(site.root) == old)
     assert True in reports
 

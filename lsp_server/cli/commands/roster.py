@@ -36,8 +36,8 @@ def list_agents(workspace: Workspace, arguments: Namespace) -> None:
 
 
 def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("ID", "AGENT", "MODE", "STATUS", "SEEN", "FOLDER", "TITLE")]
-    for conversation, session in agents:
+    rows: list[tuple[str, ...]] = [("ID", "AGENT", "MODE", "STATUS", "FILES", "SEEN", "FOLDER", "TITLE")]
+    for conversation, session, changed_files in agents:
         origin = conversation.origin
         rows.append(
             (
@@ -45,6 +45,7 @@ def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tu
                 f"- {origin.type or 'subagent'}" if origin else conversation.agent,
                 session.mode.slug,
                 conversation.status,
+                "" if origin else f"{changed_files:,}",
                 times.ago(workspace.process.clock() - conversation.last_seen),
                 messages.place(workspace, conversation.folder) or ".",
                 conversation.title or "",

@@ -15,7 +15,7 @@ from lsp_server.cli.commands.modes import describe
 from lsp_server.cli.keys import single_keys
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import styled
-from lsp_server.conversations.changes import ApprovalEnded, Change, Watcher
+from lsp_server.conversations.watching import ApprovalEnded, Change, Watcher
 from lsp_server.model.approvals import Approval
 from lsp_server.model.denials import Denial
 from lsp_server.model.refusal import Refusal

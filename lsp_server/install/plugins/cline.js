@@ -55,7 +55,7 @@ const hooks = {
       const own = result.isError ? { success: false } : (outputs[at] ?? {});
       return reportResult(callerOf(snapshot), call, resultOf(own), SECONDS);
     });
-    await Promise.all(reports);
+    return { appendContext: (await Promise.all(reports)).filter(Boolean).join("\n\n") };
   },
   async afterRun({ snapshot }) {
     await report(callerOf(snapshot), snapshot.parentAgentId ? "SubagentStop" : "Stop", {}, SECONDS);

@@ -25,19 +25,28 @@ async function report(caller, event, fields, seconds) {
   return reply.hookSpecificOutput?.additionalContext;
 }
 
+const notes = new Map(); // for the model, by each call's id. They follow its result
+
 /** Throws the reason if a call may not be made. Otherwise returns its new input, if it has one. */
 async function check(caller, call, seconds) {
   const reply = await hook(caller, "PreToolUse", call, seconds);
   if (reply.decision === "deny") {
     throw new Error(reply.reason);
   }
+  if (reply.hookSpecificOutput?.additionalContext) {
+    notes.set(call.tool_use_id, reply.hookSpecificOutput.additionalContext);
+  }
   return reply.hookSpecificOutput?.tool_input;
 }
 
+/** Returns what the model is to be told along with the result, if anything. */
 async function reportResult(caller, { tool_name, tool_use_id }, { hasFailed, wasRefused, exitCode }, seconds) {
+  const told = [notes.get(tool_use_id)];
+  notes.delete(tool_use_id);
   if (new RegExp(reportedTools).test(tool_name)) {
     const event = hasFailed ? "PostToolUseFailure" : "PostToolUse";
     const failure_type = wasRefused ? "permission_denied" : undefined;
-    await report(caller, event, { tool_name, tool_use_id, failure_type, exit_code: exitCode }, seconds);
+    told.push(await report(caller, event, { tool_name, tool_use_id, failure_type, exit_code: exitCode }, seconds));
   }
+  return told.filter(Boolean).join("\n\n");
 }

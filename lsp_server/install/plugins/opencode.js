@@ -56,7 +56,13 @@ async function server({ client, directory }) {
       Object.assign(args, await check(await sessions.of(input.sessionID), { ...callOf(input), tool_input: args }));
     },
     "tool.execute.after": async (input, output) => {
-      await reportResult(await sessions.of(input.sessionID), callOf(input), { exitCode: output?.metadata?.exit });
+      const result = { exitCode: output?.metadata?.exit };
+      const text = await reportResult(await sessions.of(input.sessionID), callOf(input), result);
+      if (text && output?.content) {
+        output.content.push({ type: "text", text }); // of an MCP tool
+      } else if (text && output) {
+        output.output += `\n\n${text}`;
+      }
     },
     event: async ({ event: { type, properties } }) => {
       if (type === "permission.asked") {
@@ -117,7 +123,13 @@ async function setup(context) {
   await context.tool.hook("execute.after", async (event) => {
     const wasRefused = event.error?.error?._tag?.startsWith("Permission.");
     const result = { hasFailed: event.status === "error", wasRefused, exitCode: event.result?.metadata?.exit };
-    await reportResult(await sessions.of(event.sessionID), callOf(event), result);
+    const text = await reportResult(await sessions.of(event.sessionID), callOf(event), result);
+    if (text && event.result) {
+      const parts = [event.result.content ?? JSON.stringify(event.result.output ?? ""), text].flat();
+      event.result.content = parts.map((part) => (typeof part === "string" ? { type: "text", text: part } : part));
+    } else if (text) {
+      event.error.message += `\n\n${text}`;
+    }
   });
   followEvents().catch(() => {});
 

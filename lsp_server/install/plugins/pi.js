@@ -24,7 +24,8 @@ export default function (pi) {
   });
   pi.on("tool_result", async (event, context) => {
     const result = { hasFailed: event.isError, exitCode: event.structuredContent?.exit_code };
-    await reportResult(callerOf(context), callOf(event), result);
+    const text = await reportResult(callerOf(context), callOf(event), result);
+    return text ? { content: [...event.content, { type: "text", text }] } : undefined;
   });
   pi.on("agent_settled", (event, context) => report(callerOf(context), "Stop"));
   pi.on("session_shutdown", ({ reason }, context) => reason !== "reload" && report(callerOf(context), "SessionEnd"));

@@ -7,6 +7,8 @@ from lsprotocol import types
 
 from lsp_server.approvals import allow_once
 from lsp_server.catalog.catalog import Catalog
+from lsp_server.changes import alerts, selecting
+from lsp_server.conversations import roster
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.features import commands, diagnostics, fixes
 from lsp_server.lsp.server import ModesServer
@@ -16,11 +18,13 @@ from lsp_server.model.sessions import Session
 from lsp_server.protocol import messages
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import accepting
+from lsp_server.workspace.workspace import Workspace
 
 # Editors sort an unknown kind last, so these never push another server's actions down.
 _MODES_KIND = "agentModes"
 _MODES_OFFERED = 9
 _DENIALS_OFFERED = 3
+_UNDOS_OFFERED = 3
 _OPTIONS = types.CodeActionOptions(
     code_action_kinds=[fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, _MODES_KIND], resolve_provider=True
 )
@@ -102,6 +106,7 @@ def _mode_commands(server: ModesServer, uri: str, *, with_switches: bool) -> Ite
             title = f"{choice['title']}: {approval.title} ({approval.asker})"
             yield types.Command(title, choice["command"], arguments=[approval.id])
     if with_switches:
+        yield from _undo_commands(server.folders.around(workspace))
         for denial in allow_once.offered(server.folders.around(workspace), _DENIALS_OFFERED):
             title = f"Allow once: {denial.summary or f'denial {denial.id}'} ({denial.asker})"
             yield types.Command(
@@ -119,6 +124,26 @@ def _mode_commands(server: ModesServer, uri: str, *, with_switches: bool) -> Ite
         for mode in _offered(workspace.state().catalog, session):
             if mode != missed:
                 yield action(f"Switch to {mode.title}", commands.SWITCH, mode.slug)
+
+
+def _undo_commands(workspace: Workspace) -> Iterator[types.Command]:
+    folder = uri_of(workspace.root)
+    for alert in alerts.unanswered(workspace)[-_UNDOS_OFFERED:]:
+        arguments = [str(alert.event.id), folder]
+        yield types.Command(
+            f"Keep: the {alert.event.kind} of {alert.files}", commands.KEEP, arguments=arguments
+        )
+        yield types.Command(
+            f"Undo: the {alert.event.kind} of {alert.files}", commands.UNDO_WARNING, arguments=arguments
+        )
+    for agent in [each.conversation for each in roster.recent(workspace) if each.changed_files][
+        :_UNDOS_OFFERED
+    ]:
+        yield types.Command(
+            f"Undo: the latest turn of {agent.label}", commands.UNDO, arguments=[agent.id, folder]
+        )
+    if selecting.can_redo(workspace):
+        yield types.Command("Redo: the changes that were undone last", commands.REDO, arguments=[folder])
 
 
 def _offered(catalog: Catalog, session: Session) -> list[Mode]:

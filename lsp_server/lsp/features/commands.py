@@ -8,17 +8,21 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from lsp_server.approvals import allow_once, answers, requests
+from lsp_server.changes import alerts, undoing
+from lsp_server.changes.selecting import Wanted
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
-from lsp_server.protocol import messages, views
+from lsp_server.protocol import change_views, messages, views
 from lsp_server.protocol.results import (
     AcceptedView,
     AnswerChoice,
     ExceptionView,
+    MessageView,
     ModesView,
     OutcomeView,
     SessionView,
+    UndoView,
 )
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import accepting, trust
@@ -29,6 +33,10 @@ ALLOW_ONCE = "modes.allowOnce"
 APPLY_EDIT = "modes.applyEdit"  # for a client whose code actions cannot hold an edit
 ACCEPT = "modes.accept"
 STATUS = "modes.status"
+UNDO = "modes.undo"
+UNDO_WARNING = "modes.undoWarning"
+REDO = "modes.redo"
+KEEP = "modes.keep"
 TRUST = "modes.trust"
 TRUST_MODE = "modes.trustMode"
 REVOKE_TRUST = "modes.revokeTrust"
@@ -62,6 +70,8 @@ def register(server: ModesServer) -> None:
         result = views.exception(allow_once.allow(server.folders.named(folder), id))
         server.tell(result["message"])
         return result
+
+    _register_undos(server)
 
     @_command(server, STATUS)
     def status(folder: str | None) -> SessionView:
@@ -107,6 +117,32 @@ def trusting(workspace: Workspace, slug: str) -> types.Command | None:
     return None
 
 
+def _register_undos(server: ModesServer) -> None:
+    async def take_back(wanted: Wanted, folder: str | None) -> UndoView:
+        result = change_views.undone(await undoing.undo(server.folders.named(folder), wanted))
+        server.tell(result["message"])
+        return result
+
+    @_command(server, UNDO)
+    async def undo(agent: str | None, folder: str | None) -> UndoView:
+        return await take_back(Wanted(agent), folder)
+
+    @_command(server, UNDO_WARNING)
+    async def undo_warning(id: str | None, folder: str | None) -> UndoView:
+        alert = alerts.find(server.folders.named(folder), id)
+        return await take_back(Wanted(warning=str(alert.event.id)), folder)
+
+    @_command(server, REDO)
+    async def redo(folder: str | None) -> UndoView:
+        return await take_back(Wanted(is_redo=True), folder)
+
+    @_command(server, KEEP)
+    def keep(id: str | None, folder: str | None) -> MessageView:
+        message = alerts.keep(server.folders.named(folder), id)
+        server.tell(message)
+        return {"message": message}
+
+
 def _register_answer(server: ModesServer, choice: AnswerChoice) -> None:
     @_command(server, choice["command"])
     def answer(id: str | None, folder: str | None) -> OutcomeView:
@@ -129,12 +165,13 @@ def _command(server: ModesServer, name: str) -> Callable[[Callable[..., object]]
         count = len(inspect.signature(handler).parameters)
 
         @server.command(name)
-        def run(*arguments: Any) -> object:
+        async def run(*arguments: Any) -> object:
             if len(arguments) > count or not all(isinstance(each, str | None) for each in arguments):
                 raise JsonRpcInvalidParams(f"This command takes at most {count} strings.")
             missing = [None] * (count - len(arguments))
             try:
-                return handler(*arguments, *missing)
+                result = handler(*arguments, *missing)
+                return await result if inspect.isawaitable(result) else result
             except Refusal as refusal:
                 if not server.client.knows_modes:  # Helix shows neither a command's result nor its error
                     server.tell(str(refusal), types.MessageType.Error)

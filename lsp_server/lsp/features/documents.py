@@ -7,9 +7,9 @@ from contextlib import suppress
 from lsprotocol import types
 
 from lsp_server.catalog.sources import global_candidates
-from lsp_server.lsp.buffers import Buffer, BufferKind
+from lsp_server.lsp.buffers import COMPARED_CHARACTERS, Buffer, BufferKind, SharedByVersions
 from lsp_server.lsp.capabilities import ClientSupport
-from lsp_server.lsp.features import diagnostics
+from lsp_server.lsp.features import diagnostics, unsaved
 from lsp_server.lsp.folders import folder_uris, path_of
 from lsp_server.lsp.server import ModesServer
 from lsp_server.lsp.text import Text
@@ -37,8 +37,9 @@ def register(server: ModesServer) -> None:
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         document = params.text_document
         kind = _kind(server, document.uri)
-        text = "" if kind == "other" else document.text
-        buffer = Buffer(document.uri, Text.of(text, server.buffers.encoding), kind, document.version)
+        shared = SharedByVersions(has_text=kind != "other" or len(document.text) <= COMPARED_CHARACTERS)
+        content = Text.of(document.text if shared.has_text else "", server.buffers.encoding)
+        buffer = Buffer(document.uri, content, kind, document.version, shared)
         server.buffers.put(buffer)
         diagnostics.refresh_neighbours(server, buffer)
         if diagnostics.can_have_any(server, buffer):
@@ -49,12 +50,14 @@ def register(server: ModesServer) -> None:
         if earlier := server.buffers.get(params.text_document.uri):
             buffer = earlier.changed(params.content_changes, params.text_document.version)
             server.buffers.put(buffer)
+            unsaved.follow_change(server, buffer)
             if buffer.kind != "other":
                 diagnostics.publish_soon(server, buffer)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         buffer = server.buffers.close(params.text_document.uri)
+        unsaved.follow_close(server, params.text_document.uri)
         if buffer and diagnostics.can_have_any(server, buffer):
             diagnostics.withdraw(server, buffer)
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server.conversations.changes import (
+from lsp_server.changes import applying
+from lsp_server.conversations.watching import (
     ApprovalEnded,
     ApprovalOpened,
     Change,
@@ -26,7 +27,6 @@ from lsp_server.lsp.server import ModesServer, inert
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol.notifications import notification_for
 from lsp_server.protocol.results import ProblemsView
-from lsp_server.runs import applying
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace.workspace import Workspace
 

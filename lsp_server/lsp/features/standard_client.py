@@ -6,7 +6,7 @@ from functools import partial
 from lsprotocol import types
 
 from lsp_server.approvals import answers
-from lsp_server.conversations.changes import (
+from lsp_server.conversations.watching import (
     ApprovalEnded,
     ApprovalOpened,
     Change,
@@ -38,6 +38,10 @@ class StandardClient:
                 server.tell(run.notice)
             case Logged(event) if event.kind == "denial" and event.details.get("agent"):
                 server.tell(activity.text_of(workspace, event))
+            case Logged(event) if event.kind in ("breach", "discard"):
+                server.tell(
+                    f"{event.details['text']} Undo or keep it with a code action.", types.MessageType.Warning
+                )
             case ApprovalOpened(approval) if not approval.outcome:
                 self._ask(workspace, approval)
             case ApprovalEnded(id, outcome) if id in server.shown_approvals:

@@ -13,14 +13,14 @@ from lsp_server.policy.touched import Touched, files_under, inside
 from lsp_server.policy.tree import GENERATED
 
 
-def is_discarded(discard: shell.Discard, path: str, context: Context) -> bool:
-    for pathspec in discard.pathspecs:
-        location = context.locate(posixpath.join(discard.folder, pathspec))
+def is_selected(selection: shell.Selection, path: str, context: Context) -> bool:
+    for pathspec in selection.pathspecs:
+        location = context.locate(posixpath.join(selection.folder, pathspec))
         if location is None:
             return True
         if any(relative(f"{path}/", form) is not None or fnmatchcase(path, form) for form in location):
             return True
-    return not discard.pathspecs
+    return not selection.pathspecs
 
 
 def reached_by(write: shell.Write, earlier: list[shell.Write], context: Context) -> Iterator[Touched]:

@@ -1,15 +1,16 @@
 """The one interface through which the rules ask about a shell command."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from lsp_server.model.modes import Mode
 from lsp_server.policy import shell
-from lsp_server.policy.calls import Context
+from lsp_server.policy.calls import Context, Uncommitted
 from lsp_server.policy.commands import files
 from lsp_server.policy.commands.command_rules import CommandRules
 from lsp_server.policy.shell.folders import joined, with_folders, worked_in
 from lsp_server.policy.shell.mentions import Mention
+from lsp_server.policy.shell.script import bare_name
 from lsp_server.policy.touched import Touched, entry_at, files_under
 
 
@@ -29,6 +30,12 @@ class ShellScript:
 
     def patches(self) -> tuple[list[tuple[str, ...]], bool]:
         return shell.patches(self.syntax)
+
+    def runs_any(self, *programs: str) -> bool:
+        """Whether it may run one of some programs itself."""
+        if not self.syntax.parsed:
+            return any(program in self.text for program in programs)
+        return any(bare_name(step.program) in programs for step in self.syntax.all_steps)
 
     def only_reads(self) -> bool:
         """Whether it only reads, by our own tables alone."""
@@ -68,15 +75,21 @@ class ShellScript:
         for word in shell.emptied(self.syntax, self._context.is_folder, self._context.workspace):
             yield from self._context.disk.expand(word.text) if word.wildcard else [word.text]
 
-    def first_discarded(self) -> str | None:
-        """Return a modes or settings file whose uncommitted changes the script would throw away."""
-        for discard in dict.fromkeys(shell.discards(self.syntax)):
-            folder = self._context.locate(discard.folder or ".")
-            changes = self._context.uncommitted(folder.real if folder else self._context.workspace)
-            for path, state in changes.items():
-                if state in discard.states and files.is_discarded(discard, path, self._context):
-                    return path
-        return None
+    def discarded(self, uncommitted: Uncommitted) -> Iterator[str]:
+        """Yield the files whose uncommitted changes Git would throw away or stash."""
+        return self._selected(shell.discards(self.syntax), uncommitted)
+
+    def committed(self, uncommitted: Uncommitted) -> Iterator[str]:
+        return self._selected(shell.commits(self.syntax), uncommitted)
+
+    def removed(self) -> Iterator[str]:
+        """Yield the real path of each file or folder that `rm` takes."""
+        for word in shell.taken_whole(self.syntax, "rm"):
+            yield from map(self._context.real_path, files.expanded(word, self._context))
+
+    def stash_drops(self) -> Iterator[shell.StashDrop]:
+        for drop in shell.stash_drops(self.syntax):
+            yield drop._replace(folder=self._real_folder(drop.folder))
 
     def taken_whole(self, *programs: str) -> list[str]:
         return [word.text for word in shell.taken_whole(self.syntax, *programs)]
@@ -93,3 +106,13 @@ class ShellScript:
         for step, folders in with_folders(self.syntax.all_steps, self._context.is_folder):
             if step.program and not readers.include(step):
                 yield from (path or "." for folder in folders for path in worked_in(step, folder))
+
+    def _selected(self, selections: Iterable[shell.Selection], uncommitted: Uncommitted) -> Iterator[str]:
+        for selection in dict.fromkeys(selections):
+            for path, state in uncommitted(self._real_folder(selection.folder)).items():
+                if state in selection.states and files.is_selected(selection, path, self._context):
+                    yield path
+
+    def _real_folder(self, folder: str) -> str:
+        location = self._context.locate(folder or ".")
+        return location.real if location else self._context.workspace

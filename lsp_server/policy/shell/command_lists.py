@@ -14,12 +14,12 @@ from lsp_server.policy.shell.syntax.words import Command, Word
 _OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
 _HARMLESS = frozenset(
     {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
-    | {"agents", "sessions", "doctor", "verify", "-h", "--help", "--version"}
+    | {"agents", "changes", "sessions", "doctor", "verify", "-h", "--help", "--version"}
 )
 _STATE_CHANGE = (
     r"(?i:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
     r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall|hook|mcp|run"
-    r"|exec|allow|accept|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
+    r"|exec|allow|accept|undo|keep|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
 )
 
 # Their arguments are text, and are never run.

@@ -1,4 +1,4 @@
-"""The Git commands in a script that throw away uncommitted changes."""
+"""The Git commands in a script that throw away, stash or commit uncommitted changes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from lsp_server.policy.shell.programs.git import GitCall, only_changes_index, st
 from lsp_server.policy.shell.script import Script
 from lsp_server.policy.shell.syntax.words import Word
 
-_ANY_STATE = frozenset[GitState]({"changed", "untracked", "ignored"})
-_CHANGED = frozenset[GitState]({"changed"})
+_ANY_STATE = frozenset[GitState]({"changed", "staged", "untracked", "ignored"})
+_CHANGED = frozenset[GitState]({"changed", "staged"})
 _MAY_DISCARD = r"\b(stash|reset|checkout|restore|clean|switch)\b"
 
 # These reach every changed file, given one of the options.
@@ -30,15 +30,23 @@ _RESETTING = {
 }
 
 
-class Discard(NamedTuple):
+class Selection(NamedTuple):
+    """The files that a command takes."""
+
     folder: str  # where Git runs
     states: frozenset[GitState]  # of the files that it reaches
     pathspecs: tuple[str, ...] = ()  # from `folder`; none for the whole repository
 
 
-def discards(script: Script) -> Iterator[Discard]:
+class StashDrop(NamedTuple):
+    folder: str
+    position: int | None  # None for any
+    follows_stashing: bool  # an earlier step stashes, if there is anything to stash
+
+
+def discards(script: Script) -> Iterator[Selection]:
     if not script.parsed and "git" in script.text and re.search(_MAY_DISCARD, script.text):
-        yield Discard("", _ANY_STATE)
+        yield Selection("", _ANY_STATE)
     has_added = False
     for step, folders in with_folders(script.all_steps):
         if (call := step.git_call) is None:
@@ -47,11 +55,51 @@ def discards(script: Script) -> Iterator[Discard]:
         states, pathspecs = _reach(call)
         if has_added and "changed" in states:  # `git add` has made new files count as changes
             states |= {"untracked"}
-        if not states:
+        if states:
+            yield from _selections(call, folders, states, pathspecs)
+
+
+def commits(script: Script) -> Iterator[Selection]:
+    added: list[Selection] = []
+    for step, folders in with_folders(script.all_steps):
+        call = step.git_call
+        if call is None or call.given.has("--dry-run"):
             continue
-        for folder in folders:
-            inner = entered(folder, *call.folders)
-            yield Discard("", states) if inner is None else Discard(inner, states, _literal(pathspecs))
+        name, given = call.subcommand.text, call.given
+        if name in ("add", "stage"):
+            states = _CHANGED if given.has("-u", "--update") else _ANY_STATE - {"ignored"}
+            added += _selections(call, folders, states, given.operands)
+        elif name == "commit":
+            if given.operands or given.has("-a", "--all"):
+                yield from _selections(call, folders, _CHANGED, given.operands)
+            if not given.operands or given.has("-i", "--include"):
+                yield from (*added, *_selections(call, folders, frozenset({"staged"}), []))
+
+
+def stash_drops(script: Script) -> Iterator[StashDrop]:
+    stashed = 0
+    for step, folders in with_folders(script.all_steps):
+        call = step.git_call
+        if call is None or call.subcommand.text != "stash":
+            continue
+        action, _ = stash_action(call)
+        if action in ("push", "save"):
+            stashed += 1
+        elif action in ("pop", "drop", "branch", "clear"):
+            named = call.given.texts[2 if action == "branch" else 1 :] or ["0"]
+            number = re.fullmatch(r"(?:stash@\{)?(\d{1,9})\}?", named[0])
+            position = int(number[1]) if number and action != "clear" else None
+            for folder in folders:
+                yield StashDrop(entered(folder, *call.folders) or "", position, stashed > 0)
+            stashed = max(stashed - 1, 0)
+
+
+def _selections(
+    call: GitCall, folders: Sequence[str | None], states: frozenset[GitState], pathspecs: Sequence[Word]
+) -> Iterator[Selection]:
+    for folder in folders:
+        inner = entered(folder, *call.folders)
+        yield Selection("", states) if inner is None else Selection(inner, states, _literal(pathspecs))
 
 
 def _reach(call: GitCall) -> tuple[frozenset[GitState], list[Word]]:

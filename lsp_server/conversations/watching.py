@@ -174,14 +174,14 @@ def _listing(catalog: Catalog) -> list[object]:
 def _standing(agents: list[ListedAgent]) -> dict[str | None, object]:
     """Return all that a client is told of each agent, but when it was last seen."""
     return {
-        conversation.id: (conversation._replace(last_seen=0, briefed=None), session.deciders)
-        for conversation, session in agents
+        conversation.id: (conversation._replace(last_seen=0, briefed=None, turn=0), session.deciders, files)
+        for conversation, session, files in agents
     }
 
 
 def _change_for(state: State, event: Event) -> Change | None:
     details = event.details
-    if event.kind == "loosened" and not details["is_expected"]:
+    if event.kind == "unrecorded" or (event.kind == "loosened" and not details["is_expected"]):
         return ProblemFound(details["text"])
     if event.workspace != state.root and event.kind not in ("request", "outcome"):
         return None

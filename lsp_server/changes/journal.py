@@ -1,12 +1,12 @@
-"""The record of an apply, from which any process can undo it."""
+"""The record of a change to many files, from which any process can roll it back."""
 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lsp_server.runs import contents
-from lsp_server.runs.contents import Content
+from lsp_server.changes import contents
+from lsp_server.changes.contents import Content
 from lsp_server.system import saving
 
 
@@ -19,11 +19,15 @@ class JournalStep(NamedTuple):
 
 
 class Journal(NamedTuple):
-    run: str  # its id
-    tree: str  # the run's `applied`, once the apply is complete
-    top: str  # the user's checkout, where each step's path starts
+    """It is of a run's apply, or else of an undo."""
+
+    top: str  # where each step's path starts
     copies: str  # the folder that has each of the user's files as it was
     steps: Sequence[JournalStep]
+    run: str | None = None  # its id
+    tree: str | None = None  # the run's `applied`, once the apply is complete
+    undo: str | None = None  # its id
+    is_redo: bool = False  # that undo is being reversed
 
     @classmethod
     def load(cls, path: str) -> "Journal":
@@ -38,7 +42,7 @@ class Journal(NamedTuple):
     def save(self, path: str) -> None:
         saving.replace(path, json.dumps(self._asdict()).encode(), expected=b"")
 
-    def undo(self, steps: Sequence[JournalStep]) -> list[str]:
+    def roll_back(self, steps: Sequence[JournalStep]) -> list[str]:
         """Take back those of `steps` that were made. Returns the paths that are not as they were.
 
         A file that someone has changed since is left alone.

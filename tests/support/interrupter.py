@@ -9,7 +9,7 @@ import os
 import sys
 
 from lsp_server import cli
-from lsp_server.cli.commands import modes, runs  # noqa: F401  # imported once, before the forks
+from lsp_server.cli.commands import changes, modes, runs  # noqa: F401  # imported once, before the forks
 
 
 def interrupted(signal, step, arguments, report):

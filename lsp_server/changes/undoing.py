@@ -1,0 +1,101 @@
+"""Taking an agent's changes back, and reversing that. Either changes all of its files, or none."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from lsp_server import store
+from lsp_server.changes import applying, selecting
+from lsp_server.changes.journal import Journal
+from lsp_server.changes.listing import ChangedFile, labels
+from lsp_server.changes.planning import Plan
+from lsp_server.changes.selecting import Selection, Wanted
+from lsp_server.changes.staging import Conflict
+from lsp_server.conversations import news
+from lsp_server.model.changes import Change
+from lsp_server.model.environment import DEFAULT_SESSION
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import counted
+from lsp_server.store.scans import ScannedFile
+from lsp_server.system import disk
+from lsp_server.workspace.workspace import Workspace
+
+
+class Undone(NamedTuple):
+    files: list[ChangedFile]  # what the undo itself has done to each, or would do
+    selection: Selection
+    message: str
+
+
+async def undo(workspace: Workspace, wanted: Wanted, *, is_dry_run: bool = False) -> Undone:
+    async with applying.alone(workspace.process):
+        selection, id = selecting.select(workspace, wanted), os.urandom(8).hex()
+        with _folder_for(workspace, id) as folder:
+            plan = Plan(workspace.process, selection.files, folder)
+            steps = await plan.steps()
+            applying.require_saved(workspace.process, plan.top, steps)
+            made = plan.as_changes(id)
+            if not is_dry_run:
+                undo_id = selection.files[0].last.made_by or id
+                journal = Journal(plan.top, plan.copies, steps, undo=undo_id, is_redo=wanted.is_redo)
+                complete = partial(_complete, workspace, journal, selection, made)
+                await applying.commit(workspace, journal, plan.results, complete)
+    files = [ChangedFile([each]) for each in made if each.before != each.after]
+    return Undone(files, selection, _message(workspace, wanted, selection, len(files), is_dry_run=is_dry_run))
+
+
+@contextmanager
+def _folder_for(workspace: Workspace, id: str) -> Iterator[str]:
+    """Give an undo its folder. That stays, until it is pruned, if a failure's message points to the copies there."""
+    folder, failure = os.path.join(workspace.process.folders.undoing, id), ""
+    try:
+        yield folder
+    except Conflict as conflict:
+        failure = f"Nothing was changed. {conflict}"
+        raise Refusal("undo-conflict", failure) from None
+    except OSError as error:
+        raise Refusal("write-failed", f"Nothing was changed: {error}.") from error
+    except Refusal as refusal:
+        failure = str(refusal)
+        raise
+    finally:
+        if folder not in failure:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _complete(workspace: Workspace, journal: Journal, selection: Selection, made: Sequence[Change]) -> None:
+    """Tell the store, and the agents."""
+    database, taken = workspace.database, [step for file in selection.files for step in file.steps]
+    if journal.is_redo:
+        store.changes.forget_undo(database, journal.undo or "")
+    else:
+        store.changes.mark_undone(database, taken, journal.undo or "")
+    for change in made:
+        if not journal.is_redo:
+            store.changes.add(database, change)
+        store.scans.put_file(database, change.top, change.path, ScannedFile(change.after, disk.UNSETTLED))
+    _announce(workspace, selection, "brought back" if journal.is_redo else "undone")
+
+
+def _announce(workspace: Workspace, selection: Selection, done: str) -> None:
+    files, owner = selecting.named(selection.files), selection.files[0].last.owner
+    text = f"The user has {done} your changes to {files}. Read a file again before you edit it."
+    for agent in {owner, *(file.last.agent for file in selection.files)}:
+        news.tell(workspace, agent, text)
+    text = f"The user has {done} the changes of {labels(workspace, [owner])[owner]} to {files}."
+    workspace.state().log(DEFAULT_SESSION, "undo", agent=owner, text=text)
+
+
+def _message(
+    workspace: Workspace, wanted: Wanted, selection: Selection, count: int, *, is_dry_run: bool
+) -> str:
+    owner = selection.files[0].last.owner
+    what = f"the changes of {labels(workspace, [owner])[owner]} to {counted(count, 'file')}"
+    if is_dry_run:
+        start = f"This would {'bring back' if wanted.is_redo else 'undo'} {what}."
+    else:
+        start = f"Brought back {what}." if wanted.is_redo else f"Undid {what}. A redo reverses that."
+    return " ".join([start, *selection.about_left()])
