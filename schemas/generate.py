@@ -38,6 +38,7 @@ _NAMES: dict[Any, str] = {
     results.AgentsView: "Agents",
     results.AnswerChoice: "AnswerChoice",
     results.ApprovalView: "Approval",
+    results.ChangeView: "Change",
     results.DecisionView: "Decision",
     results.EventView: "Event",
     results.ModeView: "Mode",
@@ -54,6 +55,7 @@ _NAMES: dict[Any, str] = {
     results.SessionsView: "Sessions",
     results.ToolView: "Tool",
     results.TrustPreviewView: "TrustPreview",
+    results.WarningView: "Warning",
 }
 
 

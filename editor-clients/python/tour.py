@@ -1,6 +1,7 @@
 """A short LSP client that shows what agent-modes does, in a temporary workspace."""
 
 import asyncio
+import json
 import os
 import subprocess
 import sys
@@ -34,14 +35,35 @@ def run_confined(workspace: Path, environment: dict[str, str]) -> None:
     print(textwrap.indent(result.stdout + result.stderr, "   "), end="")
 
 
+def edit_as_agent(workspace: Path, environment: dict[str, str], path: str, text: str) -> None:
+    """Append to a file, between the two hooks that an agent runs."""
+
+    def hook(event: str) -> None:
+        payload = {
+            "hook_event_name": event,
+            "session_id": "tour",
+            "tool_name": "Edit",
+            "tool_input": {"file_path": path},
+        }
+        command = [sys.executable, "-m", "lsp_server", "hook", "claude"]
+        subprocess.run(
+            command, input=json.dumps(payload), cwd=workspace, env=environment, text=True, check=True
+        )
+
+    hook("PreToolUse")
+    with (workspace / path).open("a") as file:
+        file.write(text)
+    hook("PostToolUse")
+
+
 async def tour(workspace: Path, home: Path) -> None:
     client = LanguageClient("tour", "1")
     diagnostics: asyncio.Queue[Any] = asyncio.Queue()
     approvals: asyncio.Queue[Any] = asyncio.Queue()
     client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: diagnostics.put_nowait(params))
     client.feature("modes/didRequestApproval")(lambda params: approvals.put_nowait(params))
-    for unused in ("modes/didSwitch", "modes/didChangeList", "modes/didResolveApproval", "modes/didLog"):
-        client.feature(unused)(lambda params: None)
+    for unused in ("Switch", "ChangeList", "ResolveApproval", "Log", "SeeAgent", "ChangeAgents"):
+        client.feature(f"modes/did{unused}")(lambda params: None)
     request = client.protocol.send_request_async
 
     modes_file = workspace / ".roomodes"
@@ -85,6 +107,15 @@ async def tour(workspace: Path, home: Path) -> None:
     await ask_for_agent(approve=False)
     print("\n5. It asks again, and the user says yes:")
     await ask_for_agent(approve=True)
+
+    print("\n6. The agent edits a file, so does the user, and the user undoes the agent's part:")
+    app = workspace / "app.py"
+    app.write_text("old = 1\n")
+    edit_as_agent(workspace, environment, "app.py", "agents = 2\n")
+    app.write_text(f"users = 0\n{app.read_text()}")
+    print(f"   app.py: {app.read_text().splitlines()}")
+    print(f"   {(await request('modes/undo', {'agent': 'tour'})).message}")
+    print(f"   app.py: {app.read_text().splitlines()}")
 
     await client.shutdown_async(None)
     client.exit(None)

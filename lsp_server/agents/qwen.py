@@ -49,7 +49,7 @@ AGENT = Agent(
     # It has no `wrapped_shells`: its docs promise `updatedInput`, but 0.24 runs the command as it was.
     exit_pattern=r"(?m)^Exit Code: (\d+)\nSignal: ",
     asking_tools="ask_user_question exit_plan_mode",
-    deaf_events="SubagentStart",
+    deaf_events="SubagentStart PreToolUse",
     asks_reliably=True,
     harmless_actions={"exit_worktree": "keep"},
     leaves_plan_by="exit_plan_mode",

@@ -71,7 +71,7 @@ class Scanner:
         else:
             old, new = (working_tree.committed(top, each.commit) for each in (earlier, head))
             # Git may prune what only the earlier commit held, so those files now need a copy.
-            paths |= {path for path, _ in old.items() - new.items()} & wanted
+            paths |= {path for path in wanted if not old or old.get(path) != new.get(path)}
         findings = self._read_all(paths, new)
         if head != earlier and not working_tree.has_only_committed_since(top, earlier.commit):
             move = _Move(self._blobs, earlier, head, old, new)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from lsp_server.changes import alerts, listing
 from lsp_server.changes.listing import ChangedFile
 from lsp_server.changes.undoing import Undone
-from lsp_server.protocol.results import ChangesView, ChangeView, UndoView, WarningView
+from lsp_server.protocol.results import ChangesView, ChangeView, UndoView, WarningsView, WarningView
 from lsp_server.protocol.times import timestamp
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace.workspace import Workspace
@@ -14,9 +14,13 @@ from lsp_server.workspace.workspace import Workspace
 def changes(workspace: Workspace, files: Iterable[ChangedFile]) -> ChangesView:
     return {
         "changes": list(map(_change, files)),
-        "warnings": list(map(_warning, alerts.unanswered(workspace))),
         "gaps": listing.gaps(workspace),
+        **warnings(workspace),
     }
+
+
+def warnings(workspace: Workspace) -> WarningsView:
+    return {"warnings": list(map(_warning, alerts.unanswered(workspace)))}
 
 
 def undone(result: Undone) -> UndoView:

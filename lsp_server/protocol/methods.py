@@ -29,6 +29,7 @@ REQUESTS = {
     "modes/log": Signature(params.LogParams, results.EventsView),
     "modes/changes": Signature(params.ChangesParams, results.ChangesView),
     "modes/changes/file": Signature(params.ChangedFileParams, results.VersionsView),
+    "modes/warnings": Signature(params.Params, results.WarningsView),
     "modes/undo": Signature(params.UndoParams, results.UndoView),
     "modes/keep": Signature(params.KeepParams, results.MessageView),
     "modes/noteBuffer": Signature(params.BufferParams, results.EmptyView),

@@ -274,9 +274,12 @@ class WarningView(TypedDict):
     text: str
 
 
-class ChangesView(TypedDict):
-    changes: list[ChangeView]
+class WarningsView(TypedDict):
     warnings: list[WarningView]
+
+
+class ChangesView(WarningsView):
+    changes: list[ChangeView]
     gaps: list[str]
 
 

@@ -1,6 +1,6 @@
 """`make bench`. Prints the tables of `docs/performance.md`. Linux only: it reads /proc.
 
-Arguments: `peer`, `alone`, `confinement` or `strain` for one part, and `--quick` for one round against the peer.
+Arguments: `peer`, `alone`, `recording`, `confinement` or `strain` for one part, and `--quick` for one round against the peer.
 """
 
 import json
@@ -12,6 +12,7 @@ from statistics import median, quantiles
 
 from tests.benchmarks.confinement import confinement
 from tests.benchmarks.driver import OURS, Server, modes_file, new_site, timed
+from tests.benchmarks.recording import recording
 from tests.benchmarks.strain import under_strain
 from tests.support.site import COMMAND, PROJECT
 
@@ -188,6 +189,7 @@ if __name__ == "__main__":
     parts = {
         "peer": lambda: against_the_peer(rounds=1 if "--quick" in sys.argv else 5),
         "alone": alone,
+        "recording": recording,
         "confinement": confinement,
         "strain": under_strain,
     }

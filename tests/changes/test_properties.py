@@ -42,7 +42,7 @@ class World:
 
     def lines(self, *writers):
         found = (line for content, _ in snapshot(self.site.root).values() for line in content.splitlines())
-        return {line for line in found if line.split()[0].decode() in writers}
+        return {line for line in found if line.split()[0].decode("latin-1") in writers}
 
     def add_line(self, writer, name, slot):
         file, serial = self.site.root / name, next(self.serial)

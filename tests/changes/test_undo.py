@@ -140,12 +140,16 @@ def test_diff_shows_no_denied_file_and_obeys_no_escape(project, one):
 async def test_unsaved_buffer_is_left_alone(project, one, connect):
     one.write("a.py", "theirs\n")
     client, file = await connect(), project.root / "a.py"
-    client.open(file, "stale\n")
-    await client.ask("current")
-    client.change(file, "theirs\nand mine\n")
+    await client.open("stale\n", "a.py", expect_diagnostics=False)
+
+    def change(text):
+        document = {"uri": client.uri, "version": 2}
+        client.notify("textDocument/didChange", textDocument=document, contentChanges=[{"text": text}])
+
+    change("theirs\nand mine\n")
     await client.ask("current")
     assert 'unsaved changes to "a.py"' in project.run("undo", "--agent", "one").stderr
-    client.change(file, "theirs\n")  # as in a reload
+    change("theirs\n")  # as in a reload
     assert (await client.ask("undo", agent="one"))["files"] == [{"path": "a.py", "change": "modified"}]
 
     await client.ask("noteBuffer", uri=file.as_uri(), state="unsaved")

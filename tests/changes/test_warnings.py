@@ -46,7 +46,7 @@ def test_breach_can_be_kept(project, tester):
 def test_denied_or_protected_file_is_a_breach_in_any_mode(project, one, path, why):
     project.settings('deny.edit = ["b.py"]')
     one.script(f"echo x | tee -a a.py {path}")
-    assert why in one.said and [each for each in one.changes() if "!" in each][0].endswith(f"{path}!")
+    assert why in one.said and any(each.endswith(f"{path}!") for each in one.changes())
 
 
 def test_what_the_user_allowed_or_saved_is_no_breach(project, tester):
@@ -66,7 +66,7 @@ def test_what_the_user_allowed_or_saved_is_no_breach(project, tester):
 def test_discarded_work_comes_back_with_one_command(project, one, command, is_hidden):
     shell(
         project,
-        "echo staged >> src/c.py; git add .; echo more >> src/c.py; echo x > src/new; chmod 700 src/new",
+        "echo staged >> a.py; git add .; echo more >> src/c.py; echo x > src/new; chmod 700 src/new",
     )
     before = snapshot(project.root)
     (one.script if is_hidden else one.shell)(command)

@@ -109,3 +109,4 @@ def test_tour(site):
     tour = [sys.executable, PROJECT / "editor-clients/python/tour.py"]
     shown = subprocess.run(tour, env=site.environment, capture_output=True, text=True, check=True).stdout
     assert all(word in shown for word in ("misspelt-restriction", "deny:", "timeout:", "approved:"))
+    assert shown.endswith("['users = 0', 'old = 1']\n")

@@ -108,6 +108,19 @@ class Neovim:
     def save(self):
         self.press(":w<CR>")
 
+    def reload(self):
+        self.press(":edit!<CR>")
+
+    def undo_warning(self):
+        self.choose_next("Warning: ")
+        self.press(":ModeUndo<CR>")
+
+    def undo_change(self, path, shown):
+        self.choose_next(path)
+        self.press(":ModeChanges<CR>")
+        eventually(lambda: shown in self.text() and self.lua("vim.wo.diff") == "true", self.messages)
+        self.press(":ModeUndo<CR>")
+
 
 class Helix:
     def __init__(self, site, *files):
@@ -132,13 +145,9 @@ class Helix:
 
     def choose(self, title):
         rows = eventually(self.menu, self.terminal.screen).splitlines()
+        starts = "Ruff|Mode|Reject|Approve.*|Only this agent|Allow once|Keep|Undo|Redo"
         entries = [
-            row
-            for row in rows[:-2]
-            if re.search(
-                r"Ruff: |Mode: |Reject: |Approve.*: |Only this agent: |Allow once: |Override the |Switch to .*[^?] *$",
-                row,
-            )
+            row for row in rows[:-2] if re.search(rf"({starts}): |Override the |Switch to .*[^?] *$", row)
         ]
         assert any(title in row for row in entries), "\n".join(rows)
         index = next(at for at, row in enumerate(entries) if title in row)
@@ -185,6 +194,15 @@ class Helix:
 
     def save(self):
         self.terminal.press(":w", "Enter")
+
+    def reload(self):
+        self.terminal.press(":reload", "Enter")
+
+    def undo_warning(self):
+        self.choose("Undo: the breach")
+
+    def undo_change(self, path, shown):
+        self.choose("Undo: the latest turn")
 
 
 class VSCode:
@@ -318,6 +336,16 @@ class VSCode:
 
     def save(self):
         self.page.keyboard.press("Control+S")
+
+    def reload(self):
+        self.pick("F1", "File: Revert File")
+
+    def undo_warning(self):
+        self.page.locator(".notification-toast").get_by_role("button", name="Undo", exact=True).click()
+
+    def undo_change(self, path, shown):
+        self.open_row("Agents", path, until=shown)
+        self.use("Agents", path, "Undo")
 
 
 _VSCODE_SETTINGS = {

@@ -192,3 +192,11 @@ cli.main()"""
     subprocess.run([sys.executable, "-c", killer], cwd=site.root, env=site.environment)
     assert "It is completed" in site.run("status").stderr and notes.read_text() == f"{LINES}theirs\n"
     assert "nothing to apply" in runs.do("apply", id)
+
+
+async def test_unsaved_buffer_is_left_alone(site, runs, notes, client):
+    id = runs.finished("echo theirs >> notes")
+    await client.ask("noteBuffer", uri=notes.as_uri(), state="unsaved")
+    assert 'unsaved changes to "notes"' in site.run("run", "apply", id).stderr and notes.read_text() == LINES
+    await client.ask("noteBuffer", uri=notes.as_uri(), state="clean")
+    assert "Applied" in runs.do("apply", id)

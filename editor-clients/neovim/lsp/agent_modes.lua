@@ -12,7 +12,7 @@ return {
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
-  capabilities = { experimental = { modes = { version = 1 } } },
+  capabilities = { experimental = { modes = { version = 1, buffers = true } } },
   handlers = require('agent-modes.server').handlers,
   on_init = function(client)
     require('agent-modes.server').started(client)

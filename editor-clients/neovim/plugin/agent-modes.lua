@@ -3,6 +3,7 @@ if vim.g.loaded_agent_modes or vim.fn.has('nvim-0.11') == 0 then
 end
 vim.g.loaded_agent_modes = true
 
+local changes = require('agent-modes.changes')
 local modes = require('agent-modes')
 local requests = require('agent-modes.requests')
 local runs = require('agent-modes.runs')
@@ -60,6 +61,11 @@ command('ModeAgents', "List the agents, and change one's mode", require('agent-m
 command('ModeLog', 'List what agents did and were denied', require('agent-modes.activity').open)
 command('ModeAllow', 'Let a denied call pass once', require('agent-modes.activity').allow_once)
 
+command('ModeChanges', 'Show what an agent has changed', changes.pick)
+command('ModeUndo', "Take back an agent's changes", changes.undo)
+command('ModeRedo', 'Reverse the latest undo', changes.redo)
+command('ModeKeep', 'Keep the changes of the latest warning', changes.keep)
+
 command('ModeNew', 'Create a mode', require('agent-modes.editing').new)
 command('ModeDelete', 'Delete a mode', require('agent-modes.editing').delete, slugs)
 command('ModeTrust', "Trust this project's modes", require('agent-modes.trust').give)
@@ -102,6 +108,7 @@ end)
 on({ 'TabEnter', 'VimResized', 'CmdwinLeave' }, '*', vim.schedule_wrap(require('agent-modes.prompt').update))
 on('BufEnter', '*', server.follow_file)
 on('DirChanged', '*', server.follow_directory)
+require('agent-modes.buffers').watch(group)
 
 vim.lsp.enable(server.NAME)
 vim.schedule(server.follow_file)

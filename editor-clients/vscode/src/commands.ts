@@ -1,3 +1,4 @@
+import * as changes from "./changes";
 import { deleteMode, newMode, openFile } from "./editing";
 import {
   accept,
@@ -37,6 +38,13 @@ export const COMMANDS: Record<string, Command> = {
   reject: (server, named: Named) => answer(server, named, "modes.reject"),
   allowOnce,
   goToLimit,
+
+  showChange: changes.showChange,
+  undoPart: changes.undoPart,
+  undoAll: changes.undoAll,
+  undoWarning: changes.undoWarning,
+  keep: changes.keep,
+  redo: changes.redo,
 
   startRun: runs.start,
   followRun: runs.follow,

@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { reportBuffers } from "./buffers";
+import { warn } from "./changes";
 import { registerChatTools } from "./chat";
 import { COMMANDS } from "./commands";
 import { documents } from "./documents";
@@ -67,6 +69,8 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     new vscode.Disposable(() => vscode.Disposable.from(...actions.values()).dispose()),
     server.onDidChange(refresh),
     server.onDidUpdateRun(announce),
+    server.onDidLog(warn),
+    reportBuffers(server),
     vscode.workspace.onDidOpenTextDocument(chooseLanguage),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.changed()),
     vscode.window.onDidChangeActiveTextEditor(() => {

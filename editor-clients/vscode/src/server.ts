@@ -158,7 +158,7 @@ export class Server {
   private listen(client: LanguageClient): void {
     client.registerFeature({
       fillClientCapabilities: (capabilities: ClientCapabilities) => {
-        capabilities.experimental = { modes: { version: 1, problems: true } };
+        capabilities.experimental = { modes: { version: 1, problems: true, buffers: true } };
       },
       initialize: () => undefined,
       getState: () => ({ kind: "static" }),
@@ -175,7 +175,7 @@ export class Server {
     }
     client.onNotification("modes/didLog", (event: Event) => {
       this.events.fire(event);
-      if (event.kind === "loosened" || event.kind === "widened") {
+      if (["loosened", "widened", "breach", "discard", "undo"].includes(event.kind)) {
         this.changes.fire(); // the session's notices tell of these
       }
     });

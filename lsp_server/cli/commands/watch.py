@@ -1,5 +1,6 @@
 """`agent-modes watch`: the mode, the agents and what they do, live, and one key to answer a request."""
 
+import asyncio
 import json
 import math
 import shutil
@@ -10,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lsp_server.approvals import allow_once, answers, requests
+from lsp_server.changes import alerts, undoing
+from lsp_server.changes.selecting import Wanted
 from lsp_server.cli import watch_screen
 from lsp_server.cli.commands.modes import describe
 from lsp_server.cli.keys import single_keys
@@ -67,6 +70,8 @@ class _Screen:
         self.answered: str | None = None
         self.missed: str | None = None
         self.denial: Denial | None = None  # the one that a key can allow once
+        self.warning: str | None = None  # the id of the one that a key can undo or keep
+        self.warning_replaced_at = -math.inf
         self.withdrawn_at = self.replaced_at = self.denial_replaced_at = self.drawn_at = -math.inf
 
     @property
@@ -92,6 +97,10 @@ class _Screen:
         if self.denial and offered and offered.key != self.denial.key:
             self.denial_replaced_at = now
         self.denial = offered
+        warning = next((str(alert.event.id) for alert in reversed(alerts.unanswered(workspace))), None)
+        if self.warning and warning != self.warning:
+            self.warning_replaced_at = now
+        self.warning = warning
 
         lines = [
             *describe(workspace, session),
@@ -117,6 +126,8 @@ class _Screen:
                 yield f"{_key_of(choice)}: {choice['title'].lower()}"
         elif self.denial:
             yield f"e: allow once: {self.denial.summary or f'denial {self.denial.id}'}"
+        if self.warning:
+            yield f"u, k: undo or keep warning {self.warning}"
         if self.missed:
             yield f"m: switch to {self.missed}"
         yield "q: quit"
@@ -137,11 +148,19 @@ class _Screen:
             elif self.denial and key == "e" and not self.shown:
                 if time.monotonic() > self.denial_replaced_at + _READING_SECONDS:
                     self.news = messages.allowed_once(allow_once.allow(self.workspace, str(self.denial.id)))
+            elif self.warning and key in ("u", "k"):
+                if time.monotonic() > self.warning_replaced_at + _READING_SECONDS:
+                    self.news = self._answer_warning(is_undo=key == "u")
             elif self.missed and key == "m":
                 self.workspace.switch(self.session, self.missed)
         except Refusal as refusal:
             self.news = str(refusal)
             self.show([])
+
+    def _answer_warning(self, *, is_undo: bool) -> str:
+        if is_undo:
+            return asyncio.run(undoing.undo(self.workspace, Wanted(warning=self.warning))).message
+        return alerts.keep(self.workspace, self.warning)
 
 
 def _key_of(choice: AnswerChoice) -> str:

@@ -6,8 +6,8 @@ from lsp_server.changes.selecting import Wanted
 from lsp_server.lsp.folders import path_of
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import change_views
-from lsp_server.protocol.params import ChangedFileParams, ChangesParams, KeepParams, UndoParams
-from lsp_server.protocol.results import ChangesView, MessageView, UndoView, VersionsView
+from lsp_server.protocol.params import ChangedFileParams, ChangesParams, KeepParams, Params, UndoParams
+from lsp_server.protocol.results import ChangesView, MessageView, UndoView, VersionsView, WarningsView
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -21,6 +21,10 @@ def register(server: ModesServer) -> None:
         changed = selecting.one_file(workspace, params.agent, _as_path(params.path), params.turn)
         before, after = Differ(workspace, server.session_of(params)).versions(changed)
         return {"before": before, "after": after}
+
+    @server.request("modes/warnings")
+    def warnings(workspace: Workspace, params: Params) -> WarningsView:
+        return change_views.warnings(workspace)
 
     @server.request("modes/undo")
     async def undo(workspace: Workspace, params: UndoParams) -> UndoView:

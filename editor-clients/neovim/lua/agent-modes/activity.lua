@@ -27,7 +27,7 @@ local function entry(event)
 end
 
 function M.open()
-  latest_first({ 'denial', 'call', 'exception', 'switch', 'widened' }, function(events)
+  latest_first({ 'denial', 'call', 'exception', 'switch', 'widened', 'breach', 'discard', 'undo' }, function(events)
     if #events == 0 then
       return vim.notify('No agent has done anything here yet.')
     end

@@ -149,7 +149,10 @@ M.handlers = {
   ['modes/didLog'] = function(_, event)
     if event.kind == 'denial' then
       mention('Denied, see :ModeLog: ' .. event.summary)
-    elseif event.kind == 'loosened' or event.kind == 'widened' then
+    elseif event.kind == 'breach' or event.kind == 'discard' then
+      mention(':ModeUndo or :ModeKeep? ' .. event.text, vim.log.levels.WARN)
+    end
+    if vim.list_contains({ 'loosened', 'widened', 'breach', 'discard', 'undo' }, event.kind) then
       refresh() -- the session's notices tell of these
     end
   end,

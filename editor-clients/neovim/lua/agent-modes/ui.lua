@@ -34,14 +34,28 @@ function M.pick_mode(modes, options, on_pick)
   M.pick(offered, { prompt = options.prompt, describe = describe, if_empty = 'The settings hide every mode.' }, on_pick)
 end
 
---- Opens a text in a split, and returns its buffer. An agent may have chosen the text, so modelines are off.
-function M.show(text, filetype)
+--- An agent may have chosen the text, so modelines are off.
+local function buffer_of(text, filetype)
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(text, '\n', { trimempty = true }))
   vim.bo[buffer].modeline = false
   vim.bo[buffer].modifiable = false
   vim.bo[buffer].bufhidden = 'wipe'
-  vim.bo[buffer].filetype = filetype
+  vim.bo[buffer].filetype = filetype or ''
+  return buffer
+end
+
+--- Opens two texts side by side in a new tab, and returns their buffers.
+function M.compare(before, after, filetype)
+  local buffers = { buffer_of(before, filetype), buffer_of(after, filetype) }
+  vim.cmd('tab sbuffer ' .. buffers[1] .. ' | diffthis')
+  vim.cmd('vertical rightbelow sbuffer ' .. buffers[2] .. ' | diffthis')
+  return buffers
+end
+
+--- Opens a text in a split, and returns its buffer.
+function M.show(text, filetype)
+  local buffer = buffer_of(text, filetype)
   local window = vim.api.nvim_open_win(buffer, true, { split = 'below', win = -1 })
   vim.wo[window][0].wrap = true
   return buffer

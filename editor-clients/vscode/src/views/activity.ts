@@ -12,6 +12,9 @@ const ICONS: Record<string, vscode.ThemeIcon> = {
   switch: icon("arrow-swap"),
   widened: icon("warning", "list.warningForeground"),
   loosened: icon("warning", "list.warningForeground"),
+  breach: icon("warning", "list.warningForeground"),
+  discard: icon("warning", "list.warningForeground"),
+  undo: icon("discard"),
 };
 
 export function activityView(server: Server): Tree<Event> {

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { Agent } from "../protocol";
 import type { Server } from "../server";
-import { ago, folderName, joined } from "../text";
+import { ago, counted, folderName, joined } from "../text";
+import { turnRows, warningRow } from "./changes";
 import { icon, type Row, Tree } from "./tree";
 
 const ICONS: Record<Agent["status"], vscode.ThemeIcon> = {
@@ -11,22 +12,24 @@ const ICONS: Record<Agent["status"], vscode.ThemeIcon> = {
   ended: icon("circle-outline", "disabledForeground"),
 };
 
-export function agentsView(server: Server): Tree<Agent> {
-  const tree = new Tree("agents", server, async () => {
-    const agents = await server.fromEachFolder(
-      async (scope) => (await server.request("modes/agents", scope)).agents,
-    );
-    return rowsUnder(null, agents);
+export function agentsView(server: Server): Tree<unknown> {
+  const tree: Tree<unknown> = new Tree<unknown>("agents", server, async () => {
+    const [agents, warnings] = await Promise.all([
+      server.fromEachFolder(async (scope) => (await server.request("modes/agents", scope)).agents),
+      server.fromEachFolder(async (scope) => (await server.request("modes/warnings", scope)).warnings),
+    ]);
+    tree.setBadge(warnings.length, counted(warnings.length, "warning"));
+    return [...warnings.map(warningRow), ...rowsUnder(server, null, agents)];
   });
   tree.every(30_000, () => tree.view.visible && tree.reload());
   return tree;
 }
 
-function rowsUnder(parent: string | null, agents: Agent[]): Row<Agent>[] {
-  return agents.filter((agent) => agent.parent === parent).map((agent) => row(agent, agents));
+function rowsUnder(server: Server, parent: string | null, agents: Agent[]): Row<Agent>[] {
+  return agents.filter((agent) => agent.parent === parent).map((agent) => row(server, agent, agents));
 }
 
-function row(agent: Agent, agents: Agent[]): Row<Agent> {
+function row(server: Server, agent: Agent, agents: Agent[]): Row<Agent> {
   const isSubagent = agent.parent !== null;
   const name = isSubagent ? (agent.type ?? "subagent") : agent.name;
   const place = !isSubagent && (agent.place || folderName(agent.workspace));
@@ -36,7 +39,7 @@ function row(agent: Agent, agents: Agent[]): Row<Agent> {
     .join("\n");
   const actions = [!isSubagent && "switchAgent"];
   const prompt = isSubagent ? [] : [{ subject: agent, description: title, label: "", tooltip, actions }];
-  const children = [...prompt, ...rowsUnder(agent.id, agents)];
+  const children = [...prompt, ...rowsUnder(server, agent.id, agents)];
   const { Expanded, None } = vscode.TreeItemCollapsibleState;
   return {
     subject: agent,
@@ -45,8 +48,8 @@ function row(agent: Agent, agents: Agent[]): Row<Agent> {
     description: joined(name, place, agent.status, ago(agent.lastSeen)),
     iconPath: ICONS[agent.status],
     tooltip,
-    actions,
+    actions: [...actions, agent.changedFiles > 0 && "undoAll"],
     collapsibleState: children.length ? Expanded : None,
-    children: () => children,
+    children: async () => [...children, ...(agent.changedFiles ? await turnRows(server, agent) : [])],
   };
 }
