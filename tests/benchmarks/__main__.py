@@ -1,6 +1,7 @@
 """`make bench`. Prints the tables of `docs/performance.md`. Linux only: it reads /proc.
 
-Arguments: `peer`, `alone`, `recording`, `confinement` or `strain` for one part, and `--quick` for one round against the peer.
+Arguments: `peer`, `alone`, `recording`, `confinement` or `strain` for one part,
+and `--quick` for one round against the peer.
 """
 
 import json
@@ -144,7 +145,7 @@ def on_its_own(count):
             "Hook, a read": hook("Read", file_path="a.py"),
             "Hook, an edit that matches a pattern": hook("Write", file_path="part5/a.md"),
             "Hook, an edit that is denied": hook("Write", file_path="a.py"),
-            "Hook, a shell command": hook("Bash", command="cd src && rg -n x | head"),
+            "Hook, a shell command that reads": hook("Bash", command="cd src && rg -n x | head"),
             "`status`": ([COMMAND, "status", "--short"], b""),
         }
         for _ in range(30):

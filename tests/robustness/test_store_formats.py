@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from lsp_server.system.blobs import Blobs
 from tests.support.chats import Chat
 from tests.support.site import PROJECT, commit_all, edit, mode, worktree
 
@@ -58,3 +59,19 @@ def test_process_of_format_1_that_still_runs_is_told_to_restart(site):
         site.run("status")
         with pytest.raises(sqlite3.OperationalError, match="upgraded the store, so restart this program"):
             old.execute("SELECT path FROM files")
+
+
+def test_format_3_opens_whole(site):
+    site.write("a.py", "new\n")
+    stored(site, 3).close()
+    for content in (b"old\n", b"new\n"):
+        Blobs(str(site.state / "blobs")).put(content)
+    [change] = site.json("changes")["changes"]
+    assert (change["agent"], change["turn"], change["path"], change["change"]) == (
+        "one",
+        1,
+        "a.py",
+        "modified",
+    )
+    assert site.run("undo", "--agent", "one").returncode == 0 and (site.root / "a.py").read_text() == "old\n"
+    assert Chat(site, "one").write("a.py") == "deny"
