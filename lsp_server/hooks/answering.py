@@ -101,9 +101,7 @@ class Answering(NamedTuple):
         if decision.decision == "deny":
             # The user has just been asked about a call that has an outcome.
             reason = _with_ways_out(request, decision, None if outcome else denial)
-            if briefing.is_owed(caller):
-                reason += f"\n\n{briefing.if_changed(event, workspace, caller)}"
-            return replies.denial(reason)
+            return replies.denial(briefing.with_denial(reason, event, workspace, caller))
         if request.asker.result_key and decision.rule != "read-only-command":
             self._recorder(workspace, caller).open(request, decision)
         question = decision.reason if decision.mandatory else None

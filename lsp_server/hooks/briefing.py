@@ -25,11 +25,13 @@ def text_for(event: HookEvent, workspace: Workspace, conversation: Conversation)
 
 def if_changed(event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
     """Return the briefing at a start, and again whenever it has changed. Note that it has been given."""
-    if not event.is_heard:
-        return ""
-    text = text_for(event, workspace, conversation)
-    is_new = registration.note_briefing(workspace, conversation, text)
-    return text if is_new or event.moment == "start" else ""
+    return _given(event, workspace, conversation) if event.is_heard else ""
+
+
+def with_denial(reason: str, event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
+    """Add all that a model has yet to be told. Every one hears why a call is denied."""
+    owed = _given(event, workspace, conversation) if _is_owed(conversation) else ""
+    return "\n\n".join(filter(None, [reason, news.take(workspace, conversation), owed]))
 
 
 def after_tool(event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
@@ -37,7 +39,7 @@ def after_tool(event: HookEvent, workspace: Workspace, conversation: Conversatio
     if reminder := on_leaving_plan(event, subagents.session_of(workspace, conversation)):
         return reminder
     is_deaf_at_prompts = event.agent.events["turn"] in event.agent.deaf_events.split()
-    return if_changed(event, workspace, conversation) if is_deaf_at_prompts or is_owed(conversation) else ""
+    return if_changed(event, workspace, conversation) if is_deaf_at_prompts or _is_owed(conversation) else ""
 
 
 def with_news(text: str, event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
@@ -47,7 +49,7 @@ def with_news(text: str, event: HookEvent, workspace: Workspace, conversation: C
     return "\n\n".join(filter(None, [news.take(workspace, conversation), text]))
 
 
-def is_owed(conversation: Conversation) -> bool:
+def _is_owed(conversation: Conversation) -> bool:
     """Whether this is a subagent that its agent gave us no way to brief at its start."""
     return conversation.origin is not None and conversation.briefed is None
 
@@ -60,3 +62,9 @@ def on_leaving_plan(event: HookEvent, session: Session) -> str:
         f"The user's mode {quoted(session.chosen)} still limits edits once your own plan mode has ended. "
         f"Before you carry the plan out, ask for another mode with the switch_mode tool {ON_OUR_SERVER}."
     )
+
+
+def _given(event: HookEvent, workspace: Workspace, conversation: Conversation) -> str:
+    text = text_for(event, workspace, conversation)
+    is_new = registration.note_briefing(workspace, conversation, text)
+    return text if is_new or event.moment == "start" else ""

@@ -119,7 +119,9 @@ class Buffer:
         return types.TextDocumentEdit(document, edits)
 
     def _check(self) -> Findings:
-        if not self.holds_modes:
+        if self.kind == "other":
+            return Findings([], [])
+        if self.kind == "settings":
             return Findings(check_settings(self.text).problems, [])
         is_project, findings = self.kind == "project", None
         if base := self.shared.base:

@@ -49,6 +49,7 @@ class Supervisor:
         self.denial: str | None = None  # if that was the last thing to happen in the turn
         self.briefed = ""
         self.history = ""  # for an agent that has lost its own
+        self.is_cancelled = asyncio.Event()
 
     @property
     def workspace(self) -> Workspace:
@@ -158,6 +159,7 @@ class Supervisor:
             await asyncio.wait([reply], timeout=POLL_SECONDS)
         if self.run.must_pause:
             await agent.cancel()
+            self.is_cancelled.set()
             with suppress(Failure, TimeoutError):
                 await asyncio.wait_for(reply, _CANCEL_SECONDS)
             raise _Paused
@@ -187,12 +189,16 @@ class Supervisor:
     async def unless_paused(
         self, answer: Awaitable[schema.RequestPermissionResponse]
     ) -> schema.RequestPermissionResponse:
-        """Wait for the answer to a permission request. After a cancel, the protocol wants "cancelled" at once."""
+        """Wait for the answer to a permission request. After a cancel, the protocol wants "cancelled"."""
         task = asyncio.ensure_future(answer)
         try:
             while not task.done() and not self.run.must_pause:
                 await asyncio.wait([task], timeout=POLL_SECONDS)
-            return task.result() if task.done() else _CANCELLED
+            if not self.run.must_pause:
+                return task.result()
+            with suppress(TimeoutError):  # without the cancel first, the agent would go on to its next call
+                await asyncio.wait_for(self.is_cancelled.wait(), _CANCEL_SECONDS)
+            return _CANCELLED
         finally:
             task.cancel()
 

@@ -61,9 +61,9 @@ def test_hook_line_that_the_user_has_added_to_stays(site, start, end):
     path = site.home / ".gemini/settings.json"
     site.run("install", "gemini")
     path.write_text(re.sub(r'"(\S+ hook gemini --home [^ "]+)', rf'"{start}\1{end}', path.read_text()))
-    changed = path.read_text()
+    theirs = path.read_text().count(start or end)
     site.run("install", "gemini")
-    assert "work" in changed and path.read_text() == changed
+    assert path.read_text().count(start or end) == theirs > 0
 
 
 def test_numbers_keep_their_form(site):

@@ -1,3 +1,4 @@
+-- A store in format 3, with /BASE for the test's folder. Every later version must open it.
 BEGIN TRANSACTION;
 CREATE TABLE announced (
         call TEXT NOT NULL, workspace TEXT NOT NULL, session TEXT NOT NULL, agent TEXT NOT NULL,
