@@ -29,6 +29,7 @@ from lsp_server.workspace.workspace import Workspace
 _FILES_NAMED = 5
 _PATHS_LOGGED = 50
 _ADVICE = "The user has been told, and will undo or keep it. Do not revert it yourself."
+_STASH_ADVICE = "The user has been told. Pop that stash as soon as you can."
 
 
 class Alert(NamedTuple):
@@ -46,19 +47,27 @@ class Alert(NamedTuple):
         return _names(self.changes)
 
 
-def raise_for(workspace: Workspace, call: OpenCall) -> None:
-    """Warn the user and the agent of what a call has done, if there is cause."""
-    editors = workspace.process.editors
-    changes = store.changes.of_call(workspace.database, call)
-    changes = [each for each in changes if not editors.was_saved_since(_file(each), call.at)]
-    agent = store.conversations.get(workspace.database, call.agent)
-    if not (changes and agent):
-        return
-    breaches = {} if call.is_edit or call.is_excepted else _breaches(workspace, agent, changes)
-    if breaches:
-        _raise(workspace, agent, "breach", list(breaches), next(iter(breaches.values())))
-    if lost := _losses(workspace, call, [each for each in changes if each not in breaches]):
-        _raise(workspace, agent, "discard", lost, "That took uncommitted work which was not the agent's own.")
+def check_limits(workspace: Workspace, call: OpenCall) -> None:
+    """Warn the user and the agent if a call has changed what it may not."""
+    changes = [] if call.is_edit or call.is_excepted else _changes_of(workspace, call)
+    if any(Head.parse(head).is_merging for head in call.scanned.values()):
+        changes = [each for each in changes if each.is_sure]
+    agent = store.conversations.get(workspace.database, call.agent) if changes else None
+    if agent and (breaches := _breaches(workspace, agent, changes)):
+        did = "changed" if all(each.is_sure for each in breaches) else "may have changed"
+        what = f"{did} {_names(list(breaches))}. {next(iter(breaches.values()))}"
+        _raise(workspace, agent, "breach", list(breaches), what, _ADVICE)
+
+
+def check_losses(workspace: Workspace, call: OpenCall, *, has_stashed: bool) -> None:
+    """Warn them if it has taken away uncommitted work that was not the agent's own."""
+    lost = _losses(workspace, call, [each for each in _changes_of(workspace, call) if not each.is_breach])
+    if lost and (agent := store.conversations.get(workspace.database, call.agent)):
+        did = "stashed" if has_stashed else "discarded"
+        if not all(each.is_sure for each in lost):
+            did = f"may have {did}"
+        what = f"{did} uncommitted work that was not the agent's own, in {_names(lost)}."
+        _raise(workspace, agent, "discard", lost, what, _STASH_ADVICE if has_stashed else _ADVICE)
 
 
 def unanswered(workspace: Workspace) -> list[Alert]:
@@ -89,7 +98,12 @@ def keep(workspace: Workspace, id: str | None) -> str:
         store.changes.keep(state.database, alert.event.id)
         text = f"The user has kept the changes to {alert.files}."
         state.log(alert.event.session, "undo", agent=alert.event.details["agent"], text=text)
-    return f"Kept the changes to {alert.files}."
+    return f"Kept the changes to {alert.files}, of warning {alert.event.id}."
+
+
+def _changes_of(workspace: Workspace, call: OpenCall) -> list[Change]:
+    editors, changes = workspace.process.editors, store.changes.of_call(workspace.database, call)
+    return [each for each in changes if not editors.was_saved_since(_file(each), call.at)]
 
 
 def _breaches(workspace: Workspace, agent: Conversation, changes: Sequence[Change]) -> dict[Change, str]:
@@ -131,7 +145,9 @@ def _losses(workspace: Workspace, call: OpenCall, changes: Sequence[Change]) -> 
 
 def _losses_in(workspace: Workspace, call: OpenCall, changes: Sequence[Change]) -> list[Change]:
     top, blobs = changes[0].top, Blobs(workspace.process.folders.blobs)
-    commit = call.scanned[top] if top in call.scanned else Head.of(top).commit
+    commit, is_merging = Head.parse(call.scanned[top]) if top in call.scanned else Head.of(top)
+    if is_merging:  # most of what is uncommitted then is Git's
+        return []
     committed, named = (
         working_tree.committed(top, commit, {each.path for each in changes}),
         set(call.named.get(top, ())),
@@ -150,10 +166,8 @@ def _losses_in(workspace: Workspace, call: OpenCall, changes: Sequence[Change]) 
 
 
 def _raise(
-    workspace: Workspace, agent: Conversation, kind: EventKind, changes: list[Change], why: str
+    workspace: Workspace, agent: Conversation, kind: EventKind, changes: list[Change], what: str, advice: str
 ) -> None:
-    did = "changed" if all(each.is_sure for each in changes) else "may have changed"
-    what = f"{did} {_names(changes)}. {why}"
     paths = list(dict.fromkeys(map(_file, changes)))[:_PATHS_LOGGED]
     with workspace.changing() as state:
         text = f"{agent.label} {what}"
@@ -161,7 +175,7 @@ def _raise(
             agent.session_in_force, kind, asker=agent.agent, agent=agent.id, paths=paths, text=text
         )
         store.changes.warn_of(state.database, changes, id, is_breach=kind == "breach")
-        news.tell(workspace, agent.id or "", f"Your call {what} {_ADVICE}")
+        news.tell(workspace, agent.id or "", f"Your call {what} {advice}")
     notify(state.settings.notify_command, text, workspace=state.root, agent=agent.agent, id=str(id))
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from lsp_server import store
-from lsp_server.changes.scanning import Finding, Scan
+from lsp_server.changes.findings import Finding, Scan
 from lsp_server.model.changes import ABSENT, Change, OpenCall
 from lsp_server.workspace.process import Process
 
@@ -16,6 +16,7 @@ _USER_PRESENT_SECONDS = 900  # since they last changed a file in the checkout
 class Attribution:
     def __init__(self, process: Process, scan: Scan, calls: Sequence[OpenCall]) -> None:
         self._process, self._top, self._now = process, scan.top, process.clock()
+        self._calls = calls
         self._scanning = [call for call in calls if scan.top in call.scanned]
         self._naming = [(call, set(call.named[scan.top])) for call in calls if scan.top in call.named]
         self._removed = {each.before.digest for each in scan.findings if each.file.version == ABSENT}
@@ -28,7 +29,11 @@ class Attribution:
         """Yield a change for each agent that may have made it."""
         naming = [call for call, paths in self._naming if finding.path in paths]
         suspects = naming or [call for call in self._scanning if self._is_in_time(call, finding)]
-        latest = {call.agent: call for call in suspects}
+        agents = {call.agent for call in suspects}
+        # Of one agent's calls, an earlier one is the likelier to have been refused.
+        latest = {
+            call.agent: call for call in self._calls if call.agent in agents and self._covers(call, naming)
+        }
         for call in latest.values():
             is_alone = len(latest) == 1 and not finding.is_mixed and not self._was_saved(call, finding)
             yield Change(
@@ -45,6 +50,9 @@ class Attribution:
                 call=call.key,
                 is_sure=is_alone and bool(naming or self._now - call.at <= self._sure_seconds),
             )
+
+    def _covers(self, call: OpenCall, naming: Sequence[OpenCall]) -> bool:
+        return self._top in call.scanned or call in naming
 
     def _is_in_time(self, call: OpenCall, finding: Finding) -> bool:
         """A file is not new just because Git has stopped ignoring it. One in a renamed folder keeps its times."""

@@ -58,7 +58,7 @@ class Differ:
     def _text_of(self, version: Version) -> str:
         content = b"" if version == ABSENT else self._blobs.get(version.digest)
         if content is None:
-            return f"(Not kept: {version.digest[:24]})\n"
+            return f"(No copy of this version was kept. Its mark is {version.digest[-12:]})\n"
         if b"\0" in content:
             return f"(Not shown: {len(content):,} bytes, {version.digest[:12]})\n"
         return content.decode(errors="replace")

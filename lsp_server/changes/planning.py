@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from lsp_server.changes.contents import FOLDER, NOTHING, content_at
 from lsp_server.changes.journal import JournalStep
@@ -35,9 +35,7 @@ class Plan(Staging):
         for path in self._files:
             self._current[path] = self._version_of(path)
             await asyncio.sleep(0)
-        for old, new in self._renames():
-            lineage = [*self._files[old].steps[:-1], *self._files[new].steps[1:]]
-            self._wanted |= {old: reverted(self._blobs, self._current[new], lineage), new: ABSENT}
+        self._follow_renames()
         removals, writes = [], []
         for path, file in self._files.items():
             if path not in self._wanted:
@@ -79,19 +77,25 @@ class Plan(Staging):
         self._blobs.put(content)
         return version
 
-    def _renames(self) -> Iterator[tuple[str, str]]:
-        """Yield the old and the new name of each file that one call has moved, so that later edits go back with it."""
+    def _follow_renames(self) -> None:
+        """Take a file that the agent has renamed back to its first name, with the edits that came later."""
         removed = {
             (file.last.call, file.last.before.digest): path
             for path, file in self._files.items()
             if file.last.after == ABSENT == self._current[path] and file.last.before.digest != _EMPTY
         }
         for path, file in self._files.items():
-            first = file.steps[0]
-            if first.before == ABSENT and self._current[path] not in (ABSENT, file.last.after):
-                old = removed.pop((first.call, first.after.digest), None)
-                if old:
-                    yield old, path
+            if self._current[path] in (ABSENT, file.last.after):
+                continue
+            name, steps = path, list(file.steps)
+            while steps and steps[0].before == ABSENT:
+                earlier = removed.pop((steps[0].call, steps[0].after.digest), None)
+                if earlier is None:
+                    break
+                self._wanted[name] = ABSENT
+                name, steps = earlier, [*self._files[earlier].steps[:-1], *steps[1:]]
+            if name != path:
+                self._wanted[name] = reverted(self._blobs, self._current[path], steps)
 
     def _write(self, path: str) -> JournalStep:
         wanted = self._wanted[path]

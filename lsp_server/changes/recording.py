@@ -9,14 +9,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from lsp_server import store
-from lsp_server.changes import alerts, retention
+from lsp_server.changes import alerts, retention, stashing
 from lsp_server.changes.attribution import Attribution
-from lsp_server.changes.scanning import Scan, Scanner
+from lsp_server.changes.findings import Scan
+from lsp_server.changes.scanning import Scanner
 from lsp_server.changes.scope import Scope, scope_of
 from lsp_server.conversations import news, subagents
 from lsp_server.enforcement.other_agents import OtherAgents
 from lsp_server.enforcement.request import Request
 from lsp_server.model.changes import ABSENT, Change, OpenCall
+from lsp_server.model.events import CallResult
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Conversation
 from lsp_server.model.words import one_line
@@ -46,26 +48,46 @@ class Recorder:
             with self._never_failing():
                 if not self._process.is_read_only and (scope := scope_of(request)):
                     self._open(key, scope, decision)
-                    self._tell_of_others(request, scope)
+                    if not (scope.discards or decision.rule == "other-agent"):
+                        self._tell_of_others(request, scope)
 
-    def close(self, key: str, *, has_run: bool) -> None:
+    def close(self, key: str, result: CallResult) -> None:
         """Note a call's result."""
         with self._never_failing():
             for call in store.open_calls.oldest_first(self._database):
-                if call.key == key:
-                    self._close(call, has_run=has_run)
+                if call.key == key and result == "not-run":
+                    self._drop(call)
+                elif call.key == key:
+                    self._close(call, is_reported=True)
+
+    def note_going_on(self) -> None:
+        """Note that an agent which was waiting for the user makes a new call. The earlier one is not running."""
+        with self._never_failing():
+            for call in self._own_calls():
+                store.open_calls.put(self._database, call._replace(is_declined=True))
 
     def end_turn(self) -> None:
         """Close the calls that have had no result. They were refused, or interrupted."""
         with self._never_failing():
-            for call in store.open_calls.oldest_first(self._database):
-                if call.agent != self._caller.id:
-                    continue
-                if self._is_overdue(call):
+            for call in self._own_calls():
+                if call.is_declined:
+                    self._drop(call)
+                elif self._is_overdue(call):
                     store.open_calls.remove(self._database, call)
                 else:
-                    self._close(call, has_run=False)
+                    self._close(call, is_reported=False)
             retention.prune_if_due(self._process)
+
+    def _own_calls(self) -> list[OpenCall]:
+        return [
+            call for call in store.open_calls.oldest_first(self._database) if call.agent == self._caller.id
+        ]
+
+    def _drop(self, call: OpenCall) -> None:
+        """Forget a call that has not run, and whatever was put down to it."""
+        with self._database.writing():
+            store.open_calls.remove(self._database, call)
+            store.changes.remove(self._database, store.changes.of_call(self._database, call))
 
     def _open(self, key: str, scope: Scope, decision: Decision) -> None:
         scans = self._scan(scope.named, scope.scanned)
@@ -83,16 +105,17 @@ class Recorder:
             turn=owner.turn,
             at=self._process.clock(),
             named={scan.top: scope.named[scan.top] for scan in complete if scan.top in scope.named},
-            scanned={scan.top: scan.head.commit for scan in complete if scan.head},
+            scanned={scan.top: str(scan.head) for scan in complete if scan.head},
             is_edit=scope.is_edit,
             discards=scope.discards,
             is_excepted=decision.rule in _EXCEPTING_RULES,
+            unstashes=scope.unstashes,
         )
         with self._database.writing():
             self._save(scans, changes)
             store.open_calls.put(self._database, call)
 
-    def _close(self, call: OpenCall, *, has_run: bool) -> None:
+    def _close(self, call: OpenCall, *, is_reported: bool) -> None:
         if self._process.is_read_only:
             return
         scans = self._scan(call.named, list(call.scanned))
@@ -102,11 +125,13 @@ class Recorder:
             if not store.open_calls.remove(self._database, call):
                 return
             self._save(scans, changes)
-            if not has_run:
+            if not is_reported:
                 store.changes.doubt(self._database, store.changes.of_call(self._database, call))
-        if call.discards:
-            self._claim_stashes(call)
-        alerts.raise_for(self._workspace, call)
+        stashing.forget_round_trip(self._process, call)
+        alerts.check_limits(self._workspace, call)
+        if is_reported:  # or else it may be the user who has thrown their own work away
+            has_stashed = call.discards and stashing.claim(self._process, call)
+            alerts.check_losses(self._workspace, call, has_stashed=has_stashed)
 
     def _scan(self, named: Mapping[str, list[str]], scanned: Sequence[str]) -> list[Scan]:
         scans = []
@@ -164,7 +189,7 @@ class Recorder:
         database, changed = self._database, set()
         for finding in scan.findings:
             stored = store.scans.version_of(database, scan.top, finding.path)
-            if stored in (finding.known, ABSENT):
+            if stored in (finding.known, ABSENT):  # another hook may just have forgotten an ignored file
                 store.scans.put_file(database, scan.top, finding.path, finding.file)
             if stored == finding.known and finding.is_change:
                 changed.add(finding.path)
@@ -175,19 +200,14 @@ class Recorder:
         return changed
 
     def _open_calls(self) -> list[OpenCall]:
-        return [call for call in store.open_calls.oldest_first(self._database) if not self._is_overdue(call)]
+        calls = store.open_calls.oldest_first(self._database)
+        return [call for call in calls if not (call.is_declined or self._is_overdue(call))]
 
     def _is_overdue(self, call: OpenCall) -> bool:
         return self._process.clock() - call.at > _OVERDUE_SECONDS
 
-    def _claim_stashes(self, call: OpenCall) -> None:
-        for top in call.scanned:
-            for stash in working_tree.stashes(top)[:1]:
-                if stash.at >= int(call.at):
-                    store.stashes.claim(self._database, stash.id, call.owner, call.at)
-
     def _tell_of_others(self, request: Request, scope: Scope) -> None:
-        if not scope.discards and (notice := OtherAgents(request).notice_for(scope.files)):
+        if notice := OtherAgents(request).notice_for(scope.files):
             news.tell(self._workspace, self._caller.id or "", notice)
 
     @contextmanager

@@ -9,9 +9,9 @@ import stat
 import time
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from lsp_server import store
+from lsp_server.changes.findings import Finding, Scan
 from lsp_server.model import limits
 from lsp_server.model.changes import ABSENT, Version
 from lsp_server.model.refusal import Refusal
@@ -23,27 +23,6 @@ from lsp_server.system.working_tree import Head
 from lsp_server.workspace.process import Process
 
 _GONE = ScannedFile(ABSENT, disk.ABSENT)
-
-
-class Finding(NamedTuple):
-    path: str
-    known: Version  # as the store had it
-    file: ScannedFile  # as it is now
-    before: Version  # `known`, or what Git has made of that since
-    changed_by: float  # the latest time at which it can have changed
-    is_mixed: bool = False  # part of the difference is Git's doing
-
-    @property
-    def is_change(self) -> bool:
-        return self.before != self.file.version
-
-
-class Scan(NamedTuple):
-    top: str
-    findings: list[Finding]
-    is_complete: bool  # or else its time has run out
-    head: Head | None = None  # set if it was of the whole checkout
-    ignored: Collection[str] = ()  # files that are known, and that Git no longer lists
 
 
 class Scanner:
@@ -74,8 +53,9 @@ class Scanner:
             paths |= {path for path in wanted if not old or old.get(path) != new.get(path)}
         findings = self._read_all(paths, new)
         if head != earlier and not working_tree.has_only_committed_since(top, earlier.commit):
-            move = _Move(self._blobs, earlier, head, old, new)
-            findings = [move.without_gits_part(finding) for finding in findings]
+            from lsp_server.changes.moves import Move  # it can merge, which is slow to import
+
+            findings = list(map(Move(self._blobs, top, earlier, head, old, new).without_gits_part, findings))
         return Scan(top, findings, len(findings) == len(paths), head, ignored)
 
     def _listed(self) -> list[str]:
@@ -155,28 +135,3 @@ def read_version(file: str, found: os.stat_result) -> tuple[Version, bytes | Non
 
 def _holds_content(found: os.stat_result | None) -> bool:
     return found is not None and (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode))
-
-
-class _Move(NamedTuple):
-    """A change of branch, a pull or the like, with the files of the commits at its two ends."""
-
-    blobs: Blobs
-    start: Head
-    end: Head
-    old: Mapping[str, Version]
-    new: Mapping[str, Version]
-
-    def without_gits_part(self, finding: Finding) -> Finding:
-        old, new = self.old.get(finding.path, ABSENT), self.new.get(finding.path, ABSENT)
-        now = finding.file.version
-        was_clean, is_clean = (
-            self.blobs.is_checkout_of(finding.known, old),
-            self.blobs.is_checkout_of(now, new),
-        )
-        if (was_clean and self.end.is_merging) or (is_clean and self.start.is_merging):
-            return finding._replace(before=now)
-        if old == new:
-            return finding
-        if was_clean:
-            return finding._replace(before=now if is_clean else new)
-        return finding._replace(is_mixed=not is_clean)

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from lsp_server.enforcement.other_agents import stashes_for
 from lsp_server.enforcement.request import Request
 from lsp_server.model import limits
 from lsp_server.policy.calls import TooManyFiles
@@ -22,6 +23,7 @@ class Scope(NamedTuple):
     scanned: list[str]
     is_edit: bool
     discards: bool
+    unstashes: list[str]
 
     @property
     def files(self) -> list[str]:
@@ -39,7 +41,7 @@ def scope_of(request: Request) -> Scope | None:
     for case in cases:
         finder.add(case)
     is_edit = all(case.group == "edit" and case.edited for case in cases)
-    return Scope(finder.named(), sorted(finder.scanned), is_edit, finder.discards)
+    return Scope(finder.named(), sorted(finder.scanned), is_edit, finder.discards, finder.unstashes)
 
 
 def _may_write(case: Case) -> bool:
@@ -56,13 +58,16 @@ class _Finder:
         self._files: set[str] = set()
         self.scanned: set[str] = set()
         self.discards = False
+        self.unstashes: list[str] = []
 
     def add(self, case: Case) -> None:
         script, are_all_named = case.script, self._add_evident(case)
         if script and script.runs_any("git"):
             discarded = set(script.discarded(cache(repository.all_uncommitted)))
             self._files |= discarded
-            self.discards = bool(discarded)
+            self.discards |= bool(discarded)
+            uses = (use for use in script.stash_uses() if use.action in ("apply", "pop", "branch"))
+            self.unstashes += [stash.id for use in uses for stash in stashes_for(use)[:1]]
         is_explicit = script.is_explicit(with_reads=False) if script else case.group == "edit" and case.edited
         if not (is_explicit and are_all_named):
             for top in self._checkouts_for(case):

@@ -38,7 +38,7 @@ class Selection(NamedTuple):
         sentences = []
         if self.unsure:
             sentences.append(
-                f"Someone else may have changed {named(self.unsure)}, so name a path to undo it."
+                f"Someone else may have changed {named(self.unsure)}, so name a path to undo it, or another --turn."
             )
         if self.unkept:
             limit = f"{limits.RECORDED_FILE_BYTES // limits.MIB} MiB"

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
@@ -31,39 +31,41 @@ class Undone(NamedTuple):
 
 
 async def undo(workspace: Workspace, wanted: Wanted, *, is_dry_run: bool = False) -> Undone:
-    async with applying.alone(workspace.process):
-        selection, id = selecting.select(workspace, wanted), os.urandom(8).hex()
-        with _folder_for(workspace, id) as folder:
-            plan = Plan(workspace.process, selection.files, folder)
-            steps = await plan.steps()
-            applying.require_saved(workspace.process, plan.top, steps)
-            made = plan.as_changes(id)
-            if not is_dry_run:
-                undo_id = selection.files[0].last.made_by or id
-                journal = Journal(plan.top, plan.copies, steps, undo=undo_id, is_redo=wanted.is_redo)
-                complete = partial(_complete, workspace, journal, selection, made)
-                await applying.commit(workspace, journal, plan.results, complete)
-    files = [ChangedFile([each]) for each in made if each.before != each.after]
+    try:
+        async with applying.alone(workspace.process):
+            selection = selecting.select(workspace, wanted)
+            files = await _carry_out(workspace, selection, is_redo=wanted.is_redo, is_dry_run=is_dry_run)
+    except Conflict as conflict:
+        raise Refusal("undo-conflict", f"Nothing was changed. {conflict}") from None
+    except OSError as error:
+        raise Refusal("write-failed", f"Nothing was changed: {error}.") from error
     return Undone(files, selection, _message(workspace, wanted, selection, len(files), is_dry_run=is_dry_run))
 
 
-@contextmanager
-def _folder_for(workspace: Workspace, id: str) -> Iterator[str]:
-    """Give an undo its folder. That stays, until it is pruned, if a failure's message points to the copies there."""
-    folder, failure = os.path.join(workspace.process.folders.undoing, id), ""
-    try:
-        yield folder
-    except Conflict as conflict:
-        failure = f"Nothing was changed. {conflict}"
-        raise Refusal("undo-conflict", failure) from None
-    except OSError as error:
-        raise Refusal("write-failed", f"Nothing was changed: {error}.") from error
-    except Refusal as refusal:
-        failure = str(refusal)
-        raise
-    finally:
-        if folder not in failure:
+async def _carry_out(
+    workspace: Workspace, selection: Selection, *, is_redo: bool, is_dry_run: bool
+) -> list[ChangedFile]:
+    id = os.urandom(8).hex()
+    folder = os.path.join(workspace.process.folders.undoing, id)
+    with ExitStack() as cleanup:
+        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+        plan = Plan(workspace.process, selection.files, folder)
+        steps = await plan.steps()
+        if not (steps or is_redo):
+            why = "They may be on another branch, or in a stash. For another turn's, use --turn."
+            raise Refusal("nothing-to-undo", f"The files no longer hold those changes. {why}")
+        applying.require_saved(workspace.process, plan.top, steps)
+        made = plan.as_changes(id)
+        if not is_dry_run:
+            journal = Journal(
+                plan.top, plan.copies, steps, undo=selection.files[0].last.made_by or id, is_redo=is_redo
+            )
+            cleanup.pop_all()  # after a failure, the copies stay until they are pruned
+            await applying.commit(
+                workspace, journal, plan.results, partial(_complete, workspace, journal, selection, made)
+            )
             shutil.rmtree(folder, ignore_errors=True)
+    return [ChangedFile([each]) for each in made if each.before != each.after]
 
 
 def _complete(workspace: Workspace, journal: Journal, selection: Selection, made: Sequence[Change]) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from lsp_server import store
-from lsp_server.model.changes import Change, Version
+from lsp_server.model.changes import ABSENT, Change, Version
+from lsp_server.system import working_tree
 from lsp_server.system.blobs import Blobs
+from lsp_server.system.working_tree import Head
 from lsp_server.workspace.process import Process
 
 
@@ -23,7 +25,13 @@ def replaces_only_own_work(process: Process, change: Change, committed: Version)
     steps = [*_since(process, list(earlier), committed), change]
     is_unbroken = all(one.after.digest == two.before.digest for one, two in pairwise(steps))
     is_own = all(each.owner == change.owner for each in steps)
-    return is_own and is_unbroken and blobs.is_checkout_of(steps[0].before, committed)
+    if not (is_own and is_unbroken and blobs.is_checkout_of(steps[0].before, committed)):
+        return False
+    origin = store.changes.moved_from(process.database, steps[0]) if steps[0].before == ABSENT else None
+    if origin is None:
+        return True
+    there = working_tree.committed(origin.top, Head.of(origin.top).commit, [origin.path])
+    return replaces_only_own_work(process, origin, there.get(origin.path, ABSENT))
 
 
 def _since(process: Process, history: Sequence[Change], committed: Version) -> Sequence[Change]:

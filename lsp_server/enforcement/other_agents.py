@@ -15,10 +15,11 @@ from lsp_server.policy.calls import Decision, TooManyFiles
 from lsp_server.policy.case import script_of
 from lsp_server.system import repository, working_tree
 from lsp_server.system.paths import is_within, with_slashes
-from lsp_server.system.working_tree import Head
+from lsp_server.system.working_tree import Head, Stash
 
 if TYPE_CHECKING:
     from lsp_server.policy.commands.script import ShellScript
+    from lsp_server.policy.shell import StashUse
 
 _FILES_NAMED = 5
 
@@ -29,6 +30,16 @@ class _Work(NamedTuple):
     agent: Conversation
     top: str
     path: str
+
+
+def stashes_for(use: "StashUse") -> list[Stash]:
+    """Return the existing stashes that a step would take."""
+    stashes, position = working_tree.stashes(use.folder), use.position
+    if position is None:
+        return stashes
+    if use.follows_stashing and set(repository.all_uncommitted(use.folder).values()) - {"untracked"}:
+        position -= 1
+    return [stash for at, stash in enumerate(stashes) if at == position]
 
 
 class OtherAgents:
@@ -98,12 +109,8 @@ class OtherAgents:
                 yield file
 
     def _owners_of_dropped_stashes(self, script: "ShellScript") -> Iterator[Conversation]:
-        for folder, position, follows_stashing in script.stash_drops():
-            stashes = working_tree.stashes(folder)
-            if position is not None:
-                if follows_stashing and set(repository.all_uncommitted(folder).values()) - {"untracked"}:
-                    position -= 1
-                stashes = [stash for at, stash in enumerate(stashes) if at == position]
+        for use in script.stash_uses():
+            stashes = stashes_for(use) if use.action != "apply" else []
             owners = {store.stashes.owner_of(self._workspace.database, stash.id) for stash in stashes}
             yield from (agent for agent in self._agents if agent.id in owners)
 

@@ -60,13 +60,15 @@ class Answering(NamedTuple):
                 lifecycle.note_prompt(workspace, caller)
                 return lifecycle.set_status(workspace, caller, "working")
             case "tool":
+                if caller.status == "waiting" and self.hook == event.agent.name:
+                    self._recorder(workspace, caller).note_going_on()
                 is_asking = event.tool in event.agent.asking_tools.split()
                 return lifecycle.set_status(workspace, caller, "waiting" if is_asking else "working")
             case "waiting":
                 return lifecycle.set_status(workspace, caller, "waiting")
             case "after":
                 key, (result, exit_code) = results.key_of(event), results.result_of(event)
-                self._recorder(workspace, caller).close(key, has_run=result != "not-run")
+                self._recorder(workspace, caller).close(key, result)
                 lifecycle.note_result(workspace, caller, key, result, exit_code)
                 if caller.status == "waiting":
                     return lifecycle.set_status(workspace, caller, "working")
@@ -171,7 +173,7 @@ def _with_ways_out(request: Request, decision: Decision, denial: int | None) -> 
         )
     if request.session.subagent:
         sentences.append(subagents.SUBAGENT_ADVICE)
-    elif not holds_in_every_mode(decision):
+    elif not (holds_in_every_mode(decision) or decision.rule == "self-approval"):
         sentences.append(
             f"To ask the user for another mode, call the switch_mode tool {briefing.ON_OUR_SERVER}."
         )

@@ -48,10 +48,12 @@ class OpenCall(NamedTuple):
     turn: int
     at: float
     named: Mapping[str, list[str]]  # the files that it evidently changes, by their `top`
-    scanned: Mapping[str, str]  # the checkouts in which it may change any file, each with its commit
+    scanned: Mapping[str, str]  # the checkouts in which it may change any file, each with its HEAD
     is_edit: bool
     discards: bool  # it has Git throw away or stash uncommitted changes
     is_excepted: bool  # the user has let it go beyond its limits
+    unstashes: list[str]  # the ids of the stashes that it pops or applies
+    is_declined: bool = False  # probably: its agent has asked the user, and has gone on to another call
 
 
 def kind_of(before: Version, after: Version) -> ChangeKind:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 
-from lsp_server.model.changes import Change, OpenCall, Version
+from lsp_server.model.changes import ABSENT, Change, OpenCall, Version
 from lsp_server.store.database import Database, as_path
 
 _IN_EFFECT = "undone_by IS NULL AND made_by IS NULL"
@@ -27,6 +27,13 @@ def of_call(database: Database, call: OpenCall) -> list[Change]:
     return _where(database, "owner = ? AND at >= ? AND call = ?", call.owner, call.at, call.key)
 
 
+def moved_from(database: Database, addition: Change) -> Change | None:
+    """Return the deletion that an addition completes, if its call has renamed the file."""
+    where = "owner = ? AND at = ? AND call = ? AND json_extract(before, '$[1]') = ? AND after = ?"
+    values = addition.owner, addition.at, addition.call, addition.after.digest, json.dumps(ABSENT)
+    return next(iter(_where(database, where, *values)), None)
+
+
 def files_of(database: Database, owner: str) -> list[tuple[str, str]]:
     """Return the `top` and path of each file that a conversation and its subagents have left changed."""
     query = f"""SELECT first.top, first.path FROM (
@@ -34,6 +41,11 @@ def files_of(database: Database, owner: str) -> list[tuple[str, str]]:
         ) JOIN changes AS first ON first.id = start JOIN changes AS last ON last.id = stop
         WHERE first.before != last.after"""
     return [(as_path(top), as_path(path)) for top, path in database.rows(query, owner)]
+
+
+def remove(database: Database, changes: Iterable[Change]) -> None:
+    for change in changes:
+        database.rows("DELETE FROM changes WHERE id = ?", change.id)
 
 
 def doubt(database: Database, changes: Iterable[Change]) -> None:

@@ -169,6 +169,6 @@ STEPS = (
     CREATE INDEX of_file ON changes (top, path);
     CREATE INDEX of_owner ON changes (owner, at);
     CREATE INDEX warned ON changes (warning) WHERE warning IS NOT NULL;
-    CREATE TABLE stashes (id TEXT PRIMARY KEY, owner TEXT NOT NULL, at REAL NOT NULL);
+    CREATE TABLE stashes (id TEXT PRIMARY KEY, owner TEXT NOT NULL, call TEXT NOT NULL, at REAL NOT NULL);
     """,
 )

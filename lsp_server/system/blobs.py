@@ -24,7 +24,7 @@ class Blobs:
         return os.path.isfile(self._path(digest))
 
     def get(self, digest: str) -> bytes | None:
-        with suppress(FileNotFoundError, zlib.error), open(self._path(digest), "rb") as file:
+        with suppress(OSError, zlib.error), open(self._path(digest), "rb") as file:
             return zlib.decompress(file.read())
         return None
 

@@ -115,6 +115,10 @@ def stashes(folder: str) -> list[Stash]:
     return [Stash(id, int(at)) for id, at in map(str.split, lines)]
 
 
+def stashed_files(top: str, id: str) -> list[str]:
+    return git.paths(top, "stash", "show", "--name-only", "--no-renames", "--include-untracked", id)
+
+
 def _is_top(folder: str) -> bool:
     own = checkouts.git_folder(folder)
     return own is not None and os.path.exists(os.path.join(own, "HEAD"))

@@ -73,7 +73,7 @@ def test_some_paths_from_the_command_line(project, one):
     one.script("echo x | tee -a a.py b.py src/c.py")
     before = snapshot(project.root)
     said = project.run("undo", "--agent", "one", "--dry-run").stdout
-    assert "revert   b.py" in said and snapshot(project.root) == before
+    assert "rewrite  b.py" in said and snapshot(project.root) == before
     assert project.run("undo", "--agent", "one", ".", "../a.py", cwd=project.root / "src").returncode == 0
     assert one.changes() == ["modified b.py"]
     assert project.json("undo", "--agent", "one", "a.py")["error"]["code"] == "nothing-to-undo"
@@ -105,11 +105,20 @@ def test_change_that_is_not_sure_needs_its_path(project, one, two):
 
 
 def test_later_edit_goes_back_with_a_renamed_file(project, one):
-    one.shell("mv a.py renamed.py")
+    one.shell("mv a.py between.py")
+    one.shell("mv between.py renamed.py")
     replace(project, "renamed.py", "line 3", "mine")
     content = (project.root / "renamed.py").read_text()
     one.undo()
     assert (project.root / "a.py").read_text() == content and not (project.root / "renamed.py").exists()
+
+
+def test_change_that_is_stashed_stays_on_record(project, one):
+    one.write("a.py", "x")
+    shell(project, "git stash")
+    assert "no longer hold" in refusal(one.undo)
+    shell(project, "git stash pop")
+    assert len(one.undo().files) == 1
 
 
 def test_agent_is_told_once_and_is_not_blamed(project, one, two):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.site import commit_all, edit, git, mode
+from tests.support.site import commit_all, edit, git, mode, worktree
 from tests.support.workers import Worker, shell, snapshot, undo
 
 pytestmark = pytest.mark.posix
@@ -98,13 +98,59 @@ def test_no_warning_where_nobody_elses_work_is_lost(project, one, command):
     assert warnings(project) == []
 
 
-def test_warning_of_a_stash_lapses_when_it_is_popped(project, one):
-    project.write("a.py", "mine")
-    one.shell("git stash")
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["git stash", "git stash pop"],
+        ["git stash -u", "git merge side", "git stash apply"],
+        ["git stash && git merge side && git stash pop"],
+        ["git pull --rebase --autostash . side"],
+    ],
+)
+def test_work_that_comes_back_from_a_stash_is_no_change(project, one, commands):
+    shell(project, "git checkout -b side; echo upstream >> a.py; git commit -am Side; git checkout -")
+    shell(project, "sed -i 's/line 2$/mine/' a.py; echo mine > new")
+    for command in commands:
+        one.prompt()
+        one.shell(command)
+        assert ("Pop that stash" in one.said) == (command in ("git stash", "git stash -u")) == bool(one.said)
+    assert warnings(project) == one.changes() == [] and "mine" in (project.root / "a.py").read_text()
+
+
+def test_resolving_or_giving_up_a_merge_loses_no_work(project, one):
+    shell(project, "git checkout -b side; echo 1 >> a.py; git commit -am 1; git checkout -")
+    shell(project, "echo 2 >> a.py; git commit -am 2")
+    for command in ("git merge side", "git checkout --theirs a.py", "git merge --abort"):
+        one.shell(command)
+        assert warnings(project) == []
+
+
+def test_work_stays_anothers_through_renames(project, one):
+    project.write("src/mine", "mine")
+    for command in ("mv src lib", "mv lib old", "rm -r old"):
+        one.shell(command)
+    assert one.said.count('"old/') == 1 and '"old/mine"' in one.said
+
+
+def test_removing_anothers_worktree(project, one):
+    other = Worker(project, "other", worktree(project.root, project.base / "tree"))
+    other.write("a.py", "theirs")
+    assert one.verdict("git worktree remove --force ../tree") == "ask"
+    one.shell("git worktree remove --force ../tree")
+    undo(project, warning=warnings(project)[0]["id"])
+    assert (other.folder / "a.py").read_text() == "theirs"
+
+
+def test_call_that_the_user_declines_is_blamed_for_nothing(project, one, two):
+    one.script("echo x > new")
+    declined = {"tool_name": "Bash", "tool_input": {"command": "git clean -fd"}, "tool_use_id": "declined"}
+    assert two.send("PreToolUse", **declined) == "ask"
+    two.script("rm new")
     assert len(warnings(project)) == 1
-    assert one.verdict("git stash pop") is None
-    one.shell("git stash pop")
-    assert warnings(project) == one.changes() == []
+    one.script("echo x >> a.py")
+    project.write("b.py", "mine")
+    two.send("Stop")
+    assert (one.changes(), two.changes()) == (["added new", "modified a.py"], ["deleted new"])
 
 
 @pytest.mark.parametrize(

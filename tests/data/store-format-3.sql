@@ -96,7 +96,7 @@ CREATE TABLE sightings (
         PRIMARY KEY (workspace, session)
     );
 INSERT INTO "sightings" VALUES('/BASE/project','default','claude',1.79877714933460426333e+09);
-CREATE TABLE stashes (id TEXT PRIMARY KEY, owner TEXT NOT NULL, at REAL NOT NULL);
+CREATE TABLE stashes (id TEXT PRIMARY KEY, owner TEXT NOT NULL, call TEXT NOT NULL, at REAL NOT NULL);
 CREATE TABLE waiters (
         id INTEGER PRIMARY KEY AUTOINCREMENT, approval TEXT NOT NULL, presence TEXT NOT NULL
     );

@@ -18,7 +18,7 @@ from lsp_server.system.paths import is_within
 from lsp_server.workspace.workspace import Workspace
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_UNDONE = {"added": "restore", "modified": "revert", "deleted": "remove"}
+_UNDONE = {"added": "restore", "modified": "rewrite", "deleted": "remove"}
 
 
 @reading_workspace

@@ -87,9 +87,9 @@ class ShellScript:
         for word in shell.taken_whole(self.syntax, "rm"):
             yield from map(self._context.real_path, files.expanded(word, self._context))
 
-    def stash_drops(self) -> Iterator[shell.StashDrop]:
-        for drop in shell.stash_drops(self.syntax):
-            yield drop._replace(folder=self._real_folder(drop.folder))
+    def stash_uses(self) -> Iterator[shell.StashUse]:
+        for use in shell.stash_uses(self.syntax):
+            yield use._replace(folder=self._real_folder(use.folder))
 
     def taken_whole(self, *programs: str) -> list[str]:
         return [word.text for word in shell.taken_whole(self.syntax, *programs)]

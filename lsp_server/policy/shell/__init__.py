@@ -9,7 +9,7 @@ from lsp_server.policy.shell.command_lists import (
     is_listed,
 )
 from lsp_server.policy.shell.destructive import emptied, first_destroying_history
-from lsp_server.policy.shell.discards import Selection, StashDrop, commits, discards, stash_drops
+from lsp_server.policy.shell.discards import Selection, StashUse, commits, discards, stash_uses
 from lsp_server.policy.shell.explicit import is_explicit, recording_steps
 from lsp_server.policy.shell.mentions import mentions, taken_whole
 from lsp_server.policy.shell.patching import patches

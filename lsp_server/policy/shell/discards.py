@@ -38,7 +38,8 @@ class Selection(NamedTuple):
     pathspecs: tuple[str, ...] = ()  # from `folder`; none for the whole repository
 
 
-class StashDrop(NamedTuple):
+class StashUse(NamedTuple):
+    action: str
     folder: str
     position: int | None  # None for any
     follows_stashing: bool  # an earlier step stashes, if there is anything to stash
@@ -52,6 +53,11 @@ def discards(script: Script) -> Iterator[Selection]:
         if (call := step.git_call) is None:
             continue
         has_added |= call.subcommand.text == "add"
+        if call.subcommand.text == "worktree" and call.given.texts[:1] == ["remove"]:
+            removed = [entered(each, *call.folders, *call.given.operands[1:2]) for each in folders]
+            yield from (
+                Selection(each, _ANY_STATE) for each in removed if each and call.given.has("-f", "--force")
+            )
         states, pathspecs = _reach(call)
         if has_added and "changed" in states:  # `git add` has made new files count as changes
             states |= {"untracked"}
@@ -76,7 +82,8 @@ def commits(script: Script) -> Iterator[Selection]:
                 yield from (*added, *_selections(call, folders, frozenset({"staged"}), []))
 
 
-def stash_drops(script: Script) -> Iterator[StashDrop]:
+def stash_uses(script: Script) -> Iterator[StashUse]:
+    """Yield the steps that apply or drop a stash."""
     stashed = 0
     for step, folders in with_folders(script.all_steps):
         call = step.git_call
@@ -85,13 +92,14 @@ def stash_drops(script: Script) -> Iterator[StashDrop]:
         action, _ = stash_action(call)
         if action in ("push", "save"):
             stashed += 1
-        elif action in ("pop", "drop", "branch", "clear"):
+        elif action in ("apply", "pop", "drop", "branch", "clear"):
             named = call.given.texts[2 if action == "branch" else 1 :] or ["0"]
             number = re.fullmatch(r"(?:stash@\{)?(\d{1,9})\}?", named[0])
             position = int(number[1]) if number and action != "clear" else None
             for folder in folders:
-                yield StashDrop(entered(folder, *call.folders) or "", position, stashed > 0)
-            stashed = max(stashed - 1, 0)
+                yield StashUse(action, entered(folder, *call.folders) or "", position, stashed > 0)
+            if stashed and action != "apply":
+                stashed -= 1
 
 
 def _selections(
