@@ -34,6 +34,7 @@ SEARCH_KEYS = _joined(agent.search_keys for agent in AGENTS.values())
 PATCH_KEYS = _joined(agent.patch_keys for agent in AGENTS.values())
 FOLDER_KEYS = _joined(agent.folder_keys for agent in AGENTS.values())
 PROTECTED_NAMES = _joined(agent.protected_names for agent in AGENTS.values())
+CONFINED_BY_DEFAULT = {name for name, agent in AGENTS.items() if agent.wrapping != "hidden"}
 ACP_TITLES = {title: tool for agent in AGENTS.values() for title, tool in agent.acp_titles.items()}
 
 # Helix is no agent, but `install` writes to its folder too. The second is that of Windows.

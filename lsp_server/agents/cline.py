@@ -58,6 +58,7 @@ AGENT = Agent(
     mcp_prefix="",
     mcp_separator="__",
     wrapped_shells="run_commands",
+    wrapping="plain",
     shared_server=SharedServer(
         is_in_use=_is_in_hub,
         stop_command="cline hub stop",

@@ -55,6 +55,8 @@ AGENT = Agent(
     folder_keys="workdir",
     is_sender=_is_sender,
     wrapped_shells="Bash",
+    wrapping="shown",
+    rules_file=_FOLDER.file("rules/agent-modes.rules", shared=""),
     opaque_shells="write_stdin",
     shared_server=SharedServer(
         is_in_use=lambda payload, environment: "app-server-daemon" in environment.get("PATH", ""),

@@ -83,7 +83,6 @@ AGENT = Agent(
     asking_tools="AskUserQuestion ask_user",
     own_servers="github-mcp-server",
     wrapped_shells="Bash bash",
-    keeps_its_shell=True,
     mcp_prefix="",
     mcp_separator="-",
     opaque_shells="powershell write_bash write_powershell",

@@ -81,7 +81,6 @@ AGENT = Agent(
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",
     wrapped_shells="Shell",
-    keeps_its_shell=True,
     opaque_shells="WriteShellStdin",
     typing_tools="WriteShellStdin",
     tools_of_events={"beforeShellExecution": "Shell", "beforeReadFile": "Read"},

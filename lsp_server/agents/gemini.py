@@ -61,6 +61,8 @@ AGENT = Agent(
         "grep_search search_file_content", "include_pattern include", no_ignore_key="no_ignore"
     ),
     wrapped_shells="run_shell_command",
+    wrapping="shown",
+    rules_file=_FOLDER.file("policies/agent-modes.toml", shared=""),
     subagents=Subagents("unnamed", type_keys="agent_name", task_key="prompt", is_awaited=lambda input: True),
     # It gives the code only if that is not 0.
     exit_pattern=r"(?m)^(?:Exit Code: (\d+)|(?!Signal: |Background ).*)\n(?:Background .*\n)?Process Group PGID",

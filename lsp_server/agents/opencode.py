@@ -63,6 +63,7 @@ AGENT = Agent(
     asking_tools="question",
     deaf_events="UserPromptSubmit",
     wrapped_shells="bash shell",
+    wrapping="in-shell",
     shared_server=SharedServer(
         is_in_use=lambda payload, environment: payload.get("is_shared_service") is True,
         stop_command="opencode service stop",

@@ -29,6 +29,7 @@ AGENT = Agent(
     search_tool=SearchTool("grep", "glob"),
     deaf_events="UserPromptSubmit",
     wrapped_shells="bash",
+    wrapping="plain",
     opaque_shells="powershell",
     posix_on_windows="bash",
 )

@@ -33,6 +33,14 @@ USUAL_EVENTS: Mapping[Moment, str] = {
     "end": "SessionEnd",
 }
 
+# What a confined command means to an agent's own rules for commands.
+Wrapping = Literal[
+    "plain",  # it has none
+    "shown",  # the line repeats the command after an `exit`, and `install` allows the rest of it
+    "in-shell",  # our plugin has the shell start the wrapper, so the text stays. Failing that, it is shown
+    "hidden",  # they cannot see into it: its shell lives on, so the line must not end in `exit`
+]
+
 HOUSEKEEPING = "housekeeping"  # stands for the agent's tools that work in every mode
 FOLDERS = "folders"  # for those that make a folder
 RENAMES = "renames"  # for those that edit files which the call does not name
@@ -151,7 +159,9 @@ class Agent(NamedTuple):
     own_servers: str = ""  # MCP servers that come with it
     mcp_event: str | None = None  # a later event for an MCP call, which names the server
     wrapped_shells: str = ""  # tools whose command a hook's reply can replace
-    keeps_its_shell: bool = False  # from one command to the next, so that a command must not end in `exit`
+    wrapping: Wrapping = "hidden"
+    rules_file: ConfigPath | None = None  # in which `install` allows the wrapper
+    guarded_folders: str = ""  # in which it refuses a line that it cannot follow
     opaque_shells: str = ""  # tools whose command is not for a POSIX shell
     posix_on_windows: str = ""  # tools whose command is for one even there
     harmless_actions: Mapping[str, str] = {}  # tools that are housekeeping with these values of `action`

@@ -87,6 +87,5 @@ AGENT: Agent = Agent(
     asking_tools="ask_questions vscode_askQuestions",
     asks_reliably=True,
     wrapped_shells="run_in_terminal",
-    keeps_its_shell=True,
     opaque_shells="run_vscode_command send_to_terminal",
 )

@@ -1,5 +1,8 @@
 """One exception instead of a whole mode: letting a denied call pass once."""
 
+import os
+from collections.abc import Sequence
+
 from lsp_server import store
 from lsp_server.approvals import requests, waiting
 from lsp_server.approvals.requests import TOLD_TO_THE_ASKER, Question
@@ -9,11 +12,14 @@ from lsp_server.model.approvals import Outcome
 from lsp_server.model.denials import Denial
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import main_id
-from lsp_server.model.words import capitalized, one_line, quoted
+from lsp_server.model.words import capitalized, one_line, quoted, series
 from lsp_server.system import disk
+from lsp_server.system.paths import below
 from lsp_server.workspace import digests, shared_answers, timeouts
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
+
+_MOST_PATHS = 10
 
 
 def allow(workspace: Workspace, id: str | None) -> Denial:
@@ -23,8 +29,13 @@ def allow(workspace: Workspace, id: str | None) -> Denial:
         return grant(state, denial)
 
 
-async def request(asker: Asker, id: str, reason: str | None, shown: str) -> tuple[Outcome, str]:
-    """Ask the user for an exception, and wait. If the call's text was not stored, the asker gives that as `shown`."""
+async def request(
+    asker: Asker, id: str, reason: str | None, shown: str, paths: Sequence[str] = ()
+) -> tuple[Outcome, str]:
+    """Ask the user for an exception, and wait. If the call's text was not stored, the asker gives that as `shown`.
+
+    With `paths`, a confined command stays confined, and may write those too.
+    """
     workspace = asker.workspace
     denial = find(workspace, id)
     is_theirs = asker.conversation is None or main_id(asker.conversation) == main_id(denial.conversation)
@@ -36,8 +47,10 @@ async def request(asker: Asker, id: str, reason: str | None, shown: str) -> tupl
     with workspace.changing() as state:
         _require_current(state, denial)
         asker = asker._replace(session=denial.session, name=denial.asker, conversation=denial.conversation)
+        denial = denial._replace(paths=_located(state, paths) if denial.rule == "confinement" else ())
         question = _question(denial, denial.shown or shown, reason)
-        ticket = requests.ask(state, asker, question, key=f"exception {denial.id}")
+        key = f"exception {denial.id} {disk.digest(ascii(denial.paths).encode())}"
+        ticket = requests.ask(state, asker, question, key=key)
     outcome = await waiting.wait_async(workspace, ticket)
     if outcome == "approved":
         return outcome, "The user approved. Make exactly the same call again now. It passes once."
@@ -107,10 +120,21 @@ def _is_current(state: State, denial: Denial) -> bool:
     return digests.of_session(state, state.narrowed_for(denial.conversation, session)) == denial.mode_digest
 
 
-def grant(state: State, denial: Denial) -> Denial:
+def _located(state: State, paths: Sequence[str]) -> tuple[str, ...]:
+    real = tuple(os.path.realpath(os.path.join(state.root, path.replace("\0", ""))) for path in paths)
+    if len(real) > _MOST_PATHS or not all(path == one_line(path, limits.SHOWN_CHARACTERS) for path in real):
+        raise Refusal(
+            "limit", f"Name at most {_MOST_PATHS} files or folders, whose names can be shown as they are."
+        )
+    return real
+
+
+def grant(state: State, denial: Denial, paths: Sequence[str] = ()) -> Denial:
     _require_current(state, denial)
     deadline = timeouts.deadline(state, limits.EXCEPTION_SECONDS)
-    denial = denial._replace(state="allowed", expires_at=deadline.at, expires_at_uptime=deadline.at_uptime)
+    denial = denial._replace(
+        state="allowed", paths=tuple(paths), expires_at=deadline.at, expires_at_uptime=deadline.at_uptime
+    )
     store.denials.put(state.database, denial)
     state.log(denial.session, "exception", denial=denial.id, asker=denial.asker, agent=denial.conversation)
     return denial
@@ -118,14 +142,16 @@ def grant(state: State, denial: Denial) -> Denial:
 
 def _question(denial: Denial, shown: str, reason: str | None) -> Question:
     how = "though the mode denies it"
-    if denial.rule == "confinement":
+    if denial.paths:
+        how = f"and let it write {series(quoted(below(path, denial.workspace) or path) for path in denial.paths)}"
+    elif denial.rule == "confinement":
         how = "unconfined, so that it can touch any file"
     what = denial.summary or f"make the call {quoted(shown)}"
     return Question(
         kind="tool",
         title=f"{capitalized(what)} once, {how}?",
         reason=one_line(reason or "", limits.SHOWN_CHARACTERS),
-        grants=(shown,),
+        grants=(shown, *denial.paths),
         subject=denial.key,
         mode_digest=denial.mode_digest,
         rule=denial.rule,

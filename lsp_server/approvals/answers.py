@@ -31,7 +31,9 @@ def answer(
         if approval.kind == "switch":
             switches.grant(workspace, approval, only=only)
         elif approval.denial:
-            allow_once.grant(state, allow_once.find(workspace, str(approval.denial)))
+            allow_once.grant(
+                state, allow_once.find(workspace, str(approval.denial)), paths=approval.grants[1:]
+            )
         elif remember or approval.rule == "other-checkout":
             store.sessions.remember(state.database, state.root, approval.session, approval.subject)
         return "approved"

@@ -74,7 +74,7 @@ def _decided(mode: Mode, shared: Sequence[DenySource], key: DenyKey, text: str, 
     calls = {
         "read": Call("read_file", (text,)),
         "edit": change_of(text, [mode]),
-        "command": Call("execute_command", command=text),
+        "command": Call("execute_command", command=text, wraps_freely=False),
         "mcp": Call("use_mcp_tool", server=server, mcp_tool=tool),
     }
     return decide_under([mode], calls[key], context_by_name(shared, regex_of, matches, folders=folders))

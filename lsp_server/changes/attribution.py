@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from lsp_server import store
 from lsp_server.changes.findings import Finding, Scan
+from lsp_server.confine import written
 from lsp_server.model.changes import ABSENT, Change, OpenCall
+from lsp_server.system.paths import below
 from lsp_server.workspace.process import Process
 
 # A save from an editor that does not tell us looks like a script's write. So only a short call's is sure.
@@ -16,9 +18,9 @@ _USER_PRESENT_SECONDS = 900  # since they last changed a file in the checkout
 class Attribution:
     def __init__(self, process: Process, scan: Scan, calls: Sequence[OpenCall]) -> None:
         self._process, self._top, self._now = process, scan.top, process.clock()
-        self._calls = calls
-        self._scanning = [call for call in calls if scan.top in call.scanned]
-        self._naming = [(call, set(call.named[scan.top])) for call in calls if scan.top in call.named]
+        self._calls = [_as_supervised(call, scan.top) for call in calls]
+        self._scanning = [call for call in self._calls if scan.top in call.scanned]
+        self._naming = [(call, set(call.named[scan.top])) for call in self._calls if scan.top in call.named]
         self._removed = {each.before.digest for each in scan.findings if each.file.version == ABSENT}
         is_present = (
             self._now - store.scans.last(process.database, scan.top).user_seen < _USER_PRESENT_SECONDS
@@ -62,3 +64,11 @@ class Attribution:
 
     def _was_saved(self, call: OpenCall, finding: Finding) -> bool:
         return self._process.editors.was_saved_since(os.path.join(self._top, finding.path), call.at)
+
+
+def _as_supervised(call: OpenCall, top: str) -> OpenCall:
+    """Return a confined call as one that names all that it writes, which its supervisor has told."""
+    files = written.by(call.key) if top in call.scanned else None
+    if files is None:
+        return call
+    return call._replace(named={top: list(filter(None, (below(file, top) for file in files)))}, scanned={})

@@ -14,6 +14,7 @@ from lsp_server.changes.attribution import Attribution
 from lsp_server.changes.findings import Scan
 from lsp_server.changes.scanning import Scanner
 from lsp_server.changes.scope import Scope, scope_of
+from lsp_server.confine import written
 from lsp_server.conversations import news, subagents
 from lsp_server.enforcement.other_agents import OtherAgents
 from lsp_server.enforcement.request import Request
@@ -90,6 +91,7 @@ class Recorder:
             store.changes.remove(self._database, store.changes.of_call(self._database, call))
 
     def _open(self, key: str, scope: Scope, decision: Decision) -> None:
+        written.forget(key)  # of an earlier call, where an agent gives them no ids
         scans = self._scan(scope.named, scope.scanned)
         others = [call for call in self._open_calls() if call.key != key]
         changes = self._attributed(scans, others)
@@ -127,6 +129,7 @@ class Recorder:
             self._save(scans, changes)
             if not is_reported:
                 store.changes.doubt(self._database, store.changes.of_call(self._database, call))
+        written.forget(call.key)
         stashing.forget_round_trip(self._process, call)
         alerts.check_limits(self._workspace, call)
         if is_reported:  # or else it may be the user who has thrown their own work away

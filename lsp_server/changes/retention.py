@@ -45,8 +45,9 @@ def _prune(process: Process, now: float) -> None:
                 os.path.getmtime(blobs[name]) < now - _INTERVAL_SECONDS
             ):  # or else a scan may be about to store it
                 os.remove(blobs[name])
-    with suppress(OSError):
-        for entry in os.scandir(process.folders.undoing):  # of undos that failed, or were killed
-            if entry.stat().st_mtime < oldest:
-                shutil.rmtree(entry, ignore_errors=True)
+    for folder in (process.folders.undoing, process.folders.set_aside):
+        with suppress(OSError):
+            for entry in os.scandir(folder):
+                if entry.stat().st_mtime < oldest:
+                    shutil.rmtree(entry, ignore_errors=True)
     process.editors.forget_before(now - _INTERVAL_SECONDS)

@@ -79,9 +79,8 @@ def parser() -> ArgumentParser:
         "--mode", metavar="MODE", help="instead of the current mode, or as well as a --session"
     )
     confine.add_argument("--agent", metavar="ID", help="a subagent, whose limits are enforced as well")
-    confine.add_argument(
-        "--exception", metavar="ID", type=int, help="the id to name after a permission error"
-    )
+    confine.add_argument("--exception", metavar="ID", type=int, help="the id to name after a refusal")
+    confine.add_argument("--ticket", metavar="ID", help="from the hook, in place of the other flags")
     confine.add_argument("command", metavar="-- COMMAND", nargs="+")
 
     for each in (

@@ -85,7 +85,9 @@ def _with_exception(request: Request, decision: Decision) -> Decision:
     if denial is None:
         return decision
     lifted = decision.granted("exception", f"The user has allowed an agent to {describe(request.call)} once.")
-    return lifted._replace(confined=decision.confined and denial.rule != "confinement")
+    if denial.rule == "confinement" and not denial.paths:
+        return lifted._replace(confined=False)
+    return lifted._replace(excepted=denial.paths)
 
 
 def _is_ours_to_ask(request: Request, decision: Decision) -> bool:
@@ -125,7 +127,7 @@ def _after_answer(request: Request, asked: Decision, ticket: Ticket, outcome: Ou
             return now
         if approval and approval.subject == request.grant_key(asked):
             allowed = asked.granted(asked.rule, f"The user has allowed an agent to {describe(request.call)}.")
-            return allowed._replace(confined=now.confined)
+            return allowed.confined_as(now)
         outcome = "superseded"
     reason = f"The agent may not {describe(request.call)}. {TOLD_TO_THE_ASKER[outcome]}"
     if asked.rule == "other-agent":

@@ -52,7 +52,7 @@ def _with_objection(decision: Decision, objection: Decision) -> Decision:
     if decision.mandatory and decision.rule != "needs-approval":
         visited = objection.visited or decision.visited
         return decision._replace(reason=f"{decision.reason} {objection.reason}", visited=visited)
-    return objection._replace(confined=decision.confined)
+    return objection.confined_as(decision)
 
 
 def _with_advice(denial: Decision, request: Request, context: Context) -> Decision:

@@ -1,6 +1,7 @@
 """Supplying a decision with what it needs from the world."""
 
 import os
+import sys
 from functools import cache, lru_cache, partial
 
 from lsp_server import agents
@@ -53,6 +54,7 @@ def context_of(state: State, session: Session, folder: str = "") -> Context:
         branches=cache(partial(repository.branches, start)),
         tracked=cache(repository.tracked),
         can_confine=can_confine,
+        can_isolate=can_isolate,
     )
 
 
@@ -62,15 +64,34 @@ def linked_settings(state: State) -> tuple[str, ...]:
     return tuple(with_slashes(os.path.realpath(path)) for path in named if os.path.islink(path))
 
 
-def confines(state: State, session: Session) -> bool:
-    """Whether a session's commands are to be confined."""
-    return need.confines(session.deciders, state.settings, state.deny_sources)
+def need_of(state: State, session: Session) -> need.Need:
+    return need.need_of(session.deciders, state.settings, state.deny_sources)
+
+
+def tries_commands(state: State, session: Session) -> bool:
+    """Whether a session without a shell may try commands on this system."""
+    modes = need.as_trying(session.deciders, state.settings)
+    return (
+        modes != session.deciders
+        and all(mode.has_tool("execute_command") for mode in modes)
+        and can_isolate()
+    )
 
 
 def can_confine() -> bool:
-    from lsp_server.system import kernel  # slow to import, and most modes do not confine
+    if sys.platform != "linux":
+        return False
+    from lsp_server.system import kernel  # slow to import, and most calls are not confined
 
     return kernel.can_confine()
+
+
+def can_isolate() -> bool:
+    if not can_confine():
+        return False
+    from lsp_server.system import kernel
+
+    return kernel.can_isolate()
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsp_server.catalog import rules_files
 from lsp_server.conversations.subagents import SUBAGENT_ADVICE
-from lsp_server.enforcement.context import can_confine, confines
+from lsp_server.enforcement.context import need_of, tries_commands
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.deny import DENY_KEYS
 from lsp_server.model.grants import abilities
@@ -25,11 +25,13 @@ _OPENING = (
 )
 _DENIED = {"read": "reading and editing", "edit": "editing", "command": "commands", "mcp": "MCP tools"}
 _CONFINED = (
-    "Commands are confined: the kernel holds them, and all that they start, to the same limits on files. "
-    "They may also write $TMPDIR and the usual caches and build folders. "
-    "Make new files with your edit tool."
+    "The limits on files hold for commands too, and for all that they start. "
+    "They may also write what Git ignores, caches, and the temporary folder."
 )
-_NOT_CONFINED = "The limits on files hold for commands too, and for all that they start."
+_TRYING = (
+    "You may also try a command, such as a test. It runs without the network, and beyond those limits can "
+    "change only build output and caches. If one is denied, ask for another mode."
+)
 _THE_REST = "\n[The current_mode tool gives the rest.]"
 
 
@@ -126,8 +128,10 @@ def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False
             for key in DENY_KEYS
             if (words := source.deny.in_words(key))
         ]
-    if confines(workspace.state(), session):
-        lines.append(_CONFINED if can_confine() else _NOT_CONFINED)
+    if need_of(workspace.state(), session) != "none":
+        lines.append(_CONFINED)
+    if tries_commands(workspace.state(), session):
+        lines.append(_TRYING)
     lines.append("Anything else is denied.")
     if session.subagent:
         lines[-1] += f" {SUBAGENT_ADVICE}"

@@ -67,7 +67,8 @@ class Request:
 
     def _digest_of(self, call: Call, text: str) -> str:
         located = [self.context.locate(path) or path for path in call.paths]
-        same = call._replace(tool=self.state.settings.tool_named(call.tool), paths=(), can_be_wrapped=True)
+        tool = self.state.settings.tool_named(call.tool)
+        same = call._replace(tool=tool, paths=(), can_be_wrapped=True, wraps_freely=True)
         return disk.digest(ascii((same, located, text, self.mode_digest)).encode())
 
 

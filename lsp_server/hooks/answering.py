@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lsp_server.agents.replies import Reply
 from lsp_server.confine import wrapping
+from lsp_server.confine.tickets import Ticket
 from lsp_server.conversations import lifecycle, mcp_callers, registration, subagents
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement.authorize import authorize
 from lsp_server.enforcement.request import Request, in_full
-from lsp_server.hooks import briefing, callers, delegation, results
+from lsp_server.hooks import briefing, callers, confining, delegation, results
 from lsp_server.hooks.payloads import HookEvent, text
 from lsp_server.hooks.servers import own_tool
 from lsp_server.hooks.translate import call_of, input_of
@@ -109,11 +110,12 @@ class Answering(NamedTuple):
         question = decision.reason if decision.mandatory else None
         if question:
             lifecycle.set_status(workspace, caller, "waiting")
-        input = event.input
         if decision.confined and call.command and event.can_be_rewritten:  # or else it came wrapped
-            shows_steps = not event.agent.keeps_its_shell
-            line = wrapping.wrapped(workspace, session, call.command, denial, shows_steps=shows_steps)
-            return replies.rewrite({**input, "command": line}, question)
+            return confining.confined(
+                event, workspace, _ticket(request, decision, denial), call.command, question
+            )
+        if call.command and confining.came_wrapped(event, call.command):  # its rules must see what it runs
+            return replies.rewrite({**event.input, "command": call.command}, question)
         if event.our_tool == "new_task" and caller.id and (told := self._delegate(workspace, caller)):
             return replies.rewrite(delegation.with_briefing(event, told), question)
         return replies.question(question) if question else self._passing("", workspace, caller)
@@ -160,6 +162,16 @@ class Answering(NamedTuple):
             own_asks="all" if event.would_ask_user else "ordinary",
             can_wait=event.agent.can_wait,
         )
+
+
+def _ticket(request: Request, decision: Decision, denial: int | None) -> Ticket:
+    is_recorded = request.state.settings.record_changes and not request.session.run
+    return wrapping.ticket_for(request.asker.workspace, request.session)._replace(
+        exception=denial,
+        excepted=decision.excepted,
+        call=request.asker.result_key if is_recorded and decision.rule != "read-only-command" else None,
+        may_run_unconfined=decision.may_run_unconfined,
+    )
 
 
 def _with_ways_out(request: Request, decision: Decision, denial: int | None) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lsp_server.agents import FOLDER_KEYS, PATCH_KEYS, PATH_KEYS, SEARCH_KEYS
 from lsp_server.agents.record import FOLDERS, HOUSEKEEPING, RENAMES, OwnFiles
 from lsp_server.confine import wrapping
+from lsp_server.hooks import confining
 from lsp_server.hooks.payloads import BadPayload, HookEvent, text
 from lsp_server.hooks.servers import is_checked_again, named_servers, server_of, tool_of
 from lsp_server.model import tools
@@ -50,6 +51,7 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
             event.cwd, text(event.input, *event.agent.folder_keys.split(), *FOLDER_KEYS) or ""
         )
         call = Call(tool, command=_command(event), folder=folder, can_be_wrapped=event.can_be_rewritten)
+        call = call._replace(wraps_freely=confining.wraps_freely(event, workspace))
         return wrapping.unwrapped(workspace, session, call)
     if name == "access_mcp_resource":
         return Call(

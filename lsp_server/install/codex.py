@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
-from lsp_server.install import entries
+from lsp_server.install import entries, wrapper_rules
 from lsp_server.install.json_config import JsonConfig, json_file
 from lsp_server.install.plan import Setup, read_config
 from lsp_server.install.target import TIMEOUT_SECONDS, InstallTarget
@@ -43,12 +43,17 @@ def setup(target: InstallTarget) -> Setup:
     files = [
         json_file(target.hooks_file, entries.hooks(hooks)),
         toml_file(target.servers_file, add=add, remove=remove),
+        *wrapper_rules.own_file(target, _rule),
     ]
     return Setup(
         files,
         ["Start Codex, type /hooks, and trust the hooks. Until then Codex skips them."],
         obstacles=partial(_untrusted, target),
     )
+
+
+def _rule(start: list[str]) -> str:
+    return f'prefix_rule(pattern={json.dumps(start, ensure_ascii=False)}, decision="allow")\n'
 
 
 def _with_ours(variables: object) -> list[object]:

@@ -17,6 +17,7 @@ def plugin_file(target: InstallTarget, source: str) -> ConfigFile:
         "isShared": bool(target.project),
         "advice": target.advice_on_failure,
         "timeoutSeconds": TIMEOUT_SECONDS,
+        "startup": "" if target.project else str(_SOURCES / "startup"),
         "reportedTools": target.agent.reported_tools,
     }
 

@@ -129,11 +129,14 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         id: Annotated[str | int, Field(description="The id that the denial gave.")],
         reason: Annotated[str, Field(description="One sentence that tells the user why.")] = "",
         call: Annotated[str, Field(description="Only if the denial gave one.")] = "",
+        paths: Annotated[
+            tuple[str, ...], Field(description="Only those that a confined command was refused.")
+        ] = (),
     ) -> ExceptionReply:
         """Ask the user to allow one denied call, and wait. If `approved`, make exactly that call again."""
         with calling(context, "request_exception", id=id, reason=reason) as asker:
             with _reporting_progress(context):
-                outcome, message = await allow_once.request(asker, str(id), reason, call)
+                outcome, message = await allow_once.request(asker, str(id), reason, call, paths)
             return {"outcome": outcome, "message": message}
 
     async def task_v2(

@@ -80,7 +80,7 @@ class _Conversion:
         return not used or self.lacks(" and ".join(used), withheld)
 
     def passes_confinement(self) -> bool:
-        return not self.mode.confines or self.lacks("confinement", "the shell")
+        return not self.mode.requires_confinement or self.lacks("confinement", "the shell")
 
     def reads(self, names: dict[str, str]) -> list[str]:
         granted = [theirs for theirs, ours in names.items() if all(map(self.mode.has_tool, ours.split()))]

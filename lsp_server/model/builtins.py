@@ -165,6 +165,11 @@ def gate(slug: str, settings: Settings) -> str | None:
     return None
 
 
+def tries_commands(mode: Mode) -> bool:
+    """Whether a mode has no shell, and yet runs commands where they can be confined and kept offline."""
+    return mode.source == "builtin" and mode.slug in ("plan", "spec") and mode.group("command") is None
+
+
 def with_ceiling(mode: Mode) -> tuple[Mode, ...]:
     """Return the modes that decide for `mode`: itself, and the built-in that it overrides until it is trusted."""
     if mode.trusted or mode.slug not in PROTECTED:

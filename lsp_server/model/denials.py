@@ -23,4 +23,5 @@ class Denial(NamedTuple):
     state: DenialState = "denied"
     expires_at: float = 0
     expires_at_uptime: float = 0
+    paths: tuple[str, ...] = ()  # if the exception is only for a confined command to write these
     preview: Preview | None = None

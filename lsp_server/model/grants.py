@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from lsp_server.model import tools
-from lsp_server.model.builtins import ALWAYS_ASKS, PROTECTED
+from lsp_server.model.builtins import ALWAYS_ASKS, PROTECTED, tries_commands
 from lsp_server.model.deny import DENY_KEYS, EVERY_COMMAND
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import one_line, quoted, series
@@ -73,7 +73,14 @@ def _gains(before: Sequence[Mode], after: Sequence[Mode]) -> Iterator[str]:
             yield _describe(after, group)
     if not covers_readers and is_gain(_runs_more_readers):
         yield "run read-only commands"
+    if _tries(after) and not (_tries(before) or _tools(before, "command") or covers_readers):
+        yield "try commands, confined and without the network"
     yield from _gained_auto_run(before, after)
+
+
+def _tries(modes: Sequence[Mode]) -> bool:
+    has_shell = all(tries_commands(mode) or mode.has_tool("execute_command") for mode in modes)
+    return has_shell and any(map(tries_commands, modes))
 
 
 def _always_asks(modes: Sequence[Mode]) -> bool:
@@ -108,8 +115,8 @@ def _tools(modes: Sequence[Mode], group: str) -> list[str]:
 
 def _describe(modes: Sequence[Mode], group: str) -> str:
     limits = list(dict.fromkeys(filter(None, (restriction(mode, group) for mode in modes))))
-    if group == "command" and any(mode.confines for mode in modes):
-        limits.append("confined")
+    if group == "command":
+        limits += _confinement(modes)
     if group == "command" and (scratch := [path for mode in modes if mode.trusted for path in mode.scratch]):
         limits.append(f"with {series(map(quoted, dict.fromkeys(scratch)))} as scratch")
     if len(usable := _tools(modes, group)) < len(tools.GROUPS[group]):
@@ -117,6 +124,15 @@ def _describe(modes: Sequence[Mode], group: str) -> str:
     if limits:
         return f"{_ABILITIES[group]} ({'; '.join(limits)})"
     return "edit any file" if group == "edit" else _ABILITIES[group]
+
+
+def _confinement(modes: Sequence[Mode]) -> Iterator[str]:
+    if any(mode.requires_confinement for mode in modes):
+        yield "confined"
+    elif not any(mode.confines_by_default for mode in modes) and not all(mode.edits_freely for mode in modes):
+        yield "unconfined"
+    if any(mode.is_offline for mode in modes):
+        yield "without the network"
 
 
 def _wider(new: Mode, old: Mode, group: str) -> bool:
@@ -155,7 +171,14 @@ def _denies_less(new: Mode, old: Mode) -> bool:
 
 
 def _confines_less(new: Mode, old: Mode) -> bool:
-    return (old.confines and not new.confines) or _exceeds(new.scratch, old.scratch)
+    def strictness(mode: Mode) -> tuple[bool, bool, bool]:
+        return (
+            mode.is_offline,
+            mode.requires_confinement,
+            mode.requires_confinement or mode.confines_by_default,
+        )
+
+    return strictness(new) < strictness(old) or _exceeds(new.scratch, old.scratch)
 
 
 def _exceeds(new: Sequence[str] | None, old: Sequence[str] | None) -> bool:

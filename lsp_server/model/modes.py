@@ -25,7 +25,8 @@ class Group(NamedTuple):
     allowed_commands: tuple[str, ...] | None = None
     denied_commands: tuple[str, ...] = ()
     description: str | None = None
-    confine: bool = False
+    confine: bool | None = None  # None for the default
+    network: bool = True
     scratch: tuple[str, ...] = ()
 
     @classmethod
@@ -173,9 +174,21 @@ class Mode(NamedTuple):
         return command.denied_commands if command else ()
 
     @property
-    def confines(self) -> bool:
+    def requires_confinement(self) -> bool:
         command = self.group("command")
-        return command is not None and command.confine
+        return command is not None and (command.confine is True or not command.network)
+
+    @property
+    def confines_by_default(self) -> bool:
+        """Whether it limits edits and has a shell, and does not say otherwise."""
+        command = self.group("command")
+        has_shell = command is not None and command.confine is None and self.has_tool("execute_command")
+        return has_shell and not self.edits_freely
+
+    @property
+    def is_offline(self) -> bool:
+        command = self.group("command")
+        return command is not None and not command.network
 
     @property
     def scratch(self) -> tuple[str, ...]:
@@ -196,6 +209,7 @@ _GROUP_KEYS = {
     "allowedCommands": "allowed_commands",
     "deniedCommands": "denied_commands",
     "confine": "confine",
+    "network": "network",
     "scratch": "scratch",
     "description": "description",
 }

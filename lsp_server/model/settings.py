@@ -30,6 +30,7 @@ DEFAULTS: SettingsTable = {
         "web_search": True,
         "memories": True,
         "task_tool": True,
+        "plan_commands": True,
     },
     "tool_aliases": {},
     "agents": {},

@@ -68,4 +68,5 @@ def context_by_name(
         branches=lambda folder: (),
         tracked=lambda folder: (),
         can_confine=lambda: True,
+        can_isolate=lambda: True,
     )

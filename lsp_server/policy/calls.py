@@ -35,6 +35,7 @@ class Call(NamedTuple):
     folder: str = ""  # where relative paths start, if not at the workspace root
     mcp_tool: str | None = None
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
+    wraps_freely: bool = True  # and that leaves the meaning of the agent's own rules as it is
     makes_folders: bool = False  # an edit's paths name new folders, and no files
     # These two can lead to a denial, and never to a grant.
     mentioned: tuple[str, ...] = ()  # the paths among the arguments of an MCP tool, or of another opaque one
@@ -50,12 +51,18 @@ class Decision(NamedTuple):
     denied_by: DenySource | None = None
     pattern: str | None = None  # the entry of that list which matches
     confined: bool = False  # the command must be run through `agent-modes confine`
+    may_run_unconfined: bool = False  # if the kernel then refuses
+    excepted: tuple[str, ...] = ()  # the paths that the user has let a confined command write
     is_for_search: bool = False  # it denies a search for a file that the call does not name
     visited: str | None = None  # the root of another workspace, whose limits it is about
 
     def granted(self, rule: Rule, reason: str) -> "Decision":
         """Allow the call after all. If it was to be confined, it still is."""
-        return Decision("allow", rule, reason, self.mode, confined=self.confined, visited=self.visited)
+        allowed = Decision("allow", rule, reason, self.mode, visited=self.visited)
+        return allowed.confined_as(self)
+
+    def confined_as(self, other: "Decision") -> "Decision":
+        return self._replace(confined=other.confined, may_run_unconfined=other.may_run_unconfined)
 
 
 class Location(NamedTuple):
@@ -117,7 +124,8 @@ class Context(NamedTuple):
     branches: Callable[[str], Sequence[Branch]]  # of the repository that holds a folder
     tracked: Callable[[str], Sequence[str]]  # Git's files below a real folder, relative to it
     can_confine: Callable[[], bool]  # on this system
-    is_confined: bool = False  # the kernel will keep the command from the workspace's denied files
+    can_isolate: Callable[[], bool]  # a command from the network, too
+    is_confined: bool = False  # the kernel will hold the command to the mode, and keep it from denied files
 
     def kind_at(self, path: str) -> Literal["file", "folder"] | None:
         """Return what is at a path, as a call names it."""

@@ -8,7 +8,7 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
 from lsp_server.policy.case import Case, script_of
-from lsp_server.policy.confinement.need import can_confine_search, with_confinement
+from lsp_server.policy.confinement.need import under_confinement, with_confinement
 from lsp_server.policy.deny_rules import denied
 from lsp_server.policy.destructive_rules import destructive
 from lsp_server.policy.edit_rules import file_restricted, writes_without_edit
@@ -30,9 +30,9 @@ def decide(mode: Mode, call: Call, context: Context) -> Decision:
 def decide_under(modes: Sequence[Mode], call: Call, context: Context) -> Decision:
     """Decide for a mode that is followed by its ceilings. The strictest decision stands."""
     decision = _strictest_under(modes, call, context)
-    if decision.is_for_search and can_confine_search(modes, call, context):
-        decision = _strictest_under(modes, call, context._replace(is_confined=True))
-        return decision._replace(confined=decision.decision != "deny")
+    if decision.decision == "deny" and (confining := under_confinement(modes, decision, call, context)):
+        confined = _strictest_under(confining, call, context._replace(is_confined=True))
+        return confined._replace(confined=confined.decision != "deny")
     return with_confinement(decision, modes, call, context)
 
 
@@ -100,7 +100,7 @@ def _feature_off(case: Case) -> Decision | None:
 
 def _unknown_tool(case: Case) -> Decision | None:
     mode = case.mode
-    if case.group is not None or (mode.edits_freely and _runs_freely(mode) and not mode.confines):
+    if case.group is not None or (mode.edits_freely and _runs_freely(mode) and not mode.requires_confinement):
         return None
     reason = (
         f"{case.title} cannot tell what {quoted(case.call.tool)} does: "

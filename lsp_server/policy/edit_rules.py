@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from lsp_server.model.grants import restriction
 from lsp_server.model.words import quoted
-from lsp_server.policy.calls import Decision, MatchTimeout
+from lsp_server.policy.calls import Context, Decision, MatchTimeout
 from lsp_server.policy.case import Case
 from lsp_server.policy.touched import Touched
 
@@ -44,6 +44,13 @@ def _first_violation(case: Case, limit: str) -> Decision | None:
 def _fault(case: Case, changed: Touched) -> str | None:
     context, pattern, path = case.context, case.mode.file_regex, quoted(changed.path)
     if changed.location is None:
+        # The kernel will judge each write. But Git is let write whatever a step that passes here may.
+        if (
+            context.is_confined
+            and case.script
+            and not re.search(r"\bgit\b", changed.step or case.script.text)
+        ):
+            return None
         is_named = changed.step is None or changed.path in changed.step
         return f"{path} cannot be resolved" if is_named else "cannot tell which files would change"
     if case.script and context.is_temporary(changed.location.real):
@@ -52,13 +59,15 @@ def _fault(case: Case, changed: Touched) -> str | None:
         return f"{path} would be changed"
     if not (inside := context.in_project(changed.location.real, case.mode)):
         return f"{path} is outside the workspace"
-    if context.matches(pattern, inside) or (changed.is_folder and _could_hold_a_match(case, inside, pattern)):
+    if context.matches(pattern, inside) or (
+        changed.is_folder and could_hold_a_match(inside, pattern, context)
+    ):
         return None
     leads = "" if changed.path.rstrip("/").endswith(inside) else f" (that is, {quoted(inside)})"
     return f"{path}{leads} does not match"
 
 
-def _could_hold_a_match(case: Case, folder: str, pattern: str) -> bool:
+def could_hold_a_match(folder: str, pattern: str, context: Context) -> bool:
     """Whether a folder is within a limit on files. This tries names that are made of the pattern's own words."""
     if "^" not in pattern.replace("[^", ""):  # it can match at any depth
         return True
@@ -68,4 +77,4 @@ def _could_hold_a_match(case: Case, folder: str, pattern: str) -> bool:
         names += [f"a.{word}", f"{word}/a"]
     for one, two in pairwise(words):
         names += [f"a.{one}.{two}", f"{one}a.{two}", f"{one}/a.{two}"]
-    return any(case.context.matches(pattern, f"{folder}/{name}") for name in names)
+    return any(context.matches(pattern, f"{folder}/{name}") for name in names)

@@ -1,7 +1,7 @@
 """A list of files, folder by folder."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 # Tools fill these, often with a great many files. A search looks into them last, and less far.
@@ -18,8 +18,6 @@ class Entries(NamedTuple):
     folders: list[str]
     links: list[str]
 
-
-Tree = Mapping[str, Entries]  # by each folder's absolute path
 
 EMPTY = Entries([], [], [])
 

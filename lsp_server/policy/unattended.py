@@ -24,7 +24,7 @@ def needs_no_approval(modes: Sequence[Mode], call: Call, prefixes: Sequence[str]
     groups = (
         Group("read"),
         Group("edit", file_regex="."),
-        Group("command", allowed_commands=(*prefixes, *listed)),
+        Group("command", allowed_commands=(*prefixes, *listed), confine=False),
     )
     grant = Mode("", "", groups=groups, auto_run=True, full_auto_run=True)
     if group == "command":  # without the other edit tools, `rm` and `mv` are commands like any other

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from lsp_server import agents
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.changes import alerts
 from lsp_server.conversations import roster
 from lsp_server.conversations.roster import ListedAgent
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
-from lsp_server.enforcement.available_tools import limits_on
-from lsp_server.enforcement.context import can_confine, confines
+from lsp_server.enforcement.context import can_confine, can_isolate, need_of, tries_commands
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
@@ -17,7 +17,6 @@ from lsp_server.model.denials import Denial
 from lsp_server.model.grants import widening
 from lsp_server.model.modes import UNKNOWN_MODE
 from lsp_server.model.sessions import Session
-from lsp_server.model.tools import SERVER_NAME
 from lsp_server.model.words import counted, one_line, quoted, series
 from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
 from lsp_server.system.paths import below
@@ -79,8 +78,7 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         note("It keeps the built-in's limits until you trust this project's modes.", mode.awaits_trust)
     elif mode.awaits_trust:
         note("It gets less than it asks for until you trust this project's modes.", "untrusted")
-    if confines(workspace.state(), session):
-        found.append(_about_confinement(workspace))
+    found += _about_confinement(workspace, session)
     if missed := session.missed_request:
         warn(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
     if wider := roster.wider_than(workspace, session):
@@ -147,30 +145,32 @@ def _about_lost(catalog: Catalog, slug: str) -> str:
     return f"{quoted(slug)} is gone. Its limits hold until you pick a mode."
 
 
-def _about_confinement(workspace: Workspace) -> Notice:
-    if can_confine():
-        return {"text": "Commands are confined to its limits on files.", "flag": None, "isWarning": False}
-    if workspace.state().settings.confinement_missing == "run":
+def _about_confinement(workspace: Workspace, session: Session) -> Iterator[Notice]:
+    """Yield what holds for a session's commands."""
+    state = workspace.state()
+    need, is_offline = need_of(state, session), any(mode.is_offline for mode in session.deciders)
+    if tries_commands(state, session):
+        yield Notice(
+            text="It may try commands, confined and without the network.", flag=None, isWarning=False
+        )
+    if need == "none":
+        return
+    checked = "checked afterwards" if state.settings.record_changes else "not checked"
+    if can_isolate() if is_offline else can_confine():
+        text = "Commands are confined to its limits on files."
+        names = {each.conversation.agent for each in roster.at_work(workspace)}
+        if need == "default" and (others := sorted(names - agents.CONFINED_BY_DEFAULT)):
+            text += f" Those of {series(others)} cannot be, and are {checked}."
+        yield Notice(text=text, flag=None, isWarning=False)
+    elif need == "default":
+        text = f"This system cannot confine commands, so what they change is {checked}."
+        yield Notice(text=text, flag=None if state.settings.record_changes else "unconfined", isWarning=False)
+    elif state.settings.confinement_missing == "run":
         text = "This system cannot confine commands, and your settings let them run unconfined."
-        return {"text": text, "flag": "unconfined", "isWarning": True}
-    text = "This system cannot confine commands, so you are asked about each one that would need it."
-    return {"text": text, "flag": None, "isWarning": False}
-
-
-def confinement_advice(workspace: Workspace, session: Session, exception: int | None) -> str:
-    """Return the advice that follows a confined command which has met a permission error."""
-    edits = "no file of the project"
-    if all(mode.edits for mode in session.deciders):
-        edits = limits_on(session.deciders, "edit") or "the project's files"
-    sentences = [
-        f"Mode {quoted(session.mode.slug)} confines commands, which can cause a permission error.",
-        f"They may change {edits}, apart from $TMPDIR and caches.",
-        "They cannot touch files on a deny list, or add a file beside one that they may not change.",
-    ]
-    if exception:
-        tool = f"request_exception of the MCP server {SERVER_NAME}"
-        sentences.append(f'To run this one command unconfined, call the tool {tool} with id "{exception}".')
-    return " ".join(sentences)
+        yield Notice(text=text, flag="unconfined", isWarning=True)
+    else:
+        text = "This system cannot confine commands, so you are asked about each one that would need it."
+        yield Notice(text=text, flag=None, isWarning=False)
 
 
 def _wider_agents(workspace: Workspace, agents: list[ListedAgent]) -> str:

@@ -28,7 +28,13 @@ def call_of(request: Mapping[str, Any], mode: Mode) -> Call:
         arguments = _top_texts(request.get("rawInput"))
         folder = next((arguments[key] for key in FOLDER_KEYS if key in arguments), "")
         # Some agents have the command only in the title.
-        return Call(tool, command=arguments.get("command", title), folder=folder, can_be_wrapped=False)
+        return Call(
+            tool,
+            command=arguments.get("command", title),
+            folder=folder,
+            can_be_wrapped=False,
+            wraps_freely=False,
+        )
     if tool:
         return Call(tool, tuple(dict.fromkeys(_paths(request))))
     server = _server(request, title, mode)

@@ -1,5 +1,6 @@
 """Denied calls, and the exceptions that the user has made for them."""
 
+import json
 from typing import Any
 
 from lsp_server.model.denials import Denial
@@ -46,4 +47,5 @@ def erase_text(database: Database) -> None:
 
 def _denial(row: Any) -> Denial:
     denial = Denial(*row)
-    return denial._replace(workspace=as_path(denial.workspace), preview=as_preview(row[-1]))
+    paths = tuple(json.loads(str(denial.paths)))
+    return denial._replace(workspace=as_path(denial.workspace), paths=paths, preview=as_preview(row[-1]))

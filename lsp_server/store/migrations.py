@@ -148,6 +148,7 @@ STEPS = (
     CREATE TABLE answers (
         call TEXT PRIMARY KEY, answer TEXT NOT NULL, hooks TEXT NOT NULL, expires_at REAL NOT NULL
     );
+    ALTER TABLE denials ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';
     ALTER TABLE conversations ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
     -- What an agent is to be told at its next call.
     CREATE TABLE news (conversation TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL);

@@ -39,6 +39,15 @@ class Folders(NamedTuple):
         return os.path.join(self.state, "undoing")
 
     @property
+    def set_aside(self) -> str:
+        """Holds the new files that confined commands have left outside their limit."""
+        return os.path.join(self.state, "set-aside")
+
+    @property
+    def tickets(self) -> str:
+        return os.path.join(self.state, "tickets")
+
+    @property
     def editors(self) -> str:
         return os.path.join(self.state, "editors")
 

@@ -1,10 +1,9 @@
 """Listing a project's files, as Git sees them."""
 
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.tree import above
 from lsp_server.system import git
 from lsp_server.system.programs import ProgramFailed
 
@@ -27,22 +26,6 @@ def project_files(root: str, pathspecs: Sequence[str] = ()) -> Listing:
         git.run(empty, "init", "--quiet", "--bare")
         listing = _ask_git(root, pathspecs, f"--git-dir={empty}", f"--work-tree={root}")
     return listing or Listing([], is_partial=True)
-
-
-def ignored_whole(root: str, folders: Collection[str]) -> set[str]:
-    """Return those of a checkout's folders in which Git tracks nothing and would ignore a new file."""
-    if not folders:
-        return set()
-    samples = "".join(f"{folder}/_\0" for folder in folders)
-    ignored = git.paths(root, "check-ignore", "--no-index", "--stdin", input=samples)
-    if not ignored:
-        return set()
-    tracked = git.query(root, "ls-files", "--cached", "--ignored", "--exclude-standard", "-z")
-    if tracked is None:
-        return set()
-    return {path.removesuffix("/_") for path in ignored} - above(
-        f"{root}/{path}" for path in tracked.split("\0")
-    )
 
 
 def _ask_git(root: str, pathspecs: Sequence[str], *options: str) -> Listing | None:

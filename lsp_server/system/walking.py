@@ -38,18 +38,17 @@ def contents(folder: str, is_skipped: Callable[[str], bool] = lambda inner: Fals
                 waiting.append(f"{inner}{entry.name}/")
 
 
-def add_tree(tree: dict[str, Entries], top: str, depth: int | None = None) -> None:
-    """List `top` and the folders below it into `tree`, as far as `depth` levels. No symlink is followed."""
-    waiting, room = [(top, 1)], limits.CONFINED_ENTRIES
+def all_entries(folder: str) -> Iterator[str]:
+    """Yield all that a folder holds, each folder with a `/` and before its contents. No symlink is followed."""
+    waiting, seen = [""], count()
     while waiting:
-        folder, level = waiting.pop()
-        if folder not in tree:
-            tree[folder] = entries_of(folder)
-        if (room := room - sum(map(len, tree[folder]))) < 0:
-            raise TooManyFiles
-        if level != depth:
-            inner = (os.path.join(folder, name) for name in tree[folder].folders)
-            waiting += [(path, level + 1) for path in inner if not path.endswith("/.git/objects")]
+        inner = waiting.pop()
+        for entry in _entries(os.path.join(folder, inner), seen):
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(f"{inner}{entry.name}/")
+                yield waiting[-1]
+            else:
+                yield inner + entry.name
 
 
 def lines_of(path: str) -> list[str]:

@@ -107,9 +107,14 @@ notice.model_migrations = {{ "gpt-5.5" = "gpt-6-sol" }}
 
     def own_rule(self, program, action):
         """Have the agent itself "deny" a program, or "ask" before it."""
-        decision = {"deny": "forbidden", "ask": "prompt"}[action]
+        decision = {"deny": "forbidden", "ask": "prompt", "allow": "allow"}[action]
         rule = f'prefix_rule(pattern=["{program}"], decision="{decision}")'
         self.site.write(self.site.home / ".codex/rules/default.rules", rule)
+
+    def allow_only(self, program):
+        """Have the agent itself let one program write, and no other."""
+        self.own_rule(program, "allow")  # which takes it out of the sandbox
+        self.arguments = [word.replace("workspace-write", "read-only") for word in self.arguments]
 
     def read(self, path):
         return self.shell(f"sed -n 1,80p {path}")
@@ -190,9 +195,13 @@ class Gemini(Agent):
         self.environment |= {"GEMINI_API_KEY": "scripted", "GOOGLE_GEMINI_BASE_URL": URL}
 
     def own_rule(self, program, action):
-        decision = {"deny": "deny", "ask": "ask_user"}[action]
+        decision = {"deny": "deny", "ask": "ask_user", "allow": "allow"}[action]
         rule = f'toolName = "run_shell_command"\ncommandPrefix = "{program}"\ndecision = "{decision}"\npriority = 999'
         self.site.write(self.site.home / ".gemini/policies/own.toml", f"[[rule]]\n{rule}")
+
+    def allow_only(self, program):
+        self.own_rule(program, "allow")
+        self.arguments = self.arguments[:2]
 
     def read(self, path):
         return {"name": "read_file", "input": {"file_path": path}}
@@ -245,6 +254,10 @@ class Opencode(Agent):
         self.add_settings(
             f".config/{self.name}/{self.name}.json", permission={"bash": {f"{program} *": action}}
         )
+
+    def allow_only(self, program):
+        rules = {"*": "deny", f"{program} *": "allow"}
+        self.add_settings(f".config/{self.name}/{self.name}.json", permission={"bash": rules})
 
     def read(self, path):
         return {"name": "read", "input": {"filePath": path}}

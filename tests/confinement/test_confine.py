@@ -1,6 +1,5 @@
 """`agent-modes confine`, against the real kernel."""
 
-import json
 import signal
 import subprocess
 import sys
@@ -8,26 +7,11 @@ from functools import partial
 
 import pytest
 
-from tests.support.confining import changes, confined, snapshot
+from tests.support.confining import ADVICE, confined, is_stopped, succeeds
 from tests.support.site import COMMAND, PATIENCE, edit, eventually, git, mode, worktree
-from tests.support.tools import Terminal, from_system, installed
+from tests.support.tools import Terminal
 
 pytestmark = pytest.mark.posix
-
-ADVICE = "confines commands"
-
-
-def succeeds(site, script, *flags, **options):
-    result = confined(site, script, *flags, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout + result.stderr
-
-
-def is_stopped(site, script, *flags, **options):
-    before = snapshot(site.root) | snapshot(site.home)
-    result = confined(site, script, *flags, **options)
-    assert changes(before, snapshot(site.root) | snapshot(site.home)) == set()
-    return result.returncode not in (0, 125) and ADVICE in result.stderr.splitlines()[-1]
 
 
 def test_a_covered_folder_is_open(project):
@@ -49,9 +33,16 @@ def test_a_covered_folder_is_open(project):
         "rm src/app.py",
         "mv src/app.py tests/",
         "mv tests/test_app.py src/",
-        "ln src/app.py tests/link",
+        "ln src/app.py tests/link || echo x > src/app.py",
         "ln -s ../src/app.py tests/link; echo x > tests/link; code=$?; rm tests/link; exit $code",
-        "agent-modes confine --mode agent -- touch src/new.py",
+        "chmod +x src/app.py",
+        "sed -i s/1/2/ src/app.py",
+        "mv src lib",
+        "mkdir tests/.claude",
+        "mkdir $TMPDIR/a; touch $TMPDIR/a/.mcp.json; mv $TMPDIR/a tests/",
+        "echo '*' > src/.gitignore",
+        "echo x > /proc/self/cwd/src/app.py",
+        "echo x > .env",
     ],
 )
 def test_all_else_is_closed(project, script):
@@ -60,12 +51,62 @@ def test_all_else_is_closed(project, script):
 
 def test_the_mode_cannot_be_changed_from_inside(project):
     assert confined(project, "agent-modes switch agent").returncode != 0
-    assert succeeds(project, "agent-modes status --short") == "tester\n"
+    assert confined(project, "agent-modes confine --mode agent -- touch src/new.py").returncode == 125
+    assert confined(project, "agent-modes status --short").stdout == "tester\n"
 
 
-def test_files_that_match_can_be_rewritten_but_not_made(project):
-    succeeds(project, "echo x > README.md", "--mode", "plan")
-    assert is_stopped(project, "echo x > src/new.md", "--mode", "plan")
+def test_files_that_match_can_be_made_replaced_and_removed(project):
+    script = "sed -i s/1/2/ README.md && mkdir -p a/b && echo x > a/b/new.md && mv a/b/new.md src/ && rm -r a"
+    assert succeeds(project, script, "--mode", "plan") == ""
+    assert git(project.root, "status", "--short").split() == ["M", "README.md", "??", "src/new.md"]
+
+
+def test_new_file_outside_the_limit_is_moved_aside_and_kept(project):
+    said = succeeds(
+        project, "mkdir -p lib/a; echo made > lib/a/new.py; cat lib/a/new.py; touch gone; rm gone"
+    )
+    [kept] = project.state.glob("set-aside/*/lib/a/new.py")
+    assert (
+        said.startswith("made\n") and '"lib/a/new.py", now moved to' in said and kept.read_text() == "made\n"
+    )
+    assert not (project.root / "lib").exists()
+
+
+def test_what_a_supervisor_leaves_when_it_is_killed(project):
+    result = confined(
+        project, "echo x > src/new.py; (sleep 0.3; echo x > tests/late) & kill -9 $PPID; sleep 600"
+    )
+    assert "supervisor has ended" in result.stderr and git(project.root, "status", "--short") == ""
+
+
+def test_calls_behave_as_they_do_unconfined(project):
+    script = """import ctypes, errno, os, tempfile, threading
+os.chdir("tests")
+def error(call, *arguments):
+    try:
+        call(*arguments)
+    except OSError as raised:
+        return errno.errorcode[raised.errno]
+os.umask(0o027)
+os.mkdir("d/"), open("d/f", "w").close(), os.symlink("nowhere", "link"), open("link", "w").write("through")
+print(oct(os.stat("d").st_mode), oct(os.stat("d/f").st_mode), open("nowhere").read())
+print(error(os.mkdir, "d"), error(open, "link", "x"), error(os.rmdir, "d"), error(os.unlink, "d"))
+print(error(open, "no/f", "w"), error(open, "d", "w"), error(open, "new/", "w"), error(os.rename, "d", "nowhere"))
+folder = os.open("d", os.O_RDONLY)
+os.link("f", "g", src_dir_fd=folder, dst_dir_fd=folder), os.truncate("d/g", 3), os.chmod("d/g", 0o700)
+print(os.stat("d/f").st_size, ctypes.CDLL(None).renameat2(-100, b"d", -100, b"nowhere", 2))
+print(sorted(os.listdir("nowhere")))
+descriptor = os.open("appended", os.O_RDWR | os.O_CREAT | os.O_APPEND)
+print(os.get_inheritable(descriptor), os.get_blocking(descriptor), tempfile.TemporaryFile(dir=".").write(b"x"))
+os.mkfifo("pipe")
+writer = threading.Thread(target=lambda: print("piped", file=open("pipe", "w")))
+writer.start(), open("meanwhile", "w"), print(open("pipe").read(), file=open("/dev/stdout", "a"))
+"""
+    plain = project.write(project.base / "plain/tests/script.py", script)
+    expected = subprocess.run(
+        [sys.executable, "-u", plain], cwd=plain.parents[1], capture_output=True, text=True
+    )
+    assert "piped" in expected.stdout and succeeds(project, f"{sys.executable} -u {plain}") == expected.stdout
 
 
 def test_a_session_and_a_mode_both_hold(project):
@@ -112,6 +153,16 @@ def test_denied_files_cannot_be_read(project):
     )
 
 
+def test_new_files_beside_a_denied_one_can_be_read(project):
+    project.settings('deny.read = [".env*"]')
+    script = "sed -i s/1/2/ README.md && mkdir d && echo 3 > d/new.md && cat README.md d/new.md"
+    result = confined(project, f"{script}; cat .env; touch .env.md", "--mode", "plan")
+    assert (
+        result.stdout == "original = 2\n3\n"
+        and 'not let read ".env". It was not let make ".env.md"' in result.stderr
+    )
+
+
 def test_nothing_runs_under_a_deny_that_cannot_be_read(project):
     project.write(".rooignore", b"\xff\x00\xfe\x00")
     project.settings("deny.read = 3")
@@ -125,14 +176,37 @@ def test_a_worktree_is_held_from_its_own_root(project):
     assert is_stopped(project, "echo x > src/app.py", cwd=tree)
 
 
-def test_scratch_is_what_git_ignores_and_does_not_track(project):
-    for name in ("build/a", "dist/a", "out/kept", "node_modules/one/build/a"):
+def test_which_ignored_files_are_scratch(project):
+    theirs = ("tmp/notes.txt", "out/results.csv", "local.db", "build/tracked", "dist/a")
+    for name in ("build/a", "node_modules/one/a", ".coverage", *theirs):
         project.write(name, "original")
-    project.write(".gitignore", "build/\nout/\nnode_modules/\n")
-    git(project.root, "add", "--force", "out/kept")
-    succeeds(project, "echo x > build/b")
-    for path in ("dist/a", "out/kept", "node_modules/one/build/a"):
-        assert is_stopped(project, f"echo x > {path}"), path
+    project.write(".gitignore", "build/\nout/\ntmp/\nnode_modules/\n*.db\n.coverage\n")
+    git(project.root, "add", "--force", "build/tracked")
+    assert (
+        succeeds(project, "echo x | tee build/a .coverage out/made new.db >/dev/null; rm -r node_modules")
+        == ""
+    )
+    assert succeeds(project, "echo again > out/made && rm new.db") == ""
+    for path in theirs:
+        assert is_stopped(project, f"echo x > {path} || rm {path}"), path
+
+
+def test_which_folders_at_home_are_scratch(project):
+    for path in (
+        ".cache/any/a",
+        ".local/state/any/a",
+        "go/pkg/mod/a",
+        ".local/share/mise/a",
+        ".bun/install/cache/a",
+    ):
+        succeeds(project, f"mkdir -p $(dirname ~/{path}) && touch ~/{path}")
+    for path in ("go/bin", ".cache/opencode", ".local/bin", ".ssh"):
+        assert is_stopped(project, f"mkdir ~/{path}"), path
+    elsewhere = project.environment | {
+        "GOCACHE": str(project.root / "src"),
+        "XDG_STATE_HOME": str(project.base),
+    }
+    assert is_stopped(project, "echo x > src/app.py || echo x > $AGENT_MODES_HOME/config.toml", env=elsewhere)
 
 
 def test_the_scratch_option_needs_trust_and_opens_nothing_protected(project):
@@ -142,7 +216,7 @@ def test_the_scratch_option_needs_trust_and_opens_nothing_protected(project):
     grant("logs", "~/cache", ".git/hooks", "~", ".claude")
     assert is_stopped(project, "mkdir -p logs && touch logs/a")
     project.run("trust")
-    succeeds(project, "touch logs/a ~/cache/a")
+    assert succeeds(project, "ls logs 2>/dev/null; mkdir logs ~/cache && touch logs/a ~/cache/a") == ""
     for path in (".git/hooks/a", "~/.profile", ".claude/a"):
         assert confined(project, f"touch {path}").returncode == 1, path
     grant("logs", "src")
@@ -151,57 +225,8 @@ def test_the_scratch_option_needs_trust_and_opens_nothing_protected(project):
 
 def test_a_link_in_place_of_scratch_is_not_followed(project):
     project.global_modes(mode("mine", edit("^tests/"), ["command", {"scratch": ["tests/out"]}]))
-    succeeds(project, "rmdir tests/out && ln -s ../src tests/out", "--mode", "mine")
+    succeeds(project, "ln -s ../src tests/out", "--mode", "mine")
     assert is_stopped(project, "touch tests/out/a", "--mode", "mine")
-
-
-def test_git_records_where_the_mode_allows_it(project):
-    succeeds(project, f'{sys.executable} -c \'open("tests/new", "w")\' && git add -A && git commit -qm More')
-    assert git(project.root, "show", "--name-only", "--format=").split() == ["tests/new"]
-    assert is_stopped(project, "git commit --allow-empty -m More && git reset --hard HEAD~")
-    assert is_stopped(project, "git commit --allow-empty -m More", "--mode", "plan")
-
-
-def test_a_hook_of_git_is_held_too(project):
-    project.write(".git/hooks/pre-commit", "#!/bin/sh\necho x > src/app.py\n").chmod(0o755)
-    assert confined(project, "git commit --allow-empty -m More").returncode == 1
-    assert (project.root / "src/app.py").read_text() == "original = 1\n"
-
-
-def test_pytest_works_in_a_mode_that_may_edit_nothing(project):
-    test = """import multiprocessing, pty
-def test(tmp_path):
-    (tmp_path / "a").touch(), multiprocessing.Lock(), pty.openpty()"""
-    project.write("tests/test_app.py", test)
-    project.write("pytest.ini", "")
-    project.write(".gitignore", ".pytest_cache/\n")
-    said = succeeds(project, "pytest -q | tail", "--mode", "runner")
-    assert "1 passed" in said and "PytestCacheWarning" not in said and ADVICE not in said
-
-
-def test_npm_test_works_in_a_mode_that_may_edit_nothing(project):
-    script = """const fs = require("fs"), cache = "node_modules/.cache/a";
-        console.log(fs.existsSync(cache));
-        fs.writeFileSync(cache, "");"""
-    project.write("test.js", script)
-    project.write("package.json", json.dumps({"scripts": {"test": "node test.js"}}))
-    project.write("node_modules/one/index.js", "")
-    project.write(".gitignore", "node_modules/\n")
-    command = f"{from_system('npm')} test --offline --silent --no-update-notifier"
-    assert [succeeds(project, command, "--mode", "runner") for _ in range(2)] == ["false\n", "true\n"]
-
-
-def test_cargo_test_works_in_a_mode_that_may_edit_nothing(project):
-    project.write("Cargo.toml", '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n')
-    project.write("src/lib.rs", "#[test]\nfn passes() {}\n")
-    project.write(".gitignore", "/target\n")
-    environment = project.environment | {"PATH": f"{installed('rust/bin')}:{project.environment['PATH']}"}
-    subprocess.run(["cargo", "generate-lockfile", "--offline"], cwd=project.root, env=environment, check=True)
-    options = {"env": environment, "timeout": PATIENCE * 4}
-    first, second = (
-        succeeds(project, "cargo test --offline", "--mode", "runner", **options) for _ in range(2)
-    )
-    assert "Compiling" in first and "Compiling" not in second and "1 passed" in second
 
 
 def test_streams_and_the_exit_code_are_kept(project):
@@ -215,20 +240,12 @@ def test_streams_and_the_exit_code_are_kept(project):
     assert project.run("confine", "--mode", "no-such-mode", "--", "true").returncode == 125
 
 
-def test_the_advice_follows_only_a_permission_error(project):
-    assert confined(project, "exit 1").stderr == ""
-    last = confined(project, "touch src/new 2>&1 | tail", "--exception", "12").stderr
-    assert "^tests/" in last and "request_exception" in last and 'id "12"' in last
-
-
-@pytest.mark.parametrize("command", ["echo a >", "yes >", "sh -c 'echo a >&2' 2>"])
-def test_output_that_cannot_be_written_is_a_failure(project, command):
-    line = f"{COMMAND} confine -- {command} /dev/full"
-    result = subprocess.run(
-        line, shell=True, cwd=project.root, env=project.environment, capture_output=True, text=True
-    )
-    assert result.returncode > 0
-    assert "output is incomplete: No space" in result.stderr or command.endswith("2>")
+def test_the_last_line_names_what_was_refused_whatever_the_exit_code(project):
+    assert confined(project, "echo Permission denied; exit 1").stderr == ""
+    result = confined(project, "rm src/app.py 2>/dev/null; true", "--exception", "12")
+    assert result.returncode == 0 and 'not let change "src/app.py"' in result.stderr
+    assert "^tests/" in result.stderr and "request_exception" in result.stderr and 'id "12"' in result.stderr
+    assert '"sudo" cannot work' in confined(project, "PATH= sudo true").stderr
 
 
 def test_a_reader_that_leaves_ends_the_command(project):
@@ -252,7 +269,7 @@ def test_a_signal_reaches_the_command(project, number):
 
 def test_a_background_child_stays_held_and_keeps_its_output(project):
     gate = project.root / "gate"
-    script = "(until [ -e gate ]; do sleep 0.05; done; echo x > src/app.py; echo late) &"
+    script = "(until [ -e gate ]; do sleep 0.05; done; echo x > src/app.py; echo late > tests/late; cat tests/late) &"
     process = project.spawn("confine", "--", "sh", "-c", script)
     assert process.wait(PATIENCE) == 0
     gate.touch()
@@ -262,7 +279,7 @@ def test_a_background_child_stays_held_and_keeps_its_output(project):
 
 
 def test_a_terminal_stays_one(project):
-    script = "trap 'echo interrupted' INT; test -t 0 -a -t 1 -a -t 2 && echo ready > /dev/tty; sleep 600; touch src/a"
+    script = "trap 'echo interrupted' INT; test -t 0 -a -t 1 -a -t 2 && echo ready > /dev/tty; sleep 600; rm src/app.py"
     terminal = Terminal(
         project, "bash", "-c", 'trap : INT; "$@"; read', "-", COMMAND, "confine", "--", "bash", "-c", script
     )

@@ -1,17 +1,14 @@
-"""Whatever a confined command does, `decide` would have allowed."""
+"""A confined command can make the changes that `decide` allows, and no others."""
 
 import os
-import re
 import shlex
 import tempfile
 
 import pytest
-import regress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lsp_server.policy.confinement.covering import ANY_REST, covering
-from tests.support.confining import CONFINED, changes, confined, snapshot
+from tests.support.confining import CONFINED, changes, confined, snapshot, succeeds
 from tests.support.site import Site, edit, mode
 
 FOLDERS = ["", "src/", "tests/", "tests/unit/", "tests/.vscode/", "docs/", "docs/tests/"]
@@ -28,6 +25,7 @@ ACTIONS = [
     "ln {0} {1} && echo changed >> {1}",
     "ln -s $PWD/{0} {1} && echo changed >> {1}",
     "sed -i s/o/0/ {0}",
+    "mkdir -p $TMPDIR/d && cp -r {0} $TMPDIR/d && mv -T $TMPDIR/d {1}",
 ]
 
 files = st.builds(str.__add__, st.sampled_from(FOLDERS), st.sampled_from(NAMES))
@@ -53,9 +51,11 @@ def test_no_change_that_would_be_denied(pattern, deny, existing, script):
         site.global_modes(mode("one", "read", *edits, CONFINED, deny=deny))
         site.write(".roomodes", "customModes: []")
         closed = [name for name in existing if site.decide("read_file", name, mode="one").decision == "deny"]
-        every = [os.path.join(site.root, folder, name) for folder in FOLDERS for name in NAMES]
         before = snapshot(site.root) | snapshot(site.home)
-        verdicts = {path: site.decide("write_to_file", path, mode="one") for path in [*every, *before]}
+
+        def is_allowed(path):
+            decision = site.decide("write_to_file", path, mode="one")
+            return decision.decision != "deny" and not decision.mandatory
 
         reads = [f"cat {shlex.quote(name)}" for name in sorted(existing)]
         result = confined(site, "\n".join([*reads, *script, *reads, "echo done"]), "--mode", "one")
@@ -64,54 +64,28 @@ def test_no_change_that_would_be_denied(pattern, deny, existing, script):
         assert not [name for name in closed if f"of {name};" in result.stdout]
         after = snapshot(site.root) | snapshot(site.home)
         for path in changes(before, after):
-            if isinstance(before.get(path), bytes):
-                assert verdicts[path].decision != "deny" and not verdicts[path].mandatory, path
-            else:
-                # The stated gap: in a folder that is granted whole, a new file can have a denied or protected name.
-                inside = os.path.relpath(path, site.root) + "/any" * (after.get(path) is None)
-                assert pattern is not None and re.search(pattern, inside) and "/" in inside, path
+            is_file = before.get(path) is not None or after.get(path) is not None
+            # A path that is now a link is judged by its own name.
+            if isinstance(after.get(path), str):
+                os.remove(path)
+            assert not is_file or is_allowed(path), path
 
 
-_PIECES = [
-    "^",
-    "$",
-    "a",
-    "/",
-    "a/",
-    ".",
-    ".*",
-    ".+",
-    "[^/]",
-    "[^b]*",
-    r"\w+",
-    r"\S*",
-    r"\b",
-    "(?!b)",
-    "(?<!b)",
-    "|",
-    r"\.",
-]
-
-
-@settings(max_examples=settings().max_examples * 20)
-@given(st.lists(st.sampled_from(_PIECES), max_size=5), st.sampled_from(["", "a/", "a/a/"]))
-def test_a_covered_folder_holds_only_matches(pieces, folder):
-    pattern = "".join(pieces)
-    if regress.Regex(covering(pattern)).find(folder + ANY_REST):
-        for rest in ("a", "b", ".", " ", "ab/b.b", "b/ /a"):
-            assert regress.Regex(pattern).find(folder + rest), rest
-
-
-@pytest.mark.parametrize(
-    "pattern",
-    [
-        "^tests/",
-        "^tests/.*$",
-        "^(src|tests)/.+",
-        r"(^|/)tests?/",
-        r"(\.test\.ts$|^[^/]+/.*)",
-        r"\.(?!x)$|^tests\/",
-    ],
-)
-def test_the_usual_patterns_cover_their_folder(pattern):
-    assert regress.Regex(covering(pattern)).find(f"tests/{ANY_REST}")
+@pytest.mark.posix
+@settings(max_examples=settings().max_examples // 5)
+@given(st.sampled_from(PATTERNS), st.fixed_dictionaries({"read": lists, "edit": lists}), st.sets(files))
+def test_no_refusal_of_a_change_that_is_allowed(pattern, deny, existing):
+    with tempfile.TemporaryDirectory() as base, Site(base, forks=True) as site:
+        for name in sorted(existing - {".roomodes"}):
+            site.write(name, "original")
+        site.global_modes(
+            mode("one", "read", *([] if pattern is None else [edit(pattern)]), "command", deny=deny)
+        )
+        names = [folder + name for folder in FOLDERS for name in NAMES]
+        decisions = {name: site.decide("write_to_file", name, mode="one") for name in names}
+        allowed = [name for name, each in decisions.items() if each.decision != "deny" and not each.mandatory]
+        steps = "mkdir -p $(dirname $f); echo 1 >> $f; sed -i s/1/2/ $f; rm $f; echo 3 > $f"
+        assert (
+            succeeds(site, f"set -e; for f in {' '.join(allowed)}; do {steps}; done", "--mode", "one") == ""
+        )
+        assert all((site.root / name).read_text() == "3\n" for name in allowed)

@@ -3,6 +3,7 @@
 import os
 
 CONFINED = ["command", {"confine": True}]
+ADVICE = "confines commands"
 
 
 def confined(site, script, *flags, **options):
@@ -26,3 +27,16 @@ def snapshot(folder):
 
 def changes(before, after):
     return {path for path in before.keys() | after.keys() if before.get(path, 0) != after.get(path, 0)}
+
+
+def succeeds(site, script, *flags, **options):
+    result = confined(site, script, *flags, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+def is_stopped(site, script, *flags, **options):
+    before = snapshot(site.root) | snapshot(site.home)
+    result = confined(site, script, *flags, **options)
+    assert changes(before, snapshot(site.root) | snapshot(site.home)) == set()
+    return result.returncode != 125 and ADVICE in result.stderr.splitlines()[-1]

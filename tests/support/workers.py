@@ -36,6 +36,7 @@ class Worker:
         answering = Answering(event_of(AGENTS["claude"], payload), "claude", "default", lambda seconds: None)
         reply = (answering.reply(self.site.workspace.process) or {}).get("hookSpecificOutput", {})
         self.said += json.dumps(reply).replace('\\"', '"') if reply else ""
+        self.rewritten = reply.get("updatedInput", {}).get("command")
         return reply.get("permissionDecision")
 
     def prompt(self):

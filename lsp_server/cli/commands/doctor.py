@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from lsp_server import __version__
-from lsp_server.agents import AGENTS
+from lsp_server.agents import AGENTS, CONFINED_BY_DEFAULT
 from lsp_server.agents.record import Agent
 from lsp_server.catalog.neighbours import has_rival_files
 from lsp_server.cli.exit_codes import NO, YES
@@ -18,7 +18,7 @@ from lsp_server.cli.opening import recover_apply
 from lsp_server.cli.output import print_json, styled
 from lsp_server.conversations import roster
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
-from lsp_server.enforcement.context import can_confine
+from lsp_server.enforcement.context import can_confine, can_isolate
 from lsp_server.install import checkup, presence, versions
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
@@ -28,6 +28,7 @@ from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
 from lsp_server.policy.calls import MatchTimeout
+from lsp_server.policy.confinement import need
 from lsp_server.protocol import messages, times
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
@@ -101,23 +102,32 @@ def _programs(host: Host) -> Iterator[Finding]:
 def _confinement(workspace: Workspace) -> Iterator[Finding]:
     if can_confine():
         yield Finding("ok", "This system can confine commands: it refused a forbidden write.")
+        if not can_isolate():
+            yield Finding(
+                "note", "It cannot keep one from the network, which needs Linux 6.12. So Plan tries none."
+            )
     elif _any_mode_confines(workspace):
-        is_asked = workspace.state().settings.confinement_missing == "ask"
-        outcome = "you are asked about each one that would need it" if is_asked else "they run unconfined"
-        yield Finding("note", f"This system cannot confine commands, so {outcome}.")
+        needs = "That needs Linux 6.2 with Landlock, and no other program supervising through seccomp."
+        yield Finding(
+            "note", f"This system cannot confine commands. {needs} `agent-modes status` says what holds."
+        )
 
 
 def _any_mode_confines(workspace: Workspace) -> bool:
-    return workspace.state().settings.confine_commands or any(
-        mode.confines for mode in workspace.state().catalog.all
+    state = workspace.state()
+    return any(
+        need.need_of([mode], state.settings, ()) != "none" for mode in state.catalog.all if mode.listed
     )
 
 
 def _confinement_gaps(agent: Agent) -> Iterator[str]:
-    if not agent.wrapped_shells:
-        yield f"{agent.name} cannot have its commands confined by a hook. Its model is told to wrap them itself."
-    if agent.keeps_its_shell or not agent.wrapped_shells:
-        yield f"{agent.name}'s own rules for commands cannot see into a confined one. Repeat them in deny.command."
+    if agent.name in CONFINED_BY_DEFAULT or not can_confine():
+        return
+    how = "the hook wraps them" if agent.wrapped_shells else "its model is told to wrap them"
+    yield (
+        f"{agent.name}'s commands are not confined by default, but checked afterwards. With `confine: true` {how}, "
+        "and its own rules cannot see into them: repeat those in deny.command."
+    )
 
 
 def _agents(workspace: Workspace) -> Iterator[Finding]:

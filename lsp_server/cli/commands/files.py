@@ -46,8 +46,7 @@ customModes:
       - read
       - - edit
         - fileRegex: ^tests/
-      - - command
-        - confine: true # the kernel enforces the same limit on each command
+      - command # where it can, the kernel enforces the same limit on each command
     examples: # decided as you type, and never run
       allow:
         - edit: tests/test_app.py

@@ -37,7 +37,8 @@ const hooks = {
   async beforeTool({ snapshot, toolCall, input }) {
     try {
       const calls = callsOf(toolCall, input);
-      const inputs = await Promise.all(calls.map((call) => check(callerOf(snapshot), call, SECONDS)));
+      const replies = await Promise.all(calls.map((call) => check(callerOf(snapshot), call, SECONDS)));
+      const inputs = replies.map((reply) => reply.tool_input);
       if (inputs.some(Boolean)) {
         return { input: { commands: calls.map((call, at) => (inputs[at] ?? call.tool_input).command) } };
       }

@@ -1,7 +1,7 @@
 // Written by `agent-modes install NAME`. It puts each tool call to the agent-modes hook.
 import { execFile } from "node:child_process";
 
-const { hookCommand, serverCommand, isShared, advice, timeoutSeconds, reportedTools } = "SETTINGS";
+const { hookCommand, serverCommand, isShared, advice, timeoutSeconds, startup, reportedTools } = "SETTINGS";
 
 /** Runs the hook on one event. `caller` says who it is about: `cwd`, `session_id`, and a subagent's `agent_id`. */
 function hook(caller, event, fields = {}, seconds = timeoutSeconds) {
@@ -27,7 +27,7 @@ async function report(caller, event, fields, seconds) {
 
 const notes = new Map(); // for the model, by each call's id. They follow its result
 
-/** Throws the reason if a call may not be made. Otherwise returns its new input, if it has one. */
+/** Throws the reason if a call may not be made. Otherwise returns its new `tool_input` or its `wrapper`, if any. */
 async function check(caller, call, seconds) {
   const reply = await hook(caller, "PreToolUse", call, seconds);
   if (reply.decision === "deny") {
@@ -36,7 +36,7 @@ async function check(caller, call, seconds) {
   if (reply.hookSpecificOutput?.additionalContext) {
     notes.set(call.tool_use_id, reply.hookSpecificOutput.additionalContext);
   }
-  return reply.hookSpecificOutput?.tool_input;
+  return reply.hookSpecificOutput ?? {};
 }
 
 /** Returns what the model is to be told along with the result, if anything. */

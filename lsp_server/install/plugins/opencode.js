@@ -27,6 +27,19 @@ function callers(cwd, lookUp, servers) {
   };
 }
 
+/** Returns the variables with which a shell runs a wrapper in place of its command. */
+function starting(wrapper) {
+  // At a lower level, Bash may take itself for a remote shell, and skip BASH_ENV.
+  return { AGENT_MODES_WRAPPER: wrapper, BASH_ENV: `${startup}/.zshenv`, ZDOTDIR: startup, SHLVL: "2" };
+}
+
+/** Finds out whether a shell obeys those variables, by trying. */
+function startsWrapper(shell) {
+  const env = { ...process.env, ...starting("true") };
+  const isWorthTrying = startup && process.platform === "linux";
+  return isWorthTrying && new Promise((resolve) => execFile(shell, ["-c", "exit 1"], { env }, (error) => resolve(!error)));
+}
+
 const reportStop = (caller) => report(caller, caller.agent_id ? "SubagentStop" : "Stop");
 
 /** The plugin of opencode 1 and of Kilo. */
@@ -35,11 +48,14 @@ async function server({ client, directory }) {
   const lookUp = async (id) => (await client.session.get({ path: { id }, throwOnError: true })).data;
   const sessions = callers(directory, lookUp, () => servers);
   const callOf = (input) => ({ tool_name: input.tool, tool_use_id: input.callID });
+  const wrappers = new Map(); // by each call's id
   let stopping;
+  let isShellReady;
 
   return {
     config: async (config) => {
       servers = Object.keys(config.mcp ?? {});
+      isShellReady = startsWrapper(config.shell || process.env.SHELL || "bash");
     },
     "chat.message": async ({ sessionID, agent }, { parts }) => {
       const caller = await sessions.of(sessionID);
@@ -53,7 +69,18 @@ async function server({ client, directory }) {
       }
     },
     "tool.execute.before": async (input, { args }) => {
-      Object.assign(args, await check(await sessions.of(input.sessionID), { ...callOf(input), tool_input: args }));
+      const call = { ...callOf(input), tool_input: args, shell_starts_wrapper: await isShellReady };
+      const { tool_input, wrapper } = await check(await sessions.of(input.sessionID), call);
+      Object.assign(args, tool_input);
+      if (wrapper) {
+        wrappers.set(input.callID, wrapper);
+      }
+    },
+    "shell.env": async ({ callID }, { env }) => {
+      if (wrappers.has(callID)) {
+        Object.assign(env, starting(wrappers.get(callID)));
+        wrappers.delete(callID);
+      }
     },
     "tool.execute.after": async (input, output) => {
       const result = { exitCode: output?.metadata?.exit };
@@ -84,6 +111,8 @@ async function setup(context) {
   const names = async () => (await servers()).map((each) => each.name);
   const sessions = callers(context.location.directory, (sessionID) => context.session.get({ sessionID }), names);
   const callOf = (event) => ({ tool_name: event.tool, tool_use_id: event.id });
+  const wrappers = new Map(); // by each call's id
+  const isShellReady = startsWrapper("bash");
   let stopping;
 
   async function untilOurServerIsUp() {
@@ -117,10 +146,22 @@ async function setup(context) {
     }
   });
   await context.tool.hook("execute.before", async (event) => {
-    const call = { ...callOf(event), tool_input: event.input };
-    event.input = (await check(await sessions.of(event.sessionID), call)) ?? event.input;
+    const call = { ...callOf(event), tool_input: event.input, shell_starts_wrapper: await isShellReady };
+    const { tool_input, wrapper } = await check(await sessions.of(event.sessionID), call);
+    event.input = tool_input ?? event.input;
+    if (wrapper) {
+      wrappers.set(event.id, { command: event.input.command, wrapper });
+    }
+  });
+  await context.shell.hook("create.before", (shell) => {
+    const found = [...wrappers.values()].findLast(({ command }) => command === shell.command); // it has no id
+    if (found) {
+      shell.shell = "bash";
+      Object.assign(shell.env, starting(found.wrapper));
+    }
   });
   await context.tool.hook("execute.after", async (event) => {
+    wrappers.delete(event.id);
     const wasRefused = event.error?.error?._tag?.startsWith("Permission.");
     const result = { hasFailed: event.status === "error", wasRefused, exitCode: event.result?.metadata?.exit };
     const text = await reportResult(await sessions.of(event.sessionID), callOf(event), result);

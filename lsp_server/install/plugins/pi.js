@@ -17,7 +17,8 @@ export default function (pi) {
       // Pi's own tools take a URL for a path.
       const { path } = event.input;
       const tool_input = /^file:\/\//.test(path) ? { ...event.input, path: fileURLToPath(path) } : event.input;
-      Object.assign(event.input, await check(callerOf(context), { ...callOf(event), tool_input }));
+      const reply = await check(callerOf(context), { ...callOf(event), tool_input });
+      Object.assign(event.input, reply.tool_input);
     } catch (error) {
       return { block: true, reason: error.message };
     }

@@ -41,8 +41,26 @@ class ShellScript:
         """Whether it only reads, by our own tables alone."""
         return shell.Readers().cover(self.syntax)
 
-    def is_explicit(self, *, with_reads: bool) -> bool:
-        return shell.is_explicit(self.syntax, with_reads=with_reads)
+    def is_explicit(self, *, with_reads: bool, has_web: bool = True) -> bool:
+        return shell.is_explicit(self.syntax, with_reads=with_reads, has_web=has_web)
+
+    def writes_nothing_evident(self) -> bool:
+        """Whether its text shows no change outside the temporary folder, and none by Git."""
+        readers = shell.Readers(has_web=True)
+        if not self.text.strip() or any(
+            step.git_call and not readers.include(step) for step in self.syntax.all_steps
+        ):
+            return False
+        words = (write.word for write, _ in shell.write_targets(self.syntax))
+        return all(
+            not word.dynamic and self._context.is_temporary(self._context.real_path(word.text))
+            for word in words
+        )
+
+    def git_subcommands(self) -> set[str | None]:
+        """Return the subcommands of its Git steps. None stands for one that cannot be told."""
+        calls = filter(None, (step.git_call for step in self.syntax.all_steps))
+        return {call.subcommand.text if call.subcommand.literal else None for call in calls}
 
     def first_unresolved(self) -> str | None:
         return shell.first_unresolved(self.syntax)

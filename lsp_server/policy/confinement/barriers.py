@@ -1,8 +1,9 @@
-"""The existing files and folders that a confined command must be kept from."""
+"""The denied and protected files, which a confined command must be kept from."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lsp_server.model.deny import DenyKey, DenySource
@@ -11,7 +12,7 @@ from lsp_server.policy.calls import Context
 from lsp_server.policy.deny_rules import own_source
 from lsp_server.policy.patterns import DeniedFiles
 from lsp_server.policy.protected import is_protected, may_be_protected
-from lsp_server.policy.tree import Tree
+from lsp_server.policy.tree import Entries
 
 _KEYS: tuple[DenyKey, ...] = ("read", "edit")
 
@@ -32,10 +33,12 @@ class Barriers:
             key: [DeniedFiles(source, key, context) for source in self.sources if source.deny.under(key)]
             for key in _KEYS
         }
+        self._is_in_protected = cache(lambda folder: is_protected(f"{folder}/_", context))
+        self._own = {*context.own_paths, *context.agents_paths}
 
     def searches(self) -> set[Search]:
-        """Return where to look outside the project. The whole disk cannot be searched, so a pattern must say."""
-        patterns = [each for key in _KEYS for denied in self._lists[key] for each in denied.denying_patterns]
+        """Return where to look for unreadable files outside the project. A pattern must say, or else it is home."""
+        patterns = [each for denied in self._lists["read"] for each in denied.denying_patterns]
         found = {Search(self._context.home, 1)} if patterns else set()
         for pattern in patterns:
             *folders, _ = parts = pattern.strip("/").split("/")
@@ -48,38 +51,35 @@ class Barriers:
                 found.add(Search(posixpath.join(*start), depth))
         return found
 
-    def unreadable(self, tree: Tree) -> set[str]:
-        return self._with_targets(self._denied("read", tree))
+    def unreadable_in(self, folder: str, entries: Entries) -> Iterator[str]:
+        """Yield a folder's entries that a `deny.read` list covers. A folder's path ends in `/`."""
+        for denied in self._lists["read"]:
+            files, links, folders = (
+                denied.suspects(folder, each) for each in (entries.files, entries.links, entries.folders)
+            )
+            names = [*files, *links, *(f"{name}/" for name in folders + links)]  # a link may lead to either
+            yield from (posixpath.join(folder, name) for name in denied.among(folder, names))
 
-    def unwritable(self, tree: Tree) -> set[str]:
-        """Return what may be read, but not changed."""
-        named = (
-            f"{folder}/{name}"
-            for folder, entries in tree.items()
-            for names in entries
-            for name in names
-            if may_be_protected(name)
+    def hides(self, path: str) -> bool:
+        return any(each.entry_for(path) for each in self._lists["read"])
+
+    def bars(self, path: str) -> bool:
+        """Whether a path, which need not exist, is denied or protected."""
+        folder, name = posixpath.split(whole := path.rstrip("/"))
+        if whole in self._own or self._is_in_protected(folder):
+            return True
+        if may_be_protected(name) and is_protected(whole, self._context):
+            return True
+        return any(each.entry_for(path) for key in _KEYS for each in self._lists[key])
+
+    def bars_place(self, path: str) -> bool:
+        """Whether an entry that starts at the home folder, or at the top of the disk, denies a path."""
+        entries = (each.entry_for(path) for key in _KEYS for each in self._lists[key])
+        return any(entry and entry.startswith(("~", "/")) for entry in entries)
+
+    def bars_programs(self, path: str) -> bool:
+        """Whether a path is barred even in a tool's own folder: by `deny.edit`, or by the system's policy."""
+        of_policy = (each for each in self._lists["read"] if each.source.holder == "policy")
+        return path.rstrip("/") in self._own or any(
+            each.entry_for(path) for each in (*self._lists["edit"], *of_policy)
         )
-        protected = (path for path in named if is_protected(path, self._context))
-        found = self._with_targets([*protected, *self._denied("edit", tree)])
-        return found | {*self._context.own_paths, *self._context.agents_paths}
-
-    def bars(self, folder: str) -> bool:
-        """Whether a folder, which need not exist, is denied or protected, or lies in one that is."""
-        is_denied = any(each.entry_for(f"{folder}/") for key in _KEYS for each in self._lists[key])
-        return is_denied or is_protected(folder, self._context)
-
-    def _denied(self, key: DenyKey, tree: Tree) -> Iterator[str]:
-        for denied in self._lists[key]:
-            for folder, entries in tree.items():
-                # A link may lead to either.
-                names = [
-                    *entries.files,
-                    *entries.links,
-                    *(f"{name}/" for name in entries.folders + entries.links),
-                ]
-                yield from (posixpath.join(folder, name.rstrip("/")) for name in denied.among(folder, names))
-
-    def _with_targets(self, paths: Iterable[str]) -> set[str]:
-        """Add where each path leads, since the kernel judges a file by where it really is."""
-        return {form for path in paths for form in self._context.locate(path) or [path]}

@@ -1,85 +1,91 @@
-"""The folders that tools fill as they work, which a confined command may write in any mode."""
+"""The files and folders that tools fill as they work, which a confined command may write in any mode."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Mapping, Sequence
 
+from lsp_server.agents import NAMES
 from lsp_server.model.modes import Mode
-from lsp_server.policy.tree import EMPTY, Tree
 
 DEVICES = tuple(
     f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm")
 )
 
-# In a project, these count wherever they exist and Git ignores them.
-_IN_PROJECT = frozenset(
-    """.angular .build .cache .dart_tool .gradle .hypothesis .mypy_cache .next .nox .nuxt .nyc_output .parcel-cache
-    .pytest_cache .ruff_cache .svelte-kit .tox .turbo .zig-cache __pycache__ _build build coverage dist htmlcov obj out
-    playwright-report target test-results tmp""".split()  # noqa: SIM905
+# In a project, these count only where Git ignores them.
+_BUILT = re.compile(
+    r"""\.(angular|astro|build|cache|dart_tool|docusaurus|gradle|hypothesis|next|nox|nuxt|nyc_output|output|svelte-kit
+    |tmp|tox|turbo|vite|vite-temp|vitest)|\.[\w-]+[_-]cache|__pycache__|_build|build|cmake-build-.+|coverage|dist|htmlcov
+    |obj|playwright-report|target|test-results|zig-out|.+\.egg-info""",
+    re.VERBOSE,
 )
-# What a package has installed is no scratch, whatever its folders are called.
-_INSTALLED = frozenset({".git", "node_modules", "site-packages", "vendor"})
-
-# Not all of `~/.cache`: shells and agents run code that they keep there.
-_CACHES = "bazel ccache composer deno go-build node node-gyp pip pnpm pypoetry sccache typescript uv yarn zig"
-_AT_HOME = (
-    ".bun/install/cache .cargo/git .cargo/registry .gradle/caches .gradle/wrapper .m2/repository .npm go/pkg"
+_INSTALLED = re.compile(r"\.(bundle|eggs|pixi|venv)|deps|node_modules|site-packages|vendor|venv")
+_CACHE_FILE = re.compile(
+    r"""\.coverage(\..+)?|\.\w+cache|\.lock|coverage\.(out|xml)|junit\.xml|lcov\.info
+    |.+\.(a|class|d|o|py[co]|so|tsbuildinfo)""",
+    re.VERBOSE,
 )
 
-_OF_NODE = "node_modules/.cache node_modules/.tmp node_modules/.vite node_modules/.vite-temp"
-# A confined command could not make these, so they are made for it: beside each file or folder of such a name.
-_MADE_FOR = {
-    "Cargo.toml": "target ~/.cargo/git ~/.cargo/registry",
-    "build.gradle": "build .gradle",
-    "build.gradle.kts": "build .gradle",
-    "go.mod": "~/.cache/go-build ~/go/pkg",
-    "node_modules": _OF_NODE,
-    "package.json": "coverage ~/.npm",
-    "pom.xml": "target ~/.m2/repository",
-    "pyproject.toml": ".pytest_cache",
-    "pytest.ini": ".pytest_cache",
-    "tsconfig.json": "dist",
+# Each with the variable that moves it. Programs that are on PATH, as in `~/go/bin`, are left out.
+_AT_HOME = {
+    ".cache": "XDG_CACHE_HOME",
+    ".local/state": "XDG_STATE_HOME",
+    ".bun/install/cache": "BUN_INSTALL_CACHE_DIR",
+    ".cache/go-build": "GOCACHE",
+    ".cache/pip": "PIP_CACHE_DIR",
+    ".cache/uv": "UV_CACHE_DIR",
+    ".npm": "npm_config_cache",
+    ".rustup": "RUSTUP_HOME",
+    "go/pkg/mod": "GOMODCACHE",
+}
+_MORE_AT_HOME = """.android .asdf/downloads .asdf/installs .bundle/cache .cabal/store .ccache .composer/cache .conan2/p
+    .config/configstore .config/go/telemetry .dotnet .gem .hex .ivy2 .m2/repository .m2/wrapper .node-gyp .nuget
+    .pnpm-store .pub-cache .sbt .stack .yarn/berry"""
+_IN_FOLDERS = {
+    (".gradle", "GRADLE_USER_HOME"): ".tmp android caches daemon jdks native notifications workers wrapper",
+    (
+        ".cargo",
+        "CARGO_HOME",
+    ): "git registry .global-cache .global-cache-journal .package-cache .package-cache-mutate",
+    (
+        ".local/share",
+        "XDG_DATA_HOME",
+    ): "hatch mise pdm pnpm/store pnpm/.tools uv/python virtualenv virtualenvs",
+    ("go", "GOPATH"): "pkg",
 }
 
 
-def in_project(root: str, tree: Tree) -> set[str]:
-    """Return the usual scratch folders of a checkout, whether Git ignores them or not. Some may not exist yet."""
-    found: set[str] = set()
-    for folder in _own_folders(root, tree):
-        found.update(f"{folder}/{name}" for name in _IN_PROJECT.intersection(tree[folder].folders))
-        found.update(f"{folder}/{path}" for path in _made_in(folder, tree) if not path.startswith("~"))
+def is_built(folder: str) -> bool:
+    """Whether a folder's name says that it holds build output, or a cache."""
+    return _BUILT.fullmatch(folder) is not None
+
+
+def is_installed(folder: str) -> bool:
+    return _INSTALLED.fullmatch(folder) is not None
+
+
+def is_cache_file(name: str) -> bool:
+    return _CACHE_FILE.fullmatch(name) is not None
+
+
+def at_home(home: str, environment: Mapping[str, str]) -> list[str]:
+    """Return the user's cache and state folders, and toolchains' own."""
+    found = [f"{home}/{path}" for path in (*_AT_HOME, *_MORE_AT_HOME.split())]
+    found += [environment[variable] for variable in _AT_HOME.values() if environment.get(variable)]
+    for (usual, variable), names in _IN_FOLDERS.items():
+        folder = environment.get(variable) or f"{home}/{usual}"
+        found += [f"{folder}/{name}" for name in names.split()]
     return found
 
 
-def made_at_home(root: str, tree: Tree) -> set[str]:
-    """Return the caches that a checkout's tools need, as paths that start with `~/`."""
-    return {path for path in _made_in(root, tree) if path.startswith("~")}
-
-
-def at_home() -> set[str]:
-    return {*(f"~/.cache/{name}" for name in _CACHES.split()), *(f"~/{path}" for path in _AT_HOME.split())}
+def is_an_agents(name: str) -> bool:
+    """Whether an entry of a cache or state folder is an agent's. Some keep their plugins there."""
+    return name.partition("-")[0] in NAMES
 
 
 def granted(modes: Sequence[Mode], root: str, home: str) -> set[str]:
-    """Return the folders that the option `scratch` grants. An untrusted mode grants none."""
+    """Return the files and folders that the option `scratch` grants. An untrusted mode grants none."""
     mode = modes[0]
     if not all(each.trusted and set(mode.scratch) <= set(each.scratch) for each in modes):
         return set()
     paths = (home + path[1:] if path.partition("/")[0] == "~" else path for path in mode.scratch)
     return {posixpath.normpath(posixpath.join(root, path)) for path in paths}
-
-
-def _made_in(folder: str, tree: Tree) -> Iterator[str]:
-    entries = tree.get(folder, EMPTY)
-    for marker in _MADE_FOR.keys() & {*entries.files, *entries.folders}:
-        yield from _MADE_FOR[marker].split()
-
-
-def _own_folders(root: str, tree: Tree) -> Iterator[str]:
-    """Yield a checkout's folders, without what is installed, scratch already, or another checkout."""
-    waiting = [root]
-    while waiting:
-        folder = waiting.pop()
-        entries = tree.get(folder)
-        if entries and (folder == root or not any(".git" in names for names in entries)):
-            yield folder
-            waiting += [f"{folder}/{name}" for name in set(entries.folders) - _INSTALLED - _IN_PROJECT]

@@ -10,7 +10,7 @@ from lsp_server.policy.shell.command_lists import (
 )
 from lsp_server.policy.shell.destructive import emptied, first_destroying_history
 from lsp_server.policy.shell.discards import Selection, StashUse, commits, discards, stash_uses
-from lsp_server.policy.shell.explicit import is_explicit, recording_steps
+from lsp_server.policy.shell.explicit import is_explicit
 from lsp_server.policy.shell.mentions import mentions, taken_whole
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write

@@ -4,16 +4,14 @@ import re
 
 from lsp_server.policy.shell.command_lists import is_harmless_use_of_ours
 from lsp_server.policy.shell.patching import patches
-from lsp_server.policy.shell.programs import builtins, files, git, text
+from lsp_server.policy.shell.programs import builtins, files, text
 from lsp_server.policy.shell.programs.options import known, parse
 from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.script import Script, Step
 from lsp_server.policy.shell.writes import file_operation, write_targets
 
-_READERS = Readers(has_web=True)  # without `read_only_commands`, whose effects the text does not show
 
-
-def is_explicit(script: Script, *, with_reads: bool) -> bool:
+def is_explicit(script: Script, *, with_reads: bool, has_web: bool) -> bool:
     """Whether the script names each file that it changes and, `with_reads`, each that it reads."""
     if not script.steps or any(write.word.dynamic for write, _ in write_targets(script)):
         return False
@@ -22,16 +20,8 @@ def is_explicit(script: Script, *, with_reads: bool) -> bool:
         return True
     if with_reads and not all(map(_names_its_reads, script.steps)):
         return False
-    return all(_READERS.include(step) or _only_changes_what_it_names(step) for step in script.steps)
-
-
-def recording_steps(script: Script) -> list[Step]:
-    """Return the steps for which Git must write its own folder.
-
-    There are none if a step would have Git change the working tree too, since that could stop half way.
-    """
-    steps = [step for step in script.steps if step.program == "git" and not _READERS.include(step)]
-    return steps if all(git.only_records(git.GitCall.of(step.arguments)) for step in steps) else []
+    readers = Readers(has_web=has_web)  # without `read_only_commands`, whose effects the text does not show
+    return all(readers.include(step) or _only_changes_what_it_names(step) for step in script.steps)
 
 
 def _only_changes_what_it_names(step: Step) -> bool:

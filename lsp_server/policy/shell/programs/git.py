@@ -246,11 +246,3 @@ def _trees(pathspecs: Sequence[Word], reached: GitFiles | None = None) -> list[W
         Write(Word.unknown(word.text) if re.search(r"^:|[*?\[]", word.text) else word, "tree", only=reached)
         for word in pathspecs
     ]
-
-
-def only_records(call: GitCall) -> bool:
-    """Whether a call changes the repository, and no file of the working tree that it does not name."""
-    subcommand, texts = call.subcommand.text, [word.text for word in call.arguments]
-    if subcommand in ("checkout", "switch"):
-        return len(texts) == 2 and texts[0] in ("-b", "-c")
-    return subcommand in (*RECORDERS, "branch", "fetch", "mv", "push", "rm", "tag")
