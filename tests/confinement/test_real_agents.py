@@ -91,7 +91,7 @@ def test_a_chain_can_commit_and_the_agent_still_asks_by_its_own_rules(project, a
 
 @pytest.mark.parametrize("agent", [Cline, CodexInCodeMode, Kilo, Opencode2, Pi], indirect=True)
 def test_relatives_of_those_agents_are_confined(project, agent):
-    told = agent.run(agent.shell("mkfifo tests/made src/made; mkfifo .git/made"))
+    told = agent.run(agent.shell("mkfifo tests/made src/made ~/made"))
     assert [path.parent.name for path in project.root.glob("*/made")] == [
         "tests"
     ] and "confines commands" in told
@@ -103,7 +103,7 @@ def test_the_users_own_rules_mean_the_same(project, agent):
     agent.allow_only("mkfifo")
     wrapper = f"{COMMAND} confine --ticket 1 -- bash -c 'mknod tests/slipped p'"
     process = agent.start(
-        agent.shell("mkfifo tests/allowed .git/refused"),
+        agent.shell("mkfifo tests/allowed ../refused"),
         agent.shell(wrapper),
         agent.shell("mknod tests/other p"),
     )
@@ -124,7 +124,8 @@ def test_wrapping_does_not_take_a_command_out_of_codexs_sandbox(project, agent):
 @pytest.mark.parametrize("agent", [Opencode], indirect=True)
 def test_opencodes_text_stays_in_a_shell_that_can_start_the_wrapper(project, agent, shell):
     agent.environment["SHELL"] = from_system(shell)
-    told = agent.run(agent.shell("sh -c 'rm $0' src/app.py; make -v"))
+    project.write("script", "rm src/app.py")
+    told = agent.run(agent.shell("sh script"))
     is_stopped = (project.root / "src/app.py").exists()
     assert "--ticket" not in told and is_stopped == (shell != "dash")
 
