@@ -2,6 +2,8 @@
 
 We fork the supervisor, which forks the command. We end with the command, and the supervisor stays for as long as any
 child that it has left in the background. Streams are inherited, and never pass through us.
+
+Our sockets are read and written as files, since Codex's sandbox refuses `send` and `recv`.
 """
 
 import json
@@ -94,7 +96,7 @@ def _forward_signals(supervisor: socket) -> None:
         is_from_terminal = received.si_code > 0  # so the command has got it too
         if not is_from_terminal or received.si_signo == signal.SIGHUP:
             with suppress(OSError):
-                supervisor.send(bytes([received.si_signo]))
+                os.write(supervisor.fileno(), bytes([received.si_signo]))
 
 
 class _Supervision:
@@ -171,7 +173,7 @@ class _Supervision:
         """Return False if the front has been killed. Then so is the command."""
         number = b""
         with suppress(ConnectionError):
-            number = self._front.recv(1)
+            number = os.read(self._front.fileno(), 1)
         os.kill(child, number[0] if number else signal.SIGKILL)
         return bool(number)
 
@@ -185,8 +187,8 @@ class _Supervision:
         return None
 
     def _tell(self, message: str | Ending) -> None:
-        with suppress(OSError):  # the front has ended
-            self._front.sendall(json.dumps(message).encode() + b"\n")
+        with suppress(OSError), open(self._front.fileno(), "w", closefd=False) as front:  # it may have ended
+            print(json.dumps(message), file=front)
 
 
 def _has_users(listener: kernel.Listener) -> bool:
