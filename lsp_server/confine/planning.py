@@ -55,7 +55,8 @@ class Planner:
         self, workspace: Workspace, session: Session, command: Sequence[str], cleanup: ExitStack
     ) -> None:
         self._session, self._line, self._cleanup = session, shlex.join(command), cleanup
-        request = Request(Call("list_files", (os.getcwd(),)), Asker(workspace, session.name), session)
+        call = Call("execute_command", command=self._line, folder=os.getcwd())
+        request = Request(call, Asker(workspace, session.name), session)
         # A program may go through the whole project, and so through those that are nested in it.
         reach = Reach(request, searched=[request.context.workspace])
         self._state, self._context = request.state, request.context._replace(deny_sources=reach.deny_sources)

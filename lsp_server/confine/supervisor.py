@@ -124,9 +124,10 @@ class _Answering:
         old, new = self._existing(self._place(old_start, old_address)), self._place(start, address)
         if flags & _RENAME_WHITEOUT or all(map(self._guard.is_on_floor, (old.real, new.real))):
             raise _GoOn
-        is_occupied = new.mode is not None and (flags & _RENAME_NOREPLACE or new.is_folder != old.is_folder)
-        if is_occupied and not flags & _RENAME_EXCHANGE:
-            raise _GoOn  # to its ordinary error
+        if new.mode is not None and flags & _RENAME_NOREPLACE:
+            raise OSError(errno.EEXIST, "")
+        if new.mode is not None and new.is_folder != old.is_folder and not flags & _RENAME_EXCHANGE:
+            raise OSError(errno.ENOTDIR if old.is_folder else errno.EISDIR, "")
         self._guard.require_keeping(old.path, new.real, self._caller.thread)
         writes = list(_moving(old, new))
         if flags & _RENAME_EXCHANGE:

@@ -8,7 +8,7 @@ import pytest
 
 from lsp_server.policy import shell
 from tests.support.shared import CORPUS, NO_CORPUS
-from tests.support.site import edit, mode
+from tests.support.site import UNCONFINED, edit, mode
 
 RUNNERS = [
     "pytest",
@@ -185,7 +185,7 @@ def project(site):
 @pytest.mark.posix
 @pytest.mark.parametrize("groups", [[], [edit(r"^docs/.*\.md$")]], ids=["no edit group", "pattern"])
 def test_evident_writes(project, groups):
-    project.project_modes(mode("a", "read", *groups, "command"))
+    project.project_modes(mode("a", "read", *groups, UNCONFINED))
     rules = {command: decided(project, command).rule for command in WRITES_TO_SOURCE + LEAVE_SOURCE_ALONE}
     assert [command for command, rule in rules.items() if rule == "file-restricted"] == WRITES_TO_SOURCE
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.site import edit, mode
+from tests.support.site import UNCONFINED, edit, mode
 
 READS = r"""
 ls -la
@@ -331,7 +331,7 @@ def test_empty_allow_list_allows_none(site):
     ],
 )
 def test_evident_writes_count_as_paths(site, command, decision):
-    site.project_modes(mode("a", edit("^docs/"), "command"))
+    site.project_modes(mode("a", edit("^docs/"), UNCONFINED))
     result = site.decide("execute_command", command=command, mode="a")
     assert (result.decision, result.rule == "file-restricted") == (decision, decision == "deny")
 

@@ -8,7 +8,7 @@ import pytest
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.deny_entries import ignore_file_problems
 from lsp_server.model import limits
-from tests.support.site import commit_all, edit, git, mode, worktree
+from tests.support.site import UNCONFINED, commit_all, edit, git, mode, worktree
 
 
 def verdict(site, command, slug="yolo-mode"):
@@ -98,7 +98,7 @@ def test_home_and_current_folder_are_paths(site):
     """)
     passed = ['cd docs && touch "$PWD/locked/a"']
     assert those(site, "deny", denied + passed) == denied
-    site.project_modes(mode("docs", edit("^docs/"), "command"))
+    site.project_modes(mode("docs", edit("^docs/"), UNCONFINED))
     passed = ['touch "$PWD/docs/a"', 'cd docs && touch "$(pwd)/a"']
     denied = ['d=$PWD; cd docs && touch "$d/a"', 'git -C docs restore "$PWD/a"', 'PWD=/; touch "$PWD/docs/a"']
     assert those(site, "deny", denied + passed, "docs") == denied

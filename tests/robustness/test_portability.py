@@ -25,7 +25,11 @@ def test_only_confinement_forks_and_nothing_takes_a_posix_lock():
         for name in ("os.fork", "preexec_fn", "fcntl", "signal.alarm", "setitimer", "os.kill(")
         if name in path.read_text()
     }
-    assert found == {("system/relay.py", "preexec_fn")}  # which runs only on Linux
+    assert found == {  # which run only on Linux
+        ("confine/running.py", "os.fork"),
+        ("confine/running.py", "os.kill("),
+        ("system/kernel.py", "os.fork"),
+    }
 
 
 @pytest.mark.parametrize("moved", [None, "XDG_CONFIG_HOME", "XDG_STATE_HOME"])

@@ -242,7 +242,7 @@ def test_auto_run_takes_no_session_out_of_the_projects_default(site, level):
 
 
 def test_default_that_is_wider_in_one_respect_keeps_its_limits(site):
-    site.settings('default_mode = "plan"')
+    site.settings('default_mode = "plan"\nfeatures.plan_commands = false')
     tester = json.loads(modes_text(mode("tester", "read", edit("^tests/"), "command")))
     site.write(".roomodes", json.dumps({"defaultMode": "tester", **tester}))
 

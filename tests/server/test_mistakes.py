@@ -41,4 +41,4 @@ async def test_through_lsp_and_each_fix_removes_its_diagnostic(client):
         for fix in fixes:
             await client.open(text)
             left = {each["code"] for each in await client.apply(fix["edit"]["changes"][client.uri])}
-            assert left <= {"shell-bypass"} - {expected["code"]}, name  # a fixed group can be a shell
+            assert not left, name

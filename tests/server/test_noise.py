@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.marked import in_mode
-from tests.support.site import edit, mode, modes_text
+from tests.support.site import UNCONFINED, edit, mode, modes_text
 
 VALID = in_mode("groups: [read]")
 JSON = modes_text(mode("a", "read"))
@@ -22,7 +22,7 @@ def checked(site, text, *flags):
         (mode("", "read", team="web"), "unknown-key"),
         (mode("", "read", whenToUs="Now"), "unknown-key"),
         (mode("", "read", "browser"), "deprecated-group"),
-        (mode("", edit("^a/"), "command"), "shell-bypass"),
+        (mode("", edit("^a/"), UNCONFINED), "shell-bypass"),
     ],
 )
 async def test_repeat_is_reported_once_with_a_fix_for_all(site, client, each, code):

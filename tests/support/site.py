@@ -38,6 +38,9 @@ def mode(slug, *groups, **keys):
     }
 
 
+UNCONFINED = ["command", {"confine": False}]
+
+
 def edit(pattern):
     return ["edit", {"fileRegex": pattern}]
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from lsp_server.diagnostics.document import Entry
 from lsp_server.diagnostics.patterns import matches_every_path
 from lsp_server.diagnostics.problems import Problem, fix
-from lsp_server.syntax.edits import Edit
+from lsp_server.syntax.edits import removal
 from lsp_server.syntax.tree import Node, Scalar
 
 
@@ -20,11 +20,16 @@ def shell_bypass(entry: Entry) -> Iterator[Problem]:
         options = group.options
         if group.name.string != "command" or options is None or options.at("allowedCommands"):
             continue
-        confine, network = options.at("confine"), options.at("network")
-        if confine and _is_false(confine) and not _is_false(network):
-            fixes = fix("Confine its commands", Edit(confine.span, "true"), is_safe=False)
+        confine = options.pair("confine")
+        if confine and _is_false(confine.value) and not _is_false(options.at("network")):
+            edit = removal(entry.document.text, options, options.pairs.index(confine))
+            message = f'{fault}. To stop that, remove "confine: false"'
             yield Problem(
-                "shell-bypass", confine.span, f'{fault}. To stop that, remove "confine: false"', "hint", fixes
+                "shell-bypass",
+                confine.span,
+                message,
+                "hint",
+                fix("Confine its commands", edit, is_safe=False),
             )
 
 
