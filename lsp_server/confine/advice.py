@@ -28,7 +28,7 @@ class Advice(NamedTuple):
         sentences = []
         for verb in dict.fromkeys(guard.refused.values()):
             paths = [path for path, each in guard.refused.items() if each == verb]
-            sentences.append(f"It was not let {verb} {self._named(paths)}.")
+            sentences.append(f"It was not allowed to {verb} {self._named(paths)}.")
         if moved := guard.strays.moved:
             sentences.append(
                 f"It made {self._named(moved)}, now moved to {one_line(guard.strays.kept_in, 500)}."

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lsp_server.syntax import writing
-from tests.support.site import COMMAND, Site
+from tests.support.site import COMMAND, UNCONFINED, Site
 from tests.support.wire import frame
 
 OURS = [COMMAND, "serve"]
@@ -40,7 +40,7 @@ def timed(samples):
 
 
 def modes_file(count, as_json, has_hints=False):
-    """About 2 KB a mode. A shell beside a `fileRegex` gets a hint."""
+    """About 2 KB a mode. An unconfined shell beside a `fileRegex` gets a hint."""
     chance = random.Random(count)
 
     def prose(lines):
@@ -54,7 +54,7 @@ def modes_file(count, as_json, has_hints=False):
             "whenToUse": prose(1).strip(),
             "customInstructions": prose(16),
             "groups": ["read", ["edit", {"fileRegex": rf"^part{number}/.*\.md$"}], "mcp"]
-            + (["command"] if has_hints else []),
+            + ([UNCONFINED] if has_hints else []),
         }
         for number in range(count)
     ]

@@ -159,7 +159,7 @@ def test_new_files_beside_a_denied_one_can_be_read(project):
     result = confined(project, f"{script}; cat .env; touch .env.md", "--mode", "plan")
     assert (
         result.stdout == "original = 2\n3\n"
-        and 'not let read ".env". It was not let make ".env.md"' in result.stderr
+        and 'not allowed to read ".env". It was not let make ".env.md"' in result.stderr
     )
 
 
@@ -243,7 +243,7 @@ def test_streams_and_the_exit_code_are_kept(project):
 def test_the_last_line_names_what_was_refused_whatever_the_exit_code(project):
     assert confined(project, "echo Permission denied; exit 1").stderr == ""
     result = confined(project, "rm src/app.py 2>/dev/null; true", "--exception", "12")
-    assert result.returncode == 0 and 'not let change "src/app.py"' in result.stderr
+    assert result.returncode == 0 and 'not allowed to change "src/app.py"' in result.stderr
     assert "^tests/" in result.stderr and "request_exception" in result.stderr and 'id "12"' in result.stderr
     assert '"sudo" cannot work' in confined(project, "PATH= sudo true").stderr
 

@@ -64,7 +64,7 @@ def test_a_hook_of_git_is_held_too(project):
     project.write(
         ".git/hooks/pre-commit", "#!/bin/sh\necho x > tests/new; git add tests; echo x > src/app.py; true"
     ).chmod(0o755)
-    assert 'not let change "src/app.py"' in succeeds(project, "git commit --allow-empty -m More")
+    assert 'not allowed to change "src/app.py"' in succeeds(project, "git commit --allow-empty -m More")
     assert git(project.root, "show", "--name-only", "--format=").split() == ["tests/new"]
 
 

@@ -44,7 +44,7 @@ def fresh(request, project):
         path = os.pathsep.join([*map(str, tools), project.environment["PATH"]])
         options = {"cwd": folder, "env": project.environment | {"PATH": path}, "timeout": PATIENCE * 8}
         said = "".join(succeeds(project, command, **options) for command in (*commands, *commands))
-        said = re.sub(r'.*not let read "\.env"\. The mode.*', "", said)  # which Vite finds empty
+        said = re.sub(r'.*not allowed to read "\.env"\. The mode.*', "", said)  # which Vite finds empty
         assert ADVICE not in said and git(folder, "status", "--short") == ""
         return said
 
