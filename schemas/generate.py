@@ -41,6 +41,7 @@ _NAMES: dict[Any, str] = {
     results.ChangeView: "Change",
     results.DecisionView: "Decision",
     results.EventView: "Event",
+    results.GrantView: "Grant",
     results.ModeView: "Mode",
     results.ModesView: "Modes",
     results.Notice: "Notice",
@@ -86,6 +87,7 @@ _GROUP_OPTIONS = {
     "allowedCommands": _STRINGS,
     "deniedCommands": _STRINGS,
     "confine": {"type": "boolean"},
+    "network": {"type": "boolean"},
     "scratch": _STRINGS,
     "description": _STRING,
 }

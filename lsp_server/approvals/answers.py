@@ -1,21 +1,15 @@
 """The user's answer to an approval, from any editor or terminal."""
 
-from lsp_server import store
-from lsp_server.approvals import allow_once, requests, switches
-from lsp_server.model.approvals import Outcome
+from lsp_server.approvals import exceptions, grants, requests, switches
+from lsp_server.model.approvals import Answer, Outcome
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 from lsp_server.workspace import timeouts
 from lsp_server.workspace.workspace import Workspace
 
 
-def answer(
-    workspace: Workspace, id: str, *, approve: bool, remember: bool = False, only: bool = False
-) -> Outcome:
-    """Give the user's answer. Return how the approval really ended, which for a late answer is something else.
-
-    With `only`, a switch is for the asker alone.
-    """
+def answer(workspace: Workspace, id: str, given: Answer) -> Outcome:
+    """Give the user's answer. Return how the approval really ended, which for a late answer is something else."""
     found = requests.find(workspace, id)
     if found is None:
         raise Refusal("unknown-approval", f"There is no approval {quoted(id)} in this workspace.")
@@ -24,16 +18,20 @@ def answer(
         approval = requests.find(workspace, id) or found
         if approval.outcome:
             return approval.outcome
-        if not approve:
+        if not given.approve:
             timeouts.end(state, approval, "rejected")
             return "rejected"
+        if given.server and not approval.server:
+            raise Refusal(
+                "unknown-approval", "That request is not one for which an MCP server can be allowed."
+            )
         timeouts.end(state, approval, "approved")
         if approval.kind == "switch":
-            switches.grant(workspace, approval, only=only)
+            switches.grant(workspace, approval, only=given.only, cause="agent")
         elif approval.denial:
-            allow_once.grant(
-                state, allow_once.find(workspace, str(approval.denial)), paths=approval.grants[1:]
+            exceptions.grant(
+                state, exceptions.find(workspace, str(approval.denial)), paths=approval.grants[1:]
             )
-        elif remember or approval.rule == "other-checkout":
-            store.sessions.remember(state.database, state.root, approval.session, approval.subject)
+        elif given.remember or given.server or approval.rule == "other-checkout":
+            grants.remember(state, approval, whole_server=given.server)
         return "approved"

@@ -47,6 +47,7 @@ class Question(NamedTuple):
     denial: int | None = None
     preview: Preview | None = None
     visited: str | None = None
+    server: str | None = None
 
 
 def key_of(asker: Asker, *params: str | None) -> str | None:
@@ -124,12 +125,21 @@ def _open(state: State, asker: Asker, question: Question, key: str | None) -> Ap
         expires_at_uptime=deadline.at_uptime,
         **question._asdict(),
     )
+    for earlier in store.approvals.missed(state.database, state.root):
+        if _replaces(approval, earlier):
+            store.approvals.close_missed(state.database, earlier.id)
     store.approvals.add(state.database, approval)
     state.log(
         asker.session, "request", id=id, asker=asker.shown, agent=asker.conversation, visited=question.visited
     )
     notify(state.settings.notify_command, question.title, workspace=state.root, agent=asker.shown, id=id)
     return approval
+
+
+def _replaces(new: Approval, old: Approval) -> bool:
+    """Whether one asker has asked again: for any mode, or for the same call."""
+    is_theirs = (new.session, new.asker, new.conversation) == (old.session, old.asker, old.conversation)
+    return is_theirs and new.kind == old.kind and (new.kind == "switch" or new.subject == old.subject)
 
 
 def _ticket(state: State, approval: str) -> Ticket:

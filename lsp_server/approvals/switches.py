@@ -11,6 +11,7 @@ from lsp_server.conversations.subagents import SUBAGENT_ADVICE
 from lsp_server.model import limits
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import with_ceiling
+from lsp_server.model.events import SwitchCause
 from lsp_server.model.grants import gained, is_wider
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
@@ -75,14 +76,22 @@ def open_switch(asker: Asker, slug: str, reason: str | None) -> SwitchResult | T
         return SwitchResult("approved", slug, f"The user's settings allow it. The mode is {quoted(slug)}.")
 
 
-def grant(workspace: Workspace, approval: Approval, *, only: bool) -> None:
-    """Make an approved switch: of its session, or for `only` the agent that asked."""
+def others_reached(workspace: Workspace, approval: Approval) -> list[str]:
+    """Return the other agents that a switch of the asker's session would reach: now, or when it asked."""
+    now = roster.others_at_work(workspace, approval.session, but=approval.conversation)
+    return [each.label for each in now] or list(approval.others)
+
+
+def grant(workspace: Workspace, approval: Approval, *, only: bool | None, cause: SwitchCause) -> None:
+    """Make a switch that was asked for: of its session, or of `only` the asker."""
     state, session = workspace.state(), workspace.session(approval.session)
     target = state.catalog.require(approval.subject)
+    if only is None:
+        only = bool(approval.conversation and others_reached(workspace, approval))
     if not only:
-        sessions.enter(state, session, target, "agent", approval.asker, approval.conversation)
+        sessions.enter(state, session, target, cause, approval.asker, approval.conversation)
     elif conversation := store.conversations.get(state.database, approval.conversation or ""):
-        own_modes.enter_alone(workspace, conversation, target, "agent")
+        own_modes.enter_alone(workspace, conversation, target, cause)
     else:
         why = "That request did not come from an agent's conversation, so it cannot be granted to one alone."
         raise Refusal("unknown-agent", why)

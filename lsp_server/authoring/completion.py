@@ -1,15 +1,18 @@
 """What may be typed at a place."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.authoring import explanations
+from lsp_server.authoring.outline import sections
 from lsp_server.authoring.places import keys_at, place_of
-from lsp_server.authoring.scanner import KeyPath, Token, scan_entry
+from lsp_server.authoring.scanner import KeyPath, Token, scan, scan_entry
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.schema import Schema
 from lsp_server.model import tools
+from lsp_server.model.modes import Mode
+from lsp_server.syntax import writing
 from lsp_server.syntax.tree import Span
 
 _CURSOR = "\ue000"  # typed in at the cursor, so that there is always a word there
@@ -56,10 +59,13 @@ class _Spot(NamedTuple):
     has_colon: bool
     in_object: bool  # between braces, where only a key can go
     taken: set[str]  # the keys or items that are there already
+    group: str | None  # the name of the group whose options these are
 
 
-def complete(text: str, offset: int) -> tuple[Span, list[Suggestion]]:
-    """Return the text to replace, and the choices."""
+def complete(
+    text: str, offset: int, other_modes: Callable[[], Iterable[Mode]] = tuple
+) -> tuple[Span, list[Suggestion]]:
+    """Return the text to replace, and the choices. `other_modes` gives those that the file does not define."""
     marked = _CURSOR.join((text[:offset], text[offset:]))
     tokens = scan_entry(marked, offset + 1)
     token = next((each for each in tokens if each.span.start <= offset < each.span.end), None)
@@ -74,10 +80,32 @@ def complete(text: str, offset: int) -> tuple[Span, list[Suggestion]]:
     in_object = any(
         each.role == "open" and each.path == path and marked[each.span.start] == "{" for each in tokens
     )
+    if not path:  # the file's own keys stand on both sides of its modes
+        tokens = list(scan(marked))
     spot = _Spot(
-        path, token.in_brackets, quote, dash, token.role == "key", in_object, _taken(marked, tokens, path)
+        path=path,
+        in_brackets=token.in_brackets,
+        quote=quote,
+        dash=dash,
+        has_colon=token.role == "key",
+        in_object=in_object,
+        taken=_taken(marked, tokens, path),
+        group=next((each.value(marked) for each in tokens if each.path == (*path[:4], 0)), None),
     )
-    return Span(token.span.start, token.span.end - 1), list(_suggestions(spot, checker().schema))
+    span = Span(token.span.start, token.span.end - 1)
+    if path == ("defaultMode",):
+        return span, list(_slugs(spot, marked, other_modes()))
+    return span, list(_suggestions(spot, checker().schema))
+
+
+def _slugs(spot: _Spot, text: str, others: Iterable[Mode]) -> Iterator[Suggestion]:
+    own = [section.slug for section in sections(text) if section.slug]
+    for slug in dict.fromkeys([*own, *(mode.slug for mode in others)]):
+        word = f"{spot.quote}{slug}{spot.quote}" if spot.quote else writing.scalar(slug)
+        if re.fullmatch(r"[a-zA-Z0-9-]+", slug):
+            yield Suggestion(
+                slug, "value", word, "A mode of this file." if slug in own else "A global or built-in mode."
+            )
 
 
 def _taken(text: str, tokens: list[Token], path: KeyPath) -> set[str]:
@@ -112,7 +140,8 @@ def _suggestions(spot: _Spot, schema: Schema) -> Iterator[Suggestion]:
     if spot.in_brackets and not spot.in_object:
         return
     for key, about in keys_at(spot.path, schema).items():
-        if key not in spot.taken:
+        is_for_another = spot.group in schema.groups and about.get("x-group", spot.group) != spot.group
+        if key not in spot.taken and not is_for_another:
             ending = "" if spot.has_colon else ": "
             yield Suggestion(
                 key, "key", f"{spot.quote}{key}{spot.quote}{ending}", explanations.of_key(key, about)

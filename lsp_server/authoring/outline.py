@@ -1,7 +1,7 @@
 """The modes of a file, where each stands, and where each is mentioned."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -85,6 +85,25 @@ def _covering(tokens: list[Token]) -> Span:
 def _unquoted(text: str, span: Span) -> Span:
     is_quoted = span.end - span.start > 1 and text[span.start] == text[span.end - 1] in "\"'"
     return Span(span.start + 1, span.end - 1) if is_quoted else span
+
+
+def offset_of_limit(text: str, slug: str | None, names: Sequence[str]) -> int:
+    """Return where the first of some keys or `deny` entries stands, in a mode or outside any, and never in prose."""
+    span = next((each.span for each in sections(text) if slug and each.slug == slug), None)
+    tokens = (
+        scan_entry(text, span.start + 1)
+        if span
+        else [each for each in scan(text) if each.path[:1] == ("deny",)]
+    )
+    for name in names:
+        for token in tokens:
+            is_entry = token.role == "value" and "deny" in token.path[:3]
+            if (token.role == "key" or is_entry) and token.value(text) == name:
+                return token.span.start
+        # The settings and ignore files are no YAML.
+        if not tokens and (found := re.search(rf"(?m)^[^#\n]*?{re.escape(name)}", text)):
+            return found.start()
+    return span.start if span else 0
 
 
 def word_at(text: str, offset: int) -> str:

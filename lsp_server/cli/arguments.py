@@ -69,6 +69,8 @@ def parser() -> ArgumentParser:
     )
 
     command("agents", "roster:list_agents", "list the agents at work, each with its mode")
+    each = command("rejoin", "modes:rejoin", "end an agent's own mode, so that it has that of the others")
+    each.add_argument("agent", metavar="ID", type=_name)
     command("sessions", "roster:list_sessions", "list the sessions")
     each = command("exec", "roster:execute", "start an agent in a mode of its own")
     each.add_argument("--mode", metavar="MODE", required=True)
@@ -102,19 +104,7 @@ def parser() -> ArgumentParser:
     each.add_argument("--asker", metavar="NAME", help="who is asking")
     each.add_argument("--timeout", metavar="SECONDS", type=_seconds, help="how long to wait")
 
-    command("approvals", "approvals:list_approvals", "list the requests that wait for an answer")
-    for each in (
-        approve := command("approve", "approvals:approve", "say yes to a request"),
-        command("reject", "approvals:reject", "say no to a request"),
-    ):
-        each.add_argument("id", metavar="ID", nargs="?", help="not needed if only one is waiting")
-    approve.add_argument("--remember", action="store_true", help="allow the same call until the mode changes")
-    approve.add_argument(
-        "--only", action="store_true", help="grant a switch to the agent that asked, and no other"
-    )
-    each = command("allow", "approvals:allow", "let a denied call pass once")
-    each.add_argument("id", metavar="ID", nargs="?", help="from the denial or the log; default: the latest")
-
+    _request_commands(command)
     _change_commands(command)
 
     each = command("check", "check:check", "find mistakes in modes files")
@@ -239,6 +229,42 @@ def parser() -> ArgumentParser:
     return top
 
 
+def _request_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
+    command("approvals", "approvals:list_approvals", "list the requests that wait, and those that you missed")
+    for each in (
+        approve := command("approve", "approvals:approve", "say yes to a request"),
+        command("reject", "approvals:reject", "say no to a request"),
+    ):
+        each.add_argument("id", metavar="ID", nargs="?", help="not needed if there is only one")
+        each.add_argument("--missed", action="store_true", help="grant or dismiss one that has timed out")
+    either = approve.add_mutually_exclusive_group()
+    either.add_argument("--remember", action="store_true", help="allow the same call until the mode changes")
+    either.add_argument(
+        "--server", action="store_true", help="allow that agent all of the MCP server's tools"
+    )
+    either = approve.add_mutually_exclusive_group()
+    either.add_argument(
+        "--only", action="store_const", const=True, help="switch the asker alone, even if no other is at work"
+    )
+    either.add_argument(
+        "--all",
+        dest="only",
+        action="store_const",
+        const=False,
+        help="switch every agent of the asker's session",
+    )
+
+    each = command("allow", "grants:allow", "let a denied call pass: once, for a time, or always")
+    each.add_argument("id", metavar="ID", nargs="?", help="from the denial or the log; default: the latest")
+    either = each.add_mutually_exclusive_group()
+    either.add_argument("--for", dest="seconds", metavar="TIME", type=_duration, help="such as 30m or 1h")
+    either.add_argument("--always", action="store_true", help="change the mode or the settings to allow it")
+    either.add_argument("--list", action="store_true", help="list all that you have allowed")
+    either.add_argument("--revoke", metavar="ID", help="take back one of those")
+    each.add_argument("--dry-run", action="store_true", help="only show what would be allowed")
+    each.add_argument("--yes", action="store_true", help="with --always, do not ask first")
+
+
 def _change_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
     each = command("changes", "changes:list_changes", "list the files that each agent has changed")
     each.add_argument("--agent", metavar="ID", type=_name, help="only this agent's, and its subagents'")
@@ -308,6 +334,12 @@ def _seconds(text: str) -> float:
     if not text.replace(".", "", 1).isdecimal():
         raise ArgumentTypeError("expected a number of seconds")
     return float(text)
+
+
+def _duration(text: str) -> int:
+    if (seconds := times.duration(text)) is None:
+        raise ArgumentTypeError("expected a length of time, such as 90s, 30m or 1h")
+    return seconds
 
 
 def _moment(text: str) -> float:

@@ -13,3 +13,8 @@ def read_input(path: str) -> bytes:
     if path == STDIN:
         return sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     return disk.read(path, limits.FILE_BYTES)
+
+
+def confirms(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

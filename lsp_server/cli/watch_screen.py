@@ -8,9 +8,9 @@ from math import ceil
 from lsp_server.cli.commands.roster import agents_table
 from lsp_server.cli.output import styled, table, width
 from lsp_server.conversations import history, roster
-from lsp_server.model.approvals import Approval
+from lsp_server.model.approvals import Approval, Preview
 from lsp_server.model.words import counted
-from lsp_server.protocol import activity, messages
+from lsp_server.protocol import activity, prompts
 from lsp_server.workspace.workspace import Workspace
 
 _AGENTS_SHOWN = 6
@@ -30,20 +30,37 @@ def agents(workspace: Workspace) -> list[str]:
 def request(workspace: Workspace, pending: Sequence[Approval], room: int) -> list[str]:
     """Show the first request, with as much of its diff or command as there are rows for."""
     first = pending[0]
-    title, *details = messages.prompt_texts(first)
-    lines = [styled(title, "cyan") + messages.place(workspace, first.workspace, " In "), *details]
+    title, *details = prompts.prompt_texts(workspace, first)
+    lines = [styled(title, "cyan"), *details]
     if len(pending) > 1:
-        lines.append(f"({counted(len(pending) - 1, 'more request')} after this one)")
-    is_diff = first.preview is not None and first.preview.language == "diff"
-    for line in messages.preview_lines(first, max(room - rows_of(lines) - 2, 3)):
-        style = _DIFF_STYLES.get(line[:1]) if is_diff else None
+        kind = "missed request" if first.is_missed else "request"
+        lines.append(f"({counted(len(pending) - 1, f'more {kind}')} after this one)")
+    return [*lines, *preview(first.preview, room - rows_of(lines)), ""]
+
+
+def preview(shown: Preview | None, room: int) -> list[str]:
+    lines = []
+    for line in prompts.preview_lines(shown, max(room - 2, 3)):
+        style = _DIFF_STYLES.get(line[:1]) if shown and shown.language == "diff" else None
         lines.append(f"| {styled(line, style) if style else line}")
-    return [*lines, ""]
+    return lines
 
 
 def recent_activity(workspace: Workspace, room: int) -> list[str]:
     wanted = history.EventFilter(
-        kinds=("denial", "call", "exception", "switch", "run", "breach", "discard", "undo")
+        kinds=(
+            "denial",
+            "call",
+            "exception",
+            "revoked",
+            "outcome",
+            "switch",
+            "run",
+            "breach",
+            "discard",
+            "undo",
+        ),
+        hides_reading=True,
     )
     events = wanted.selected(workspace, workspace.latest_events())
     if room < 3 or not events:

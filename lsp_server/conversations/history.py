@@ -13,6 +13,7 @@ class EventFilter(NamedTuple):
     session: str | None = None
     since: float = 0
     kinds: Collection[str] | None = None
+    hides_reading: bool = False
 
     def selected(self, workspace: Workspace, events: Iterable[Event]) -> list[Event]:
         return [event for event in events if self._takes(event) and is_news(workspace, event)]
@@ -21,6 +22,8 @@ class EventFilter(NamedTuple):
         if event.at < self.since or self.session not in (None, event.session):
             return False
         if self.kinds is not None and event.kind not in self.kinds:
+            return False
+        if self.hides_reading and event.details.get("rule") == "read-only-command":
             return False
         id, name = event.details.get("agent"), event.details.get("asker") or event.details.get("name")
         return self.agent is None or roster.matches(id, name, self.agent)

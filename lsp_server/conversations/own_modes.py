@@ -36,7 +36,7 @@ def enter_alone(workspace: Workspace, conversation: Conversation, mode: Mode, ca
     """Switch one conversation and the subagents within it, inside a transaction."""
     conversation = store.conversations.get(workspace.database, main_id(conversation.id)) or conversation
     state, session = workspace.state(), workspace.session(conversation.session_in_force)
-    if not (conversation.own_session or session.run):
+    if not (is_made_by_us(conversation.own_session or "") or session.run):
         name = new_name(OWN_PREFIX)
         store.conversations.put(state.database, conversation._replace(own_session=name))
         if session.agent_seen:
@@ -44,6 +44,33 @@ def enter_alone(workspace: Workspace, conversation: Conversation, mode: Mode, ca
             store.conversations.put_sighting(state.database, state.root, name, seen)
         session = session._replace(name=name)
     return sessions.enter(state, session, mode, cause, conversation.agent, conversation.id)
+
+
+def rejoin(workspace: Workspace, key: str, shared: str) -> tuple[Workspace, Session]:
+    """End an agent's own mode. One that `exec` started joins the session `shared`."""
+    found = roster.find(workspace, key)
+    home = workspace.open_root(found.workspace)
+    with home.changing() as state:
+        agent = store.conversations.get(state.database, main_id(found.id)) or found
+        if not agent.has_own_mode:
+            raise Refusal("unknown-agent", f"{agent.label} has no mode of its own.")
+        own = home.session(agent.session_in_force)
+        if agent.own_session:
+            sessions.end(state, own)
+        agent = agent._replace(own_session=shared if is_made_by_us(agent.session) else None)
+        store.conversations.put(state.database, agent)
+        joined = home.session(agent.session_in_force)
+        state.log(
+            joined.name,
+            "switch",
+            mode=joined.mode.slug,
+            previous=own.mode.slug,
+            cause="user",
+            lost=joined.fell_back_from,
+            asker=agent.agent,
+            agent=agent.id,
+        )
+        return home, joined
 
 
 def switch_all(workspace: Workspace, name: str, slug: str) -> Session:

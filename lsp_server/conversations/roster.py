@@ -11,8 +11,8 @@ from lsp_server.agents import AGENTS
 from lsp_server.model import limits
 from lsp_server.model.grants import is_wider
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.sessions import AgentStatus, Conversation, Session, is_made_by_us, main_id
-from lsp_server.model.words import quoted, series
+from lsp_server.model.sessions import AgentStatus, Conversation, Session, is_made_by_us, main_id, short_id
+from lsp_server.model.words import one_line, quoted, series
 from lsp_server.system import disk
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
@@ -20,6 +20,7 @@ from lsp_server.workspace.workspace import Workspace
 IDLE_SECONDS = 24 * 3600  # after which an agent is no longer listed, and a session that we made expires
 _ACTIVE_SECONDS = 3600  # for which it counts as being at work
 _ENDED_SUBAGENT_SECONDS = 600  # for which one stays listed
+_TASK_CHARACTERS = 24
 
 
 class ListedAgent(NamedTuple):
@@ -127,6 +128,27 @@ def matches(id: str | None, name: str | None, key: str) -> bool:
         and len(key) >= 4
         and (id.startswith(key) or id.endswith(key) or main_id(id).endswith(key))
     )
+
+
+def distinction(workspace: Workspace, id: str | None) -> str:
+    """Return what tells an agent from others of its name in its workspace: its task, or else its id."""
+    if (own := store.conversations.get(workspace.database, main_id(id))) is None:
+        return ""
+    since = workspace.process.clock() - IDLE_SECONDS
+    neighbours = store.conversations.seen_since(workspace.database, own.workspace, since)
+    namesakes = [
+        each for each in neighbours if each.agent == own.agent and each.id != own.id and not each.origin
+    ]
+    if not namesakes:
+        return ""
+    is_telling = (
+        own.title and workspace.state().settings.stores_text and _task(own) not in map(_task, namesakes)
+    )
+    return f'on "{_task(own)}"' if is_telling else short_id(own.id)
+
+
+def _task(conversation: Conversation) -> str:
+    return one_line(conversation.title or "", _TASK_CHARACTERS).replace('"', "'")
 
 
 def wider_than(workspace: Workspace, session: Session) -> list[ListedAgent]:

@@ -53,6 +53,10 @@ class ApprovalEnded(NamedTuple):
     outcome: Outcome
 
 
+class MissedChanged(NamedTuple):
+    """The missed requests may no longer be the same."""
+
+
 class RunChanged(NamedTuple):
     run: Run
 
@@ -80,6 +84,7 @@ Change = (
     | ListChanged
     | ApprovalOpened
     | ApprovalEnded
+    | MissedChanged
     | RunChanged
     | Logged
     | ProblemFound
@@ -88,7 +93,7 @@ Change = (
 
 
 class Watcher:
-    """Reports what changes from now on. The first poll also reports the approvals and problems that there are.
+    """Reports what changes from now on. The first poll also reports the requests and problems that there are.
 
     Requests, agents and the log include those of descendants or, with `everywhere`, requests and the log of all.
     """
@@ -104,6 +109,7 @@ class Watcher:
         self._catalog = workspace.state().catalog
         self._listing = _listing(self._catalog)
         self._agents = _standing(roster.recent(workspace))
+        self._missed: object = []
         self._problems: list[str] = []
         self._skipped = 0
 
@@ -122,6 +128,7 @@ class Watcher:
             *map(ApprovalOpened, self._unreported),
             *self._of_events(),
             *self._of_agents(),
+            *self._of_missed(state),
         ]
         self._pending = self.workspace.pending(everywhere=self._everywhere)
         self._state, self._unreported, self._skipped = state, [], 0
@@ -135,6 +142,20 @@ class Watcher:
         before, self._agents = self._agents, _standing(agents)
         if self._agents != before:
             yield AgentsChanged(agents)
+
+    def _of_missed(self, state: State) -> Iterator[Change]:
+        """A missed call is listed once its denial is stored, and any missed request depends on the modes."""
+        database = state.database
+        roots = store.approvals.roots_with_missed(database)
+        if roots and not self._everywhere:
+            roots &= set(store.workspaces.family(database, state.root))
+        approvals = [each for root in sorted(roots) for each in store.approvals.missed(database, root)]
+        before = self._missed
+        self._missed = [
+            (each.id, store.denials.after_approval(database, each.id), state.inputs) for each in approvals
+        ]
+        if self._missed != before:
+            yield MissedChanged()
 
     def _of_files(self, state: State) -> Iterator[Change]:
         if state.catalog is not self._catalog:

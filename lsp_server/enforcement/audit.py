@@ -1,5 +1,7 @@
 """Logging a tool call, and storing what an exception for it would need."""
 
+import json
+
 from lsp_server import store
 from lsp_server.enforcement.limit_places import limit_behind
 from lsp_server.enforcement.previews import preview_of
@@ -17,7 +19,7 @@ from lsp_server.workspace import shared_answers
 _PATHS_LOGGED = 50
 
 
-def log(request: Request, decision: Decision) -> int | None:
+def log(request: Request, decision: Decision, approval: str | None) -> int | None:
     """Log a call, unless it is a read or housekeeping that passed. Return the id for an exception, if any."""
     state = request.state
     group = tools.GROUP_OF.get(state.settings.tool_named(request.call.tool))
@@ -30,7 +32,7 @@ def log(request: Request, decision: Decision) -> int | None:
         if request.asker.result_key and decision.decision != "deny":
             store.events.await_result(state.database, id, request.asker.result_key)
         if denial and not store.denials.get(state.database, id):
-            store.denials.put(state.database, denial._replace(id=id))
+            store.denials.put(state.database, denial._replace(id=id, approval=approval))
     return id if denial else None
 
 
@@ -94,7 +96,14 @@ def _denial(request: Request, rule: Rule) -> Denial:
         mode_digest=request.mode_digest,
         call_digest=disk.digest(shown.encode()),
         rule=rule,
+        repeat_keys=tuple(request.repeat_keys(rule)),
     )
     if not request.state.settings.stores_text:
         return denial
-    return denial._replace(summary=describe(request.call), shown=shown, preview=preview_of(request))
+    call = json.dumps(request.call._replace(mentioned=(), search=None)._asdict())
+    return denial._replace(
+        summary=describe(request.call),
+        shown=shown,
+        call=call if len(call) <= limits.SHOWN_CHARACTERS else "",
+        preview=preview_of(request),
+    )

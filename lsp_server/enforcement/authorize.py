@@ -5,11 +5,12 @@ ruling = authorize(call, asker).wait()
 
 from typing import NamedTuple
 
-from lsp_server.approvals import allow_once, requests, waiting
+from lsp_server.approvals import requests, waiting
 from lsp_server.approvals.requests import TOLD_TO_THE_ASKER, Question, Ticket
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement import audit
 from lsp_server.enforcement.checking import evaluate
+from lsp_server.enforcement.lifting import with_grants
 from lsp_server.enforcement.previews import preview_of
 from lsp_server.enforcement.request import Request, in_full
 from lsp_server.model.approvals import Outcome
@@ -17,7 +18,6 @@ from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import capitalized
 from lsp_server.policy.calls import Call, Decision, describe
-from lsp_server.policy.decide import is_final
 
 
 class Ruling(NamedTuple):
@@ -47,7 +47,7 @@ class Authorization(NamedTuple):
         if self.ticket and outcome:
             request = Request(request.call, request.asker)  # minutes may have passed
             decision = _after_answer(request, decision, self.ticket, outcome)
-        return Ruling(decision, outcome, audit.log(request, decision))
+        return Ruling(decision, outcome, audit.log(request, decision, self.ticket and self.ticket.approval))
 
 
 def authorize(call: Call, asker: Asker) -> Authorization:
@@ -55,7 +55,7 @@ def authorize(call: Call, asker: Asker) -> Authorization:
     decision = evaluate(request)
     if decision.rule == "unknown-tool" and not request.session.run:
         decision = _for_unknown_tool(request, decision)
-    decision = _with_exception(request, decision)
+    decision = with_grants(request, decision)
     if not _is_ours_to_ask(request, decision):
         return Authorization(request, decision, None)
     if asker.can_wait:
@@ -75,19 +75,6 @@ def _for_unknown_tool(request: Request, denial: Decision) -> Decision:
     if decision.decision == "deny" or decision.rule in ("protected", "other-workspace"):
         return decision._replace(mode=denial.mode)
     return denial.granted("granted", f"The user has allowed an agent to {describe(request.call)}.")
-
-
-def _with_exception(request: Request, decision: Decision) -> Decision:
-    is_limited = decision.decision != "allow" or decision.confined
-    if not is_limited or is_final(decision) or request.state.process.is_read_only:
-        return decision
-    denial = allow_once.use(request.state, request.exception_key, request.asker)
-    if denial is None:
-        return decision
-    lifted = decision.granted("exception", f"The user has allowed an agent to {describe(request.call)} once.")
-    if denial.rule == "confinement" and not denial.paths:
-        return lifted._replace(confined=False)
-    return lifted._replace(excepted=denial.paths)
 
 
 def _is_ours_to_ask(request: Request, decision: Decision) -> bool:
@@ -114,6 +101,7 @@ def _ask(request: Request, decision: Decision) -> Ticket:
         rule=decision.rule,
         preview=preview_of(request),
         visited=decision.visited,
+        server=call.server if decision.rule == "needs-approval" else None,
     )
     with asker.workspace.changing() as state:
         return requests.ask(state, asker, question, requests.key_of(asker, request.digest))

@@ -7,7 +7,7 @@ from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement.other_agents import OtherAgents
 from lsp_server.enforcement.other_workspaces import Reach
 from lsp_server.enforcement.request import Request
-from lsp_server.model.builtins import PROTECTED, with_ceiling
+from lsp_server.model.builtins import BUILTINS, PROTECTED, with_ceiling
 from lsp_server.model.grants import is_wider
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
@@ -46,6 +46,18 @@ def evaluate(request: Request) -> Decision:
     if decision.decision == "ask" and decision.rule != "protected" and request.is_remembered(decision):
         return decision.granted("granted", f"The user has allowed an agent to {describe(call)}.")
     return decision
+
+
+def evaluate_without_limits(request: Request) -> Decision:
+    """Decide a call as if neither its mode nor the user's `deny` lists were in the way."""
+    free = Request(request.call, request.asker, request.session._replace(deciders=(BUILTINS["yolo-mode"],)))
+    reach = Reach(free)
+    kept = tuple(source for source in reach.deny_sources if source.holder == "policy")
+    decision = decide_under(free.session.deciders, free.call, free.context._replace(deny_sources=kept))
+    if decision.decision != "deny":
+        objections = filter(None, (reach.objection(), OtherAgents(free).objection()))
+        decision = reduce(_with_objection, objections, decision)
+    return decision._replace(mode=request.session.mode.slug)
 
 
 def _with_objection(decision: Decision, objection: Decision) -> Decision:

@@ -3,10 +3,11 @@
 import json
 from functools import cached_property
 
-from lsp_server import store
+from lsp_server.approvals import grants
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement.context import context_of
-from lsp_server.model import limits
+from lsp_server.model import limits, tools
+from lsp_server.model.rules import Rule
 from lsp_server.model.sessions import Session, main_id
 from lsp_server.model.words import one_line
 from lsp_server.policy.calls import Call, Context, Decision
@@ -46,8 +47,7 @@ class Request:
     @property
     def exception_key(self) -> str:
         """Equal for the same call by the same agent."""
-        who = self.state.root, self.session.name, main_id(self.asker.conversation) or self.asker.shown
-        return disk.digest(ascii((who, self.digest)).encode())
+        return disk.digest(ascii((self._who, self.digest)).encode())
 
     def grant_key(self, asked: Decision) -> str:
         """Return what is remembered if the user allows the call for the rest of the mode."""
@@ -61,9 +61,37 @@ class Request:
             return self._digest_of(self.call._replace(mentioned=()), "")
         return self.digest
 
+    def repeat_keys(self, rule: Rule) -> dict[str, str]:
+        """Return the keys of a grant to repeat the call: one for each file, with its path, or else just one.
+
+        A grant that lifts a limit of the mode does not also lift a `deny` entry.
+        """
+        call, tool = self.call, self.state.settings.tool_named(self.call.tool)
+        denied = call.mentioned if rule == "denied" else None
+
+        def key(*scope: object) -> str:
+            return disk.digest(ascii((self._who, self.mode_digest, denied, scope)).encode())
+
+        if call.paths and not (call.command or call.server):
+            return {
+                key(tools.verb_of(tool) or tool, self.context.real_path(path)): path for path in call.paths
+            }
+        return {key(tool, call.command, call.command and call.folder, call.server, call.mcp_tool): ""}
+
     def is_remembered(self, asked: Decision) -> bool:
-        remembered = store.sessions.remembered(self.state.database, self.state.root, self.session.name)
-        return bool(remembered) and self.grant_key(asked) in remembered
+        remembered = {
+            key for each in grants.in_force(self.state, self.session.name, "mode") for key in each.keys
+        }
+        if not remembered:
+            return False
+        server = self.call.server if asked.rule == "needs-approval" else None
+        if server and grants.server_key(self.asker.conversation, server) in remembered:
+            return True
+        return self.grant_key(asked) in remembered
+
+    @property
+    def _who(self) -> tuple[str, str, str]:
+        return self.state.root, self.session.name, main_id(self.asker.conversation) or self.asker.shown
 
     def _digest_of(self, call: Call, text: str) -> str:
         located = [self.context.locate(path) or path for path in call.paths]

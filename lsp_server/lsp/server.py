@@ -21,8 +21,9 @@ from lsp_server.lsp.overrides import ModesProtocol
 from lsp_server.lsp.transport import Inbox, Outbox
 from lsp_server.lsp.worker import Worker
 from lsp_server.model.approvals import Approval
+from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import without_controls
+from lsp_server.model.words import quoted, without_controls
 from lsp_server.protocol.params import Params
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
@@ -66,6 +67,11 @@ class ModesServer(LanguageServer):
 
     def session_of(self, params: Params) -> str:
         return params.session or self.session
+
+    def warn_if_unsaved(self, picked: Mode) -> None:
+        if picked.path and self.buffers.unsaved(picked.path):
+            notice = "as it is saved. Your edits to its file count once you save them."
+            self.tell(f"The mode is {quoted(picked.slug)} {notice}", types.MessageType.Warning)
 
     def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(kind, inert(text)))

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from lsp_server import __version__
-from lsp_server.approvals import allow_once, switches
+from lsp_server.approvals import exceptions, switches
 from lsp_server.conversations import mcp_callers, registration
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement import checking, instructions
@@ -136,7 +136,7 @@ def build(host: Host, folder: str, default_session: str) -> MCPServer:
         """Ask the user to allow one denied call, and wait. If `approved`, make exactly that call again."""
         with calling(context, "request_exception", id=id, reason=reason) as asker:
             with _reporting_progress(context):
-                outcome, message = await allow_once.request(asker, str(id), reason, call, paths)
+                outcome, message = await exceptions.request(asker, str(id), reason, call, paths)
             return {"outcome": outcome, "message": message}
 
     async def task_v2(

@@ -36,3 +36,19 @@ class Approval(NamedTuple):
     denial: int | None = None  # the one that an exception is asked for
     preview: Preview | None = None  # kept only while it is pending
     visited: str | None = None  # the root of another workspace, whose files the call touches
+    server: str | None = None  # of an MCP call, if the user may allow all its tools
+    is_missed: bool = False  # it timed out, and the user has neither granted nor dismissed it
+
+    @property
+    def action(self) -> str:
+        """What it asks for, as in `run "npm test"`. Where no text is stored, that is vague."""
+        if not self.title:
+            return f"switch to {self.subject}" if self.kind == "switch" else "make a call"
+        return self.title[0].lower() + self.title[1:].removesuffix("?")
+
+
+class Answer(NamedTuple):
+    approve: bool
+    only: bool | None = None  # a switch is for the asker alone. By default it is, while others are at work
+    remember: bool = False  # the call passes until the mode changes
+    server: bool = False  # and so does the asker's use of that MCP server

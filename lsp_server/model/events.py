@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, TypedDict
 
 from lsp_server.model.approvals import Outcome
+from lsp_server.model.denials import Life
 from lsp_server.model.rules import Rule, Verdict
 from lsp_server.model.runs import RunStatus
 
@@ -13,6 +14,7 @@ EventKind = Literal[
     "denial",
     "call",
     "exception",
+    "revoked",
     "widened",
     "loosened",
     "agent",
@@ -57,7 +59,8 @@ class EventDetails(TypedDict, total=False):
     exit_code: int | None  # call, with its result
     reason: str  # denial
     limit: LimitPlace  # denial
-    denial: int  # exception
+    denial: int  # exception, revoked: the grant's id
+    life: Life  # exception
     gains: list[str]  # widened
     is_expected: bool  # widened, loosened: the user chose it
     is_retained: bool  # widened, loosened: the earlier limits hold until the user accepts it

@@ -14,6 +14,7 @@ REGEX_SECONDS = 0.1
 PENDING_APPROVALS = 100
 APPROVAL_SECONDS = 600
 EXCEPTION_SECONDS = 600  # for which an allowed call may be made
+GRANT_SECONDS = 24 * 3600  # for which one may be repeated
 MESSAGE_BYTES = 32 * MIB
 COMMAND_CHARACTERS = 4_000_000
 COMMAND_WORDS = 50_000  # counting each operator, and each quoted or expanded part of a word

@@ -13,6 +13,7 @@ RefusalCode = Literal[
     "unknown-workspace",
     "unknown-agent",
     "unknown-denial",
+    "unknown-grant",
     "limit",
     "unknown-run",
     "run-state",

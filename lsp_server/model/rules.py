@@ -27,5 +27,5 @@ Rule = Literal[
     "other-workspace",  # it changes the files of another workspace, whose mode forbids that
     "other-checkout",  # an agent that began in a worktree changes another checkout of the repository
     "other-agent",  # it discards, stashes or commits the work of another agent
-    "exception",  # the user lifted a denial once
+    "exception",  # the user lifted a denial, once or for a time
 ]

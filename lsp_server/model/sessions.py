@@ -68,6 +68,10 @@ class Conversation(NamedTuple):
         return self.own_session or self.session
 
     @property
+    def has_own_mode(self) -> bool:
+        return is_made_by_us(self.session_in_force)
+
+    @property
     def label(self) -> str:
         return f"{self.agent} {short_id(self.id)}"
 
@@ -83,7 +87,6 @@ class Session(NamedTuple):
     name: str
     deciders: tuple[Mode, ...]  # its mode, then any ceilings
     fell_back_from: str | None = None
-    missed_request: str | None = None
     agent_seen: Sighting | None = None
     run: Run | None = None  # the background run whose session this is
     widened: tuple[str, ...] = ()  # what was added to its mode's definition since the user picked it

@@ -57,8 +57,11 @@ def decide_ordinary(mode: Mode, tool: str, context: Context) -> Decision:
 
 
 def strictest(decisions: Sequence[Decision]) -> Decision:
-    """Return the strictest. Among denials, that is one for which no exception can be made."""
-    return max(decisions, key=lambda each: (_STRICTNESS[each.decision], each.mandatory, is_final(each)))
+    """Return the strictest. Among denials, that is one for which no exception can be made, or else a `deny` entry."""
+    return max(
+        decisions,
+        key=lambda each: (_STRICTNESS[each.decision], each.mandatory, is_final(each), each.rule == "denied"),
+    )
 
 
 def is_final(decision: Decision) -> bool:

@@ -3,28 +3,32 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from lsp_server.approvals import allow_once, requests
-from lsp_server.authoring.outline import Section, sections
+from lsp_server.approvals import exceptions, requests
+from lsp_server.authoring.outline import offset_of_limit
 from lsp_server.mode_files import builtins_file
 from lsp_server.model import limits, tools
 from lsp_server.model.decoding import decode
 from lsp_server.model.events import Event, EventDetails, LimitPlace
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line
+from lsp_server.protocol import prompts
 from lsp_server.protocol.results import EventView, PlaceView
 from lsp_server.protocol.times import timestamp
-from lsp_server.syntax.tree import Span
 from lsp_server.system import disk
 from lsp_server.system.paths import below, uri_of
 from lsp_server.workspace.workspace import Workspace
 
+_LIVES = {"once": "once", "timed": "for a time", "always": "always"}
 _RESULTS = {"ran": ", and it ran", "failed": ", and it failed", "not-run": ", but the agent did not run it"}
 
 
 def view(workspace: Workspace, event: Event) -> EventView:
     details = event.details
-    text = text_of(workspace, event)
-    is_call = event.kind in ("denial", "call")
+    text, name = text_of(workspace, event), details.get("asker") or details.get("name")
+    asked = requests.find(workspace, details["id"]) if event.kind == "outcome" else None
+    summary = asked.action if asked else text
+    if event.kind in ("denial", "call"):
+        summary = _action(event, 120)
     return {
         "id": str(event.id),
         "at": timestamp(event.at),
@@ -33,7 +37,8 @@ def view(workspace: Workspace, event: Event) -> EventView:
         "kind": event.kind,
         "text": text,
         "agent": details.get("agent"),
-        "agentName": details.get("asker") or details.get("name"),
+        "agentName": name,
+        "who": name and prompts.who(workspace, name, details.get("agent"), event.workspace),
         "tool": details.get("tool"),
         "paths": details.get("paths", []),
         "command": details.get("command"),
@@ -41,9 +46,10 @@ def view(workspace: Workspace, event: Event) -> EventView:
         "rule": details.get("rule"),
         "result": details.get("result"),
         "exitCode": details.get("exit_code"),
-        "summary": _action(event, 120) if is_call else text,
-        "reason": details.get("reason") or None,
-        "canAllowOnce": event.kind == "denial" and allow_once.is_open(workspace, event.id),
+        "outcome": details.get("outcome"),
+        "summary": summary,
+        "reason": details.get("reason") or (asked and asked.reason) or None,
+        "canAllowOnce": event.kind == "denial" and exceptions.is_open(workspace, event.id),
         "limit": _place(workspace, details["limit"]) if "limit" in details else None,
     }
 
@@ -67,19 +73,13 @@ def _place(workspace: Workspace, limit: LimitPlace) -> PlaceView | None:
     with suppress(OSError, Refusal):
         path = limit["file"] or builtins_file.written(workspace.process.folders)
         text = decode(disk.read(path, limits.FILE_BYTES)).text
-        modes = _modes_in(text) if limit["mode"] else []
-        start, end = next((each.span for each in modes if each.slug == limit["mode"]), Span(0, len(text)))
-        offsets = (text.find(wanted, start, end) for wanted in limit["texts"])
-        return {
-            "uri": uri_of(path),
-            "line": text.count("\n", 0, next((at for at in offsets if at >= 0), start)),
-        }
+        offset = _offset_of(text, limit["mode"], tuple(limit["texts"]))
+        return {"uri": uri_of(path), "line": text.count("\n", 0, offset)}
     return None
 
 
-@lru_cache(maxsize=4)  # most denials come from one file
-def _modes_in(text: str) -> list[Section]:
-    return sections(text)
+# Most denials come from a few limits.
+_offset_of = lru_cache(maxsize=16)(offset_of_limit)
 
 
 def text_of(workspace: Workspace, event: Event) -> str:
@@ -99,10 +99,17 @@ def text_of(workspace: Workspace, event: Event) -> str:
             return f"denied {_who(details)}: {_action(event, 300)} ({details['rule']}) {details['reason']}".strip()
         case "call":
             return f"passed {_who(details)}: {_action(event, 300)} ({details['rule']}){_result(details)}"
+        case "exception" if "denial" in details:
+            life = _LIVES[details.get("life", "once")]
+            return f"the user allowed {_who(details)} the call of denial {details['denial']}, {life}"
         case "exception":
-            return f"the user allowed {_who(details)} the call of denial {details['denial']}, once"
+            return f"the user allowed calls like that of {_who(details)}, until the mode changes"
+        case "revoked":
+            return f"the user revoked grant {details['denial']}"
         case "switch":
             return f"switched from {details['previous']} to {details['mode']} ({_cause(details)})"
+        case "outcome" if approval := requests.find(workspace, details["id"]):
+            return f"request {approval.id} ended: {details['outcome']} ({approval.asker} asked to {approval.action})"
         case "outcome":
             return f"request {details['id']} ended: {details['outcome']}"
         case "request" if approval := requests.find(workspace, details["id"]):

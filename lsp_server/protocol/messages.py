@@ -1,54 +1,28 @@
-"""Sessions, approvals and events in words. Terminals and editors all show these, and add no text of their own."""
+"""Sessions in words. Terminals and editors all show these, and add no text of their own."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from lsp_server import agents
+from lsp_server.approvals import missed
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.changes import alerts
 from lsp_server.conversations import roster
 from lsp_server.conversations.roster import ListedAgent
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
 from lsp_server.enforcement.context import can_confine, can_isolate, need_of, tries_commands
-from lsp_server.model import limits
-from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.builtins import PROTECTED
-from lsp_server.model.denials import Denial
 from lsp_server.model.grants import widening
 from lsp_server.model.modes import UNKNOWN_MODE
 from lsp_server.model.sessions import Session
-from lsp_server.model.words import counted, one_line, quoted, series
-from lsp_server.protocol.results import AnswerChoice, Notice, PromptLine
+from lsp_server.model.words import abridged, counted, one_line, quoted, series
+from lsp_server.protocol.results import Notice
 from lsp_server.system.paths import below
 from lsp_server.workspace import accepting
 from lsp_server.workspace.workspace import Workspace
 
 NO_AGENT = "no agent"
 
-REJECT = AnswerChoice(title="Reject", command="modes.reject", approve=False, only=False, remember=False)
-APPROVE: AnswerChoice = {**REJECT, "title": "Approve", "command": "modes.approve", "approve": True}
-APPROVE_ONLY: AnswerChoice = {
-    **APPROVE,
-    "title": "Only this agent",
-    "command": "modes.approveOnly",
-    "only": True,
-}
-APPROVE_ALWAYS: AnswerChoice = {
-    **APPROVE,
-    "title": "Allow this tool",
-    "command": "modes.approveAlways",
-    "remember": True,
-}
-
-_AGENTS_NAMED = 3
-
-_ENDINGS: dict[Outcome, str] = {
-    "approved": "It was approved.",
-    "rejected": "It was rejected.",
-    "timeout": "It timed out.",
-    "cancelled": "The agent has withdrawn it.",
-    "superseded": "A newer request, or a change of mode, replaced it.",
-}
+AGENTS_NAMED = 3
 
 
 def notices(workspace: Workspace, session: Session) -> list[Notice]:
@@ -62,7 +36,7 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
         found.append(Notice(text=text, flag=flag, isWarning=False))
 
     if lost := session.fell_back_from:
-        warn(_about_lost(catalog, lost), f"{one_line(lost, 60)} is gone")
+        warn(*_about_lost(workspace, lost))
     if catalog.project_default and catalog.project_default != catalog.default_mode:
         default = quoted(catalog.project_default)
         note(f"This project's default, {default}, grants more than yours, so it waits for your trust.")
@@ -79,8 +53,7 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     elif mode.awaits_trust:
         note("It gets less than it asks for until you trust this project's modes.", "untrusted")
     found += _about_confinement(workspace, session)
-    if missed := session.missed_request:
-        warn(f"An agent asked for {quoted(missed)} and got no answer.", f"missed {missed}")
+    found += _about_missed(workspace)
     if wider := roster.wider_than(workspace, session):
         warn(_wider_agents(workspace, wider), _wider_flag(wider))
     if session.inherited_from:
@@ -133,7 +106,31 @@ def accepted(lifted: list[str]) -> str:
     return " ".join(lifted) or "No limit is retained, so nothing has changed."
 
 
-def _about_lost(catalog: Catalog, slug: str) -> str:
+def _about_missed(workspace: Workspace) -> Iterator[Notice]:
+    if not (found := missed.listed(workspace)):
+        return
+    latest = found[-1]
+    text = f"{latest.asker} asked to {latest.action}, and got no answer."
+    flag = f"missed {latest.subject if latest.kind == 'switch' else 'call'}"
+    if len(found) > 1:
+        text += f" `agent-modes approvals` shows {counted(len(found) - 1, 'more missed request')}."
+        flag = f"{len(found)} missed"
+    yield Notice(text=text, flag=flag, isWarning=True)
+
+
+def _about_lost(workspace: Workspace, slug: str) -> tuple[str, str]:
+    """Return why a session has fallen back, and the flag for that."""
+    state = workspace.state()
+    if state.catalog.certainty == "doubtful" and state.catalog.get(slug):
+        cause = " ".join(state.sources.problems[:1]) or "A file is empty."
+        return (
+            f"An agent can only read, since a file that may hold limits cannot be read. {cause}",
+            "read only",
+        )
+    return _why_lost(state.catalog, slug), f"{one_line(slug, 60)} is gone"
+
+
+def _why_lost(catalog: Catalog, slug: str) -> str:
     if slug == UNKNOWN_MODE:
         return "This session's mode is not known, so it has Ask's limits until you pick one."
     if slug in (catalog.project_default, catalog.settings.default_mode):
@@ -178,13 +175,7 @@ def _wider_agents(workspace: Workspace, agents: list[ListedAgent]) -> str:
         f"{conversation.label} is in {quoted(session.mode.slug)}{place(workspace, conversation.workspace, ' at ')}"
         for conversation, session, _ in agents
     ]
-    return f"Some agents are in a wider mode: {_first_few(named)}."
-
-
-def _first_few(names: Sequence[str]) -> str:
-    if len(names) > _AGENTS_NAMED:
-        return series([*names[:_AGENTS_NAMED], f"{len(names) - _AGENTS_NAMED} more"])
-    return series(names)
+    return f"Some agents are in a wider mode: {series(abridged(named, AGENTS_NAMED))}."
 
 
 def _wider_flag(agents: list[ListedAgent]) -> str:
@@ -211,72 +202,6 @@ def status(workspace: Workspace, session: Session) -> str:
     )
 
 
-def prompt(approval: Approval) -> list[PromptLine]:
-    """Return a request's prompt. The agent's own words come last, so that they cannot pose as ours."""
-    terms = f"Answer by {time.strftime('%H:%M:%S', time.localtime(approval.expires_at))}."
-    grants = "; ".join(approval.grants) or "nothing"
-    # The reason is ours only for a call that the mode itself asks about.
-    is_ours = approval.kind == "tool" and not approval.denial
-    reason = approval.reason if is_ours else f"Its reason: {approval.reason}"
-    if approval.kind == "tool":
-        grants = f"Call: {grants}"
-    else:
-        grants, terms = f"Newly granted: {grants}.", f"{_affected_agents(approval)} {terms}"
-    lines: list[PromptLine] = [
-        {"kind": "title", "text": f"{approval.asker} asks: {approval.title}"},
-        {"kind": "grants", "text": grants},
-        {"kind": "terms", "text": terms},
-    ]
-    if approval.reason:
-        lines.append({"kind": "reason", "text": reason})
-    return lines
-
-
-def _affected_agents(switch: Approval) -> str:
-    everyone = f"every agent in session {quoted(switch.session)}"
-    if not switch.others:
-        return f"This applies to {everyone}."
-    start = "Unless it is for only this agent, this" if switch.conversation else "This"
-    return f"{start} applies to {everyone}, and so also to {_first_few(switch.others)}."
-
-
-def choices(approval: Approval) -> list[AnswerChoice]:
-    """Return the answers to offer. While others are at work, the narrower yes comes first."""
-    if approval.others and approval.conversation:
-        return [APPROVE_ONLY, {**APPROVE, "title": "Approve for all"}, REJECT]
-    if approval.rule == "unknown-tool":
-        return [APPROVE, APPROVE_ALWAYS, REJECT]
-    return [APPROVE, REJECT]
-
-
-def allowed_once(denial: Denial) -> str:
-    what = denial.summary or f"make the call of denial {denial.id}"
-    return f"{denial.asker} may {what} once, within {limits.EXCEPTION_SECONDS // 60} minutes. Tell it to try again."
-
-
-def prompt_texts(approval: Approval) -> list[str]:
-    return [line["text"] for line in prompt(approval)]
-
-
-def ending(approval: Approval | None, outcome: Outcome) -> str:
-    """Say how a request has ended. Its title is gone if the settings forbid storing text."""
-    if approval and approval.title:
-        return f"{approval.title} {_ENDINGS[outcome]}"
-    return _ENDINGS[outcome]
-
-
-def too_late(outcome: Outcome) -> str:
-    return f"That came too late. {_ENDINGS[outcome]}"
-
-
 def trust_gains(gains: list[str]) -> str:
     """Say what trust gives one mode."""
     return f"With trust, an agent may also {series(gains)}." if gains else "Trust adds nothing to it."
-
-
-def preview_lines(approval: Approval, at_most: int) -> list[str]:
-    """Return the start of what a tool call would do, for a client that cannot open it as a document."""
-    lines = approval.preview.text.splitlines() if approval.preview else []
-    if len(lines) > at_most:
-        lines[at_most:] = [f"({counted(len(lines) - at_most, 'more line')}: see `agent-modes approvals`)"]
-    return lines

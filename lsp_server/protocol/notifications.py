@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 from lsp_server.conversations import watching
 from lsp_server.conversations.watching import Change
-from lsp_server.protocol import activity, views
-from lsp_server.protocol.results import AgentsChangeView, ListChangeView, ResolutionView, SwitchView
+from lsp_server.protocol import activity, request_views, views
+from lsp_server.protocol.results import (
+    AgentsChangeView,
+    ListChangeView,
+    MissedChangeView,
+    ResolutionView,
+    SwitchView,
+)
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace.workspace import Workspace
 
@@ -27,9 +33,14 @@ def notification_for(workspace: Workspace, change: Change) -> Notification | Non
             listing: ListChangeView = {"workspace": uri_of(workspace.root), **views.modes(catalog)}
             return Notification("modes/didChangeList", listing)
         case watching.ApprovalOpened(approval):
-            return Notification("modes/didRequestApproval", views.approval(approval))
+            return Notification("modes/didRequestApproval", request_views.approval(workspace, approval))
         case watching.ApprovalEnded(id, outcome):
             return Notification("modes/didResolveApproval", ResolutionView(id=id, outcome=outcome))
+        case watching.MissedChanged():
+            missed = request_views.approvals(workspace)["missed"]
+            return Notification(
+                "modes/didChangeMissed", MissedChangeView(workspace=uri_of(workspace.root), missed=missed)
+            )
         case watching.AgentsChanged(agents):
             roster: AgentsChangeView = {
                 "workspace": uri_of(workspace.root),

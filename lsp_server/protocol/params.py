@@ -91,6 +91,8 @@ class AnswerParams(Params):
     approve: bool
     remember: bool | None = None
     only: bool | None = None
+    server: bool | None = None
+    missed: bool | None = None
 
 
 class SetAutoRunParams(ModeParams):
@@ -159,11 +161,31 @@ class AllowOnceParams(Params):
     id: str | None = None
 
 
+class AllowParams(AllowOnceParams):
+    seconds: Natural | None = None
+    always: bool | None = None
+    dry_run: bool | None = None
+    basis: str | None = None
+
+
+class GrantParams(Params):
+    id: str
+
+
+class AgentParams(Params):
+    agent: Name
+
+
+class FilesParams(Params):
+    create_settings: bool | None = None
+
+
 class LogParams(Params):
     agent: Name | None = None
     since: Since | None = None
     limit: Natural | None = None
     kinds: list[str] | None = None
+    hide_reading: bool | None = None
 
 
 class ChangesParams(Params):

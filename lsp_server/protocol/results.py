@@ -4,6 +4,7 @@ from typing import Any, Literal, TypedDict
 
 from lsp_server.model.approvals import ApprovalKind, Outcome
 from lsp_server.model.changes import ChangeKind
+from lsp_server.model.denials import Life
 from lsp_server.model.events import CallResult, EventKind, SwitchCause
 from lsp_server.model.modes import Source
 from lsp_server.model.rules import Rule, Verdict
@@ -134,6 +135,7 @@ class AnswerChoice(TypedDict):
     approve: bool
     only: bool
     remember: bool
+    server: bool
 
 
 class PreviewView(TypedDict):
@@ -152,6 +154,7 @@ class ApprovalView(TypedDict):
     grants: list[str]
     expiresAt: Time
     agent: str | None
+    who: str
     prompt: list[PromptLine]
     choices: list[AnswerChoice]
     preview: PreviewView | None
@@ -159,6 +162,12 @@ class ApprovalView(TypedDict):
 
 class ApprovalsView(TypedDict):
     approvals: list[ApprovalView]
+    missed: list[ApprovalView]
+
+
+class MissedChangeView(TypedDict):
+    workspace: str
+    missed: list[ApprovalView]
 
 
 class OutcomeView(TypedDict):
@@ -214,6 +223,7 @@ class EventView(TypedDict):
     text: str
     agent: str | None
     agentName: str | None
+    who: str | None
     tool: str | None
     paths: list[str]
     command: str | None
@@ -221,6 +231,7 @@ class EventView(TypedDict):
     rule: Rule | None
     result: CallResult | None
     exitCode: int | None
+    outcome: Outcome | None
     summary: str
     reason: str | None
     canAllowOnce: bool
@@ -246,6 +257,8 @@ class AgentView(TypedDict):
     parent: str | None
     type: str | None
     changedFiles: int
+    hasOwnMode: bool
+    who: str
 
 
 class AgentsView(TypedDict):
@@ -306,6 +319,29 @@ class ExceptionView(TypedDict):
     id: str
     expiresAt: Time
     message: str
+
+
+class GrantView(TypedDict):
+    id: str
+    workspace: str
+    agent: str | None
+    life: Life
+    expiresAt: Time | None
+    who: str
+    summary: str
+    text: str
+
+
+class GrantsView(TypedDict):
+    grants: list[GrantView]
+
+
+class AllowView(TypedDict):
+    id: str
+    expiresAt: Time | None
+    message: str
+    preview: PreviewView | None
+    basis: str | None
 
 
 class ModelView(TypedDict):

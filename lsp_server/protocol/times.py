@@ -13,12 +13,18 @@ def timestamp(seconds: float) -> Time:
     return Time(time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z")
 
 
+def duration(text: str) -> int | None:
+    """Read a length of time such as `10m`, in seconds."""
+    found = re.fullmatch(r"([0-9]{1,9}) ?([smhdw])", text.strip())
+    return int(found[1]) * _SECONDS[found[2]] if found else None
+
+
 def moment(text: str) -> float:
     """Read an ISO 8601 time, which is local if it has no zone, or a time ago such as `10m`. Raises ValueError."""
     from datetime import datetime  # few commands need it
 
-    if ago := re.fullmatch(r"([0-9]{1,9}) ?([smhdw])", text.strip()):
-        return time.time() - int(ago[1]) * _SECONDS[ago[2]]
+    if (seconds := duration(text)) is not None:
+        return time.time() - seconds
     try:
         return datetime.fromisoformat(text.strip()).timestamp()
     except (ValueError, OverflowError, OSError):

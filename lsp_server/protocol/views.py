@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lsp_server.approvals import missed
 from lsp_server.approvals.switches import SwitchResult
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.conversations import roster
@@ -9,14 +10,12 @@ from lsp_server.conversations.roster import ListedAgent
 from lsp_server.enforcement import instructions
 from lsp_server.enforcement.available_tools import available_tools
 from lsp_server.model import routing
-from lsp_server.model.approvals import Approval
 from lsp_server.model.builtins import PROTECTED
-from lsp_server.model.denials import Denial
 from lsp_server.model.modes import Mode
 from lsp_server.model.runs import Run
 from lsp_server.model.sessions import Session
 from lsp_server.policy.calls import Decision
-from lsp_server.protocol import messages, results
+from lsp_server.protocol import messages, prompts, results
 from lsp_server.protocol.times import timestamp
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import trust
@@ -73,7 +72,7 @@ def session(workspace: Workspace, session: Session) -> results.SessionView:
         "session": session.name,
         "mode": mode(workspace.state().catalog, session.mode),
         "fellBackFrom": session.fell_back_from,
-        "missedRequest": session.missed_request,
+        "missedRequest": missed.latest_switch(workspace, session.name),
         "traceFile": instructions.trace_file(workspace, session),
         "agentSeen": {"name": seen.name, "at": timestamp(seen.at)} if seen else None,
         "inheritedFrom": session.inherited_from and uri_of(session.inherited_from),
@@ -140,29 +139,6 @@ def accepted(lifted: list[str]) -> results.AcceptedView:
     return {"lifted": lifted, "message": messages.accepted(lifted)}
 
 
-def approval(approval: Approval) -> results.ApprovalView:
-    preview = approval.preview
-    return {
-        "id": approval.id,
-        "kind": approval.kind,
-        "workspace": uri_of(approval.workspace),
-        "session": approval.session,
-        "asker": approval.asker,
-        "title": approval.title,
-        "reason": approval.reason,
-        "grants": list(approval.grants),
-        "expiresAt": timestamp(approval.expires_at),
-        "agent": approval.conversation,
-        "prompt": messages.prompt(approval),
-        "choices": messages.choices(approval),
-        "preview": {"language": preview.language, "text": preview.text} if preview else None,
-    }
-
-
-def pending(workspace: Workspace) -> results.ApprovalsView:
-    return {"approvals": [approval(each) for each in workspace.pending()]}
-
-
 def files(workspace: Workspace) -> results.FilesView:
     return {
         "project": uri_of(workspace.file_for("project")),
@@ -189,17 +165,11 @@ def agents(workspace: Workspace, agents: Sequence[ListedAgent]) -> results.Agent
                 "parent": roster.parent_among(agents, conversation),
                 "type": conversation.origin.type if conversation.origin else None,
                 "changedFiles": changed_files,
+                "hasOwnMode": conversation.has_own_mode and not conversation.origin,
+                "who": prompts.who(workspace, conversation.agent, conversation.id, conversation.workspace),
             }
             for conversation, session, changed_files in agents
         ]
-    }
-
-
-def exception(denial: Denial) -> results.ExceptionView:
-    return {
-        "id": str(denial.id),
-        "expiresAt": timestamp(denial.expires_at),
-        "message": messages.allowed_once(denial),
     }
 
 

@@ -11,6 +11,7 @@ from lsp_server.store import (
     events,
     file_changes,
     files,
+    grants,
     news,
     open_calls,
     runs,

@@ -26,6 +26,19 @@ def pending(database: Database, workspace: str) -> list[Approval]:
     return [_approval(row) for row in database.rows(query, workspace)]
 
 
+def roots_with_missed(database: Database) -> set[str]:
+    return set(database.paths("SELECT workspace FROM approvals WHERE is_missed"))
+
+
+def missed(database: Database, workspace: str) -> list[Approval]:
+    query = f"SELECT {_COLUMNS} FROM approvals WHERE workspace = ? AND is_missed ORDER BY rowid"
+    return [_approval(row) for row in database.rows(query, workspace)]
+
+
+def close_missed(database: Database, id: str) -> None:
+    database.rows("UPDATE approvals SET is_missed = 0 WHERE id = ?", id)
+
+
 def add(database: Database, approval: Approval) -> None:
     database.insert("approvals", approval._asdict())
     query = "DELETE FROM approvals WHERE outcome IS NOT NULL AND rowid <= last_insert_rowid() - ?"
@@ -33,7 +46,8 @@ def add(database: Database, approval: Approval) -> None:
 
 
 def end(database: Database, id: str, outcome: Outcome, *, keep_text: bool) -> None:
-    database.rows("UPDATE approvals SET outcome = ?, preview = NULL WHERE id = ?", outcome, id)
+    query = "UPDATE approvals SET outcome = ?, is_missed = ?, preview = NULL WHERE id = ?"
+    database.rows(query, outcome, outcome == "timeout", id)
     database.rows("DELETE FROM waiters WHERE approval = ?", id)
     if not keep_text:
         database.purge_on_commit()
@@ -43,7 +57,7 @@ def end(database: Database, id: str, outcome: Outcome, *, keep_text: bool) -> No
 def erase_text(database: Database) -> None:
     """Take the words out of every approval that has ended."""
     where = "outcome IS NOT NULL AND title != ''"
-    database.rows(f"UPDATE approvals SET title = '', reason = '', grants = '[]' WHERE {where}")
+    database.rows(f"UPDATE approvals SET title = '', reason = '', grants = '[]', server = NULL WHERE {where}")
 
 
 def add_waiter(database: Database, id: str, presence: str) -> int:
@@ -71,6 +85,7 @@ def _approval(row: Any) -> Approval:
         grants=tuple(json.loads(columns["grants"])),
         others=tuple(json.loads(columns["others"])),
         preview=as_preview(columns["preview"]),
+        is_missed=bool(columns["is_missed"]),
         visited=columns["visited"] and as_path(columns["visited"]),
     )
 

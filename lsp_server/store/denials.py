@@ -1,4 +1,4 @@
-"""Denied calls, and the exceptions that the user has made for them."""
+"""Denied calls, for which the user can make an exception."""
 
 import json
 from typing import Any
@@ -30,22 +30,16 @@ def latest(database: Database, workspace: str) -> Denial | None:
     return _denial(row) if row else None
 
 
-def excepted(database: Database, key: str) -> list[Denial]:
-    """Return the denials of one call for which an exception was made."""
-    query = f"SELECT {_COLUMNS} FROM denials WHERE key = ? AND state != 'denied' ORDER BY id"
-    return [_denial(row) for row in database.rows(query, key)]
-
-
-def end_exceptions(database: Database, workspace: str, session: str) -> None:
-    query = "UPDATE denials SET state = 'denied' WHERE state != 'denied' AND workspace = ? AND session = ?"
-    database.rows(query, workspace, session)
+def after_approval(database: Database, approval: str) -> Denial | None:
+    row = database.row(f"SELECT {_COLUMNS} FROM denials WHERE approval = ? ORDER BY id DESC", approval)
+    return _denial(row) if row else None
 
 
 def erase_text(database: Database) -> None:
-    database.rows("UPDATE denials SET summary = '', shown = '', preview = NULL WHERE shown != ''")
+    database.rows("UPDATE denials SET summary = '', shown = '', call = '', preview = NULL WHERE shown != ''")
 
 
 def _denial(row: Any) -> Denial:
     denial = Denial(*row)
-    paths = tuple(json.loads(str(denial.paths)))
-    return denial._replace(workspace=as_path(denial.workspace), paths=paths, preview=as_preview(row[-1]))
+    keys = tuple(json.loads(str(denial.repeat_keys)))
+    return denial._replace(workspace=as_path(denial.workspace), repeat_keys=keys, preview=as_preview(row[-1]))

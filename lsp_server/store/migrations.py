@@ -115,8 +115,30 @@ STEPS = (
     """
     DROP VIEW files;
     ALTER TABLE approvals RENAME COLUMN basis TO mode_digest;
-    ALTER TABLE denials RENAME COLUMN basis TO mode_digest;
-    ALTER TABLE denials RENAME COLUMN witness TO call_digest;
+    CREATE TABLE grants (
+        id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, session TEXT NOT NULL, conversation TEXT, asker TEXT NOT NULL,
+        life TEXT NOT NULL, keys TEXT NOT NULL, summary TEXT NOT NULL, rule TEXT, paths TEXT NOT NULL DEFAULT '[]',
+        expires_at REAL, expires_at_uptime REAL, is_used INTEGER NOT NULL DEFAULT 0, addition TEXT
+    );
+    INSERT INTO grants
+        SELECT id, workspace, session, conversation, asker, 'once', json_array(key), summary, rule, '[]',
+            expires_at, expires_at_uptime, state = 'used', NULL
+        FROM denials WHERE state != 'denied';
+    INSERT INTO grants (id, workspace, session, asker, life, keys, summary)
+        SELECT -rowid, workspace, session, '', 'mode', json_array(call), '' FROM remembered;
+    DROP TABLE remembered;
+    ALTER TABLE denials RENAME TO old_denials;
+    CREATE TABLE denials (
+        id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, session TEXT NOT NULL, conversation TEXT,
+        asker TEXT NOT NULL, key TEXT NOT NULL, mode_digest TEXT NOT NULL, call_digest TEXT NOT NULL,
+        rule TEXT NOT NULL, repeat_keys TEXT NOT NULL, approval TEXT, summary TEXT NOT NULL, shown TEXT NOT NULL,
+        call TEXT NOT NULL, preview TEXT
+    );
+    INSERT INTO denials
+        SELECT id, workspace, session, conversation, asker, key, basis, witness, rule, '[]', NULL, summary, shown, '',
+            preview
+        FROM old_denials;
+    DROP TABLE old_denials;
     CREATE VIEW files AS SELECT * FROM "files. A newer agent-modes has upgraded the store, so restart this program";
     -- The last change of each file, and the `deny` entries that Git took out of it.
     CREATE TABLE file_changes (
@@ -148,7 +170,14 @@ STEPS = (
     CREATE TABLE answers (
         call TEXT PRIMARY KEY, answer TEXT NOT NULL, hooks TEXT NOT NULL, expires_at REAL NOT NULL
     );
-    ALTER TABLE denials ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE approvals ADD COLUMN server TEXT;
+    -- This takes over from `sessions.missed`, which held only a slug, and so no digest.
+    ALTER TABLE approvals ADD COLUMN is_missed INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX missed ON approvals (workspace) WHERE is_missed;
+    UPDATE approvals SET is_missed = 1, mode_digest = '' WHERE rowid IN (
+        SELECT max(a.rowid) FROM approvals a JOIN sessions s ON s.workspace = a.workspace AND name = session
+        WHERE outcome = 'timeout' AND subject = missed GROUP BY s.rowid
+    );
     ALTER TABLE conversations ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
     -- What an agent is to be told at its next call.
     CREATE TABLE news (conversation TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL);

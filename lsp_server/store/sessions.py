@@ -1,4 +1,4 @@
-"""Each session's chosen mode, and the tool calls that need no asking while it lasts."""
+"""Each session's chosen mode."""
 
 import json
 from functools import lru_cache
@@ -13,7 +13,6 @@ class StoredSession(NamedTuple):
     slug: str  # the mode that was chosen, even while it is gone
     last_mode: Mode | None  # as it last stood, to be the ceiling if it goes
     fallen: bool = False
-    missed: str | None = None
     widened_from: Mode | None = None  # the mode before its definition came to grant more
     picked_at: float | None = None  # None while nobody has picked its mode, so that it follows its parent
     ceilings: tuple[Mode, ...] = ()  # earlier limits that an accident would have lifted
@@ -32,43 +31,26 @@ def all_in(database: Database, workspace: str) -> list[StoredSession]:
 
 
 def put(database: Database, workspace: str, record: StoredSession) -> None:
-    name, slug, last_mode, fallen, missed, widened_from, picked_at, ceilings = record
-    values = (workspace, name, slug, _freeze(last_mode), fallen, missed, _freeze(widened_from), picked_at)
-    frozen = json.dumps([_freeze(mode) for mode in ceilings])
-    database.rows("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values, frozen)
+    frozen = {
+        "last_mode": _freeze(record.last_mode),
+        "widened_from": _freeze(record.widened_from),
+        "ceilings": tuple(map(_freeze, record.ceilings)),
+    }
+    database.insert("sessions", {"workspace": workspace, **record._asdict(), **frozen}, or_replace=True)
 
 
 def delete_all(database: Database) -> None:
     database.rows("DELETE FROM sessions")
 
 
-def note_missed(database: Database, workspace: str, name: str, slug: str) -> None:
-    database.rows("UPDATE sessions SET missed = ? WHERE workspace = ? AND name = ?", slug, workspace, name)
-
-
 def delete(database: Database, workspace: str, name: str) -> None:
     database.rows("DELETE FROM sessions WHERE workspace = ? AND name = ?", workspace, name)
 
 
-def remember(database: Database, workspace: str, name: str, call: str) -> None:
-    database.rows("REPLACE INTO remembered VALUES (?, ?, ?)", workspace, name, call)
-
-
-def remembered(database: Database, workspace: str, name: str) -> frozenset[str]:
-    rows = database.rows("SELECT call FROM remembered WHERE workspace = ? AND session = ?", workspace, name)
-    return frozenset(call for (call,) in rows)
-
-
-def forget_calls(database: Database, workspace: str, name: str) -> None:
-    database.rows("DELETE FROM remembered WHERE workspace = ? AND session = ?", workspace, name)
-
-
 def _record(row: Any) -> StoredSession:
-    name, slug, last_mode, fallen, missed, widened_from, picked_at, frozen = row
+    name, slug, last_mode, fallen, widened_from, picked_at, frozen = row
     ceilings = tuple(filter(None, map(_thaw, json.loads(frozen))))
-    return StoredSession(
-        name, slug, _thaw(last_mode), bool(fallen), missed, _thaw(widened_from), picked_at, ceilings
-    )
+    return StoredSession(name, slug, _thaw(last_mode), bool(fallen), _thaw(widened_from), picked_at, ceilings)
 
 
 def _freeze(mode: Mode | None) -> str | None:

@@ -10,7 +10,7 @@ from lsp_server.store.database import Database, as_path
 # The tables that have a `workspace` column.
 _TABLES = (
     "sessions",
-    "remembered",
+    "grants",
     "approvals",
     "conversations",
     "sightings",

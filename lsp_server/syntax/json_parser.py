@@ -91,7 +91,7 @@ class _Parser:
                 return True
             self.strict &= first
         elif self.peek() != closer:
-            self.expected(f'a comma or "{closer}"')
+            self.expected(f'a comma or "{closer}"', lacks_comma=self.peek() in ('"', "{", "["))
         self.at += 1
         return False
 
@@ -117,11 +117,13 @@ class _Parser:
             raise Stop(Fault("other", Span(start, max(error.pos, start + 1)), message)) from None
         return Scalar(start, self.at, well_formed(value), '"')
 
-    def expected(self, wanted: str) -> NoReturn:
+    def expected(self, wanted: str, *, lacks_comma: bool = False) -> NoReturn:
         if comment := _COMMENT.match(self.text, self.at):
             raise Stop(Fault("comment", Span(*comment.span()), "JSON has no comments"))
         token = _TOKEN.match(self.text, self.at)
         if token and token[0]:
-            raise Stop(Fault("other", Span(*token.span()), f"Expected {wanted} here"))
+            raise Stop(
+                Fault("comma" if lacks_comma else "other", Span(*token.span()), f"Expected {wanted} here")
+            )
         end = len(self.text.rstrip())
         raise Stop(Fault("other", Span(end - 1, end), f"Expected {wanted}, but the file ends"))

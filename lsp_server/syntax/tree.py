@@ -119,7 +119,7 @@ class List(Node):
 class Fault(NamedTuple):
     """Why a text could not be parsed."""
 
-    kind: Literal["limit", "tab", "escape", "colon", "indicator", "comment", "other"]
+    kind: Literal["limit", "tab", "escape", "colon", "indicator", "comment", "comma", "other"]
     span: Span
     message: str
 

@@ -29,7 +29,7 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
     mode = catalog.get(stored.slug)
     if mode and not (mode.unavailable or is_in_doubt or _shows_through(mode, stored.last_mode)):
         widened = tuple(gains_since(stored.widened_from, mode))
-        session = Session(stored.name, with_ceiling(mode), missed_request=stored.missed, widened=widened)
+        session = Session(stored.name, with_ceiling(mode), widened=widened)
         return under_ceilings(session, stored.ceilings)
     agent = catalog.get("agent")
     if agent is None or agent.unavailable:
@@ -39,7 +39,7 @@ def resolve(stored: StoredSession, catalog: Catalog) -> Session:
     # A project's file must not lead past the user's default.
     if stored.picked_at is None and stored.last_mode is None:
         deciders = tuple(dict.fromkeys((*deciders, *catalog.own_default)))
-    session = Session(stored.name, deciders, fell_back_from=stored.slug, missed_request=stored.missed)
+    session = Session(stored.name, deciders, fell_back_from=stored.slug)
     return under_ceilings(session, stored.ceilings)
 
 

@@ -12,7 +12,7 @@ def erase_if_asked(state: State) -> None:
     if state.settings.stores_text or "no_storage" not in chosen:
         return
     before = state.database.writes
-    for table in (store.events, store.approvals, store.denials, store.conversations):
+    for table in (store.events, store.approvals, store.denials, store.grants, store.conversations):
         table.erase_text(state.database)
     for records in (store.changes, store.news, store.open_calls, store.scans):
         records.forget_before(state.database, math.inf)

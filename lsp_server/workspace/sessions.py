@@ -65,11 +65,17 @@ def end_approvals(state: State, name: str) -> None:
     for root in store.workspaces.family(state.database, state.root):
         stored = store.sessions.get(state.database, root, name)
         if root == state.root or (stored and stored.picked_at is None):
-            store.sessions.forget_calls(state.database, root, name)
-            store.denials.end_exceptions(state.database, root, name)
+            store.grants.end_with_mode(state.database, root, name)
+            _close_missed(state, root, name)
     for approval in store.approvals.pending(state.database, state.root):
         if approval.session == name:
             timeouts.end(state, approval, "superseded")
+
+
+def _close_missed(state: State, root: str, name: str) -> None:
+    for approval in store.approvals.missed(state.database, root):
+        if approval.session == name:
+            store.approvals.close_missed(state.database, approval.id)
 
 
 def are_behind(state: State) -> bool:
@@ -173,7 +179,7 @@ def _announce_if_moved(
 ) -> None:
     if (before.mode.slug, before.fell_back_from) != (after.mode.slug, after.fell_back_from):
         _announce(state, after, before.mode.slug, cause, asker, agent)
-    elif before.missed_request or before.retained or before.inherited_from != after.inherited_from:
+    elif before.retained or before.inherited_from != after.inherited_from:
         # Clients show these too.
         state.log(after.name, "switch", mode=after.mode.slug, previous=after.mode.slug, cause=cause)
 

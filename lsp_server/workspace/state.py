@@ -146,7 +146,6 @@ class State:
             stored.name,
             (*followed.deciders, *self._own_limits(followed)),
             fell_back_from=followed.fell_back_from,
-            missed_request=stored.missed,
             widened=followed.widened,
             inherited_from=parent.root,
             picked_in=followed.picked_in or parent.root,

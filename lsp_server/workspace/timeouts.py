@@ -24,7 +24,10 @@ def deadline(state: State, seconds: float | None) -> Deadline:
     """Return the deadline of a request that is made now. `seconds` defaults to `switch.timeout_seconds`."""
     if seconds is None:
         seconds = state.settings.timeout_seconds
-    seconds = min(seconds, limits.APPROVAL_SECONDS)
+    return after(state, min(seconds, limits.APPROVAL_SECONDS))
+
+
+def after(state: State, seconds: float) -> Deadline:
     return Deadline(state.process.clock() + seconds, state.process.uptime() + seconds)
 
 
@@ -34,7 +37,7 @@ def outcome_without_answer(state: State, approval: Approval) -> Outcome | None:
         return "timeout"
     if not any(map(state.process.presence.is_alive, state.waiters.get(approval.id, ()))):
         return "cancelled"
-    if _is_outdated(state, approval):
+    if is_outdated(state, approval):
         return "superseded"
     return None
 
@@ -52,8 +55,6 @@ def end(state: State, approval: Approval, outcome: Outcome) -> None:
         visited=approval.visited,
     )
     shared_answers.note_given(state, approval.id)
-    if approval.kind == "switch" and outcome == "timeout":
-        store.sessions.note_missed(state.database, state.root, approval.session, approval.subject)
 
 
 def has_passed(state: State, at: float, at_uptime: float | None) -> bool:
@@ -61,7 +62,8 @@ def has_passed(state: State, at: float, at_uptime: float | None) -> bool:
     return state.process.clock() >= at or (at_uptime is not None and state.process.uptime() >= at_uptime)
 
 
-def _is_outdated(state: State, approval: Approval) -> bool:
+def is_outdated(state: State, approval: Approval) -> bool:
+    """Whether the asker's mode, or the one that it asks for, is no longer as it was."""
     session = state.session(approval.session)
     if session is None:
         return True
@@ -75,4 +77,4 @@ def _is_outdated(state: State, approval: Approval) -> bool:
     target = state.catalog.get(approval.subject)
     if target is None or state.settings.forbids_switch(session.chosen, target.slug):
         return True
-    return approval.mode_digest != digests.of_target(target)
+    return approval.mode_digest not in (digests.of_target(target), "")  # a migrated one has none

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 
 from lsp_server.catalog.catalog import Catalog, granted_by
-from lsp_server.model.grants import needing_trust
+from lsp_server.model.grants import gained, needing_trust
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import series
 from lsp_server.store import choices
 from lsp_server.system import disk
 from lsp_server.workspace.workspace import Workspace
@@ -22,7 +23,9 @@ def candidates(workspace: Workspace) -> Iterator[tuple[Mode, list[str]]]:
             gains.append("switch to it unasked, where switch.auto_approve says so")
     default = _default(catalog)
     if default and catalog.exceeds_own_default(next(catalog.definitions(default))):
-        gains_of.setdefault(default, []).append("start in it, though it grants more than your own default")
+        more = gained(catalog.own_default, [next(catalog.definitions(default))])
+        beyond = series(more or ["act without asking"])
+        gains_of.setdefault(default, []).append(f"start in it and so, beyond your own default, {beyond}")
     for slug, gains in gains_of.items():
         mode = catalog.effective(next(catalog.definitions(slug)))
         if slug == default and catalog.is_withheld_default(slug):

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from lsp_server.approvals import answers
+from lsp_server.model.approvals import Answer
 from lsp_server.policy.calls import Call
 from tests.support.chats import Chat
 from tests.support.payloads import hook, payload
@@ -96,7 +97,7 @@ def test_remembered_mcp_tool_covers_any_path_but_a_protected_one(site):
         call = Call("use_mcp_tool", server="files", mcp_tool="write_file", mentioned=(str(site.root / path),))
         return site.authorize(call, input={"path": path}).ticket
 
-    answers.answer(site.workspace, ticket_for("a").approval, approve=True, remember=True)
+    answers.answer(site.workspace, ticket_for("a").approval, Answer(True, remember=True))
     assert ticket_for("b") is None and ticket_for(".roomodes")
 
 

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from lsp_server.approvals import allow_once, answers
+from lsp_server.approvals import answers, exceptions
+from lsp_server.model.approvals import Answer
 from lsp_server.policy.calls import Call
 from lsp_server.store import events
 from tests.agents.test_mcp import result, server
@@ -52,7 +53,7 @@ def test_approval_does_not_pass_again_under_the_same_call_id(site):
         return site.authorize(Call("write_to_file", ("a.py",)), tool_call_id="a", hook=hook).ticket.approval
 
     first = approval_for("codex")
-    answers.answer(site.workspace, first, approve=True)
+    answers.answer(site.workspace, first, Answer(True))
     assert approval_for("claude") == first != approval_for("codex")
 
 
@@ -82,7 +83,7 @@ def test_mcp_calls_description_is_an_argument(site, chat):
 
     assert file_issue("In the README") == "deny"
     site.run("allow")
-    assert "In the README" in allow_once.find(site.workspace, chat.denial).preview.text
+    assert "In the README" in exceptions.find(site.workspace, chat.denial).preview.text
     assert [file_issue("Something else"), file_issue("In the README")] == ["deny", None]
 
 
@@ -91,7 +92,7 @@ def test_mcp_calls_description_is_an_argument(site, chat):
 )
 def test_change_of_a_protected_file_is_never_remembered(site, call):
     ticket = site.authorize(call).ticket
-    answers.answer(site.workspace, ticket.approval, approve=True, remember=True)
+    answers.answer(site.workspace, ticket.approval, Answer(True, remember=True))
     assert site.authorize(call).ticket
 
 
@@ -101,7 +102,7 @@ def test_remembered_edit_covers_no_other_text(site):
     def ask(text):
         return site.authorize(Call("write_to_file", ("a.py",)), input={"content": text})
 
-    answers.answer(site.workspace, ask("one").ticket.approval, approve=True, remember=True)
+    answers.answer(site.workspace, ask("one").ticket.approval, Answer(True, remember=True))
     assert ask("one").decision.decision == "allow" and ask("two").ticket
 
 

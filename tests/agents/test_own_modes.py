@@ -9,6 +9,7 @@ from lsp_server.approvals import answers, switches
 from lsp_server.conversations import registration, roster
 from lsp_server.conversations.asker import Asker
 from lsp_server.conversations.registration import Visit
+from lsp_server.model.approvals import Answer
 from tests.agents.test_mcp import result, server
 from tests.support.chats import Chat
 from tests.support.site import COMMAND
@@ -86,7 +87,7 @@ def test_two_agents_of_one_kind_do_not_overtake_each_other(site, two):
     for chat in two:
         switches.open_switch(Asker(site.workspace, "default", "codex", conversation=chat.id), "agent", None)
     first, _ = site.workspace.pending()
-    answers.answer(site.workspace, first.id, approve=True, only=True)
+    answers.answer(site.workspace, first.id, Answer(True, only=True))
     assert [each.conversation for each in site.workspace.pending()] == ["coder-2222"]
 
 

@@ -5,6 +5,7 @@ import pytest
 from lsp_server.approvals import answers, requests, switches
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement import checking
+from lsp_server.model.approvals import Answer
 from lsp_server.model.refusal import Refusal
 from lsp_server.policy.calls import Call
 from lsp_server.policy.decide import decide_under
@@ -32,7 +33,7 @@ def ending(site, ticket):
 
 
 def answer(site, ticket, approve=True, **options):
-    return answers.answer(site.open(), ticket.approval, approve=approve, **options)
+    return answers.answer(site.open(), ticket.approval, Answer(approve, **options))
 
 
 def test_approved(site):

@@ -9,6 +9,7 @@ from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement import checking
 from lsp_server.enforcement.authorize import authorize
 from lsp_server.enforcement.request import Request
+from lsp_server.model.approvals import Answer
 from lsp_server.policy.calls import Call, ToolSearch
 from tests.support.chats import Chat
 from tests.support.confining import confined
@@ -82,7 +83,7 @@ def test_project_shows_the_request_and_can_answer_it(site, project, sibling):
     call = Call("write_to_file", (str(project / "src/a.py"),))
     authorization = authorize(call, Asker(sibling, "default"))
     [approval] = site.workspace.pending()
-    assert answers.answer(site.workspace, approval.id, approve=True) == "approved"
+    assert answers.answer(site.workspace, approval.id, Answer(True)) == "approved"
     assert authorization.wait().decision.decision == "allow"
 
 
@@ -161,7 +162,7 @@ def test_agent_in_a_worktree_is_asked_once_about_the_main_checkout(site, project
         == "ask needs-approval"
     )
     authorization = authorize(call, Asker(tree, "default", conversation=asker))
-    answers.answer(site.workspace, authorization.ticket.approval, approve=True)
+    answers.answer(site.workspace, authorization.ticket.approval, Answer(True))
     assert authorization.wait().decision.decision == "allow"
     other_file = call._replace(paths=(str(project / "b.py"),))
     assert verdict(tree, other_file, asker) == "allow granted"

@@ -10,6 +10,7 @@ import pytest
 
 from lsp_server.approvals import answers, switches
 from lsp_server.conversations.asker import Asker
+from lsp_server.model.approvals import Answer
 from tests.support.payloads import hook
 from tests.support.site import PROJECT, commit_all, edit, eventually, git, mode, modes_text
 from tests.support.wire import Wire, frame
@@ -126,7 +127,7 @@ def test_clock_that_is_set_back_revives_no_request(site):
     ticket = switches.open_switch(Asker(site.workspace, "default", timeout_seconds=0.05), "agent", None)
     site.now -= 3_600
     eventually(lambda: not site.workspace.state().pending)
-    assert answers.answer(site.open(), ticket.approval, approve=True) == "timeout"
+    assert answers.answer(site.open(), ticket.approval, Answer(True)) == "timeout"
 
 
 @pytest.fixture

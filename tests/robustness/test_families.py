@@ -6,7 +6,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from lsp_server.approvals import allow_once
+from lsp_server.approvals import exceptions
 from lsp_server.conversations import own_modes, registration
 from lsp_server.conversations.asker import Asker
 from lsp_server.conversations.registration import Visit
@@ -97,7 +97,7 @@ class Family(RuleBasedStateMachine):
         id, (name, session, slug, path) = self.denials[-back:][0]
         is_current = (self.visit(name)[1].name, self.mode_of(name)) == (session, slug)
         try:
-            allow_once.allow(self.user.workspace(self.roots[0]), str(id))
+            exceptions.allow(top := self.user.workspace(self.roots[0]), exceptions.find(top, str(id)))
         except Refusal:
             assert not is_current
         else:

@@ -12,6 +12,7 @@ from lsp_server.approvals import answers, requests, switches
 from lsp_server.approvals.requests import Ticket
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement import checking
+from lsp_server.model.approvals import Answer
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.grants import gained
 from lsp_server.model.modes import Mode
@@ -76,7 +77,7 @@ class Approvals(RuleBasedStateMachine):
             requests.withdraw(self.agents, ticket)
         else:
             assert (
-                answers.answer(self.user, ticket.approval, approve=action == "approved") == self.ended[ticket]
+                answers.answer(self.user, ticket.approval, Answer(action == "approved")) == self.ended[ticket]
             )
         if request and action == "approved":
             self.move(request[0])
@@ -110,8 +111,8 @@ def test_racing_endings_give_one_outcome(site):
                 Asker(workspace, "default", timeout_seconds=number / 1000), "agent", None
             )
             acts = [
-                lambda each, id=ticket.approval: answers.answer(each, id, approve=True),
-                lambda each, id=ticket.approval: answers.answer(each, id, approve=False),
+                lambda each, id=ticket.approval: answers.answer(each, id, Answer(True)),
+                lambda each, id=ticket.approval: answers.answer(each, id, Answer(False)),
                 lambda each, ticket=ticket: requests.withdraw(each, ticket),
             ]
             told = set(pool.map(racer, acts[number % 3 :] + acts[: number % 3])) - {None}

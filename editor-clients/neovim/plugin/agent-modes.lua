@@ -58,8 +58,10 @@ end
 command('Mode', "Switch the agent's mode", modes.switch, slugs)
 command('ModeAll', 'Bring every agent to one mode', switch_all, slugs)
 command('ModeAgents', "List the agents, and change one's mode", require('agent-modes.agents').pick)
+command('ModeRejoin', "End an agent's own mode", require('agent-modes.agents').rejoin)
 command('ModeLog', 'List what agents did and were denied', require('agent-modes.activity').open)
-command('ModeAllow', 'Let a denied call pass once', require('agent-modes.activity').allow_once)
+command('ModeAllow', 'Let a denied call pass', require('agent-modes.activity').allow)
+command('ModeRevoke', 'Take back what you have allowed', require('agent-modes.activity').revoke)
 
 command('ModeChanges', 'Show what an agent has changed', changes.pick)
 command('ModeUndo', "Take back an agent's changes", changes.undo)
@@ -75,8 +77,11 @@ command('ModeAccept', 'Lift the limits that are retained', require('agent-modes.
 command('ModeReview', "Show a request's whole diff or command", requests.review, ids)
 command('ModeApprove', "Approve an agent's request", requests.approve, ids)
 command('ModeApproveOnly', 'Approve a switch for only the agent that asked', requests.approve_only, ids)
+command('ModeApproveAll', 'Approve a switch for every agent of its session', requests.approve_all, ids)
+command('ModeApproveServer', 'Approve a call, and all tools of its MCP server', requests.approve_server, ids)
 command('ModeApproveAlways', 'Approve a call, and remember it until the mode changes', requests.approve_always, ids)
 command('ModeReject', "Reject an agent's request", requests.reject, ids)
+command('ModeMissed', 'Grant or dismiss a request that has timed out', requests.missed)
 
 vim.api.nvim_create_user_command('ModeRun', function(call)
   runs.start(vim.split(call.args, '%s+', { trimempty = true }))

@@ -3,14 +3,14 @@
 import * as vscode from "vscode";
 import { documents } from "./documents";
 import { confirms } from "./picking";
-import type { Agent, Change, Event, Params } from "./protocol";
+import type { Agent, Change, Params } from "./protocol";
 import { type Server, within } from "./server";
 import { counted, withoutLinks } from "./text";
 import type { Row } from "./views/tree";
 
 /** One turn of an agent, or one of its files. */
 export interface Part {
-  agent: Agent;
+  agent: Pick<Agent, "id" | "name" | "workspace">;
   turn: number;
   change?: Change;
 }
@@ -51,17 +51,7 @@ export function undoWarning(server: Server, { subject }: Row<Warned>): Promise<v
 
 export async function keep(server: Server, { subject }: Row<Warned>): Promise<void> {
   await server.request("modes/keep", { ...within(subject), warning: subject.id });
-}
-
-export async function warn(event: Event): Promise<void> {
-  if (event.kind !== "breach" && event.kind !== "discard") {
-    return;
-  }
-  const answer = await vscode.window.showWarningMessage(withoutLinks(event.text), "Undo", "Keep");
-  if (answer) {
-    const command = answer === "Undo" ? "agentModes.undoWarning" : "agentModes.keep";
-    await vscode.commands.executeCommand(command, { subject: event });
-  }
+  server.changed();
 }
 
 async function undo(server: Server, params: Params["modes/undo"]): Promise<void> {

@@ -1,7 +1,9 @@
 import * as changes from "./changes";
 import { deleteMode, newMode, openFile } from "./editing";
+import { allow, revoke } from "./grants";
 import {
   accept,
+  rejoin,
   revokeTrust,
   showTools,
   switchAgent,
@@ -14,16 +16,22 @@ import { answer, type Named, pickAnswer, review } from "./prompts";
 import * as runs from "./runs";
 import type { Server } from "./server";
 import { connect, getStarted, runProgram } from "./setup";
-import { allowOnce, goToLimit } from "./views/activity";
+import { filter, goToLimit, showMore } from "./views/activity";
 
 /** The argument is what a keybinding, a link or a view's row hands over. */
 type Command = (server: Server, argument: never) => Promise<unknown>;
+
+const ANSWERS = [
+  ...["approve", "approveAll", "approveAlways", "approveServer", "reject"],
+  ...["grantMissed", "grantMissedAll", "dismissMissed"],
+];
 
 /** By their name after `agentModes.`. */
 export const COMMANDS: Record<string, Command> = {
   switch: switchMode,
   switchAgent,
   switchAll,
+  rejoin,
   showTools,
   toggleAutoRun,
   trust,
@@ -32,12 +40,14 @@ export const COMMANDS: Record<string, Command> = {
 
   answer: pickAnswer,
   review,
-  approve: (server, named: Named) => answer(server, named, "modes.approve"),
-  approveOnly: (server, named: Named) => answer(server, named, "modes.approveOnly"),
-  approveAlways: (server, named: Named) => answer(server, named, "modes.approveAlways"),
-  reject: (server, named: Named) => answer(server, named, "modes.reject"),
-  allowOnce,
+  ...Object.fromEntries(
+    ANSWERS.map((name) => [name, (server: Server, named: Named) => answer(server, named, `modes.${name}`)]),
+  ),
+  allow,
+  revoke,
   goToLimit,
+  filter,
+  showMore,
 
   showChange: changes.showChange,
   undoPart: changes.undoPart,

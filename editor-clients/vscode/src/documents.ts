@@ -23,16 +23,25 @@ class Documents implements vscode.TextDocumentContentProvider {
     return uri;
   }
 
+  /** Opens a diff or a command in our own language, whose long lines wrap. */
+  async preview(path: string, text: string): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(this.put(path, text));
+    await vscode.languages.setTextDocumentLanguage(document, "agent-modes-preview");
+    await vscode.window.showTextDocument(document.uri, { preserveFocus: true });
+  }
+
   /** Closes each document whose path passes a test. */
   async close(isOver: (path: string) => boolean): Promise<void> {
     for (const path of [...this.texts.keys()].filter(isOver)) {
       this.texts.delete(path);
     }
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    const over = tabs.filter(
-      ({ input }) =>
-        input instanceof vscode.TabInputText && input.uri.scheme === SCHEME && isOver(input.uri.path),
-    );
+    const over = tabs.filter(({ input }) => {
+      const uri =
+        (input instanceof vscode.TabInputText && input.uri) ||
+        (input instanceof vscode.TabInputTextDiff && input.modified);
+      return uri && uri.scheme === SCHEME && isOver(uri.path);
+    });
     await vscode.window.tabGroups.close(over, true);
   }
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { confirms, pick } from "./picking";
+import { confirms, pick, STAYS_OPEN } from "./picking";
 import type { Server } from "./server";
 import { label } from "./text";
 
@@ -9,7 +9,9 @@ const SCOPES = [
 ] as const;
 
 export async function openFile(server: Server, which: "project" | "global" | "settings"): Promise<void> {
-  const uri = vscode.Uri.parse((await server.request("modes/files"))[which]);
+  const uri = vscode.Uri.parse(
+    (await server.request("modes/files", { createSettings: which === "settings" }))[which],
+  );
   const create = new vscode.WorkspaceEdit();
   create.createFile(uri, { ignoreIfExists: true });
   await vscode.workspace.applyEdit(create);
@@ -18,10 +20,13 @@ export async function openFile(server: Server, which: "project" | "global" | "se
 
 /** Creates a mode that can only read, and opens its file for the user to say more. */
 export async function newMode(server: Server): Promise<void> {
-  const name = (await vscode.window.showInputBox({ title: "New Mode", prompt: "Its name" }))?.trim();
+  const name = (
+    await vscode.window.showInputBox({ title: "New Mode", prompt: "Its name", ...STAYS_OPEN })
+  )?.trim();
   const scope = name && (await pickScope(server));
   if (name && scope) {
     await server.request("modes/create", { name, scope });
+    await vscode.commands.executeCommand("setContext", "agentModes.hasMade", true);
     await openFile(server, scope);
     await vscode.commands.executeCommand("cursorBottom");
   }
@@ -31,7 +36,8 @@ async function pickScope(server: Server): Promise<"project" | "global" | undefin
   if (!server.folder) {
     return "global";
   }
-  return (await vscode.window.showQuickPick(SCOPES, { title: "Keep It in Which File?" }))?.label;
+  return (await vscode.window.showQuickPick(SCOPES, { title: "Keep It in Which File?", ...STAYS_OPEN }))
+    ?.label;
 }
 
 export async function deleteMode(server: Server): Promise<void> {

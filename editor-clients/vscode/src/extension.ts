@@ -1,27 +1,29 @@
 import * as vscode from "vscode";
 import { reportBuffers } from "./buffers";
-import { warn } from "./changes";
 import { registerChatTools } from "./chat";
 import { COMMANDS } from "./commands";
 import { documents } from "./documents";
 import { LockedFiles } from "./explorer";
+import { News } from "./news";
 import { Notices } from "./notices";
 import { Prompts } from "./prompts";
 import type { Mode } from "./protocol";
-import { announce } from "./runs";
-import { Server, serverPath } from "./server";
+import { refreshDiffs } from "./runs";
+import { missingProgram, Server } from "./server";
 import { StatusItem } from "./status";
 import { messageOf, withoutLinks } from "./text";
 import { activityView } from "./views/activity";
 import { agentsView } from "./views/agents";
 import { requestsView } from "./views/requests";
 import { runsView } from "./views/runs";
+import { rowOf } from "./views/tree";
 
 let running: Server | undefined;
 
 export async function activate({ subscriptions }: vscode.ExtensionContext): Promise<void> {
   const server = new Server();
   const [status, prompts, problems] = [new StatusItem(server), new Prompts(server), new Notices()];
+  const news = new News(server);
   const actions = new Map<string, vscode.Disposable>();
   let latest = 0;
   running = server;
@@ -29,8 +31,10 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
   async function refresh(): Promise<void> {
     const turn = ++latest;
     prompts.update();
-    problems.show(server.state === "missing" ? [missingProgram()] : server.problems);
-    void vscode.commands.executeCommand("setContext", "agentModes.isDown", server.state === "missing");
+    void news.update();
+    const texts = server.state === "missing" ? [missingProgram()] : server.problems;
+    problems.show(texts.map((text) => ({ text, button: "Hide" })));
+    void vscode.commands.executeCommand("setContext", "agentModes.state", server.state);
     if (server.state === "starting") {
       return status.showStarting();
     }
@@ -60,6 +64,13 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
   }
 
   let document = server.document;
+  function followDocument(): void {
+    if (document !== server.document) {
+      document = server.document;
+      void refresh();
+    }
+  }
+
   subscriptions.push(
     status,
     documents.register(),
@@ -68,17 +79,16 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     ...registerChatTools(server),
     new vscode.Disposable(() => vscode.Disposable.from(...actions.values()).dispose()),
     server.onDidChange(refresh),
-    server.onDidUpdateRun(announce),
-    server.onDidLog(warn),
+    server.onDidUpdateRun((run) => {
+      news.add(run.id);
+      void refreshDiffs(server, run);
+    }),
+    server.onDidLog(({ id, kind }) => ["breach", "discard"].includes(kind) && news.add(id)),
     reportBuffers(server),
     vscode.workspace.onDidOpenTextDocument(chooseLanguage),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.changed()),
-    vscode.window.onDidChangeActiveTextEditor(() => {
-      if (document !== server.document) {
-        document = server.document;
-        void refresh();
-      }
-    }),
+    vscode.window.onDidChangeActiveTextEditor(followDocument),
+    vscode.window.tabGroups.onDidChangeTabs(followDocument),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (["serverPath", "logLevel"].some((name) => event.affectsConfiguration(`agentModes.${name}`))) {
         void server.restart();
@@ -86,7 +96,7 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     }),
     ...Object.entries(COMMANDS).map(([name, run]) =>
       vscode.commands.registerCommand(`agentModes.${name}`, (argument) =>
-        run(server, argument as never).catch(
+        run(server, rowOf(argument) as never).catch(
           (error) => void vscode.window.showErrorMessage(withoutLinks(messageOf(error))),
         ),
       ),
@@ -106,12 +116,4 @@ function chooseLanguage(document: vscode.TextDocument): void {
   if (isModesFile && document.languageId === "yaml" && /^\s*\{\s*["}]/.test(document.getText())) {
     void vscode.languages.setTextDocumentLanguage(document, "json");
   }
-}
-
-function missingProgram(): string {
-  const setting = encodeURIComponent(JSON.stringify(["agentModes.serverPath"]));
-  return (
-    `Agent Modes could not run "${withoutLinks(serverPath())}". Install it by running "pipx install ." in a ` +
-    `checkout of agent-modes, or [set its path](command:workbench.action.openSettings?${setting}).`
-  );
 }

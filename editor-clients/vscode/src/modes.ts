@@ -2,24 +2,31 @@
 
 import * as vscode from "vscode";
 import { confirms, pick, pickMode } from "./picking";
-import type { Agent } from "./protocol";
+import type { Agent, Session } from "./protocol";
 import { requireWorkspaceTrust, type Server, within } from "./server";
 import { notices } from "./status";
 import { inFolder, withoutIcons, withoutLinks } from "./text";
 import type { Row } from "./views/tree";
 
 export async function switchMode(server: Server, slug?: unknown): Promise<void> {
-  const mode = typeof slug === "string" ? slug : await pickForSession(server, "Switch Mode");
+  const session = await server.request("modes/current"); // the active file may change while the picker is open
+  const mode = typeof slug === "string" ? slug : await pickForSession(server, session, "Switch Mode");
   if (mode) {
-    await server.request("modes/switch", { mode });
+    await server.request("modes/switch", { ...within(session), mode });
+    await vscode.commands.executeCommand("setContext", "agentModes.hasPicked", true);
   }
 }
 
 export async function switchAll(server: Server): Promise<void> {
-  const mode = await pickForSession(server, "Switch All Agents");
+  const session = await server.request("modes/current", { document: undefined });
+  const mode = await pickForSession(server, session, "Switch All Agents");
   if (mode) {
-    await server.request("modes/switch", { mode, all: true, document: undefined });
+    await server.request("modes/switch", { ...within(session), mode, all: true });
   }
+}
+
+export async function rejoin(server: Server, { subject: agent }: Row<Agent>): Promise<void> {
+  await server.request("modes/rejoin", { ...within(agent), agent: agent.id });
 }
 
 export async function switchAgent(server: Server, { subject: agent }: Row<Agent>): Promise<void> {
@@ -30,11 +37,8 @@ export async function switchAgent(server: Server, { subject: agent }: Row<Agent>
   }
 }
 
-async function pickForSession(server: Server, title: string): Promise<string | undefined> {
-  const [session, { modes }] = await Promise.all([
-    server.request("modes/current"),
-    server.request("modes/list", { all: true }),
-  ]);
+async function pickForSession(server: Server, session: Session, title: string): Promise<string | undefined> {
+  const { modes } = await server.request("modes/list", { ...within(session), all: true });
   return pickMode(modes, {
     title: inFolder(session.workspace, title),
     placeHolder: notices(session)

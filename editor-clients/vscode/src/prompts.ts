@@ -2,13 +2,12 @@
 
 import * as vscode from "vscode";
 import { documents } from "./documents";
-import { Notices } from "./notices";
+import { type Notice, Notices } from "./notices";
 import type { Approval } from "./protocol";
 import type { Server } from "./server";
-import { inFolder, shortened, withoutIcons, withoutLinks } from "./text";
+import { inFolder, link, shortened, withoutBrackets, withoutIcons } from "./text";
 import type { Row } from "./views/tree";
 
-const ENDINGS = { diff: "diff", shellscript: "sh", json: "json" };
 const REQUEST_PATH = /^\/request\/(\w+)\//;
 
 /** A request's id, its row, or the document that shows it. */
@@ -29,32 +28,31 @@ export class Prompts {
 }
 
 /** A call that has a diff or a command to read is approved beside that, and not from here. */
-function notice(approval: Approval): string {
-  const link = (title: string, command: string) =>
-    `[${title}](command:${command}?${encodeURIComponent(JSON.stringify([approval.id]))})`;
-  const choices = approval.choices.filter((choice) => !(choice.approve && approval.preview));
+function notice(approval: Approval): Notice {
+  const { id, choices, preview } = approval;
+  const yeses = choices.filter(({ approve }) => approve && !preview);
   const links = [
-    link("Review", "agentModes.review"),
-    ...choices.map((each) => link(each.title, each.command)),
+    link("Review", "agentModes.review", id),
+    ...yeses.map(({ title, command }) => link(title, command, id)),
   ];
-  // Our links come first: an open bracket in the agent's text would swallow any that followed.
-  return [...links, withoutLinks(shortened(headline(approval), 90))].join(" · ");
+  return {
+    text: `${withoutBrackets(shortened(headline(approval), 200))} ${links.join(" · ")}`,
+    button: "Reject",
+    onButton: () => vscode.commands.executeCommand("modes.reject", id),
+  };
 }
 
 function headline(approval: Approval): string {
-  return inFolder(approval.workspace, approval.prompt[0]?.text ?? "");
+  const text = approval.prompt[0]?.text ?? "";
+  return vscode.workspace.workspaceFolders?.length === 1 ? text : inFolder(approval.workspace, text);
 }
 
 export async function review(server: Server, id: string): Promise<void> {
   await vscode.commands.executeCommand("agentModes.requests.focus");
-  await showPreview(server.approvals.get(id));
-}
-
-async function showPreview(approval: Approval | undefined): Promise<void> {
-  if (approval?.preview) {
-    const { language, text } = approval.preview;
-    const uri = documents.put(`/request/${approval.id}/Request ${approval.id}.${ENDINGS[language]}`, text);
-    await vscode.window.showTextDocument(uri, { preserveFocus: true });
+  const waiting = server.approvals.get(id);
+  const preview = (waiting ?? (await server.missed()).find((each) => each.id === id))?.preview;
+  if (preview) {
+    await documents.preview(`/${waiting ? "request" : "missed"}/${id}/Request ${id}`, preview.text);
   }
 }
 
@@ -75,13 +73,16 @@ function idOf(named: NonNullable<Named>): string {
 
 /** For the keyboard. Unlike a dialog, a picker can be taken away when its request ends. */
 export async function pickAnswer(server: Server): Promise<void> {
-  const [approval, ...others] = server.approvals.values();
+  const [approval, ...others] = server.approvals.size ? server.approvals.values() : await server.missed();
   if (!approval) {
     return void vscode.window.showInformationMessage("No request is waiting.");
   }
   await review(server, approval.id);
   const ended = new vscode.CancellationTokenSource();
-  const watching = server.onDidChange(() => server.approvals.has(approval.id) || ended.cancel());
+  const isWaiting = server.approvals.has(approval.id);
+  const watching = server.onDidChange(
+    () => server.approvals.has(approval.id) === isWaiting || ended.cancel(),
+  );
   // Reject comes first, because Enter takes the first.
   const choices = [...approval.choices].sort((a, b) => Number(a.approve) - Number(b.approve));
   const grants = approval.prompt.find(({ kind }) => kind === "grants")?.text ?? "";
@@ -91,7 +92,7 @@ export async function pickAnswer(server: Server): Promise<void> {
     command,
   }));
   const placeHolder = others.length ? `${others.length} more waiting after this one` : undefined;
-  const options = { title: headline(approval), placeHolder, ignoreFocusOut: true };
+  const options = { title: withoutIcons(headline(approval)), placeHolder, ignoreFocusOut: true };
   const picked = await vscode.window.showQuickPick(items, options, ended.token);
   watching.dispose();
   if (picked) {

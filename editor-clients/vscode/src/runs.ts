@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { documents } from "./documents";
-import { confirms, pick, pickMode } from "./picking";
+import { confirms, pick, pickMode, STAYS_OPEN } from "./picking";
 import type { Run, RunFile } from "./protocol";
 import { requireWorkspaceTrust, type Server, within } from "./server";
 import { runProgram } from "./setup";
@@ -14,7 +14,8 @@ export async function start(server: Server): Promise<void> {
   const scope = { workspace: server.folder?.uri.toString(), document: undefined };
   const choices = await server.request("modes/runs/prepare", scope).catch(offerSettings);
   const prompt =
-    choices && (await vscode.window.showInputBox({ title: "Start Background Run", prompt: "The task" }));
+    choices &&
+    (await vscode.window.showInputBox({ title: "Start Background Run", prompt: "The task", ...STAYS_OPEN }));
   if (!choices || !prompt) {
     return;
   }
@@ -48,7 +49,7 @@ async function takesUncommitted(count: number): Promise<boolean | undefined> {
     },
     { label: "The last commit", takes: false },
   ];
-  return (await vscode.window.showQuickPick(items, { title: "Start From What?" }))?.takes;
+  return (await vscode.window.showQuickPick(items, { title: "Start From What?", ...STAYS_OPEN }))?.takes;
 }
 
 export async function follow(server: Server, row?: Row<Run>): Promise<void> {
@@ -71,6 +72,7 @@ export async function followUp(server: Server, { subject: run }: Row<Run>): Prom
   const prompt = await vscode.window.showInputBox({
     title: `Follow Up on ${run.name}`,
     prompt: "What next?",
+    ...STAYS_OPEN,
   });
   if (prompt) {
     await server.request("modes/runs/followUp", { ...about(run), prompt });
@@ -86,12 +88,31 @@ export async function resume(server: Server, { subject: run }: Row<Run>): Promis
   await server.request("modes/runs/resume", about(run));
 }
 
+/** The paths of each run whose diff has been opened. */
+const compared = new Map<string, Set<string>>();
+
 export async function showFile(server: Server, { run, file }: { run: Run; file: RunFile }): Promise<void> {
-  const versions = await server.request("modes/runs/file", { ...about(run), path: file.path });
-  const [before, after] = (["before", "after"] as const).map((side) =>
-    documents.put(`/run/${run.id}/${side}/${file.path.replaceAll("../", "")}`, versions[side]),
-  );
+  compared.set(run.id, (compared.get(run.id) ?? new Set<string>()).add(file.path));
+  const [before, after] = await sidesOf(server, run, file.path);
   await vscode.commands.executeCommand("vscode.diff", before, after, `${file.path} (${run.name})`);
+}
+
+/** Keeps open diffs true to what Apply would write. */
+export async function refreshDiffs(server: Server, run: Run): Promise<void> {
+  for (const path of compared.get(run.id) ?? []) {
+    await sidesOf(server, run, path).catch(() =>
+      documents.close((each) => each === pathOf(run, "after", path)),
+    );
+  }
+}
+
+async function sidesOf(server: Server, run: Run, path: string): Promise<vscode.Uri[]> {
+  const versions = await server.request("modes/runs/file", { ...about(run), path });
+  return (["before", "after"] as const).map((side) => documents.put(pathOf(run, side, path), versions[side]));
+}
+
+function pathOf(run: Run, side: string, path: string): string {
+  return `/run/${run.id}/${side}/${path.replaceAll("../", "")}`;
 }
 
 export async function apply(server: Server, { subject: run }: Row<Run>): Promise<void> {
@@ -116,10 +137,8 @@ export async function archive(server: Server, { subject }: Row<Run>): Promise<vo
   }
 }
 
-export async function announce(run: Run): Promise<void> {
-  if (run.notice && (await vscode.window.showInformationMessage(withoutLinks(run.notice), "Review"))) {
-    await vscode.commands.executeCommand("agentModes.runs.focus");
-  }
+export function needsReview(run: Run): boolean {
+  return run.notice !== null && !run.wasApplied && run.status !== "archived";
 }
 
 export function about(run: Run) {

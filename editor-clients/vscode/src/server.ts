@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { type ClientCapabilities, LanguageClient, State } from "vscode-languageclient/node";
-import type { Approval, Event, Notifications, Params, Results, Run } from "./protocol";
+import type { Approval, Event, Notifications, Params, Results, Run, Warning } from "./protocol";
+import { link, withoutBrackets } from "./text";
 
 const FILES = ["**/.roomodes", "**/.kilocodemodes", "**/custom_modes.{yaml,json}", "**/agent-modes/*.toml"];
 
@@ -20,6 +21,14 @@ export function serverPath(): string {
 
 function logLevel(): string {
   return vscode.workspace.getConfiguration("agentModes").get("logLevel", "info");
+}
+
+export function missingProgram(): string {
+  const setPath = link("set its path", "workbench.action.openSettings", "agentModes.serverPath");
+  return (
+    `Agent Modes could not run "${withoutBrackets(serverPath())}". Install it by running "pipx install ." in a ` +
+    `checkout of agent-modes, or ${setPath}.`
+  );
 }
 
 export function requireWorkspaceTrust(): void {
@@ -49,13 +58,17 @@ export class Server {
   private lastFolder: vscode.WorkspaceFolder | undefined;
   private lastDocument: string | undefined;
 
-  /** The file of the active editor, or of the one that was active last. */
+  /** The file of the active editor, or of the one that was active last, while that is open. */
   get document(): string | undefined {
     const uri = vscode.window.activeTextEditor?.document.uri;
     if (uri?.scheme === "file") {
       this.lastDocument = uri.toString();
     }
-    return this.lastDocument;
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const isOpen = tabs.some(
+      ({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === this.lastDocument,
+    );
+    return uri?.scheme === "file" || isOpen ? this.lastDocument : undefined;
   }
 
   /** The folder of the active editor, or the one that was active last. */
@@ -98,6 +111,18 @@ export class Server {
     return [...new Map(answers.flat().map((item) => [item.id, item])).values()];
   }
 
+  missed(): Promise<Approval[]> {
+    return this.fromEachFolder(async (scope) => (await this.request("modes/approvals", scope)).missed);
+  }
+
+  runs(): Promise<Run[]> {
+    return this.fromEachFolder(async (scope) => (await this.request("modes/runs/list", scope)).runs);
+  }
+
+  warnings(): Promise<Warning[]> {
+    return this.fromEachFolder(async (scope) => (await this.request("modes/warnings", scope)).warnings);
+  }
+
   async stop(): Promise<void> {
     await (await this.client)?.dispose().catch(() => undefined);
   }
@@ -109,7 +134,9 @@ export class Server {
   ): Promise<Results[Method]> {
     const client = await this.client;
     if (!client) {
-      throw new Error("The agent-modes server is not running.");
+      throw new Error(
+        `The program "${serverPath()}" could not be run. Install it, or set agentModes.serverPath.`,
+      );
     }
     const scoped = { workspace: this.folder?.uri.toString(), document: this.document, ...params };
     return token ? client.sendRequest(method, scoped, token) : client.sendRequest(method, scoped);
@@ -170,6 +197,7 @@ export class Server {
       "modes/didSeeAgent",
       "modes/didChangeAgents",
       "modes/didChangeList",
+      "modes/didChangeMissed",
     ]) {
       client.onNotification(method, () => this.changes.fire());
     }

@@ -4,8 +4,8 @@ import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { documents } from "./documents";
-import { serverPath } from "./server";
+import { chooseBeside, STAYS_OPEN } from "./picking";
+import { missingProgram, type Server, serverPath } from "./server";
 import { withoutLinks } from "./text";
 
 const STANDINGS = ["found", "connected", "not found"];
@@ -14,13 +14,20 @@ export async function getStarted(): Promise<void> {
   await vscode.commands.executeCommand("workbench.action.openWalkthrough", "agent-modes.agent-modes#start");
 }
 
-export async function connect(): Promise<void> {
+export async function connect(server: Server): Promise<void> {
+  if (server.state === "missing") {
+    await server.restart(); // it may have been installed since
+  }
+  if (server.state === "missing") {
+    return void vscode.window.showErrorMessage(missingProgram());
+  }
   const { agents }: { agents: { name: string; standing: string }[] } = JSON.parse(
     await output("install", "--list", "--json"),
   );
   agents.sort((a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing));
   const items = agents.map(({ name, standing }) => ({ label: name, description: standing }));
-  const name = (await vscode.window.showQuickPick(items, { title: "Connect Which Agent?" }))?.label;
+  const name = (await vscode.window.showQuickPick(items, { title: "Connect Which Agent?", ...STAYS_OPEN }))
+    ?.label;
   if (name && (await confirmsChanges(name))) {
     const { stepsLeft }: { stepsLeft: string[] } = JSON.parse(await output("install", name, "--json"));
     await vscode.commands.executeCommand("setContext", "agentModes.hasConnected", true);
@@ -28,17 +35,10 @@ export async function connect(): Promise<void> {
   }
 }
 
-/** The question is a notification, so that the user can scroll through the changes before they answer. */
 async function confirmsChanges(name: string): Promise<boolean> {
-  const path = `/install/Connecting ${name}.diff`;
-  await vscode.window.showTextDocument(documents.put(path, await output("install", name, "--dry-run")));
-  const answer = await vscode.window.showInformationMessage(
-    `Make these changes to connect ${name}?`,
-    "Connect",
-    "Cancel",
-  );
-  await documents.close((each) => each === path);
-  return answer === "Connect";
+  const preview = { language: "diff", text: await output("install", name, "--dry-run") } as const;
+  const question = `Make these changes to connect ${name}?`;
+  return (await chooseBeside(preview, question, [{ label: "Connect" }])) !== undefined;
 }
 
 async function output(...words: string[]): Promise<string> {

@@ -15,6 +15,19 @@ export function withoutIcons(text: string): string {
   return text.replace(/\s+/g, " ").replaceAll("$(", "\\$(");
 }
 
+/** A link for a notification. It runs a command with one argument. */
+export function link(title: string, command: string, argument: unknown): string {
+  const query = encodeURIComponent(JSON.stringify([argument]))
+    .replaceAll("(", "%28")
+    .replaceAll(")", "%29");
+  return `[${title}](command:${command}?${query})`;
+}
+
+/** For text that our own links follow. An open bracket in it would swallow them. */
+export function withoutBrackets(text: string): string {
+  return text.replaceAll("[", "⟦").replaceAll("]", "⟧");
+}
+
 /** For notifications, in which `[label](command:...)` is a live link and nothing can be escaped. */
 export function withoutLinks(text: string): string {
   return text.replaceAll("](", "] (");
@@ -47,10 +60,25 @@ export function ago(time: string): string {
   return minutes > 0 ? `${minutes} min ago` : "now";
 }
 
-/** A workspace's name, if the window has more than one. */
+export function clock(time: string): string {
+  return new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+}
+
+/** Breaks a text into lines, between words where it can. If there are too many, the last says so. */
+export function wrapped(text: string, width: number, most: number): string[] {
+  const line = new RegExp(`\\S.{0,${width - 1}}(?!\\S)|\\S{${width}}`, "gu");
+  const lines: string[] = text.replace(/\s+/g, " ").match(line) ?? [];
+  return lines.length > most
+    ? [...lines.slice(0, most - 1), `(${lines.length - most + 1} more lines)`]
+    : lines;
+}
+
+/** A workspace's name, unless it is the window's only folder, or holds that. */
 export function folderName(workspace: string): string | undefined {
-  const isOneOfMany = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
-  return isOneOfMany ? vscode.Uri.parse(workspace).path.split("/").pop() : undefined;
+  const [first, ...others] = vscode.workspace.workspaceFolders ?? [];
+  const { path } = vscode.Uri.parse(workspace);
+  const isImplied = !first || (others.length === 0 && `${first.uri.path}/`.startsWith(`${path}/`));
+  return isImplied ? undefined : path.split("/").pop();
 }
 
 export function inFolder(workspace: string, text: string): string {

@@ -70,6 +70,12 @@ def switch(workspace: Workspace, arguments: Namespace) -> None:
     print_result(arguments, views.session(workspace, session), "\n".join(describe(workspace, session)))
 
 
+@in_workspace
+def rejoin(workspace: Workspace, arguments: Namespace) -> None:
+    workspace, session = own_modes.rejoin(workspace, arguments.agent, arguments.session)
+    print_result(arguments, views.session(workspace, session), "\n".join(describe(workspace, session)))
+
+
 @reading_workspace
 def list_modes(workspace: Workspace, arguments: Namespace) -> None:
     catalog = workspace.state().catalog

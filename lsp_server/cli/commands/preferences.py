@@ -1,11 +1,11 @@
 """Trust, retained limits, auto-run and keybindings."""
 
 import os
-import sys
 from argparse import Namespace
 
 from lsp_server.cli import key_lines
 from lsp_server.cli.exit_codes import NO, YES
+from lsp_server.cli.input import confirms
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_result, print_table
 from lsp_server.model.grants import abilities
@@ -27,7 +27,7 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
         print_table([(each["slug"], each["standing"], each["text"]) for each in preview["modes"]])
     if arguments.dry_run:
         return YES
-    if is_asked and preview["modes"] and not _confirms("Trust these modes?"):
+    if is_asked and preview["modes"] and not confirms("Trust these modes?"):
         return NO
     trust.set_trust(workspace, trusted=not arguments.revoke, shown=preview["basis"])
     catalog = workspace.state().catalog
@@ -48,11 +48,6 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
 def accept(workspace: Workspace, arguments: Namespace) -> None:
     lifted = accepting.accept(workspace)
     print_result(arguments, views.accepted(lifted), "\n".join(lifted) or messages.accepted(lifted))
-
-
-def _confirms(question: str) -> bool:
-    print(f"{question} [y/N] ", end="", flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 @in_workspace

@@ -43,7 +43,9 @@ def agents_table(workspace: Workspace, agents: Sequence[ListedAgent]) -> list[tu
             (
                 short_id(conversation.id),
                 f"- {origin.type or 'subagent'}" if origin else conversation.agent,
-                session.mode.slug,
+                f"{session.mode.slug} (own)"
+                if conversation.has_own_mode and not origin
+                else session.mode.slug,
                 conversation.status,
                 "" if origin else f"{changed_files:,}",
                 times.ago(workspace.process.clock() - conversation.last_seen),

@@ -11,7 +11,7 @@ from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_result, print_table, styled, table
 from lsp_server.model.runs import Run
 from lsp_server.model.words import one_line, without_controls
-from lsp_server.protocol import messages, views
+from lsp_server.protocol import prompts, views
 from lsp_server.runs import lifecycle, results, transcript
 from lsp_server.workspace.process import POLL_SECONDS
 from lsp_server.workspace.workspace import Workspace
@@ -113,7 +113,10 @@ def attach(workspace: Workspace, arguments: Namespace) -> int:
         for approval in workspace.state().pending:
             if approval.session == run.session and approval.id not in announced:
                 announced.add(approval.id)
-                words = [*messages.prompt_texts(approval), f"To say yes: agent-modes approve {approval.id}"]
+                words = [
+                    *prompts.prompt_texts(workspace, approval),
+                    f"To say yes: agent-modes approve {approval.id}",
+                ]
                 lines.append(transcript.TranscriptLine("note", " ".join(words)))
         if not arguments.json:
             printer.print(lines)

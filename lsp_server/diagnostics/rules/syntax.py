@@ -6,7 +6,7 @@ from lsp_server.diagnostics.patterns import from_globs
 from lsp_server.diagnostics.problems import ROO, Fix, Problem, fix
 from lsp_server.diagnostics.rules.stray_text import as_hash_comment, stray_text
 from lsp_server.syntax import parse, writing
-from lsp_server.syntax.edits import Edit, apply
+from lsp_server.syntax.edits import Edit, apply, insertion
 from lsp_server.syntax.lines import line_span
 from lsp_server.syntax.tree import Fault, Span
 
@@ -32,7 +32,7 @@ def _gets_further(text: str, edits: tuple[Edit, ...], offset: int) -> bool:
     fault = parse(apply(text, edits)).fault
     growth = sum(len(edit.text) - len(edit.span.of(text)) for edit in edits if edit.span.start <= offset)
     return fault is None or (
-        fault.kind != "other" and fault.span.start > line_span(text, offset).end + growth
+        fault.kind not in ("comma", "other") and fault.span.start > line_span(text, offset).end + growth
     )
 
 
@@ -87,12 +87,22 @@ def _drop_comments(text: str, offset: int) -> tuple[Fix, ...]:
     return as_yaml + fix("Remove the comments", *removed, is_safe=False)
 
 
+def _add_comma(text: str, offset: int) -> tuple[Fix, ...]:
+    """A closing bracket could be what is missing, so this is offered only if the rest then parses, or lacks another."""
+    edit = insertion(len(text[:offset].rstrip()), ",")
+    fault = parse(apply(text, [edit])).fault
+    if fault and not (fault.kind == "comma" and fault.span.start > offset + 1):
+        return ()
+    return fix("Add the comma", edit, is_safe=fault is None)
+
+
 _FIXERS: dict[str, Callable[[str, int], tuple[Fix, ...]]] = {
     "tab": _spaces_for_tabs,
     "escape": _double_backslashes,
     "colon": _quote_value,
     "indicator": _quote_value,
     "comment": _drop_comments,
+    "comma": _add_comma,
 }
 
 

@@ -5,17 +5,18 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lsp_server.approvals import allow_once
+from lsp_server.approvals import exceptions, grants, missed
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.changes import alerts, selecting
 from lsp_server.conversations import roster
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.features import commands, diagnostics, fixes
 from lsp_server.lsp.server import ModesServer
+from lsp_server.model.approvals import Approval
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
-from lsp_server.protocol import messages
+from lsp_server.protocol import messages, prompts
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import accepting
 from lsp_server.workspace.workspace import Workspace
@@ -23,8 +24,7 @@ from lsp_server.workspace.workspace import Workspace
 # Editors sort an unknown kind last, so these never push another server's actions down.
 _MODES_KIND = "agentModes"
 _MODES_OFFERED = 9
-_DENIALS_OFFERED = 3
-_UNDOS_OFFERED = 3
+_FEW = 3  # of each other kind of action
 _OPTIONS = types.CodeActionOptions(
     code_action_kinds=[fixes.QUICK_FIX, fixes.FIX_ALL, fixes.REFACTOR, _MODES_KIND], resolve_provider=True
 )
@@ -101,34 +101,48 @@ def _mode_commands(server: ModesServer, uri: str, *, with_switches: bool) -> Ite
     # The first action changes nothing, so a stray Enter is harmless.
     if with_switches:
         yield action(f"Mode: {session.mode.title}{messages.flags(workspace, session)}", commands.STATUS)
-    for approval in server.folders.around(workspace).pending():
-        for choice in sorted(messages.choices(approval), key=lambda choice: choice["approve"]):
-            title = f"{choice['title']}: {approval.title} ({approval.asker})"
-            yield types.Command(title, choice["command"], arguments=[approval.id])
+    project = server.folders.around(workspace)
+    yield from _answer_commands(project, project.pending())
     if with_switches:
-        yield from _undo_commands(server.folders.around(workspace))
-        for denial in allow_once.offered(server.folders.around(workspace), _DENIALS_OFFERED):
-            title = f"Allow once: {denial.summary or f'denial {denial.id}'} ({denial.asker})"
-            yield types.Command(
-                title, commands.ALLOW_ONCE, arguments=[str(denial.id), uri_of(denial.workspace)]
-            )
+        yield from _answer_commands(project, missed.listed(project)[-_FEW:])
+        yield from _undo_commands(project)
+        yield from _grant_commands(project)
         if session.mode.awaits_trust and (trust := commands.trusting(workspace, session.mode.slug)):
             yield trust
         elif session.mode.source == "project" and session.mode.trusted:
             yield action("Revoke the trust in this project's modes", commands.REVOKE_TRUST)
         if accepting.has_retained(workspace.state(), session):
             yield action("Lift the retained limits", commands.ACCEPT)
-        missed = workspace.state().catalog.get(session.missed_request or "")
-        if missed:
-            yield action(f"Switch to {missed.title}, as an agent asked", commands.SWITCH, missed.slug)
         for mode in _offered(workspace.state().catalog, session):
-            if mode != missed:
-                yield action(f"Switch to {mode.title}", commands.SWITCH, mode.slug)
+            yield action(f"Switch to {mode.title}", commands.SWITCH, mode.slug)
+
+
+def _answer_commands(workspace: Workspace, approvals: list[Approval]) -> Iterator[types.Command]:
+    for approval in approvals:
+        asker = prompts.asker_of(workspace, approval)
+        what = f"{asker} asked to {approval.action}" if approval.is_missed else f"{approval.title} ({asker})"
+        for choice in sorted(prompts.choices(workspace, approval), key=lambda choice: choice["approve"]):
+            yield types.Command(f"{choice['title']}: {what}", choice["command"], arguments=[approval.id])
+
+
+def _grant_commands(workspace: Workspace) -> Iterator[types.Command]:
+    folder = uri_of(workspace.root)
+    for denial in exceptions.offered(workspace, _FEW):
+        asker = prompts.who(workspace, denial.asker, denial.conversation, denial.workspace)
+        what, arguments = f"{denial.summary or f'denial {denial.id}'} ({asker})", [str(denial.id), folder]
+        yield types.Command(f"Allow once: {what}", commands.ALLOW_ONCE, arguments=arguments)
+        yield types.Command(f"Allow for an hour: {what}", commands.ALLOW_FOR_AN_HOUR, arguments=arguments)
+    for grant in [each for each in grants.listed(workspace) if each.life != "always"][-_FEW:]:
+        title = f"Revoke: {prompts.granted(workspace, grant)}"
+        yield types.Command(title, commands.REVOKE, arguments=[str(grant.id), folder])
+    for agent in [each for each in roster.at_work(workspace) if each.conversation.has_own_mode][:_FEW]:
+        title = f"Rejoin the others: {agent.conversation.label}, now in {agent.session.mode.slug}"
+        yield types.Command(title, commands.REJOIN, arguments=[agent.conversation.id, folder])
 
 
 def _undo_commands(workspace: Workspace) -> Iterator[types.Command]:
     folder = uri_of(workspace.root)
-    for alert in alerts.unanswered(workspace)[-_UNDOS_OFFERED:]:
+    for alert in alerts.unanswered(workspace)[-_FEW:]:
         arguments = [str(alert.event.id), folder]
         yield types.Command(
             f"Keep: the {alert.event.kind} of {alert.files}", commands.KEEP, arguments=arguments
@@ -136,9 +150,7 @@ def _undo_commands(workspace: Workspace) -> Iterator[types.Command]:
         yield types.Command(
             f"Undo: the {alert.event.kind} of {alert.files}", commands.UNDO_WARNING, arguments=arguments
         )
-    for agent in [each.conversation for each in roster.recent(workspace) if each.changed_files][
-        :_UNDOS_OFFERED
-    ]:
+    for agent in [each.conversation for each in roster.recent(workspace) if each.changed_files][:_FEW]:
         yield types.Command(
             f"Undo: the latest turn of {agent.label}", commands.UNDO, arguments=[agent.id, folder]
         )

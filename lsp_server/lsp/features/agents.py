@@ -1,11 +1,10 @@
 """The requests about agents at work, and about what they did."""
 
-from lsp_server.approvals import allow_once
-from lsp_server.conversations import roster
+from lsp_server.conversations import own_modes, roster
 from lsp_server.conversations.history import EventFilter
 from lsp_server.lsp.server import ModesServer
 from lsp_server.protocol import activity, results, views
-from lsp_server.protocol.params import AllowOnceParams, LogParams, Params
+from lsp_server.protocol.params import AgentParams, LogParams, Params
 from lsp_server.workspace.workspace import Workspace
 
 
@@ -14,14 +13,16 @@ def register(server: ModesServer) -> None:
     def agents(workspace: Workspace, params: Params) -> results.AgentsView:
         return views.agents(workspace, roster.recent(workspace))
 
-    @server.request("modes/allowOnce")
-    def allow(workspace: Workspace, params: AllowOnceParams) -> results.ExceptionView:
-        return views.exception(allow_once.allow(workspace, params.id))
+    @server.request("modes/rejoin")
+    def rejoin(workspace: Workspace, params: AgentParams) -> results.SessionView:
+        return views.session(*own_modes.rejoin(workspace, params.agent, server.session_of(params)))
 
     @server.request("modes/log")
     def log(workspace: Workspace, params: LogParams) -> results.EventsView:
         workspace.state()  # records any deadline that has passed
-        wanted = EventFilter(params.agent, params.session, params.since or 0, params.kinds)
+        wanted = EventFilter(
+            params.agent, params.session, params.since or 0, params.kinds, bool(params.hide_reading)
+        )
         events = wanted.selected(workspace, workspace.events_after(0))
         if params.limit is not None:
             events = events[max(len(events) - params.limit, 0) :]

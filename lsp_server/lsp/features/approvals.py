@@ -1,9 +1,10 @@
 """The requests that ask the user, such as an agent's SWITCH_MODE, and those that answer."""
 
-from lsp_server.approvals import answers, switches
+from lsp_server.approvals import answers, missed, switches
 from lsp_server.enforcement.authorize import authorize
 from lsp_server.lsp.server import ModesServer
-from lsp_server.protocol import results, views
+from lsp_server.model.approvals import Answer
+from lsp_server.protocol import request_views, results, views
 from lsp_server.protocol.params import AnswerParams, Params, RequestSwitchParams, RequestToolParams
 from lsp_server.workspace.workspace import Workspace
 
@@ -24,17 +25,16 @@ def register(server: ModesServer) -> None:
 
     @server.request("modes/approvals")
     def list_approvals(workspace: Workspace, params: Params) -> results.ApprovalsView:
-        return views.pending(workspace)
+        return request_views.approvals(workspace)
 
     @server.feature("modes/answer")
     def answer(params: AnswerParams) -> results.OutcomeView:
         folders = server.folders
         workspace = folders.named(params.workspace) if params.workspace else folders.with_approval(params.id)
-        outcome = answers.answer(
-            workspace,
-            params.id,
-            approve=params.approve,
-            remember=bool(params.remember),
-            only=bool(params.only),
+        given = Answer(
+            params.approve, params.only, remember=bool(params.remember), server=bool(params.server)
         )
-        return {"outcome": outcome}
+        if params.missed:
+            missed.answer(workspace, params.id, given)
+            return {"outcome": "timeout"}
+        return {"outcome": answers.answer(workspace, params.id, given)}

@@ -7,16 +7,18 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from lsp_server.approvals import allow_once, answers, requests
+from lsp_server.approvals import answers, missed, requests
 from lsp_server.changes import alerts, undoing
 from lsp_server.changes.selecting import Wanted
+from lsp_server.conversations import own_modes
 from lsp_server.lsp.server import ModesServer
+from lsp_server.model.approvals import Answer
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted, series
-from lsp_server.protocol import change_views, messages, views
+from lsp_server.protocol import change_views, messages, prompts, request_views, views
 from lsp_server.protocol.results import (
     AcceptedView,
-    AnswerChoice,
+    AllowView,
     ExceptionView,
     MessageView,
     ModesView,
@@ -24,12 +26,16 @@ from lsp_server.protocol.results import (
     SessionView,
     UndoView,
 )
+from lsp_server.system import locks
 from lsp_server.system.paths import uri_of
 from lsp_server.workspace import accepting, trust
 from lsp_server.workspace.workspace import Workspace
 
 SWITCH = "modes.switch"
 ALLOW_ONCE = "modes.allowOnce"
+ALLOW_FOR_AN_HOUR = "modes.allowForAnHour"
+REVOKE = "modes.revoke"
+REJOIN = "modes.rejoin"
 APPLY_EDIT = "modes.applyEdit"  # for a client whose code actions cannot hold an edit
 ACCEPT = "modes.accept"
 STATUS = "modes.status"
@@ -51,15 +57,17 @@ def register(server: ModesServer) -> None:
             server.tell(message, types.MessageType.Warning)
             raise JsonRpcInvalidParams(message)
         session = workspace.switch(server.session, slug)
-        if session.mode.path and server.buffers.unsaved(session.mode.path):
-            notice = (
-                f"The mode is {quoted(slug)} as it is saved. Your edits to its file count once you save them."
-            )
-            server.tell(notice, types.MessageType.Warning)
+        server.warn_if_unsaved(session.mode)
         return views.session(workspace, session)
 
-    for choice in (messages.APPROVE, messages.APPROVE_ONLY, messages.APPROVE_ALWAYS, messages.REJECT):
-        _register_answer(server, choice)
+    for name, given in prompts.ANSWERS.items():
+        _register_answer(server, name, given)
+    for name, given in prompts.ANSWERS_TO_MISSED.items():
+        _register_answer_to_missed(server, name, given)
+
+    @_command(server, REJOIN)
+    def rejoin(agent: str | None, folder: str | None) -> SessionView:
+        return views.session(*own_modes.rejoin(server.folders.named(folder), agent or "", server.session))
 
     @server.command(APPLY_EDIT)
     async def apply_edit(edit: types.WorkspaceEdit) -> None:
@@ -67,7 +75,20 @@ def register(server: ModesServer) -> None:
 
     @_command(server, ALLOW_ONCE)
     def allow(id: str | None, folder: str | None) -> ExceptionView:
-        result = views.exception(allow_once.allow(server.folders.named(folder), id))
+        result = request_views.allow_once(server.folders.named(folder), id)
+        server.tell(result["message"])
+        return result
+
+    @_command(server, ALLOW_FOR_AN_HOUR)
+    def allow_for_an_hour(id: str | None, folder: str | None) -> AllowView:
+        result = request_views.allow(server.folders.named(folder), id, 3600, dry_run=False)
+        server.tell(result["message"])
+        return result
+
+    @_command(server, REVOKE)
+    async def revoke(id: str | None, folder: str | None) -> MessageView:
+        async with locks.exclusively_async(server.host.folders.saving_lock):
+            result = request_views.revoke(server.folders.named(folder), id or "")
         server.tell(result["message"])
         return result
 
@@ -143,19 +164,26 @@ def _register_undos(server: ModesServer) -> None:
         return {"message": message}
 
 
-def _register_answer(server: ModesServer, choice: AnswerChoice) -> None:
-    @_command(server, choice["command"])
+def _register_answer(server: ModesServer, name: str, given: Answer) -> None:
+    @_command(server, name)
     def answer(id: str | None, folder: str | None) -> OutcomeView:
         folders = server.folders
         if not id:
             id = requests.only_pending([folders.named(folder)] if folder else folders.workspaces()).id
-        workspace = folders.named(folder) if folder else folders.with_approval(id)
-        outcome = answers.answer(
-            workspace, id, approve=choice["approve"], remember=choice["remember"], only=choice["only"]
-        )
-        if outcome != ("approved" if choice["approve"] else "rejected"):
-            server.tell(messages.too_late(outcome), types.MessageType.Warning)
+        outcome = answers.answer(folders.named(folder) if folder else folders.with_approval(id), id, given)
+        if outcome != ("approved" if given.approve else "rejected"):
+            server.tell(prompts.too_late(outcome), types.MessageType.Warning)
         return {"outcome": outcome}
+
+
+def _register_answer_to_missed(server: ModesServer, name: str, given: Answer) -> None:
+    @_command(server, name)
+    def answer(id: str | None, folder: str | None) -> MessageView:
+        workspace = server.folders.with_approval(id) if id and not folder else server.folders.named(folder)
+        message = prompts.after_missed(missed.answer(workspace, id, given), given)
+        if given.approve:
+            server.tell(message)
+        return {"message": message}
 
 
 def _command(server: ModesServer, name: str) -> Callable[[Callable[..., object]], None]:

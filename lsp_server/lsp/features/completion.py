@@ -1,6 +1,7 @@
 """Completion."""
 
 import re
+from contextlib import suppress
 
 from lsprotocol import types
 
@@ -8,6 +9,8 @@ from lsp_server.authoring.completion import Suggestion, complete
 from lsp_server.authoring.explanations import as_plain_text
 from lsp_server.lsp.capabilities import ClientSupport
 from lsp_server.lsp.server import ModesServer
+from lsp_server.model.modes import Mode
+from lsp_server.model.refusal import Refusal
 from lsp_server.syntax.lines import line_span
 
 _KINDS = {
@@ -24,7 +27,9 @@ def register(server: ModesServer) -> None:
         if (buffer := server.buffers.modes_file(params.text_document.uri)) is None:
             return None
         text = buffer.text
-        span, suggestions = complete(text, buffer.offset(params.position))
+        span, suggestions = complete(
+            text, buffer.offset(params.position), lambda: _other_modes(server, buffer.uri)
+        )
         range, line = buffer.range(span), line_span(text, span.start).of(text)
         quote = '"' if span.of(text).startswith('"') else ""
         items = []
@@ -33,6 +38,14 @@ def register(server: ModesServer) -> None:
             item.sort_text, item.filter_text = f"{order:03}", quote + suggestion.label
             items.append(item)
         return types.CompletionList(is_incomplete=False, items=items)
+
+
+def _other_modes(server: ModesServer, uri: str) -> list[Mode]:
+    with suppress(Refusal):
+        return [
+            mode for mode in server.folders.holding(uri).state().catalog.listed if mode.source != "project"
+        ]
+    return []
 
 
 def _item(

@@ -22,7 +22,7 @@ from lsp_server.lsp.worker import is_short
 from lsp_server.model import limits
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
-from lsp_server.protocol import messages
+from lsp_server.protocol import prompts
 
 logger = logging.getLogger(__name__)
 
@@ -146,7 +146,10 @@ def _prompts(server: ModesServer, buffer: Buffer) -> list[types.Diagnostic]:
         types.Diagnostic(
             range=_EVERYWHERE,
             message="\n".join(
-                [*messages.prompt_texts(approval), *messages.preview_lines(approval, PREVIEW_LINES)]
+                [
+                    *prompts.prompt_texts(project, approval),
+                    *prompts.preview_lines(approval.preview, PREVIEW_LINES),
+                ]
             ),
             severity=types.DiagnosticSeverity.Warning,
             code="approval",

@@ -9,12 +9,12 @@ from lsprotocol import types
 
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
-from lsp_server.mode_files import editing, rewriting
+from lsp_server.mode_files import editing, rewriting, settings_file
 from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import results, views
 from lsp_server.protocol.definitions import as_entry
-from lsp_server.protocol.params import CreateParams, DeleteParams, Params, SaveParams
+from lsp_server.protocol.params import CreateParams, DeleteParams, FilesParams, Params, SaveParams
 from lsp_server.syntax.edits import difference
 from lsp_server.system import locks, saving
 from lsp_server.system.paths import uri_of
@@ -25,7 +25,9 @@ def register(server: ModesServer) -> None:
     writer = _Writer(server)
 
     @server.request("modes/files")
-    def files(workspace: Workspace, params: Params) -> results.FilesView:
+    def files(workspace: Workspace, params: FilesParams) -> results.FilesView:
+        if params.create_settings:
+            settings_file.create(workspace.process.folders.settings_files[0])
         return views.files(workspace)
 
     @server.request("modes/save")

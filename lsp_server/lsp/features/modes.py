@@ -39,10 +39,13 @@ def register(server: ModesServer) -> None:
         if params.agent and params.all:
             raise JsonRpcInvalidParams("Give either agent or all.")
         if params.agent:
-            return views.session(*own_modes.switch_agent(workspace, params.agent, params.mode))
-        if params.all:
-            return views.session(workspace, own_modes.switch_all(workspace, name, params.mode))
-        return views.session(workspace, workspace.switch(name, params.mode))
+            workspace, session = own_modes.switch_agent(workspace, params.agent, params.mode)
+        elif params.all:
+            session = own_modes.switch_all(workspace, name, params.mode)
+        else:
+            session = workspace.switch(name, params.mode)
+        server.warn_if_unsaved(session.mode)
+        return views.session(workspace, session)
 
     @server.request("modes/sessions")
     def sessions(workspace: Workspace, params: Params) -> results.SessionsView:

@@ -18,7 +18,8 @@ from lsp_server.lsp.features import diagnostics
 from lsp_server.lsp.server import ModesServer, inert
 from lsp_server.model.approvals import Approval, Outcome
 from lsp_server.model.refusal import Refusal
-from lsp_server.protocol import activity, messages
+from lsp_server.protocol import activity, messages, prompts
+from lsp_server.protocol.results import AnswerChoice
 from lsp_server.workspace.workspace import Workspace
 
 PromptReply = Future[types.MessageActionItem | None]
@@ -48,38 +49,39 @@ class StandardClient:
                 self._withdraw(server.shown_approvals[id], outcome)
 
     def _ask(self, workspace: Workspace, approval: Approval) -> None:
-        server, lines = self._server, messages.prompt_texts(approval)
+        server, lines = self._server, prompts.prompt_texts(workspace, approval)
         if not server.client.shows_prompts:
             self._publish_all()
             server.tell(f"{lines[0]} Answer with a code action.", types.MessageType.Warning)
             return
         # Reject comes first, because some editors take a stray Enter for the first choice.
-        choices = sorted(messages.choices(approval), key=lambda choice: choice["approve"])
+        choices = sorted(prompts.choices(workspace, approval), key=lambda choice: choice["approve"])
         actions = [types.MessageActionItem(choice["title"]) for choice in choices]
-        text = "\n".join([" ".join(lines), *messages.preview_lines(approval, diagnostics.PREVIEW_LINES)])
+        text = "\n".join(
+            [" ".join(lines), *prompts.preview_lines(approval.preview, diagnostics.PREVIEW_LINES)]
+        )
         params = types.ShowMessageRequestParams(types.MessageType.Warning, inert(text), actions)
         reply = server.protocol.send_request(
             types.WINDOW_SHOW_MESSAGE_REQUEST, params, msg_id=_request_id(approval)
         )
         self._prompts[approval.id] = reply
-        reply.add_done_callback(partial(self._answered, workspace, approval))
+        reply.add_done_callback(partial(self._answered, workspace, approval, choices))
 
-    def _answered(self, workspace: Workspace, approval: Approval, reply: PromptReply) -> None:
+    def _answered(
+        self, workspace: Workspace, approval: Approval, choices: list[AnswerChoice], reply: PromptReply
+    ) -> None:
         if reply.cancelled() or reply.exception():
             return  # the user was never asked, and may still answer elsewhere
         picked = reply.result()
-        offered = {choice["title"]: choice for choice in messages.choices(approval)}
-        choice = offered.get(picked.title if picked else "", messages.REJECT)
-        approve = choice["approve"]
+        commands = {choice["title"]: choice["command"] for choice in choices}
+        given = prompts.ANSWERS[commands.get(picked.title if picked else "", "modes.reject")]
         try:
-            outcome = answers.answer(
-                workspace, approval.id, approve=approve, remember=choice["remember"], only=choice["only"]
-            )
+            outcome = answers.answer(workspace, approval.id, given)
         except Refusal as refusal:
             self._server.tell(str(refusal), types.MessageType.Error)
         else:
-            if approve and outcome != "approved":
-                self._server.tell(messages.too_late(outcome), types.MessageType.Warning)
+            if given.approve and outcome != "approved":
+                self._server.tell(prompts.too_late(outcome), types.MessageType.Warning)
 
     def _withdraw(self, approval: Approval, outcome: Outcome) -> None:
         server, reply = self._server, self._prompts.pop(approval.id, None)
@@ -88,7 +90,7 @@ class StandardClient:
         elif not server.client.shows_prompts:
             self._publish_all()
         if outcome != "approved" or approval.kind == "tool":  # a switch has a message of its own
-            server.tell(messages.ending(approval, outcome))
+            server.tell(prompts.ending(approval, outcome))
 
     def _publish_all(self) -> None:
         for buffer in self._server.buffers:

@@ -1,6 +1,7 @@
 """Checking a script's steps against one mode."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
@@ -50,12 +51,24 @@ class CommandRules:
             return f"and cannot tell what {quoted(unresolved)} runs"
         if denied := self._first_denied():
             return f"which rules out {quoted(denied.step.text)}{denied.doubt}"
-        if allowed is None:
-            return None
-        for step in script.steps:
-            if not (shell.is_listed(step, allowed) or self._is_harmless(step, allowed)):
-                return f"which rules out {quoted(step.text)}: {_why_not(step, allowed)}"
+        if allowed is not None and (step := next(self._unlisted(allowed), None)):
+            return f"which rules out {quoted(step.text)}: {_why_not(step, allowed)}"
         return None
+
+    def missing_entries(self) -> tuple[str, ...]:
+        """Return what `allowedCommands` lacks for the script: each step, up to a word that no entry can hold."""
+        entries = []
+        for step in self._unlisted(self._mode.allowed_commands or ()):
+            words = takewhile(
+                lambda word: word.text.split() == [word.text] and not word.dynamic, step.command.words
+            )
+            entries.append(" ".join(word.text for word in words))
+        return tuple(dict.fromkeys(filter(None, entries)))
+
+    def _unlisted(self, allowed: Sequence[str]) -> Iterator[shell.Step]:
+        for step in self._script.steps:
+            if not (shell.is_listed(step, allowed) or self._is_harmless(step, allowed)):
+                yield step
 
     def _first_denied(self) -> shell.DeniedStep | None:
         mode, branches = self._mode, self._context.branches

@@ -19,7 +19,7 @@ _HARMLESS = frozenset(
 _STATE_CHANGE = (
     r"(?i:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
     r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall|hook|mcp|run"
-    r"|exec|allow|accept|undo|keep|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
+    r"|exec|rejoin|allow|accept|undo|keep|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
 )
 
 # Their arguments are text, and are never run.

@@ -9,7 +9,8 @@ local function describe(agent)
     return ('  %s: %s (%s)'):format(agent.modeTitle, agent.type or 'subagent', agent.status)
   end
   local who = vim.trim(agent.name .. ' ' .. agent.place)
-  return ('%s: %s (%s, %s)'):format(agent.modeTitle, agent.title or 'no prompt yet', who, agent.status)
+  local mode = agent.hasOwnMode and agent.modeTitle .. ' (own)' or agent.modeTitle
+  return ('%s: %s (%s, %s)'):format(mode, agent.title or 'no prompt yet', who, agent.status)
 end
 
 local function switch(agent)
@@ -30,6 +31,20 @@ function M.pick()
   server.request('modes/agents', { document = vim.NIL }, function(result)
     local if_empty = 'No agent has worked here today. To connect yours, run agent-modes install --all.'
     ui.pick(result.agents, { prompt = "Change which agent's mode?", describe = describe, if_empty = if_empty }, switch)
+  end)
+end
+
+function M.rejoin()
+  server.request('modes/agents', { document = vim.NIL }, function(result)
+    local apart = vim.tbl_filter(function(agent)
+      return agent.hasOwnMode
+    end, result.agents)
+    local options = { prompt = 'Which agent rejoins?', describe = describe, if_empty = 'No agent has its own mode.' }
+    ui.pick(apart, options, function(agent)
+      server.request('modes/rejoin', server.within(agent, { agent = agent.id }), function(session)
+        vim.notify(('%s is now in %s.'):format(agent.name, session.mode.slug))
+      end)
+    end)
   end)
 end
 

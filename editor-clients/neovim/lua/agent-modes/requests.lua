@@ -5,7 +5,6 @@ local ui = require('agent-modes.ui')
 local M = {}
 
 local REACTION_MS = 3000
-local FILETYPES = { diff = 'diff', shellscript = 'sh', json = 'json' }
 local reviews = {} -- buffers, by their request's id
 
 local function find(id)
@@ -52,12 +51,40 @@ function M.approve_only(id)
   answer(id, 'modes.approveOnly')
 end
 
+function M.approve_all(id)
+  answer(id, 'modes.approveAll')
+end
+
+function M.approve_server(id)
+  answer(id, 'modes.approveServer')
+end
+
 function M.approve_always(id)
   answer(id, 'modes.approveAlways')
 end
 
 function M.reject(id)
   answer(id, 'modes.reject')
+end
+
+--- Picks a request that has timed out, shows it, and grants or dismisses it.
+function M.missed()
+  server.request('modes/approvals', { document = vim.NIL }, function(result)
+    local function describe(approval)
+      return approval.prompt[1].text
+    end
+    local options = { prompt = 'Which missed request?', describe = describe, if_empty = 'No request was missed.' }
+    ui.pick(result.missed, options, function(approval)
+      local lines = vim.tbl_map(function(line)
+        return line.text
+      end, approval.prompt)
+      table.insert(lines, approval.preview and approval.preview.text)
+      local text = { text = table.concat(lines, '\n'), language = approval.preview and approval.preview.language }
+      ui.choose_beside(text, describe(approval), approval.choices, function(choice)
+        server.request('workspace/executeCommand', { command = choice.command, arguments = { approval.id } })
+      end)
+    end)
+  end)
 end
 
 --- Opens the whole diff or command of a request.
@@ -70,7 +97,7 @@ function M.review(id)
     if reviews[picked] then
       ui.close(reviews[picked])
     end
-    reviews[picked] = ui.show(preview.text, FILETYPES[preview.language])
+    reviews[picked] = ui.show(preview.text, ui.FILETYPES[preview.language])
   end)
 end
 

@@ -146,6 +146,7 @@ M.handlers = {
   end,
   ['modes/didSeeAgent'] = refresh,
   ['modes/didChangeAgents'] = refresh,
+  ['modes/didChangeMissed'] = refresh,
   ['modes/didLog'] = function(_, event)
     if event.kind == 'denial' then
       mention('Denied, see :ModeLog: ' .. event.summary)
@@ -171,7 +172,6 @@ M.handlers = {
       return approval.id ~= ended.id
     end, M.approvals)
     changed()
-    refresh() -- a timeout leaves a missed request
   end,
 }
 

@@ -1,7 +1,7 @@
 --- Pickers, and windows for reading.
 local words = require('agent-modes.words')
 
-local M = {}
+local M = { FILETYPES = { diff = 'diff', shellscript = 'sh', json = 'json' } }
 
 --- As vim.ui.select(), but it says `options.if_empty` if there is nothing to pick, and ignores a cancel.
 function M.pick(items, options, on_pick)
@@ -65,15 +65,27 @@ function M.close(buffer)
   pcall(vim.api.nvim_buf_delete, buffer, { force = true }) -- the user may have closed it
 end
 
---- Shows a text, and asks about it. The refusal comes first, because Enter may take the first.
-function M.confirm(text, question, action, on_yes)
-  local buffer = M.show(text, 'text')
+--- Shows a preview, if there is one, and offers choices with a `title`. Cancel comes first: Enter may take that.
+function M.choose_beside(preview, question, choices, on_choice)
+  local buffer = preview and M.show(preview.text, M.FILETYPES[preview.language] or 'text')
+  local cancel = { title = 'Cancel' }
+  local function describe(choice)
+    return choice.title
+  end
   vim.cmd.redraw()
-  vim.ui.select({ 'Cancel', action }, { prompt = question }, function(answer)
-    M.close(buffer)
-    if answer == action then
-      on_yes()
+  vim.ui.select({ cancel, unpack(choices) }, { prompt = question, format_item = describe }, function(choice)
+    if buffer then
+      M.close(buffer)
     end
+    if choice and choice ~= cancel then
+      on_choice(choice)
+    end
+  end)
+end
+
+function M.confirm(text, question, action, on_yes)
+  M.choose_beside({ text = text }, question, { { title = action } }, function()
+    on_yes()
   end)
 end
 

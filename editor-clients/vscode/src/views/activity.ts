@@ -1,61 +1,164 @@
-import * as vscode from "vscode";
-import type { Event } from "../protocol";
-import { type Server, within } from "../server";
-import { counted, folderName, joined, withoutLinks } from "../text";
-import { icon, type Row, Tree } from "./tree";
+// What needs the user comes first. Below it are their grants, and each agent's other calls.
 
-const SHOWN = 100;
-const ICONS: Record<string, vscode.ThemeIcon> = {
+import * as vscode from "vscode";
+import type { Event, Grant } from "../protocol";
+import type { Server } from "../server";
+import { clock, counted, folderName, joined, withoutIcons } from "../text";
+import { badge, icon, note, type Row, Tree } from "./tree";
+
+const PAGE = 100;
+const WARNING = icon("warning", "list.warningForeground");
+const URGENT: Record<string, vscode.ThemeIcon> = {
   denial: icon("circle-slash", "list.errorForeground"),
+  breach: WARNING,
+  discard: WARNING,
+  widened: WARNING,
+  loosened: WARNING,
+};
+const ORDINARY: Record<string, vscode.ThemeIcon> = {
   call: icon("check"),
+  outcome: icon("question"),
   exception: icon("unlock"),
+  revoked: icon("lock"),
   switch: icon("arrow-swap"),
-  widened: icon("warning", "list.warningForeground"),
-  loosened: icon("warning", "list.warningForeground"),
-  breach: icon("warning", "list.warningForeground"),
-  discard: icon("warning", "list.warningForeground"),
   undo: icon("discard"),
 };
+const OUTCOMES: Record<string, string> = { timeout: "missed", superseded: "replaced" };
 
-export function activityView(server: Server): Tree<Event> {
+/** What the user has chosen to see. */
+const wanted: { limit: number; agent?: { id: string; who: string } } = { limit: PAGE };
+
+export function activityView(server: Server): Tree {
   let unseen = 0;
-  const tree: Tree<Event> = new Tree("activity", server, async () => {
-    if (!tree.view.visible) {
-      return []; // a busy agent would have it loaded for nothing
+  const tree: Tree = new Tree("activity", server, async () => {
+    const [urgent, ordinary, grants] = await Promise.all([
+      latest(server, URGENT),
+      latest(server, ORDINARY),
+      server.fromEachFolder(async (scope) => (await server.request("modes/grants", scope)).grants),
+    ]);
+    const rows = [...urgentRows(urgent), ...grantRows(grants), ...agentRows(ordinary)];
+    if (Math.max(urgent.length, ordinary.length) >= wanted.limit) {
+      const command = { title: "Show More", command: "agentModes.showMore" };
+      rows.push({ ...note("Show more", icon("ellipsis")), rank: 3, command });
     }
-    const events = await server.fromEachFolder(async (scope) => {
-      const params = { ...scope, limit: SHOWN, kinds: Object.keys(ICONS) };
-      return (await server.request("modes/log", params)).events;
-    });
-    return events.sort((a, b) => Number(b.id) - Number(a.id)).map(row);
+    if (wanted.agent && rows.length === 0) {
+      rows.push(note("It has done nothing yet."));
+    }
+    unseen = tree.view.visible ? 0 : unseen;
+    tree.view.description = wanted.agent?.who;
+    return { rows, badge: badge(unseen, `${counted(unseen, "call")} denied`) };
   });
-  const count = (more: number) => {
-    unseen = tree.view.visible ? 0 : unseen + more;
-    tree.setBadge(unseen, `${counted(unseen, "call")} denied`);
-  };
-  server.onDidLog(({ kind }) => count(Number(kind === "denial")));
-  tree.view.onDidChangeVisibility(() => count(0));
-  tree.reloadOn(server.onDidLog);
-  tree.reloadOn(tree.view.onDidChangeVisibility);
+  server.onDidLog(({ kind }) => {
+    unseen += Number(kind === "denial");
+    // A hidden view need not follow each call: those are in closed groups.
+    if (kind !== "call" || tree.view.visible || tree.getChildren().length === 0) {
+      tree.reload();
+    }
+  });
+  tree.every(10_000, () => tree.view.visible && tree.reload()); // a grant expires, or a call gets its result
   return tree;
 }
 
-function row(event: Event): Row<Event> {
-  const time = new Date(event.at).toLocaleTimeString([], { timeStyle: "short" });
-  const actions = [event.canAllowOnce && "allowOnce", event.limit !== null && "goToLimit"];
-  const tooltip = [event.command ?? event.summary, event.reason].filter(Boolean).join("\n\n");
-  const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
-  return {
-    subject: event,
-    id: event.id,
-    label: event.summary,
-    description: joined(failure(event), event.tool && event.agentName, folderName(event.workspace), time),
-    iconPath: failure(event) ? icon("close") : ICONS[event.kind],
-    tooltip,
-    actions,
-    collapsibleState: event.reason ? (event.canAllowOnce ? Expanded : Collapsed) : None,
-    children: () => [{ subject: event, label: "", description: event.reason ?? "", tooltip }],
+export async function showMore(server: Server): Promise<void> {
+  wanted.limit += 3 * PAGE;
+  server.changed();
+}
+
+export async function filter(server: Server): Promise<void> {
+  const agents = await server.fromEachFolder(
+    async (scope) => (await server.request("modes/agents", scope)).agents,
+  );
+  const items = agents
+    .filter(({ parent }) => parent === null)
+    .map((agent) => ({
+      label: withoutIcons(agent.who),
+      description: withoutIcons(agent.title ?? ""),
+      agent,
+    }));
+  const everyone = { label: "All agents", agent: undefined };
+  const picked = await vscode.window.showQuickPick([everyone, ...items], { title: "Show Whose Activity?" });
+  if (picked) {
+    wanted.agent = picked.agent;
+    server.changed();
+  }
+}
+
+async function latest(server: Server, icons: object): Promise<Event[]> {
+  const params = {
+    limit: wanted.limit,
+    kinds: Object.keys(icons),
+    agent: wanted.agent?.id,
+    hideReading: true,
   };
+  const events = await server.fromEachFolder(
+    async (scope) => (await server.request("modes/log", { ...scope, ...params })).events,
+  );
+  return events.sort((a, b) => Number(b.id) - Number(a.id));
+}
+
+/** A call that an agent tries again and again has one row. */
+function urgentRows(events: Event[]): Row[] {
+  const repeats = grouped(events, ({ kind, agent, command, summary, id }) =>
+    kind === "denial" ? `${agent} ${command ?? summary}` : id,
+  );
+  const rows = [...repeats].map(([key, [event, ...earlier]]) => {
+    const isSettled = event.kind === "denial" && !event.canAllowOnce;
+    return {
+      ...row(event),
+      key,
+      description: joined(earlier.length > 0 && `${earlier.length + 1}×`, event.who, details(event)),
+      iconPath: isSettled ? icon("circle-slash", "disabledForeground") : URGENT[event.kind],
+      actions: [event.canAllowOnce && "allow", event.limit !== null && "goToLimit"],
+      isSettled,
+    };
+  });
+  return rows.sort((a, b) => Number(a.isSettled) - Number(b.isSettled));
+}
+
+function grantRows(all: Grant[]): Row[] {
+  const grants = all.filter(({ agent }) => !wanted.agent || [null, wanted.agent.id].includes(agent));
+  const children = grants.map((grant) => ({
+    key: grant.id,
+    subject: grant,
+    label: grant.summary,
+    description: joined(
+      grant.life === "timed" ? `until ${clock(grant.expiresAt ?? "")}` : grant.life,
+      grant.who,
+    ),
+    tooltip: grant.text,
+    iconPath: icon("unlock"),
+    actions: ["revoke"],
+  }));
+  const heading = { ...note("Allowed by you"), description: String(grants.length), rank: 1, isOpen: true };
+  return grants.length ? [{ ...heading, children }] : [];
+}
+
+function agentRows(events: Event[]): Row[] {
+  const byAgent = grouped(events, ({ agent, agentName }) => agent?.split("::")[0] ?? agentName ?? "");
+  return [...byAgent].map(([key, own]) => ({
+    ...note(own[0].who ?? "You", icon(key ? "hubot" : "account")),
+    key: `agent ${key}`,
+    rank: 2,
+    description: own[0].summary,
+    children: own.map(row),
+  }));
+}
+
+function row(event: Event): Row<Event> {
+  const { id, kind, summary, command, reason, who } = event;
+  return {
+    key: id,
+    subject: event,
+    label: summary,
+    description: details(event),
+    iconPath: failure(event) ? icon("close") : ORDINARY[kind],
+    tooltip: [who, command ?? summary, reason].filter(Boolean).join("\n\n"),
+  };
+}
+
+function details(event: Event): string {
+  const outcome = event.outcome && (OUTCOMES[event.outcome] ?? event.outcome);
+  return joined(outcome, failure(event), folderName(event.workspace), clock(event.at));
 }
 
 function failure({ result, exitCode }: Event): string | false {
@@ -65,9 +168,13 @@ function failure({ result, exitCode }: Event): string | false {
   return result === "failed" && (exitCode ? `exit ${exitCode}` : "failed");
 }
 
-export async function allowOnce(server: Server, { subject: event }: Row<Event>): Promise<void> {
-  const { message } = await server.request("modes/allowOnce", { ...within(event), id: event.id });
-  vscode.window.showInformationMessage(withoutLinks(message));
+function grouped(events: Event[], keyOf: (event: Event) => string): Map<string, [Event, ...Event[]]> {
+  const groups = new Map<string, [Event, ...Event[]]>();
+  for (const event of events) {
+    const group = groups.get(keyOf(event));
+    groups.set(keyOf(event), group ? [...group, event] : [event]);
+  }
+  return groups;
 }
 
 export async function goToLimit(_: Server, { subject: { limit } }: Row<Event>): Promise<void> {

@@ -1,68 +1,87 @@
-import * as vscode from "vscode";
 import type { Approval } from "../protocol";
 import type { Server } from "../server";
-import { counted, folderName, joined } from "../text";
-import { icon, note, type Row, Tree } from "./tree";
+import { clock, counted, folderName, joined, wrapped } from "../text";
+import { badge, icon, note, type Row, Tree } from "./tree";
 
 const PREVIEWS = { diff: "Show the diff", shellscript: "Show the whole command", json: "Show its input" };
+const LINE_CHARACTERS = 34; // that fit in a side bar of the default width
+const MOST_LINES = 5;
 
-export function requestsView(server: Server): Tree<Approval> {
-  let clocks: Row<Approval>[] = [];
-  const tree = new Tree("requests", server, async () => {
-    clocks = [...server.approvals.values()].map((subject) => ({ subject, iconPath: icon("watch") }));
-    clocks.forEach(wind);
-    return clocks.map(row);
+export function requestsView(server: Server): Tree {
+  const tree: Tree = new Tree("requests", server, async () => {
+    const missed = await server.missed();
+    const waiting = [...server.approvals.values()];
+    const requests = [...waiting, ...missed.filter(({ id }) => !server.approvals.has(id))];
+    const tooltip = joined(
+      waiting.length > 0 && `${counted(waiting.length, "request")} waiting`,
+      missed.length > 0 && `${missed.length} missed`,
+    );
+    return {
+      rows: requests.map((each) => row(each, !server.approvals.has(each.id))),
+      badge: badge(requests.length, tooltip),
+      selectsFirst: true,
+    };
   });
-  // Only the clocks are drawn again, so that a button does not move from under the pointer.
+  // The countdown is in the heading, since drawing a row again would close its tooltip.
   tree.every(1_000, () => {
-    for (const clock of clocks) {
-      wind(clock);
-      tree.redraw(clock);
+    const deadlines = [...server.approvals.values()].map(({ expiresAt }) => Date.parse(expiresAt));
+    const description = deadlines.length ? timeLeft(Math.min(...deadlines)) : undefined;
+    if (tree.view.description !== description) {
+      tree.view.description = description;
     }
   });
-  let first: Row<Approval> | undefined;
-  // VS Code shows a row's buttons only while it is selected or under the pointer.
-  const selectFirst = () => {
-    if (first && tree.view.visible && !server.approvals.has(tree.view.selection[0]?.id ?? "")) {
-      tree.view.reveal(first).then(undefined, () => undefined); // it may have ended meanwhile
-    }
-  };
-  tree.onDidLoad((rows) => {
-    tree.setBadge(server.approvals.size, `${counted(server.approvals.size, "request")} waiting`);
-    first = rows[0];
-    selectFirst();
-  });
-  tree.view.onDidChangeVisibility(selectFirst); // loading again could swallow the user's first click
   return tree;
 }
 
-function wind(clock: Row<Approval>): void {
-  const seconds = Math.max(Math.round((Date.parse(clock.subject.expiresAt) - Date.now()) / 1000), 0);
-  clock.label = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
-  clock.description = joined(clock.subject.asker, folderName(clock.subject.workspace));
+function timeLeft(deadline: number): string {
+  const seconds = Math.max(Math.round((deadline - Date.now()) / 1000), 0);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
 }
 
-function row(clock: Row<Approval>): Row<Approval> {
-  const approval = clock.subject;
+function row(approval: Approval, isMissed: boolean): Row<Approval> {
+  const { id, who, workspace, expiresAt, prompt, choices } = approval;
   return {
+    key: isMissed ? `${id} missed` : id,
+    rank: Number(isMissed),
     subject: approval,
-    id: approval.id,
-    label: approval.title,
-    iconPath: icon("question", "list.warningForeground"),
-    tooltip: approval.prompt.map(({ text }) => text).join("\n"),
-    actions: approval.choices.map(({ command }) => command.replace("modes.", "")),
-    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
-    children: () => [clock, ...details(approval)],
+    label: who,
+    description: joined(folderName(workspace), isMissed && `missed at ${clock(expiresAt)}`),
+    iconPath: isMissed
+      ? icon("history", "list.warningForeground")
+      : icon("question", "list.warningForeground"),
+    tooltip: prompt
+      .filter(({ kind }) => !(isMissed && kind === "terms"))
+      .map(({ text }) => text)
+      .join("\n"),
+    actions: choices.map(({ command }) => command.replace("modes.", "")),
+    isOpen: true,
+    children: details(approval, isMissed),
   };
 }
 
-function details({ id, kind, grants, prompt, preview }: Approval): Row[] {
-  const lines = (wanted: string, iconName: string) =>
-    prompt.filter((line) => line.kind === wanted).map(({ text }) => note(text, icon(iconName)));
-  const rows = grants.map((grant) => note(grant, icon(kind === "switch" ? "add" : "tools")));
+function details({ id, kind, title, grants, prompt, preview }: Approval, isMissed: boolean): Row[] {
+  const texts = (wanted: string) => prompt.filter((line) => line.kind === wanted).map(({ text }) => text);
+  const isCommand = preview?.language === "shellscript";
+  const rows = [
+    ...lines(title, "arrow-right"),
+    ...(isCommand && !title.includes(preview.text) ? lines(preview.text, "terminal") : []),
+    ...texts("reason").flatMap((text) => lines(text, "comment")),
+  ];
+  if (kind === "switch" && !isMissed) {
+    rows.push(...lines(grants.join("; "), "add"), ...texts("terms").flatMap((text) => lines(text, "info")));
+  }
   if (preview) {
     const command = { title: "Review", command: "agentModes.review", arguments: [id] };
     rows.push({ ...note(PREVIEWS[preview.language], icon("eye", "textLink.foreground")), command });
   }
-  return [...lines("reason", "comment"), ...rows, ...lines("terms", "info")];
+  return rows;
+}
+
+/** A row cannot wrap its text, so this gives one for each line. */
+function lines(text: string, iconName: string): Row[] {
+  return wrapped(text, LINE_CHARACTERS, MOST_LINES).map((line, at) => ({
+    ...note(line, icon(at ? "blank" : iconName)),
+    key: `${iconName} ${at} ${line}`,
+    tooltip: text,
+  }));
 }

@@ -1,9 +1,9 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import type { Run, RunFile, RunStatus } from "../protocol";
-import { about } from "../runs";
+import { about, needsReview } from "../runs";
 import type { Server } from "../server";
 import { counted, folderName, joined, messageOf } from "../text";
-import { icon, note, type Row, Tree } from "./tree";
+import { badge, icon, note, type Row, Tree } from "./tree";
 
 const ICONS: Record<RunStatus, vscode.ThemeIcon> = {
   queued: icon("clock"),
@@ -16,34 +16,28 @@ const ICONS: Record<RunStatus, vscode.ThemeIcon> = {
 };
 const CHANGES = { added: "diff-added", changed: "diff-modified", deleted: "diff-removed" };
 
-export function runsView(server: Server): Tree<Run> {
-  const tree = new Tree("runs", server, async () => {
-    const runs = await server.fromEachFolder(
-      async (scope) => (await server.request("modes/runs/list", scope)).runs,
-    );
-    return runs
-      .filter(({ status }) => status !== "archived")
-      .reverse()
-      .map((run) => row(server, run));
+const filesOfRun = new Map<string, RunFile[]>();
+
+export function runsView(server: Server): Tree {
+  const tree: Tree = new Tree("runs", server, async () => {
+    const runs = (await server.runs()).filter(({ status }) => status !== "archived").reverse();
+    const waiting = runs.filter(needsReview).length;
+    return {
+      rows: await Promise.all(runs.map(async (run) => row(run, await children(server, run)))),
+      badge: badge(waiting, `${counted(waiting, "run")} to review`),
+    };
   });
-  tree.onDidLoad((rows) => {
-    const waiting = rows.filter(({ subject }) => needsReview(subject)).length;
-    tree.setBadge(waiting, `${counted(waiting, "run")} to review`);
-  });
+  server.onDidUpdateRun(({ id }) => filesOfRun.delete(id));
+  tree.view.onDidChangeVisibility(() => filesOfRun.clear());
   tree.reloadOn(server.onDidUpdateRun);
   return tree;
 }
 
-function needsReview(run: Run): boolean {
-  return run.notice !== null && !run.wasApplied;
-}
-
-function row(server: Server, run: Run): Row<Run> {
+function row(run: Run, children: Row[]): Row<Run> {
   const hasStopped = run.notice !== null;
-  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return {
+    key: run.id,
     subject: run,
-    id: `${run.id} ${run.status}`, // so that it opens when it stops
     label: run.name,
     description: joined(run.status, run.wasApplied && "applied", run.mode, folderName(run.workspace)),
     iconPath: ICONS[run.status],
@@ -54,19 +48,29 @@ function row(server: Server, run: Run): Row<Run> {
       hasStopped ? "applyRun archiveRun" : "pauseRun",
       hasStopped && run.status !== "finished" && "resumeRun",
     ],
-    collapsibleState: needsReview(run) ? Expanded : Collapsed,
-    children: () => children(server, run).catch((error) => [note(messageOf(error), icon("error"))]),
+    isOpen: true,
+    children,
   };
 }
 
 async function children(server: Server, run: Run): Promise<Row[]> {
-  const { files } = await server.request("modes/runs/files", about(run));
   const command = { title: "Show", command: "agentModes.followRun", arguments: [{ subject: run }] };
   return [
     ...(run.cause ? [note(run.cause, icon("info"))] : []),
-    ...(files.length ? files.map((file) => fileRow(run, file)) : [note("No file has changed.")]),
-    { ...note("Show what it did", icon("output")), command },
+    ...(run.notice ? await fileRows(server, run) : []),
+    { ...note("Show what it did", icon("output")), rank: 1, command },
   ];
+}
+
+/** Git is slow to ask, and a run that has stopped changes no file. So this asks once for each stop. */
+async function fileRows(server: Server, run: Run): Promise<Row[]> {
+  try {
+    const files = filesOfRun.get(run.id) ?? (await server.request("modes/runs/files", about(run))).files;
+    filesOfRun.set(run.id, files);
+    return files.length ? files.map((file) => fileRow(run, file)) : [note("No file has changed.")];
+  } catch (error) {
+    return [note(messageOf(error), icon("error"))];
+  }
 }
 
 function fileRow(run: Run, file: RunFile): Row {

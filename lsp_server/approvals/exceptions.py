@@ -1,32 +1,31 @@
-"""One exception instead of a whole mode: letting a denied call pass once."""
+"""One exception instead of a whole mode: letting a denied call pass, once or for a time."""
 
 import os
 from collections.abc import Sequence
 
 from lsp_server import store
-from lsp_server.approvals import requests, waiting
+from lsp_server.approvals import grants, requests, waiting
 from lsp_server.approvals.requests import TOLD_TO_THE_ASKER, Question
 from lsp_server.conversations.asker import Asker
 from lsp_server.model import limits
 from lsp_server.model.approvals import Outcome
-from lsp_server.model.denials import Denial
+from lsp_server.model.denials import Denial, Grant
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import main_id
 from lsp_server.model.words import capitalized, one_line, quoted, series
 from lsp_server.system import disk
 from lsp_server.system.paths import below
-from lsp_server.workspace import digests, shared_answers, timeouts
+from lsp_server.workspace import timeouts
 from lsp_server.workspace.state import State
 from lsp_server.workspace.workspace import Workspace
 
 _MOST_PATHS = 10
 
 
-def allow(workspace: Workspace, id: str | None) -> Denial:
-    """Make an exception unasked: for the denial `id`, or else for the latest here or in a descendant."""
-    denial = find(workspace, id) if id else _latest(workspace)
+def allow(workspace: Workspace, denial: Denial, seconds: float | None = None) -> Grant:
+    """Make an exception unasked. With `seconds`, the agent may repeat the call for that long."""
     with workspace.open_root(denial.workspace).changing() as state:
-        return grant(state, denial)
+        return grant(state, denial, seconds=seconds)
 
 
 async def request(
@@ -45,11 +44,11 @@ async def request(
         message = "The call's text is not stored. Give it as `call`, exactly as the denial did."
         raise Refusal("unknown-denial", message)
     with workspace.changing() as state:
-        _require_current(state, denial)
+        require_current(state, denial)
         asker = asker._replace(session=denial.session, name=denial.asker, conversation=denial.conversation)
-        denial = denial._replace(paths=_located(state, paths) if denial.rule == "confinement" else ())
-        question = _question(denial, denial.shown or shown, reason)
-        key = f"exception {denial.id} {disk.digest(ascii(denial.paths).encode())}"
+        located = _located(state, paths) if denial.rule == "confinement" else ()
+        question = _question(denial, denial.shown or shown, reason, located)
+        key = f"exception {denial.id} {disk.digest(ascii(located).encode())}"
         ticket = requests.ask(state, asker, question, key=key)
     outcome = await waiting.wait_async(workspace, ticket)
     if outcome == "approved":
@@ -57,25 +56,10 @@ async def request(
     return outcome, f"{TOLD_TO_THE_ASKER[outcome]} The call stays denied."
 
 
-def use(state: State, key: str, asker: Asker) -> Denial | None:
-    """Use up the exception for a call, if there is one."""
-    if not store.denials.excepted(state.database, key):
-        return None
-    this_call = f"{key} {asker.tool_call_id}"
-    with state.database.writing():
-        if asker.hook and (shared := shared_answers.claim(state, this_call, asker.hook)):
-            return store.denials.get(state.database, int(shared))
-        for denial in store.denials.excepted(state.database, key):
-            has_expired = timeouts.has_passed(state, denial.expires_at, denial.expires_at_uptime)
-            if denial.state == "allowed" and not has_expired:
-                store.denials.put(state.database, denial._replace(state="used"))
-                if asker.hook and asker.tool_call_id:
-                    shared_answers.share(state, this_call, str(denial.id), asker.hook)
-                return denial
-    return None
-
-
-def find(workspace: Workspace, id: str) -> Denial:
+def find(workspace: Workspace, id: str | None) -> Denial:
+    """Return the denial `id`, or else the latest here or in a descendant."""
+    if not id:
+        return _latest(workspace)
     denial = store.denials.get(workspace.database, int(id)) if id.isdecimal() and len(id) < 18 else None
     if denial is None or not workspace.relative_at(denial.workspace):
         why = "It is not a denial in this workspace, or its rule allows no exception."
@@ -84,10 +68,13 @@ def find(workspace: Workspace, id: str) -> Denial:
 
 
 def is_open(workspace: Workspace, id: int) -> bool:
-    """Whether an exception could be made for a denial, and none has been."""
+    """Whether an exception could be made for a denial, and none holds or has been used."""
     denial = store.denials.get(workspace.database, id)
-    home = denial and workspace.relative_at(denial.workspace)
-    return bool(denial and home and denial.state == "denied" and _is_current(home.state(), denial))
+    if denial is None or (home := workspace.relative_at(denial.workspace)) is None:
+        return False
+    state, made = home.state(), store.grants.get(workspace.database, id)
+    is_settled = made is not None and (made.is_used or not grants.has_expired(state, made))
+    return not is_settled and grants.is_current(state, denial)
 
 
 def offered(workspace: Workspace, at_most: int) -> list[Denial]:
@@ -104,20 +91,13 @@ def offered(workspace: Workspace, at_most: int) -> list[Denial]:
     return [denial for denial in found.values() if is_open(workspace, denial.id)][:at_most]
 
 
-def _require_current(state: State, denial: Denial) -> None:
-    """Refuse a denial under another mode than its agent now has. The exception would never be used."""
-    if not _is_current(state, denial):
+def require_current(state: State, denial: Denial) -> None:
+    if not grants.is_current(state, denial):
         raise Refusal(
             "unknown-denial", f"The mode has changed since denial {denial.id}. Let the agent try again."
         )
-
-
-def _is_current(state: State, denial: Denial) -> bool:
-    session = state.session(denial.session)
-    agent = store.conversations.get(state.database, denial.conversation or "")
-    if session is None or (agent and agent.session_in_force != denial.session):
-        return False
-    return digests.of_session(state, state.narrowed_for(denial.conversation, session)) == denial.mode_digest
+    if (made := store.grants.get(state.database, denial.id)) and made.life == "always":
+        raise Refusal("unknown-denial", f"The call of denial {denial.id} is always allowed already.")
 
 
 def _located(state: State, paths: Sequence[str]) -> tuple[str, ...]:
@@ -129,21 +109,26 @@ def _located(state: State, paths: Sequence[str]) -> tuple[str, ...]:
     return real
 
 
-def grant(state: State, denial: Denial, paths: Sequence[str] = ()) -> Denial:
-    _require_current(state, denial)
-    deadline = timeouts.deadline(state, limits.EXCEPTION_SECONDS)
-    denial = denial._replace(
-        state="allowed", paths=tuple(paths), expires_at=deadline.at, expires_at_uptime=deadline.at_uptime
+def grant(state: State, denial: Denial, *, paths: Sequence[str] = (), seconds: float | None = None) -> Grant:
+    require_current(state, denial)
+    if seconds is not None and not 0 < seconds <= limits.GRANT_SECONDS:
+        raise Refusal("limit", f"A grant lasts from a second to {limits.GRANT_SECONDS // 3600} hours.")
+    if seconds and not denial.repeat_keys:
+        raise Refusal("unknown-denial", f"Denial {denial.id} can only be allowed once.")
+    deadline = timeouts.after(state, seconds or limits.EXCEPTION_SECONDS)
+    made = grants.for_denial(denial, "timed" if seconds else "once")
+    for missed in store.approvals.missed(state.database, state.root):
+        if missed.id == denial.approval or missed.denial == denial.id:
+            store.approvals.close_missed(state.database, missed.id)
+    return grants.give(
+        state, made._replace(paths=tuple(paths), expires_at=deadline.at, expires_at_uptime=deadline.at_uptime)
     )
-    store.denials.put(state.database, denial)
-    state.log(denial.session, "exception", denial=denial.id, asker=denial.asker, agent=denial.conversation)
-    return denial
 
 
-def _question(denial: Denial, shown: str, reason: str | None) -> Question:
+def _question(denial: Denial, shown: str, reason: str | None, paths: Sequence[str]) -> Question:
     how = "though the mode denies it"
-    if denial.paths:
-        how = f"and let it write {series(quoted(below(path, denial.workspace) or path) for path in denial.paths)}"
+    if paths:
+        how = f"and let it write {series(quoted(below(path, denial.workspace) or path) for path in paths)}"
     elif denial.rule == "confinement":
         how = "unconfined, so that it can touch any file"
     what = denial.summary or f"make the call {quoted(shown)}"
@@ -151,7 +136,7 @@ def _question(denial: Denial, shown: str, reason: str | None) -> Question:
         kind="tool",
         title=f"{capitalized(what)} once, {how}?",
         reason=one_line(reason or "", limits.SHOWN_CHARACTERS),
-        grants=(shown, *denial.paths),
+        grants=(shown, *paths),
         subject=denial.key,
         mode_digest=denial.mode_digest,
         rule=denial.rule,

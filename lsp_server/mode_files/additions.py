@@ -1,0 +1,120 @@
+"""Adding entries to one limit of a mode or of the settings, and taking them out again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lsp_server.mode_files import rewriting
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.decoding import BOM
+from lsp_server.model.denials import Addition
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted
+
+Entry = dict[str, Any]
+
+_GROUP_OF = {"fileRegex": "edit", "allowedCommands": "command", "allowedMcpServers": "mcp"}
+
+
+def add(addition: Addition, text: str) -> str:
+    """Return a file's text with an addition. A built-in mode is copied into it first."""
+    if addition.mode is None:
+        return _with_setting(text, addition.key, added=addition.values)
+    entry = entry_of(addition, text)
+    if entry is None:
+        raise Refusal("file-changed", f"The mode {quoted(addition.mode)} has left its file.")
+    group, values = _GROUP_OF[addition.key], list(addition.values)
+    options = _options(entry, group)
+    if group == "edit":
+        pattern = "|".join(filter(None, [(options or {}).get("fileRegex"), *values]))
+        entry = _with_group(entry, group, (options or {}) | {"fileRegex": pattern})
+    elif group == "command":
+        listed = (options or {}).get("allowedCommands", [])
+        entry = _with_group(entry, group, (options or {}) | {"allowedCommands": [*listed, *values]})
+    elif options is None:
+        entry = _with_group(entry, group, {}) | {"allowedMcpServers": values}
+    else:
+        entry = entry | {key: list(dict.fromkeys([*entry[key], *values])) for key in _server_lists(entry)}
+    return rewriting.with_modes(text, [entry], as_json=addition.file.endswith(".json"))
+
+
+def remove(addition: Addition, text: str) -> str:
+    """Return a file's text without an addition. A list that this empties takes its group along."""
+    if addition.mode is None:
+        return _with_setting(text, addition.key, removed=addition.values)
+    entry, group = _written(addition.mode, text), _GROUP_OF[addition.key]
+    if entry is None or (options := _options(entry, group)) is None:
+        return text
+    if group == "mcp":
+        left = {key: _without(entry[key], addition) for key in _server_lists(entry)}
+        entry = entry | left
+        if not all(left.values()):
+            entry = {key: value for key, value in _with_group(entry, group, None).items() if key not in left}
+    elif group == "edit" and options.get("fileRegex"):
+        pattern = f"|{options['fileRegex']}|"
+        for value in addition.values:
+            pattern = pattern.replace(f"|{value}|", "|")
+        entry = _with_group(entry, group, options | {"fileRegex": pattern[1:-1]} if pattern[1:-1] else None)
+    elif group == "command" and options.get("allowedCommands"):
+        listed = _without(options["allowedCommands"], addition)
+        entry = _with_group(entry, group, options | {"allowedCommands": listed} if listed else None)
+    if addition.mode in BUILTINS and entry == BUILTINS[addition.mode].as_written():
+        return rewriting.without_mode(text, addition.mode)
+    return rewriting.with_modes(text, [entry])
+
+
+def entry_of(addition: Addition, text: str) -> Entry | None:
+    """Return an addition's mode as a file has it, or else as it is built in."""
+    builtin = BUILTINS.get(addition.mode or "")
+    return _written(addition.mode, text) or (builtin.as_written() if builtin else None)
+
+
+def _written(slug: str | None, text: str) -> Entry | None:
+    return next((each for each in rewriting.entries_as_read(text) if rewriting.slug_of(each) == slug), None)
+
+
+def _without(values: Sequence[str], addition: Addition) -> list[str]:
+    return [value for value in values if value not in addition.values]
+
+
+def _server_lists(entry: Entry) -> list[str]:
+    """Return the keys that limit a mode's servers. An empty `enabledMcpServers` does not."""
+    keys = ["allowedMcpServers"] if entry.get("allowedMcpServers") is not None else []
+    return [*keys, "enabledMcpServers"] if entry.get("enabledMcpServers") else keys
+
+
+def _name(group: str | list[Any]) -> str:
+    return group if isinstance(group, str) else str(group[0])
+
+
+def _options(entry: Entry, name: str) -> dict[str, Any] | None:
+    for group in entry["groups"]:
+        if _name(group) == name:
+            return {} if isinstance(group, str) else dict(group[1])
+    return None
+
+
+def _with_group(entry: Entry, name: str, options: dict[str, Any] | None) -> Entry:
+    """Set a group's options, where it stands. None removes the group."""
+    groups = {_name(group): group for group in entry["groups"]}
+    if options is None:
+        del groups[name]
+    else:
+        groups[name] = [name, options] if options else name
+    return entry | {"groups": list(groups.values())}
+
+
+def _with_setting(text: str, key: str, added: Sequence[str] = (), removed: Sequence[str] = ()) -> str:
+    import tomlkit  # slow to import, and seldom needed
+
+    try:
+        settings: Any = tomlkit.parse(text.removeprefix(BOM))
+    except ValueError as error:
+        raise Refusal("file-broken", f"Fix it first: {error}.") from None
+    if key not in settings and added:
+        settings[key] = []
+    for value in added:
+        settings[key].append(value)
+    for value in removed:
+        if value in settings.get(key, ()):
+            settings[key].remove(value)
+    return str(tomlkit.dumps(settings))
