@@ -11,6 +11,7 @@ from lsp_server.model.words import abridged, one_line, quoted, series
 from lsp_server.system.paths import below
 
 _FILES_NAMED = 5
+_NOT_RUNNABLE = 126
 # These need privileges or mounts, which no confined process can have.
 _NEVER_CONFINED = (
     r"\b(bwrap|buildah|doas|flatpak|fusermount3?|mount|pkexec|podman|snap|su|sudo|unshare)(?= |'|$)"
@@ -36,6 +37,13 @@ class Advice(NamedTuple):
         if sentences:
             sentences.append(self._limit())
             sentences += self._way_out("and those paths, to allow them for this one command")
+        if steps := guard.refused_git_steps:
+            sentences.append(f"Git was not allowed {series(abridged(steps, _FILES_NAMED))}.")
+            sentences += self._way_out("alone, to run this one command unconfined")
+        if code == _NOT_RUNNABLE and guard.reading.has_denied:
+            sentences.append(
+                "A program that it has just made beside a denied file can be run only by the next command."
+            )
         if code > 0 and (program := re.search(_NEVER_CONFINED, self.command)):
             sentences.append(f"{quoted(program[1])} cannot work in a confined command.")
             sentences += self._way_out("alone, to run this one command unconfined")

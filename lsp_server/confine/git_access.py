@@ -2,6 +2,8 @@
 
 A process gets that only if it is Git, if the command names its subcommand, and if the mode allows the very arguments
 that it was given. So no other step of the command gains anything, and nor does a hook.
+
+Where the mode allows a step only confined, as `git stash`, Git gains its own folder but none of the project's files.
 """
 
 import os
@@ -14,11 +16,12 @@ from typing import NamedTuple
 
 from lsp_server.enforcement.context import context_of
 from lsp_server.model.sessions import Session
+from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call
 from lsp_server.policy.case import script_of
 from lsp_server.policy.decide import decide_under
-from lsp_server.system import checkouts, git
-from lsp_server.system.paths import is_within
+from lsp_server.system import checkouts, git, repository
+from lsp_server.system.paths import below, is_within
 from lsp_server.workspace.state import State
 
 # These may rewrite any file of a checkout.
@@ -38,6 +41,8 @@ class _Git(NamedTuple):
     subcommand: str
     may_record: bool
     receives_in: str | None = None  # the repository that is pushed to
+    is_held: bool = False  # to the files that the mode may edit
+    denied: str | None = None  # what the mode does not let it do, in words
 
 
 class _Process(NamedTuple):
@@ -70,17 +75,27 @@ class GitAccess:
         command: str,
         roots: Sequence[str],
         is_writable: Callable[[str], bool],
+        is_editable: Callable[[str], bool],
         before_recording: Callable[[], None],
     ) -> None:
         self._state, self._session, self._command, self._roots = state, session, command, roots
         self._is_writable, self._before_recording = is_writable, before_recording
+        self._is_editable = is_editable
         self._is_mentioned = re.search(r"\b(git|gh)\b", command) is not None
         self._known: dict[_Process, _Git | None] = {}
+        self.refused: dict[str, None] = {}  # what Git could not do, in words
 
     @property
     def is_wanted(self) -> bool:
         """Whether the command has a step for which Git must write."""
         return self._is_mentioned and not self._named.isdisjoint({None, *_MOVERS, "add", "commit"})
+
+    def note_refusal(self, thread: int) -> bool:
+        """Note that a process cannot write Git's folder. Return whether it is Git, and that needs no other report."""
+        found = self._git_in(thread)
+        if found and found.denied:
+            self.refused[found.denied] = None
+        return found is not None and not found.may_record
 
     def may_write(self, path: str, thread: int) -> bool:
         if not self._is_mentioned or _HOOK.search(path):
@@ -93,7 +108,7 @@ class GitAccess:
         if found.receives_in:
             return is_within(path, found.receives_in)
         is_in_checkout = any(is_within(path, top) for top in self._checkouts)
-        if is_in_checkout and (found.subcommand in _MOVERS or "/.git/" in path):
+        if is_in_checkout and ((found.subcommand in _MOVERS and not found.is_held) or "/.git/" in path):
             return True
         return any(is_within(path, folder) for folder in self._repositories)
 
@@ -150,15 +165,48 @@ class GitAccess:
             return parent
         words = _without_alias(call.subcommand.text, folder)
         is_named = not self._named.isdisjoint({None, call.subcommand.text})
-        if not (is_named or is_for_git or "gh" in self._command.split()) or words[0] in _NEW_REPOSITORIES:
-            return _Git(words[0], may_record=False)
         line = shlex.join(
             ["git", *(each.text for each in call.options), *words, *(each.text for each in call.arguments)]
         )
-        may_record = self._is_allowed(line, folder, was_approved=is_named)
-        if may_record and not is_for_git and words[0] in ("add", "commit", "stash"):
+        is_expected = is_named or is_for_git or "gh" in self._command.split()
+        judged = self._judge_line(words[0], line, folder, is_expected=is_expected, was_approved=is_named)
+        if judged.may_record and not is_for_git and words[0] in ("add", "commit", "stash"):
             self._before_recording()
-        return _Git(words[0], may_record)
+        return judged
+
+    def _judge_line(
+        self, subcommand: str, line: str, folder: str, *, is_expected: bool, was_approved: bool
+    ) -> _Git:
+        call, context = (
+            Call("execute_command", command=line, folder=folder),
+            context_of(self._state, self._session, folder),
+        )
+        decision = decide_under(self._session.deciders, call._replace(can_be_wrapped=False), context)
+        if is_held := decision.decision == "deny":
+            decision = decide_under(self._session.deciders, call, context)
+        script = script_of(call, context)
+        if script and script.only_reads():  # it only tries to refresh its index
+            return _Git(subcommand, may_record=False)
+        needs_user = decision.rule in ("protected", "destructive") and not was_approved
+        if decision.decision == "deny" or needs_user or not is_expected or subcommand in _NEW_REPOSITORIES:
+            return _Git(subcommand, may_record=False, denied=f"to run {quoted(line)}")
+        if is_held and (path := self._first_in_the_way(subcommand, line.split(), folder)):
+            return _Git(
+                subcommand,
+                may_record=False,
+                denied=f"to run {quoted(line)}, which would change {quoted(path)}",
+            )
+        return _Git(subcommand, may_record=True, is_held=is_held)
+
+    def _first_in_the_way(self, subcommand: str, words: list[str], folder: str) -> str | None:
+        """Return an uncommitted file at which a stash or a reset would stop halfway."""
+        if subcommand not in ("reset", "stash") or not {"apply", "pop", "drop"}.isdisjoint(words):
+            return None
+        takes_untracked = not {"-a", "-u", "--all", "--include-untracked"}.isdisjoint(words)
+        for path, state in repository.all_uncommitted(folder).items():
+            if (takes_untracked or state != "untracked") and not self._is_editable(path):
+                return below(path, folder) or path
+        return None
 
     def _has_git_above(self, process: _Process) -> bool:
         """Whether a hook or a helper of Git has started a process."""
@@ -167,13 +215,6 @@ class GitAccess:
                 return True
             process = _Process.of(parent)
         return False
-
-    def _is_allowed(self, line: str, folder: str, *, was_approved: bool) -> bool:
-        call = Call("execute_command", command=line, folder=folder)
-        decision = decide_under(self._session.deciders, call, context_of(self._state, self._session, folder))
-        if decision.decision == "deny" or decision.rule == "read-only-command":
-            return False
-        return was_approved or decision.rule not in ("protected", "destructive")
 
     @cached_property
     def _named(self) -> set[str | None]:

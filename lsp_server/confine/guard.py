@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lsp_server.confine.git_access import GitAccess
@@ -37,6 +38,7 @@ class Guard:
         self._floor = tuple(os.path.join(each, "") for each in floor)
         self.reading, self.strays = reading, strays
         self.refused: dict[str, str] = {}  # each path, with what was to be done to it
+        self._stand_ins: dict[str, int] = {}
 
     def is_on_floor(self, path: str) -> bool:
         """Whether Landlock decides on a path by itself, and grants it. It can do nothing else with a pipe."""
@@ -51,6 +53,8 @@ class Guard:
         for write in writes:
             permission = self._permission(write, thread)
             if permission == "refused":
+                if "/.git/" in write.path and self._git.note_refusal(thread):
+                    raise Refused
                 raise self._refusal("make" if write.is_new else "change", write.path)
             permitted.append((write, permission))
         return permitted
@@ -64,6 +68,33 @@ class Guard:
             == "provisional"
         ):
             raise self._refusal("make", new)
+
+    def note_rename(self, old: str, new: str) -> None:
+        """Programs rename a file to keep a copy. If none takes its place, it is better put back than moved aside."""
+        if old not in self.strays and self._allowance.is_editable(old) and not self.is_on_floor(new):
+            self.strays.origins[f"{new}/" if old.endswith("/") else new] = old
+
+    def stand_in_for_rewrite(self, path: str, flags: int, thread: int) -> int | None:
+        """Return a file in memory for npm's lock file, which npm writes even if nothing has changed."""
+        is_rewrite = path.endswith("/package-lock.json") and flags & os.O_TRUNC and os.path.isfile(path)
+        if not is_rewrite or self.may_write(path, thread):
+            return None
+        self._stand_ins[path] = os.memfd_create("unchanged")
+        return self._stand_ins[path]
+
+    def finish(self) -> None:
+        """Settle what the command has left, once it has ended."""
+        self.strays.sweep()
+        for path in self.strays.put_back:
+            self._refusal("make", path)
+        for path, descriptor in self._stand_ins.items():
+            with suppress(OSError), open(path, "rb") as real:
+                if real.read() != os.pread(descriptor, os.fstat(descriptor).st_size, 0):
+                    self._refusal("change", path)
+
+    @property
+    def refused_git_steps(self) -> list[str]:
+        return list(self._git.refused)
 
     def note(self, made: Sequence[tuple[Write, Permission]]) -> None:
         for write, permission in made:
@@ -97,8 +128,7 @@ class Guard:
         return permission
 
     def _refusal(self, verb: str, path: str) -> Refused:
-        # Python and Git try these, and do well without.
-        is_optional = "/__pycache__/" in path or (path.endswith("/index.lock") and not self._git.is_wanted)
+        is_optional = "/__pycache__/" in path  # Python does well without
         if not is_optional and len(self.refused) < _REFUSALS_KEPT:
             self.refused.setdefault(path.rstrip("/"), verb)
         return Refused()

@@ -17,6 +17,10 @@ _MOST_LINKS = 40
 _OWN_FOLDERS = {"/proc/self/": "", "/proc/thread-self/": "", "/dev/fd/": "fd/"}
 
 
+class NoFolder(Exception):
+    """A path leads through a folder that is not there."""
+
+
 class Place(NamedTuple):
     folder: int
     name: str
@@ -60,7 +64,12 @@ class Caller(ExitStack):
             path = os.path.join(path, text.rstrip("/") if may_be_folder else text)
         links: list[str] = []
         while len(links) < _MOST_LINKS:
-            place = self._place_at(path)
+            try:
+                place = self._place_at(path)
+            except FileNotFoundError:
+                if links or not address:
+                    raise
+                raise NoFolder from None
             if not (follows and place.mode and stat.S_ISLNK(place.mode)):
                 return place._replace(links=tuple(links))
             links.append(place.real)

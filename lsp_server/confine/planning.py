@@ -77,7 +77,10 @@ class Planner:
         def is_writable(path: str) -> bool:
             return guard.is_on_floor(path) or allowance.to_write(path, is_new=True) != "refused"
 
-        git = GitAccess(state, self._session, self._line, self._roots, is_writable, strays.sweep)
+        def is_editable(path: str) -> bool:
+            return allowance.to_write(path, is_new=False) == "allowed"
+
+        git = GitAccess(state, self._session, self._line, self._roots, is_writable, is_editable, strays.sweep)
         guard = Guard(allowance, writable, reading, git, strays, self._recorder(ticket))
         return Confinement(
             Floor(writable, reading.grants(), any(mode.is_offline for mode in modes)), guard, environment

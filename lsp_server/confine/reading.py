@@ -31,6 +31,10 @@ class Reading:
             self._denied = {*found, *map(os.path.realpath, found), *copies}
             self._mixed = above(self._denied)
 
+    @property
+    def has_denied(self) -> bool:
+        return bool(self._denied)
+
     def is_mixed(self, folder: str) -> bool:
         return folder in self._mixed
 

@@ -117,7 +117,7 @@ class _Supervision:
                 return
             supervisor, guard = Supervisor(listener, confinement.guard), confinement.guard
             code = self._supervise(supervisor, listener)
-            guard.strays.sweep()
+            guard.finish()
             ending = Ending(code, describe(guard, code))
             if not _has_users(listener):
                 cleanup.close()

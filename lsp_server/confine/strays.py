@@ -44,6 +44,8 @@ class Strays:
         self._paths: dict[str, None] = {}  # a folder's ends in `/`, and comes before its contents
         self.moved: list[str] = []
         self.kept_in = ""
+        self.origins: dict[str, str] = {}  # of those that were the project's files under another name
+        self.put_back: list[str] = []
 
     def __contains__(self, path: str) -> bool:
         return path in self._paths
@@ -66,6 +68,11 @@ class Strays:
         """Move aside the files that Git does not ignore, and mark the others for later commands."""
         left = [path for path in self._paths if os.path.lexists(path.rstrip("/"))]
         ignored = _ignored_among(left, self._folders.home)
+        for path in left:
+            if path in self.origins and path not in ignored and not os.path.lexists(self.origins[path]):
+                with suppress(OSError):
+                    os.rename(path, self.origins[path])
+                    self.put_back.append(path)
         for path in reversed(left):
             with suppress(OSError):  # a folder that is not empty stays
                 if path in ignored:

@@ -2,6 +2,9 @@
 
 The supervisor itself makes each call that is allowed. It never lets one go on in order to grant it, since the kernel
 would read the path again. A call that goes on meets Landlock, which grants only the temporary folder and devices.
+
+Nor does a call go on to its ordinary error. Another thread may have made the missing folder by then, and Landlock would
+give an error that no program expects.
 """
 
 import errno
@@ -12,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lsp_server.confine.guard import Guard, Write
-from lsp_server.confine.places import Caller, Place
+from lsp_server.confine.places import Caller, NoFolder, Place
 from lsp_server.system import kernel, walking
 from lsp_server.system.kernel import Listener, StoppedCall
 from lsp_server.system.seccomp import AT_FDCWD, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, WRITING
@@ -60,14 +63,18 @@ class _Answering:
         place = self._place(
             start, address, follows=not (flags & os.O_NOFOLLOW or is_exclusive), may_be_folder=False
         )
+        if not flags & os.O_CREAT:
+            self._existing(place)
         if not flags & WRITING:
             return self._open_to_read(place, flags)
         if flags & os.O_TMPFILE == os.O_TMPFILE and not self._guard.is_on_floor(place.real):
             raise OSError(errno.EOPNOTSUPP, "")  # so the program makes a file with a name
-        if place.is_folder or flags & os.O_PATH or (is_exclusive if place.mode else not flags & os.O_CREAT):
-            raise _GoOn  # to its ordinary error
-        if place.mode and not (stat.S_ISREG(place.mode) or stat.S_ISFIFO(place.mode)):
+        if is_exclusive and place.mode:
+            raise self._failure(errno.EEXIST, place)
+        if flags & os.O_PATH or (place.mode and not (stat.S_ISREG(place.mode) or stat.S_ISFIFO(place.mode))):
             raise _GoOn
+        if (stand_in := self._guard.stand_in_for_rewrite(place.real, flags, self._caller.thread)) is not None:
+            return self._listener.hand_over(self._call, stand_in, flags)
         with self._performing(Write(place.path, is_new=place.mode is None, through=place.links)):
             if place.mode and stat.S_ISFIFO(place.mode):
                 return self._open_later(place, flags)
@@ -134,6 +141,7 @@ class _Answering:
             writes = [each._replace(removes=False) for each in (*writes, *_moving(self._existing(new), old))]
         with self._performing(*writes):
             kernel.rename(old.folder, old.name, new.folder, new.name, flags & 0xFFFFFFFF)
+            self._guard.note_rename(old.path, new.real)
 
     def chmod(self, start: int, address: int) -> None:
         """Refuse what the mode forbids. Landlock has no rule for this call, so one that goes on is made."""
@@ -145,17 +153,23 @@ class _Answering:
     def _place(self, start: int, address: int, *, follows: bool = False, may_be_folder: bool = True) -> Place:
         try:
             return self._caller.place(start, address, follows=follows, may_be_folder=may_be_folder)
+        except NoFolder:
+            raise OSError(errno.ENOENT, "") from None
         except (OSError, OverflowError):
             raise _GoOn from None
 
     def _existing(self, place: Place) -> Place:
         if place.mode is None:
-            raise _GoOn
+            raise self._failure(errno.ENOENT, place)
         return place
+
+    def _failure(self, number: int, place: Place) -> Exception:
+        """A link in `/proc` can lead to a file that has no name, and only the kernel can follow that."""
+        return _GoOn() if place.links or self._guard.is_on_floor(place.real) else OSError(number, "")
 
     def _new(self, start: int, address: int) -> Place:
         if (place := self._place(start, address)).mode is not None:
-            raise _GoOn
+            raise self._failure(errno.EEXIST, place)
         return place
 
     @contextmanager

@@ -159,7 +159,7 @@ def test_new_files_beside_a_denied_one_can_be_read(project):
     result = confined(project, f"{script}; cat .env; touch .env.md", "--mode", "plan")
     assert (
         result.stdout == "original = 2\n3\n"
-        and 'not allowed to read ".env". It was not let make ".env.md"' in result.stderr
+        and 'not allowed to read ".env". It was not allowed to make ".env.md"' in result.stderr
     )
 
 
@@ -287,3 +287,31 @@ def test_a_terminal_stays_one(project):
     terminal.press("C-c")
     terminal.expect(ADVICE)
     assert terminal.screen().count("interrupted") == 1
+
+
+def test_threads_that_make_one_tree_get_only_ordinary_errors(project):
+    script = """import os
+from concurrent.futures import ThreadPoolExecutor
+def make(number):
+    path = f"tests/{number // 8}/a/b"
+    while not os.path.isdir(path):
+        for each in (path, path[:-2], path[:-4]):
+            try:
+                os.mkdir(each)
+            except (FileNotFoundError, FileExistsError):
+                pass
+list(ThreadPoolExecutor(8).map(make, range(4000)))
+"""
+    succeeds(project, f"{sys.executable} {project.write(project.base / 'race.py', script)}")
+    assert len(list(project.root.glob("tests/*/a/b"))) == 500
+
+
+def test_a_file_that_is_renamed_out_of_the_limit_is_put_back(project):
+    project.project_modes(mode("tester", "read", edit(r"\.md$"), "command"))
+    assert is_stopped(project, "mv README.md README.rst")
+
+
+def test_npms_lock_file_may_be_written_as_it_is(project):
+    project.write("package-lock.json", "{}\n")
+    assert succeeds(project, "echo {} > package-lock.json") == ""
+    assert is_stopped(project, "echo [] > package-lock.json")

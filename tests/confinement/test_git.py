@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.confining import confined, is_stopped, succeeds
+from tests.support.confining import ADVICE, confined, is_stopped, succeeds
 from tests.support.site import commit_all, git, mode, worktree
 from tests.support.workers import shell
 
@@ -87,3 +87,34 @@ def test_tracked_file_that_is_denied(project):
         and git(project.root, "show", ":key.pem") == "new_value\n"
     )
     assert "_value" not in confined(project, "git grep value; cat key.pem").stdout
+
+
+@pytest.mark.parametrize("script", ["git stash", "git restore .", "git checkout -- .", "git reset --hard"])
+def test_git_takes_back_changes_that_are_all_within_the_limit(project, script):
+    project.write("tests/a.py", "old")
+    commit_all(project.root)
+    project.write("tests/a.py", "new")
+    assert project.decide("execute_command", command=script).confined
+    assert ADVICE not in succeeds(project, script) and (project.root / "tests/a.py").read_text() == "old"
+    if script == "git stash":
+        succeeds(project, "git stash pop")
+        assert (project.root / "tests/a.py").read_text() == "new" and not git(project.root, "stash", "list")
+
+
+def test_a_stash_that_would_stop_halfway_is_refused_whole_and_named(project):
+    project.write("tests/a.py", "old")
+    commit_all(project.root)
+    for name in ("tests/a.py", "src/app.py"):
+        project.write(name, "new")
+    assert is_stopped(project, "git stash")
+    assert 'to run "git stash", which would change "src/app.py"' in confined(project, "git stash").stderr
+
+
+def test_a_hook_may_put_unstaged_changes_aside_as_pre_commit_does(project):
+    project.write("tests/a.py", "old\n")
+    commit_all(project.root)
+    hook = "#!/bin/sh -e\ngit diff > $TMPDIR/p; git checkout -- .; grep old tests/a.py; git apply $TMPDIR/p"
+    project.write(".git/hooks/pre-commit", hook).chmod(0o755)
+    project.write("tests/a.py", "new\n")
+    said = succeeds(project, "touch src/../tests/b.py; git status -s; git add tests/b.py; git commit -m More")
+    assert ADVICE not in said and git(project.root, "status", "--short").split() == ["M", "tests/a.py"]

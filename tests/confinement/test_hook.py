@@ -108,7 +108,7 @@ def test_which_modes_confine(site):
 def test_what_cannot_be_resolved_passes_only_if_it_is_confined(project, command):
     assert is_confined(project, command)
     assert project.verdict("execute_command", command=command, wraps_freely=False) == "deny file-restricted"
-    for evident in (f"{command}; rm src/app.py", f"{command}; git reset --hard"):
+    for evident in (f"{command}; rm src/app.py", f"{command}; git reset --hard HEAD~1"):
         assert project.verdict("execute_command", command=evident) == "deny file-restricted"
 
 

@@ -74,6 +74,8 @@ class ShellScript:
     def changed(self) -> Iterator[Touched]:
         earlier: list[shell.Write] = []
         for write, step in shell.write_targets(self.syntax):
+            if self._context.is_confined and step and self._is_left_to_kernel(write, step):
+                continue
             for each in files.reached_by(write, earlier, self._context):
                 yield each._replace(step=step.text) if step else each
             earlier.append(write)
@@ -124,6 +126,15 @@ class ShellScript:
         for step, folders in with_folders(self.syntax.all_steps, self._context.is_folder):
             if step.program and not readers.include(step):
                 yield from (path or "." for folder in folders for path in worked_in(step, folder))
+
+    def _is_left_to_kernel(self, write: shell.Write, step: shell.Step) -> bool:
+        """Whether Git takes back or applies changes to files that the step does not name."""
+        if (call := step.git_call) is None or not call.has_plain_options:
+            return False
+        if not write.word.dynamic:
+            return write.only == "tracked" and self._context.is_folder(write.word.text)
+        keeps_branch = call.subcommand.text == "reset" and call.given.texts in ([], ["HEAD"])
+        return keeps_branch or call.subcommand.text in ("apply", "stash")
 
     def _selected(self, selections: Iterable[shell.Selection], uncommitted: Uncommitted) -> Iterator[str]:
         for selection in dict.fromkeys(selections):

@@ -49,7 +49,7 @@ _IN_FOLDERS = {
     (
         ".local/share",
         "XDG_DATA_HOME",
-    ): "hatch mise pdm pnpm/store pnpm/.tools uv/python virtualenv virtualenvs",
+    ): "hatch mise pdm pnpm/store pnpm/.tools uv/python uv/tools/.gitignore uv/tools/.lock virtualenv virtualenvs",
     ("go", "GOPATH"): "pkg",
 }
 
