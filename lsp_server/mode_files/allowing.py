@@ -45,7 +45,7 @@ def propose(workspace: Workspace, denial: Denial) -> Proposal:
     if not denial.call:
         raise _impossible("its text is long, or is not stored")
     fields = json.loads(denial.call)
-    call = Call(**fields)._replace(paths=tuple(fields["paths"]))
+    call = Call(**fields)._replace(paths=tuple(fields["paths"]), mentioned=())
     session = state.narrowed_for(denial.conversation, home.session(denial.session))
     if denial.rule == "needs-approval" and call.server:
         return _in_settings(home, denial, call.server)

@@ -7,7 +7,6 @@ from lsp_server.catalog.catalog import Catalog, granted_by
 from lsp_server.model.grants import gained, needing_trust
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import series
 from lsp_server.store import choices
 from lsp_server.system import disk
 from lsp_server.workspace.workspace import Workspace
@@ -24,8 +23,10 @@ def candidates(workspace: Workspace) -> Iterator[tuple[Mode, list[str]]]:
     default = _default(catalog)
     if default and catalog.exceeds_own_default(next(catalog.definitions(default))):
         more = gained(catalog.own_default, [next(catalog.definitions(default))])
-        beyond = series(more or ["act without asking"])
-        gains_of.setdefault(default, []).append(f"start in it and so, beyond your own default, {beyond}")
+        beyond = "; ".join(more or ["act without asking"])
+        gains_of.setdefault(default, []).append(
+            f"start in it, which grants more than your own default: {beyond}"
+        )
     for slug, gains in gains_of.items():
         mode = catalog.effective(next(catalog.definitions(slug)))
         if slug == default and catalog.is_withheld_default(slug):

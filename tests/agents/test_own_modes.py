@@ -72,7 +72,7 @@ async def test_approving_one_of_two(site, two, client, only, planners):
         asking = asyncio.create_task(result(mcp, "switch_mode", mode="agent"))
         approval = await client.next("modes/didRequestApproval")
         assert (approval["agent"], approval["choices"][0]["only"]) == ("coder-2222", True)
-        assert "also to codex ner-1111" in approval["prompt"][2]["text"]
+        assert "also reaches codex ner-1111" in approval["prompt"][2]["text"]
         await client.ask("answer", id=approval["id"], approve=True, only=only)
         reply = await asking
     assert reply["mode"] == "agent" and "software engineer" in reply["instructions"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lsp_server.approvals import answers, requests, switches
+from lsp_server.approvals import answers, missed, requests, switches
 from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement import checking
 from lsp_server.model.approvals import Answer
@@ -55,7 +55,7 @@ def test_late_yes_changes_nothing_and_the_target_is_kept(site):
     site.now += 45
     assert answer(site, ticket) == "timeout"
     assert ending(site, ticket) == ("timeout", "plan")
-    assert site.session.missed_request == "agent"
+    assert missed.latest_switch(site.workspace, "default") == "agent"
     assert site.switch("chat").missed_request is None
 
 

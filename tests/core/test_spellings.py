@@ -155,7 +155,7 @@ def test_removing_home_or_a_checkout_asks_even_in_yolo(site):
 def test_writes_behind_bundled_options_and_defaults(site):
     for name in ("src/a.py", "src/a.rs", "src/a.go", "src/a.js", "docs/a.md"):
         site.write(name, "")
-    site.project_modes(mode("docs", "read", edit("^docs/"), "command"))
+    site.project_modes(mode("docs", "read", edit("^docs/"), UNCONFINED))
     denied = lines("""
         curl -fsSLo src/a localhost
         curl -sosrc/a localhost

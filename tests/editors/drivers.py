@@ -70,8 +70,17 @@ class Neovim:
     def answer(self, approve):
         self.press(":ModeApprove<CR>" if approve else ":ModeReject<CR>")
 
-    def answer_for_one(self):
-        self.press(":ModeApproveOnly<CR>")
+    def grant_missed(self, text):
+        self.choose_next(text, "Grant")
+        self.press(":ModeMissed<CR>")
+
+    def rejoin(self, title):
+        self.choose_next(title)
+        self.press(":ModeRejoin<CR>")
+
+    def revoke(self, text):
+        self.choose_next(text)
+        self.press(":ModeRevoke<CR>")
 
     def choose_next(self, *texts):
         """Have the next pickers take the item that holds each text."""
@@ -89,7 +98,8 @@ class Neovim:
     def messages(self):
         return self.lua('vim.fn.execute("messages")')
 
-    def allow_once(self, text):
+    def allow(self, text, life):
+        self.choose_next(life)
         self.press(":ModeLog<CR>")
         eventually(lambda: text in self.text(), self.text)
         self.press(f"/{text}<CR>:ModeAllow<CR>")
@@ -145,7 +155,7 @@ class Helix:
 
     def choose(self, title):
         rows = eventually(self.menu, self.terminal.screen).splitlines()
-        starts = "Ruff|Mode|Reject|Approve.*|Only this agent|Allow once|Keep|Undo|Redo"
+        starts = "Ruff|Mode|Reject|Approve.*|Grant.*|Dismiss|Allow.*|Revoke|Rejoin the others|Keep|Undo|Redo"
         entries = [
             row for row in rows[:-2] if re.search(rf"({starts}): |Override the |Switch to .*[^?] *$", row)
         ]
@@ -183,11 +193,17 @@ class Helix:
     def answer(self, approve):
         self.choose("Approve: " if approve else "Reject: ")
 
-    def answer_for_one(self):
-        self.choose("Only this agent: ")
+    def grant_missed(self, text):
+        self.choose("Grant: ")
 
-    def allow_once(self, text):
-        self.choose("Allow once: ")
+    def rejoin(self, title):
+        self.choose("Rejoin the others: ")
+
+    def revoke(self, text):
+        self.choose("Revoke: ")
+
+    def allow(self, text, life):
+        self.choose(f"{life}: ")
 
     def refactor(self, title):
         self.choose(title)
@@ -282,24 +298,29 @@ class VSCode:
 
     def view(self, name):
         """One part of the Agent Modes view, which is opened first."""
-        part = self.page.locator(".pane", has=self.page.locator(f'.pane-header[aria-label^="{name}"]'))
-        if not part.is_visible():
+        if not self.page.locator(".sidebar .composite.title", has_text="Agent Modes").is_visible():
             self.page.locator(".activitybar").get_by_role("tab", name="Agent Modes").click()
             self.page.mouse.move(600, 5)  # or the tab's tooltip would cover a row
-        return part
+        if name == "Agents":  # while it is the only part, it has no heading
+            return self.page.locator(".sidebar .pane", has=self.page.locator('[aria-label*="Agents"]')).first
+        return self.page.locator(".pane", has=self.page.locator(f'.pane-header[aria-label^="{name}"]'))
 
     def row(self, view, text):
         return self.view(view).locator(".monaco-list-row", has_text=text).first
 
     def open_row(self, view, text, until):
-        """Click a row until a text shows. A view that is being drawn again can lose a click."""
-        eventually(lambda: until in self.text() or self.row(view, text).click() or time.sleep(2), self.text)
+        self.row(view, text).click()
+        shows(self.text, until)
 
     def use(self, view, text, button):
-        self.row(view, text).wait_for()
-        time.sleep(1)  # a view that has just opened or changed may be drawn again, and lose the click
-        self.row(view, text).hover()
-        self.row(view, text).get_by_role("button", name=button, exact=True).click()
+        """Point at a row once it has a button, and click that."""
+        row = (
+            self.view(view)
+            .locator(".monaco-list-row", has_text=text, has=self.page.locator(f'[aria-label="{button}"]'))
+            .first
+        )
+        row.hover()
+        row.get_by_role("button", name=button, exact=True).click()
 
     def click(self, button):
         self.page.get_by_role("button", name=button, exact=True).last.click()
@@ -307,24 +328,34 @@ class VSCode:
     def titled(self, title):
         self.page.locator(".quick-input-widget", has_text=title).wait_for()
 
-    def allow_once(self, text):
-        self.use("Activity", text, "Allow Once")
+    def allow(self, text, life):
+        self.use("Activity", text, "Allow...")
+        self.titled(text)
+        self.pick(None, life)
+
+    def grant_missed(self, text):
+        self.use("Requests", "missed at", "Grant")
+
+    def rejoin(self, title):
+        self.use("Agents", title, "Rejoin the Others")
+
+    def revoke(self, text):
+        self.use("Activity", text, "Revoke")
 
     def switch_agent(self, title, name):
         self.use("Agents", title, "Change This Agent's Mode")
         self.pick(None, name)
 
     def prompt(self):
-        return " ".join(self.view("Requests").locator(".monaco-list-row").all_inner_texts())
+        """The text of the requests that wait."""
+        rows = " ".join(self.view("Requests").locator(".monaco-list-row").all_inner_texts())
+        return " ".join(rows.split()).partition("missed at")[0]
 
     def type_on(self):
         self.page.keyboard.press("Enter")
 
     def answer(self, approve):
-        self.use("Requests", "?", "Approve" if approve else "Reject")
-
-    def answer_for_one(self):
-        self.page.locator(".notification-toast").get_by_role("link", name="Only this agent").click()
+        self.use("Requests", "", "Approve" if approve else "Reject")
 
     def refactor(self, title, keys="Control+Shift+R"):
         self.page.keyboard.press("Control+1")
@@ -341,9 +372,10 @@ class VSCode:
         self.pick("F1", "File: Revert File")
 
     def undo_warning(self):
-        self.page.locator(".notification-toast").get_by_role("button", name="Undo", exact=True).click()
+        self.page.locator(".notification-toast").get_by_role("link", name="Undo", exact=True).click()
 
     def undo_change(self, path, shown):
+        self.open_row("Agents", "changed", until="Turn")
         self.open_row("Agents", path, until=shown)
         self.use("Agents", path, "Undo")
 

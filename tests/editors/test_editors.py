@@ -6,10 +6,7 @@ import time
 
 import pytest
 
-from lsp_server.approvals import switches
-from lsp_server.conversations.asker import Asker
 from tests.editors.drivers import Helix, Neovim, VSCode, shows, slug
-from tests.support.chats import Chat
 from tests.support.site import COMMAND, PROJECT, commit_all, eventually, mode, outcome
 from tests.support.tools import Terminal, installed
 
@@ -229,9 +226,8 @@ def test_terminal(site):
     terminal.expect("Mode: Plan")
     shows(note.read_text, "Switch to Plan?")
     site.run("request-switch", "debug", "--timeout", "0")
-    terminal.expect("m: switch to debug")
-    terminal.press("m")
-    terminal.expect("Mode: Debug")
+    terminal.expect("asked to switch to Debug")
+    eventually(lambda: terminal.press("m") or slug(site) == "debug")  # it is ignored for a second
 
 
 def replace_request(site, asker):
@@ -291,20 +287,20 @@ def test_neovim_set_up_from_the_docs(site):
 
 
 @pytest.mark.parametrize("driver", [VSCode, Neovim, Helix])
-def test_mode_of_the_active_files_workspace_and_a_switch_for_one_agent(site, driver):
+def test_mode_of_the_active_files_workspace(site, driver):
     nested = site.write("part/.roomodes", "customModes: []").parent
     site.write("part/inner.py", "print(1)\n")
     site.run("switch", "plan", "--workspace", nested)
-    for id in ("planner", "coder"):
-        Chat(site, id, nested).prompt("Go")
     editor = driver(site, "inner.py" if driver is VSCode else "part/inner.py")
     shows(editor.mode, "Plan")
-    asker = Asker(site.open(nested), "default", "codex", timeout_seconds=600, conversation="coder")
-    switches.open_switch(asker, "agent", None)
-    shows(editor.prompt, "planner")
-    editor.answer_for_one()
-    shows(editor.mode, "codex in agent")
-    shows(editor.mode, "Plan")
+    if driver is VSCode:
+        shows(editor.mode, "in part")
+        editor.command("Switch All Agents")
+        editor.titled("Switch All Agents")
+        assert "part:" not in editor.page.locator(".quick-input-title").inner_text()
+        editor.page.keyboard.press("Escape")
+        editor.pick("F1", "View: Close All Editors")
+        shows(editor.mode, "Agent")
 
 
 def test_watch_all_answers_for_another_workspace(site):

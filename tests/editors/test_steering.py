@@ -49,6 +49,8 @@ def takes_a_missed_request_for_an_unlisted_mode(site, editor):
     if isinstance(editor, Neovim):
         editor.choose_next("an agent asked")
         editor.press(":Mode<CR>")
+    elif isinstance(editor, Helix):
+        editor.grant_missed("Code")
     else:
         editor.switch("code", "Code")
     eventually(lambda: slug(site) == "code")
@@ -58,7 +60,7 @@ def allows_a_denial_once(site, editor):
     chat = Chat(site, "planner")
     chat.prompt("Plan the release")
     assert chat.write("fix.py") == "deny"
-    editor.allow_once("fix.py")
+    editor.allow("fix.py", "Allow once")
     eventually(lambda: was_allowed(site))
     assert [chat.write("fix.py") == "deny" for _ in range(2)] == [False, True]
 
@@ -71,26 +73,47 @@ def switches_one_of_two_agents(site, editor):
     shows(editor.mode, "codex in debug")
     if isinstance(editor, VSCode):
         coder.send(hook_event_name="SubagentStart", agent_id="sub", agent_type="explorer")
-        assert editor.row("Agents", "explorer · working").get_attribute("aria-level") == "2"
+        assert editor.row("Agents", "explorer").get_attribute("aria-level") == "2"
 
 
-def test_vscode_connects_an_agent_from_an_empty_start(site):
+def test_vscode_walkthrough_leads_to_an_enforced_mode(site):
     settings = site.write(site.home / ".gemini/settings.json", "{}\n")
     code = VSCode(site)
-    code.view("Agents").get_by_role("button", name="Connect an Agent").last.click()
+    done = code.page.locator(".getting-started-step .codicon.complete")
+
+    def press(step, button):
+        code.command("Get Started")
+        step = code.page.locator(f'.getting-started-step[data-step-id$="#{step}"]')
+        if "expanded" not in step.get_attribute("class"):
+            step.locator(".step-title").click()
+        step.get_by_role("button", name=button).click()
+
+    press("make", "New Mode")
+    code.titled("Its name")
+    code.page.keyboard.press("Escape")
+    press("connect", "Connect an Agent")
+    assert done.count() == 0
     code.pick(None, "gemini")
     shows(code.text, "BeforeTool")
+    code.page.locator(".editor-instance .view-line").first.click(force=True)
     assert settings.read_text() == "{}\n"
-    code.click("Connect")
+    code.page.locator(".quick-input-list .monaco-list-row", has_text="Connect").click()
     shows(code.text, "gemini is connected")
     assert "hook gemini" in settings.read_text()
 
-    code.switch("plan", "Plan")
-    shows(code.mode, "Plan")
+    press("make", "New Mode")
+    code.titled("Its name")
+    code.page.keyboard.type("Reader\n")
+    code.titled("Which File")
+    code.pick(None, "project")
+    shows(code.text, "slug: reader")
+    press("pick", "Switch Mode")
+    code.pick(None, "Reader")
+    shows(code.mode, "Reader")
+    eventually(lambda: done.count() == 3)
     assert Chat(site).write("a.py") == "deny"
-    shows(code.view("Agents").inner_text, "Plan")
     code.use("Activity", "a.py", "Go to the Limit")
-    shows(code.text, "fileRegex")
+    shows(code.text, "Ln 6,")
 
 
 def test_vscode_previews_trust_and_a_call(site):
@@ -173,21 +196,29 @@ def test_vscode_run_from_start_to_apply(site, runs):
     runs.do("archive", "touch-new")
 
     site.project_modes(mode("source", edit("^src/")))
-    code.view("Runs").get_by_role("button", name="Start a Run").click()
+    shows(code.text, "Run touch-new is finished", present=False)
+    code.command("Start Background Run")
     code.titled("The task")
-    code.page.keyboard.type("echo mended > src/app.py\n")
+    code.page.keyboard.type("echo mended > ")
+    code.page.mouse.click(700, 400)
+    code.page.locator(".quick-input-widget input").click()
+    code.page.keyboard.press("End")
+    code.page.keyboard.type("src/app.py\n")
     code.titled("In Which Mode?")
     code.pick(None, "Source")
     code.titled("Start From What?")
     code.pick(None, "The last commit")
     code.open_row("Runs", "src/app.py", until="original")
     shows(lambda: " ".join(code.page.locator(".monaco-diff-editor").all_inner_texts()), "original")
-    assert site.json("run", "list")["runs"][-1]["mode"] == "source"
+    run = site.json("run", "list")["runs"][-1]
+    assert run["mode"] == "source"
+    runs.do("follow-up", run["id"], "echo mended_again > src/app.py")
+    shows(lambda: " ".join(code.page.locator(".monaco-diff-editor").all_inner_texts()), "mended_again")
     code.use("Runs", "finished", "Apply")
     shows((site.root / "src/app.py").read_text, "mended")
     shows(code.view("Runs").inner_text, "applied")
     code.use("Runs", "finished", "Archive")
-    shows(code.view("Runs").inner_text, "Start a Run")
+    code.view("Runs").wait_for(state="hidden")
 
 
 def test_neovim_run_from_start_to_apply(site, runs):

@@ -122,7 +122,7 @@ def test_server_ends_with_its_client_and_takes_its_request_along(site, end):
     assert wire.call("modes/approvals")["result"]["approvals"]
     end(wire.process)
     wire.process.wait(PATIENCE)
-    assert site.json("approvals") == {"approvals": []}
+    assert site.json("approvals") == {"approvals": [], "missed": []}
 
 
 def test_an_id_that_is_still_in_use(site):

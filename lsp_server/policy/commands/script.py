@@ -129,7 +129,7 @@ class ShellScript:
 
     def _is_left_to_kernel(self, write: shell.Write, step: shell.Step) -> bool:
         """Whether Git takes back or applies changes to files that the step does not name."""
-        if (call := step.git_call) is None or not call.has_plain_options:
+        if (call := step.git_call) is None or step.program != "git" or not call.has_plain_options:
             return False
         if not write.word.dynamic:
             return write.only == "tracked" and self._context.is_folder(write.word.text)
