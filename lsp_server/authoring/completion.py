@@ -90,7 +90,7 @@ def complete(
         has_colon=token.role == "key",
         in_object=in_object,
         taken=_taken(marked, tokens, path),
-        group=next((each.value(marked) for each in tokens if each.path == (*path[:4], 0)), None),
+        group=next((each.value(marked) for each in tokens if each[:2] == ("value", (*path[:4], 0))), None),
     )
     span = Span(token.span.start, token.span.end - 1)
     if path == ("defaultMode",):

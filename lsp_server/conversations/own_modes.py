@@ -95,6 +95,15 @@ def switch_all(workspace: Workspace, name: str, slug: str) -> Session:
     return workspace.session(name)
 
 
+def pick_again(workspace: Workspace, slug: str) -> None:
+    """Put each session here and in descendants that has fallen back from a mode into that mode as it now is."""
+    roots = store.workspaces.family(workspace.database, workspace.root)
+    for member in filter(None, map(workspace.relative_at, roots)):
+        for session in roster.sessions_in_use(member):
+            if session.fell_back_from == slug and not session.inherited_from:
+                member.switch(session.name, slug)
+
+
 def new_name(prefix: str) -> str:
     return prefix + os.urandom(4).hex()
 

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from lsp_server.approvals import exceptions, grants
+from lsp_server.conversations import own_modes
 from lsp_server.enforcement.context import context_of, tries_commands
 from lsp_server.mode_files import additions, editing, rewriting
 from lsp_server.model import builtins, tools
@@ -84,6 +85,10 @@ def _write(workspace: Workspace, addition: Addition, change: FileChange) -> None
         change.write()
     if project and before and before.trusted:
         trust.set_trust(project, trusted=True, only=before.slug)
+    # Where a copy has gone, its sessions would otherwise keep what that allowed.
+    now = (project or workspace).state().catalog.get(addition.mode or "")
+    if now and now.source == "builtin":
+        own_modes.pick_again(project or workspace, now.slug)
 
 
 def _in_settings(workspace: Workspace, denial: Denial, server: str) -> Proposal:

@@ -1,5 +1,6 @@
 """Sessions in words. Terminals and editors all show these, and add no text of their own."""
 
+import os
 from collections.abc import Iterator
 
 from lsp_server import agents
@@ -188,7 +189,8 @@ def place(workspace: Workspace, folder: str, lead: str = "") -> str:
     """Name a folder as seen from a workspace, after `lead`. The workspace's own root needs no name."""
     if folder in (workspace.root, ""):
         return ""
-    return lead + one_line(below(folder, workspace.root) or folder, 200)
+    beside = below(folder, os.path.dirname(workspace.root))
+    return lead + one_line(below(folder, workspace.root) or (f"../{beside}" if beside else folder), 200)
 
 
 def flags(workspace: Workspace, session: Session) -> str:

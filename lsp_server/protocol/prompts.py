@@ -1,5 +1,6 @@
 """Requests and grants in words, and the answers to offer."""
 
+import os
 import time
 
 from lsp_server.approvals import switches
@@ -9,7 +10,7 @@ from lsp_server.model.approvals import Answer, Approval, Outcome, Preview
 from lsp_server.model.denials import Grant
 from lsp_server.model.environment import DEFAULT_SESSION
 from lsp_server.model.sessions import is_made_by_us
-from lsp_server.model.words import abridged, counted, quoted, series
+from lsp_server.model.words import abridged, counted, one_line, quoted, series
 from lsp_server.protocol.messages import AGENTS_NAMED, place
 from lsp_server.protocol.results import AnswerChoice, PromptLine
 from lsp_server.protocol.times import ago
@@ -41,7 +42,9 @@ _ENDINGS: dict[Outcome, str] = {
 
 def who(workspace: Workspace, name: str, conversation: str | None, root: str) -> str:
     """Name an agent. Where it works, or else its task, tells it from others of that name."""
-    parts = [name, roster.distinction(workspace, conversation), place(workspace, root, "in ")]
+    parts = [name, roster.distinction(workspace, conversation)]
+    if root != workspace.root:
+        parts.append(f"in {one_line(os.path.basename(root), 60)}")
     return " ".join(filter(None, parts))
 
 

@@ -80,7 +80,7 @@ def test_a_worktrees_missed_request_waits_and_is_granted_later(site):
     chat.prompt("Go")
     id = ask(site, "one", "agent", seconds=0, folder=tree)
     [listed] = missed(site)
-    assert (listed["id"], listed["who"], listed["reason"]) == (id, "codex in trees/fix", "To mend it")
+    assert (listed["id"], listed["who"], listed["reason"]) == (id, "codex in fix", "To mend it")
     assert "every agent in trees/fix" in site.run("approvals").stdout
     assert "[missed agent]" in site.run("status", "--short").stdout
     late = site.run("approve", id)
@@ -128,7 +128,7 @@ def test_a_missed_call_is_shown_and_allowed_once(site):
     [listed] = missed(site)
     assert "+new text" in listed["preview"]["text"]
     site.run("approve", "--missed")
-    assert 'lets you edit ".roomodes"' in chat.prompt("Go on")
+    assert "lets you edit" in chat.prompt("Go on")
     assert [chat.write(".roomodes", "new text") for _ in "12"] == [None, "deny"]
 
 

@@ -57,7 +57,7 @@ def test_approving_one_of_two_agents_changes_only_that_one(site):
     )
     eventually(lambda: site.json("agents")["agents"], patience=4)
     coding = coder.start(coder.ours("switch_mode", mode="agent"), coder.write("by_coder.py", "x"))
-    assert "also to gemini" in pending(site, coder)["prompt"][2]["text"]
+    assert "also reaches gemini" in pending(site, coder)["prompt"][2]["text"]
     site.run("approve", "--only")
     coder.finish(coding)
     gate.touch()

@@ -56,7 +56,8 @@ def test_late_yes_changes_nothing_and_the_target_is_kept(site):
     assert answer(site, ticket) == "timeout"
     assert ending(site, ticket) == ("timeout", "plan")
     assert missed.latest_switch(site.workspace, "default") == "agent"
-    assert site.switch("chat").missed_request is None
+    site.switch("chat")
+    assert missed.listed(site.workspace) == []
 
 
 def test_wait_is_at_most_ten_minutes(site):

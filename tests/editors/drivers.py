@@ -319,6 +319,7 @@ class VSCode:
             .locator(".monaco-list-row", has_text=text, has=self.page.locator(f'[aria-label="{button}"]'))
             .first
         )
+        self.page.mouse.move(600, 715)  # which closes any tooltip
         row.hover()
         row.get_by_role("button", name=button, exact=True).click()
 
@@ -330,11 +331,17 @@ class VSCode:
 
     def allow(self, text, life):
         self.use("Activity", text, "Allow...")
-        self.titled(text)
-        self.pick(None, life)
+        self.reply(text, life)
+
+    def toasts(self):
+        return " ".join(self.page.locator(".notification-toast").all_inner_texts())
+
+    def reply(self, question, link):
+        toast = self.page.locator(".notification-toast", has_text=question)
+        toast.get_by_role("link", name=link, exact=True).click()
 
     def grant_missed(self, text):
-        self.use("Requests", "missed at", "Grant")
+        self.use("Requests", "Missed: ", "Grant")
 
     def rejoin(self, title):
         self.use("Agents", title, "Rejoin the Others")
@@ -349,7 +356,7 @@ class VSCode:
     def prompt(self):
         """The text of the requests that wait."""
         rows = " ".join(self.view("Requests").locator(".monaco-list-row").all_inner_texts())
-        return " ".join(rows.split()).partition("missed at")[0]
+        return " ".join(rows.split()).partition("Missed: ")[0]
 
     def type_on(self):
         self.page.keyboard.press("Enter")
@@ -372,7 +379,7 @@ class VSCode:
         self.pick("F1", "File: Revert File")
 
     def undo_warning(self):
-        self.page.locator(".notification-toast").get_by_role("link", name="Undo", exact=True).click()
+        self.reply("", "Undo")
 
     def undo_change(self, path, shown):
         self.open_row("Agents", "changed", until="Turn")

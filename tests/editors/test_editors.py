@@ -190,10 +190,8 @@ def test_vscode_commands_and_tool(site):
     assert (site.state / "custom_modes.yaml").exists()
 
     code.command("New Mode")
-    code.page.locator(".quick-input-widget", has_text="Its name").wait_for()
+    code.titled("For this project")
     code.page.keyboard.type("Release Notes\n")
-    code.page.locator(".quick-input-widget", has_text="Which File").wait_for()
-    code.pick(None, "project")
     shows(code.text, '"release-notes"')
     code.command("Delete Mode")
     code.page.locator(".quick-input-widget", has_text="release-notes").wait_for()

@@ -86,8 +86,7 @@ def test_vscode_click_hits_its_own_row_while_calls_stream_in(site):
     shows(code.view("Activity").inner_text, "2×")
     assert button.bounding_box() == place and "run ls" not in code.view("Activity").inner_text()
     code.page.mouse.down(), code.page.mouse.up()
-    code.titled("npm run lint")
-    code.pick(None, "Allow once")
+    code.reply("npm run lint", "Allow once")
     [grant] = eventually(lambda: grants(site))
     assert (grant["agent"], grant["summary"]) == ("linter", 'run "npm run lint > report.txt"')
 
@@ -104,16 +103,17 @@ def test_vscode_shows_a_timed_grant_until_it_expires_and_an_edit_before_it_is_al
 
     code.use("Activity", "fix.py", "Allow...")
     shows(code.text, "+the_new_line")
-    code.pick(None, "Always allow")
-    code.titled("is copied to")
+    code.reply("fix.py", "Always allow")
     shows(code.text, "+customModes")
-    code.pick(None, "Make this change")
+    code.reply("is copied to", "Make this change")
     eventually(lambda: grants(site))
     assert chat.write("fix.py", "any") is None
 
 
 def test_vscode_takes_a_real_agent_from_denial_to_approval(site):
     site.settings("switch.timeout_seconds = 600")
+    site.write("README.md", "")
+    commit_all(site.root)
     site.switch("plan")
     agent = Codex(site)
     site.run("install", "codex")
@@ -121,7 +121,7 @@ def test_vscode_takes_a_real_agent_from_denial_to_approval(site):
     write = agent.shell("echo made > fix.py")
     process = agent.start(write, agent.ours("switch_mode", mode="agent", reason="To write fix.py"), write)
     code.row("Activity", "fix.py").wait_for()
-    shows(code.page.locator(".notifications-toasts").inner_text, "codex asks: Switch to Agent?")
+    shows(code.toasts, "codex asks: Switch to Agent?")
     shows(code.prompt, "To write fix.py")
     assert not (site.root / "fix.py").exists()
     code.answer(True)

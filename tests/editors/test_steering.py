@@ -82,14 +82,15 @@ def test_vscode_walkthrough_leads_to_an_enforced_mode(site):
     done = code.page.locator(".getting-started-step .codicon.complete")
 
     def press(step, button):
-        code.command("Get Started")
+        if not code.page.locator(".getting-started-step").first.is_visible():
+            code.command("Get Started")
         step = code.page.locator(f'.getting-started-step[data-step-id$="#{step}"]')
         if "expanded" not in step.get_attribute("class"):
             step.locator(".step-title").click()
         step.get_by_role("button", name=button).click()
 
     press("make", "New Mode")
-    code.titled("Its name")
+    code.titled("For this project")
     code.page.keyboard.press("Escape")
     press("connect", "Connect an Agent")
     assert done.count() == 0
@@ -97,15 +98,13 @@ def test_vscode_walkthrough_leads_to_an_enforced_mode(site):
     shows(code.text, "BeforeTool")
     code.page.locator(".editor-instance .view-line").first.click(force=True)
     assert settings.read_text() == "{}\n"
-    code.page.locator(".quick-input-list .monaco-list-row", has_text="Connect").click()
+    code.reply("Make these changes", "Connect")
     shows(code.text, "gemini is connected")
     assert "hook gemini" in settings.read_text()
 
     press("make", "New Mode")
-    code.titled("Its name")
+    code.titled("For this project")
     code.page.keyboard.type("Reader\n")
-    code.titled("Which File")
-    code.pick(None, "project")
     shows(code.text, "slug: reader")
     press("pick", "Switch Mode")
     code.pick(None, "Reader")
@@ -196,7 +195,7 @@ def test_vscode_run_from_start_to_apply(site, runs):
     runs.do("archive", "touch-new")
 
     site.project_modes(mode("source", edit("^src/")))
-    shows(code.text, "Run touch-new is finished", present=False)
+    shows(code.toasts, "Run touch-new is finished", present=False)
     code.command("Start Background Run")
     code.titled("The task")
     code.page.keyboard.type("echo mended > ")
@@ -254,3 +253,17 @@ def test_watch_shows_agents_and_allows_a_denial_once(site):
     terminal.press("e")
     eventually(lambda: was_allowed(site), terminal.screen)
     assert chat.write("fix.py") != "deny"
+
+
+def test_vscode_says_why_nothing_works(site):
+    site.write(".roomodes", "customModes: [{slug: agent, groups: [read")
+    code = VSCode(site)
+    shows(code.mode, "read only")
+    code.command("Open Settings")
+    shows(code.text, '# default_mode = "agent"')
+    site.write(site.home / "code/Machine/settings.json", '{"agentModes.serverPath": "no-such-program"}')
+    shows(code.view("Agents").inner_text, "server is not running")
+    code.click("Hide")
+    code.command("Connect an Agent")
+    shows(code.toasts, 'could not run "no-such-program"')
+    assert "ENOENT" not in code.toasts()

@@ -13,9 +13,10 @@ import {
   trust,
 } from "./modes";
 import { answer, type Named, pickAnswer, review } from "./prompts";
+import { choose } from "./questions";
 import * as runs from "./runs";
 import type { Server } from "./server";
-import { connect, getStarted, runProgram } from "./setup";
+import { connect, getStarted, runProgram, runStep } from "./setup";
 import { filter, goToLimit, showMore } from "./views/activity";
 
 /** The argument is what a keybinding, a link or a view's row hands over. */
@@ -45,6 +46,7 @@ export const COMMANDS: Record<string, Command> = {
   ),
   allow,
   revoke,
+  choose: (_, answer) => choose(answer),
   goToLimit,
   filter,
   showMore,
@@ -73,6 +75,7 @@ export const COMMANDS: Record<string, Command> = {
 
   connect,
   getStarted,
+  runStep: (_, name) => runStep(name),
   doctor: (server) => runProgram("Doctor", ["doctor"], server.folder?.uri),
   restart: (server) => server.restart(),
 };

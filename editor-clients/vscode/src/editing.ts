@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import { confirms, pick, STAYS_OPEN } from "./picking";
+import { confirms, pick } from "./picking";
 import type { Server } from "./server";
 import { label } from "./text";
 
 const SCOPES = [
-  { label: "project", description: "For this project, in .roomodes" },
-  { label: "global", description: "For all your projects" },
+  { scope: "project", label: "For this project", description: "in .roomodes", alwaysShow: true },
+  { scope: "global", label: "For all your projects", alwaysShow: true },
 ] as const;
 
 export async function openFile(server: Server, which: "project" | "global" | "settings"): Promise<void> {
@@ -20,10 +20,7 @@ export async function openFile(server: Server, which: "project" | "global" | "se
 
 /** Creates a mode that can only read, and opens its file for the user to say more. */
 export async function newMode(server: Server): Promise<void> {
-  const name = (
-    await vscode.window.showInputBox({ title: "New Mode", prompt: "Its name", ...STAYS_OPEN })
-  )?.trim();
-  const scope = name && (await pickScope(server));
+  const { name, scope } = await askForName(server);
   if (name && scope) {
     await server.request("modes/create", { name, scope });
     await vscode.commands.executeCommand("setContext", "agentModes.hasMade", true);
@@ -32,12 +29,26 @@ export async function newMode(server: Server): Promise<void> {
   }
 }
 
-async function pickScope(server: Server): Promise<"project" | "global" | undefined> {
-  if (!server.folder) {
-    return "global";
-  }
-  return (await vscode.window.showQuickPick(SCOPES, { title: "Keep It in Which File?", ...STAYS_OPEN }))
-    ?.label;
+/** This is one picker, since the walkthrough takes the focus from a second. */
+function askForName(server: Server): Promise<{ name?: string; scope?: "project" | "global" }> {
+  const picker = vscode.window.createQuickPick<(typeof SCOPES)[number]>();
+  picker.title = "New Mode";
+  picker.placeholder = "Its name";
+  picker.items = SCOPES.filter(({ scope }) => server.folder || scope === "global");
+  picker.ignoreFocusOut = true;
+  picker.show();
+  return new Promise((resolve) => {
+    picker.onDidAccept(() => {
+      if (picker.value.trim()) {
+        resolve({ name: picker.value.trim(), scope: (picker.selectedItems[0] ?? picker.items[0])?.scope });
+        picker.hide();
+      }
+    });
+    picker.onDidHide(() => {
+      resolve({});
+      picker.dispose();
+    });
+  });
 }
 
 export async function deleteMode(server: Server): Promise<void> {

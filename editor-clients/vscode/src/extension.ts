@@ -10,6 +10,7 @@ import { Prompts } from "./prompts";
 import type { Mode } from "./protocol";
 import { refreshDiffs } from "./runs";
 import { missingProgram, Server } from "./server";
+import { loadWalkthroughs } from "./setup";
 import { StatusItem } from "./status";
 import { messageOf, withoutLinks } from "./text";
 import { activityView } from "./views/activity";
@@ -103,6 +104,7 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     ),
   );
   vscode.workspace.textDocuments.forEach(chooseLanguage);
+  loadWalkthroughs();
   await server.restart();
 }
 

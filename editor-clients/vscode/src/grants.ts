@@ -1,8 +1,8 @@
 // Letting a denied call pass, and taking that back.
 
 import * as vscode from "vscode";
-import { chooseBeside } from "./picking";
 import type { Event, Grant, Params } from "./protocol";
+import { chooseBeside } from "./questions";
 import { requireWorkspaceTrust, type Server, within } from "./server";
 import { withoutLinks } from "./text";
 import type { Row } from "./views/tree";
@@ -10,7 +10,7 @@ import type { Row } from "./views/tree";
 const LIVES: { label: string; params: Params["modes/allow"] }[] = [
   { label: "Allow once", params: {} },
   { label: "Allow for an hour", params: { seconds: 3600 } },
-  { label: "Always allow...", params: { always: true } },
+  { label: "Always allow", params: { always: true } },
 ];
 
 export async function allow(server: Server, { subject: event }: Row<Event>): Promise<void> {

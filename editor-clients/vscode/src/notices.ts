@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 
 export interface Notice {
+  /** Tells it from others. By default its text does. */
+  key?: string;
   text: string;
   /** Only a notification with a button shows more than one line. */
   button: string;
@@ -13,14 +15,15 @@ export class Notices {
 
   /** Shows exactly these. One that the user has closed stays closed. */
   show(notices: Notice[]): void {
-    for (const [text, withdraw] of this.shown) {
-      if (!notices.some((notice) => notice.text === text)) {
+    const wanted = new Map(notices.map((notice) => [notice.key ?? notice.text, notice]));
+    for (const [key, withdraw] of this.shown) {
+      if (!wanted.has(key)) {
         withdraw();
-        this.shown.delete(text);
+        this.shown.delete(key);
       }
     }
-    for (const { text, button, onButton } of notices.filter(({ text }) => !this.shown.has(text))) {
-      const ended = new Promise<void>((withdraw) => this.shown.set(text, withdraw));
+    for (const [key, { text, button, onButton }] of [...wanted].filter(([key]) => !this.shown.has(key))) {
+      const ended = new Promise<void>((withdraw) => this.shown.set(key, withdraw));
       // VS Code takes a text here for the button's label, though its types allow only `true`, for "Cancel".
       const cancellable = button as unknown as boolean;
       const options = { location: vscode.ProgressLocation.Notification, title: text, cancellable };

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { documents } from "./documents";
-import type { Mode, Preview } from "./protocol";
+import type { Mode } from "./protocol";
 import { label, withoutIcons } from "./text";
 
 /** Without this, a picker and its text are lost when the focus moves, as the walkthrough makes it do. */
@@ -59,22 +58,6 @@ export async function pick<Item extends vscode.QuickPickItem>(
     return void vscode.window.showInformationMessage(ifEmpty);
   }
   return vscode.window.showQuickPick(items, { ...options, ...STAYS_OPEN });
-}
-
-/** Shows a text, and asks about it in a picker that stays while the user scrolls. Enter takes Cancel. */
-export async function chooseBeside<Item extends vscode.QuickPickItem>(
-  preview: Preview | null,
-  question: string,
-  items: Item[],
-): Promise<Item | undefined> {
-  const path = `/question/${Date.now()}/Preview`;
-  if (preview) {
-    await documents.preview(path, preview.text);
-  }
-  const options = { title: withoutIcons(question), ...STAYS_OPEN };
-  const picked = await vscode.window.showQuickPick([{ label: "Cancel" }, ...items], options);
-  await documents.close((each) => each === path);
-  return items.find((item) => item === picked);
 }
 
 export async function confirms(question: string, detail: string, action: string): Promise<boolean> {

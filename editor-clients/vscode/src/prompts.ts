@@ -5,9 +5,10 @@ import { documents } from "./documents";
 import { type Notice, Notices } from "./notices";
 import type { Approval } from "./protocol";
 import type { Server } from "./server";
-import { inFolder, link, shortened, withoutBrackets, withoutIcons } from "./text";
+import { folderAmongMany, link, shortened, withoutBrackets, withoutIcons } from "./text";
 import type { Row } from "./views/tree";
 
+const REACTION_MS = 3_000; // for which a click may still be meant for a request that has gone
 const REQUEST_PATH = /^\/request\/(\w+)\//;
 
 /** A request's id, its row, or the document that shows it. */
@@ -15,27 +16,37 @@ export type Named = string | Row<Approval> | vscode.Uri | undefined;
 
 export class Prompts {
   private readonly notices = new Notices();
+  private wasShowing = false;
+  private emptiedAt = 0;
 
   constructor(private readonly server: Server) {}
 
   update(): void {
     const { approvals } = this.server;
-    this.notices.show([...approvals.values()].map(notice));
+    const isFirst = approvals.size === 1 && !this.wasShowing && Date.now() > this.emptiedAt + REACTION_MS;
+    this.notices.show([...approvals.values()].map((approval) => notice(approval, isFirst)));
+    if (this.wasShowing && approvals.size === 0) {
+      this.emptiedAt = Date.now();
+    }
+    this.wasShowing = approvals.size > 0;
     void documents.close(
       (path) => REQUEST_PATH.test(path) && !approvals.has(REQUEST_PATH.exec(path)?.[1] ?? ""),
     );
   }
 }
 
-/** A call that has a diff or a command to read is approved beside that, and not from here. */
-function notice(approval: Approval): Notice {
+/**
+ * A call that has a diff or a command to read is approved beside that, and not from here.
+ * Nor is a request that is not the first, since its notification may slide into another's place.
+ */
+function notice(approval: Approval, isFirst: boolean): Notice {
   const { id, choices, preview } = approval;
-  const yeses = choices.filter(({ approve }) => approve && !preview);
-  const links = [
-    link("Review", "agentModes.review", id),
-    ...yeses.map(({ title, command }) => link(title, command, id)),
-  ];
+  const links = [link("Review", "agentModes.review", id)];
+  if (isFirst && !preview && choices[0]) {
+    links.push(link(choices[0].title, choices[0].command, id));
+  }
   return {
+    key: id,
     text: `${withoutBrackets(shortened(headline(approval), 200))} ${links.join(" · ")}`,
     button: "Reject",
     onButton: () => vscode.commands.executeCommand("modes.reject", id),
@@ -43,8 +54,7 @@ function notice(approval: Approval): Notice {
 }
 
 function headline(approval: Approval): string {
-  const text = approval.prompt[0]?.text ?? "";
-  return vscode.workspace.workspaceFolders?.length === 1 ? text : inFolder(approval.workspace, text);
+  return [folderAmongMany(approval.workspace), approval.prompt[0]?.text].filter(Boolean).join(": ");
 }
 
 export async function review(server: Server, id: string): Promise<void> {

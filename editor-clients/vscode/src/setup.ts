@@ -2,16 +2,31 @@
 
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { chooseBeside, STAYS_OPEN } from "./picking";
+import { STAYS_OPEN } from "./picking";
+import { chooseBeside } from "./questions";
 import { missingProgram, type Server, serverPath } from "./server";
 import { withoutLinks } from "./text";
 
 const STANDINGS = ["found", "connected", "not found"];
 
+/** VS Code loads walkthroughs at their first use, and shows its own meanwhile. This is a use that changes nothing. */
+export function loadWalkthroughs(): void {
+  vscode.commands
+    .executeCommand("welcome.markStepIncomplete", "agent-modes#none")
+    .then(undefined, () => undefined);
+}
+
 export async function getStarted(): Promise<void> {
   await vscode.commands.executeCommand("workbench.action.openWalkthrough", "agent-modes.agent-modes#start");
+}
+
+/** Runs a command for the walkthrough. That page takes the focus a quarter of a second after a click. */
+export async function runStep(name: string): Promise<void> {
+  await setTimeout(350);
+  await vscode.commands.executeCommand(`agentModes.${name}`);
 }
 
 export async function connect(server: Server): Promise<void> {
@@ -31,7 +46,10 @@ export async function connect(server: Server): Promise<void> {
   if (name && (await confirmsChanges(name))) {
     const { stepsLeft }: { stepsLeft: string[] } = JSON.parse(await output("install", name, "--json"));
     await vscode.commands.executeCommand("setContext", "agentModes.hasConnected", true);
-    vscode.window.showInformationMessage(withoutLinks([`${name} is connected.`, ...stepsLeft].join(" ")));
+    vscode.window.showInformationMessage(
+      withoutLinks([`${name} is connected.`, ...stepsLeft].join(" ")),
+      "OK",
+    ); // with a button, it is not cut short
   }
 }
 

@@ -81,6 +81,11 @@ export function folderName(workspace: string): string | undefined {
   return isImplied ? undefined : path.split("/").pop();
 }
 
+/** The same, for beside an agent's `who`, which names its worktree already. */
+export function folderAmongMany(workspace: string): string | undefined {
+  return vscode.workspace.workspaceFolders?.length === 1 ? undefined : folderName(workspace);
+}
+
 export function inFolder(workspace: string, text: string): string {
   const name = folderName(workspace);
   return name ? `${name}: ${text}` : text;

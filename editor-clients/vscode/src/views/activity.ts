@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Event, Grant } from "../protocol";
 import type { Server } from "../server";
-import { clock, counted, folderName, joined, withoutIcons } from "../text";
+import { clock, counted, folderAmongMany, joined, withoutIcons } from "../text";
 import { badge, icon, note, type Row, Tree } from "./tree";
 
 const PAGE = 100;
@@ -45,7 +45,8 @@ export function activityView(server: Server): Tree {
       rows.push(note("It has done nothing yet."));
     }
     unseen = tree.view.visible ? 0 : unseen;
-    tree.view.description = wanted.agent?.who;
+    const open = rows.filter(({ actions }) => actions?.includes("allow")).length;
+    tree.view.description = joined(wanted.agent?.who, open > 0 && `${open} denied`);
     return { rows, badge: badge(unseen, `${counted(unseen, "call")} denied`) };
   });
   server.onDidLog(({ kind }) => {
@@ -129,7 +130,12 @@ function grantRows(all: Grant[]): Row[] {
     iconPath: icon("unlock"),
     actions: ["revoke"],
   }));
-  const heading = { ...note("Allowed by you"), description: String(grants.length), rank: 1, isOpen: true };
+  const heading = {
+    ...note("Allowed by you", icon("key")),
+    description: String(grants.length),
+    rank: 1,
+    isOpen: true,
+  };
   return grants.length ? [{ ...heading, children }] : [];
 }
 
@@ -158,7 +164,7 @@ function row(event: Event): Row<Event> {
 
 function details(event: Event): string {
   const outcome = event.outcome && (OUTCOMES[event.outcome] ?? event.outcome);
-  return joined(outcome, failure(event), folderName(event.workspace), clock(event.at));
+  return joined(outcome, failure(event), folderAmongMany(event.workspace), clock(event.at));
 }
 
 function failure({ result, exitCode }: Event): string | false {

@@ -23,7 +23,7 @@ export function changesRow(agent: Agent, changes: Change[]): Row<Agent> {
     };
   });
   const label = `${counted(new Set(changes.map(({ uri }) => uri)).size, "file")} changed`;
-  return { key: "changes", subject: agent, label, actions: ["undoAll"], children };
+  return { key: "changes", subject: agent, label, iconPath: icon("diff"), actions: ["undoAll"], children };
 }
 
 export function warningRow(warning: Warning): Row<Warning> {

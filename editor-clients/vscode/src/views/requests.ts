@@ -1,10 +1,10 @@
 import type { Approval } from "../protocol";
 import type { Server } from "../server";
-import { clock, counted, folderName, joined, wrapped } from "../text";
+import { clock, counted, folderAmongMany, joined, wrapped } from "../text";
 import { badge, icon, note, type Row, Tree } from "./tree";
 
 const PREVIEWS = { diff: "Show the diff", shellscript: "Show the whole command", json: "Show its input" };
-const LINE_CHARACTERS = 34; // that fit in a side bar of the default width
+const LINE_CHARACTERS = 29; // that fit in a side bar of the default width
 const MOST_LINES = 5;
 
 export function requestsView(server: Server): Tree {
@@ -17,7 +17,7 @@ export function requestsView(server: Server): Tree {
       missed.length > 0 && `${missed.length} missed`,
     );
     return {
-      rows: requests.map((each) => row(each, !server.approvals.has(each.id))),
+      rows: requests.map((each) => row(each, !server.approvals.has(each.id), requests.length === 1)),
       badge: badge(requests.length, tooltip),
       selectsFirst: true,
     };
@@ -38,14 +38,14 @@ function timeLeft(deadline: number): string {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
 }
 
-function row(approval: Approval, isMissed: boolean): Row<Approval> {
-  const { id, who, workspace, expiresAt, prompt, choices } = approval;
+function row(approval: Approval, isMissed: boolean, hasRoom: boolean): Row<Approval> {
+  const { id, who, expiresAt, prompt, choices } = approval;
   return {
     key: isMissed ? `${id} missed` : id,
     rank: Number(isMissed),
     subject: approval,
-    label: who,
-    description: joined(folderName(workspace), isMissed && `missed at ${clock(expiresAt)}`),
+    label: isMissed ? `Missed: ${who}` : who,
+    description: joined(isMissed && clock(expiresAt), folderAmongMany(approval.workspace)),
     iconPath: isMissed
       ? icon("history", "list.warningForeground")
       : icon("question", "list.warningForeground"),
@@ -55,11 +55,11 @@ function row(approval: Approval, isMissed: boolean): Row<Approval> {
       .join("\n"),
     actions: choices.map(({ command }) => command.replace("modes.", "")),
     isOpen: true,
-    children: details(approval, isMissed),
+    children: details(approval, hasRoom),
   };
 }
 
-function details({ id, kind, title, grants, prompt, preview }: Approval, isMissed: boolean): Row[] {
+function details({ id, kind, title, grants, prompt, preview }: Approval, hasRoom: boolean): Row[] {
   const texts = (wanted: string) => prompt.filter((line) => line.kind === wanted).map(({ text }) => text);
   const isCommand = preview?.language === "shellscript";
   const rows = [
@@ -67,8 +67,12 @@ function details({ id, kind, title, grants, prompt, preview }: Approval, isMisse
     ...(isCommand && !title.includes(preview.text) ? lines(preview.text, "terminal") : []),
     ...texts("reason").flatMap((text) => lines(text, "comment")),
   ];
-  if (kind === "switch" && !isMissed) {
-    rows.push(...lines(grants.join("; "), "add"), ...texts("terms").flatMap((text) => lines(text, "info")));
+  if (kind === "switch") {
+    const children = [
+      ...lines(grants.join("; "), "add"),
+      ...texts("terms").flatMap((text) => lines(text, "info")),
+    ];
+    rows.push({ ...note("What a yes grants", icon("key")), isOpen: hasRoom, children });
   }
   if (preview) {
     const command = { title: "Review", command: "agentModes.review", arguments: [id] };

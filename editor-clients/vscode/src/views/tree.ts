@@ -10,7 +10,7 @@ export interface Row<Subject = unknown> extends Omit<vscode.TreeItem, "id" | "co
   key: string;
   subject: Subject;
   actions?: (string | false)[];
-  /** Rows of a lower rank come first. Within one, rows keep their order while the view is on show. */
+  /** Rows of a lower rank come first. Within one, rows keep their order while the user is there to see it. */
   rank?: number;
   children?: Row[];
   isOpen?: boolean;
@@ -130,7 +130,7 @@ export class Tree implements vscode.TreeDataProvider<Node> {
 
   private show({ rows, badge, selectsFirst }: Contents): void {
     const before = this.nodes;
-    this.nodes = merged(before, rows, "", this.view.visible);
+    this.nodes = merged(before, rows, "", this.view.visible && vscode.window.state.active);
     this.view.badge = badge;
     const hasContents = rows.length > 0 || this.view.message !== undefined;
     void vscode.commands.executeCommand("setContext", `agentModes.has.${this.name}`, hasContents);
