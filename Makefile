@@ -59,7 +59,7 @@ stress: SEED := $(shell $(PYTHON) -c 'import random; print(random.randrange(1, 2
 stress: .venv/installed
 	@echo "To repeat this run: make stress SEED=$(SEED)"
 	$(BIN)/pip install --quiet 'atheris>=3,<4'
-	for target in positions edits commands payloads; do \
+	for target in positions edits commands powershell payloads; do \
 		$(BIN)/python -m tests.robustness.fuzz $$target $(FUZZ_SECONDS) $(SEED) || exit 1; \
 	done
 	$(BIN)/pytest $(IN_PARALLEL) --hypothesis-profile=stress --hypothesis-seed=$(SEED) $(or $(ARGS),$(STRESS_TESTS))

@@ -57,6 +57,7 @@ AGENT = Agent(
     wrapped_shells="Bash",
     wrapping="shown",
     rules_file=_FOLDER.file("rules/agent-modes.rules", shared=""),
+    powershells_on_windows="Bash exec_command shell_command",
     opaque_shells="write_stdin",
     shared_server=SharedServer(
         is_in_use=lambda payload, environment: "app-server-daemon" in environment.get("PATH", ""),

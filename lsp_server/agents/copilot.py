@@ -34,6 +34,9 @@ class _CopilotForm(ReplyForm):
         nested = super().rewrite(input, question) or {}
         return {**nested, "modifiedArgs": input}
 
+    def allowing(self, reply: Reply) -> Reply:
+        return {**(super().allowing(reply) or {}), "permissionDecision": "allow"}
+
     def context(self, event: str, text: str) -> Reply:
         nested = super().context(event, text)
         return {**nested, "additionalContext": text} if nested else None
@@ -85,7 +88,9 @@ AGENT = Agent(
     wrapped_shells="Bash bash",
     mcp_prefix="",
     mcp_separator="-",
-    opaque_shells="powershell write_bash write_powershell",
+    takes_allow=True,
+    powershells="powershell",
+    opaque_shells="write_bash write_powershell",
     typing_tools="write_bash write_powershell",
     deaf_events="UserPromptSubmit PreToolUse",
 )

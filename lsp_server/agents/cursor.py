@@ -81,6 +81,7 @@ AGENT = Agent(
     is_sender=_is_sender,
     mcp_event="beforeMCPExecution",
     wrapped_shells="Shell",
+    powershells_on_windows="Shell",
     opaque_shells="WriteShellStdin",
     typing_tools="WriteShellStdin",
     tools_of_events={"beforeShellExecution": "Shell", "beforeReadFile": "Read"},

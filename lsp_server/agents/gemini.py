@@ -60,6 +60,7 @@ AGENT = Agent(
     search_tool=SearchTool(
         "grep_search search_file_content", "include_pattern include", no_ignore_key="no_ignore"
     ),
+    powershells_on_windows="run_shell_command",
     wrapped_shells="run_shell_command",
     wrapping="shown",
     rules_file=_FOLDER.file("policies/agent-modes.toml", shared=""),

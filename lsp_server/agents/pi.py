@@ -30,6 +30,6 @@ AGENT = Agent(
     deaf_events="UserPromptSubmit",
     wrapped_shells="bash",
     wrapping="plain",
-    opaque_shells="powershell",
+    powershells="powershell",
     posix_on_windows="bash",
 )

@@ -153,6 +153,7 @@ class Agent(NamedTuple):
     asking_tools: str = ""  # housekeeping that waits for the user
     can_wait: bool = True  # while the user is asked about a call
     asks_reliably: bool = False  # a reply of "ask" reaches the user, unless the agent approves by itself
+    takes_allow: bool = False  # a reply of "allow" skips its own prompt
     namespaces: str = ""  # that it joins to the front of its tools' names
     mcp_prefix: str = "mcp_"  # of a tool that is named after its server
     mcp_separator: str = "_"  # between the server and the tool
@@ -162,7 +163,9 @@ class Agent(NamedTuple):
     wrapping: Wrapping = "hidden"
     rules_file: ConfigPath | None = None  # in which `install` allows the wrapper
     guarded_folders: str = ""  # in which it refuses a line that it cannot follow
-    opaque_shells: str = ""  # tools whose command is not for a POSIX shell
+    opaque_shells: str = ""  # tools whose command is for a shell or a program that is not known
+    powershells: str = ""  # tools whose command is for PowerShell
+    powershells_on_windows: str = ""
     posix_on_windows: str = ""  # tools whose command is for one even there
     harmless_actions: Mapping[str, str] = {}  # tools that are housekeeping with these values of `action`
     typing_tools: str = ""  # that type into a running command

@@ -23,6 +23,13 @@ class ReplyForm:
         fields = {"permissionDecision": "ask", "permissionDecisionReason": question} if question else {}
         return before_tool(**fields, updatedInput=input)
 
+    def allowing(self, reply: Reply) -> Reply:
+        """Add to a reply that the agent need not ask the user."""
+        fields = (reply or {}).get("hookSpecificOutput")
+        fields = fields if isinstance(fields, dict) else {}
+        allowed = {**fields, "hookEventName": "PreToolUse", "permissionDecision": "allow"}
+        return {**(reply or {}), "hookSpecificOutput": allowed}
+
     def context(self, event: str, text: str) -> Reply:
         """Give `text`, if there is any, to the model."""
         if not text:

@@ -87,5 +87,7 @@ AGENT: Agent = Agent(
     asking_tools="ask_questions vscode_askQuestions",
     asks_reliably=True,
     wrapped_shells="run_in_terminal",
+    takes_allow=True,
+    powershells_on_windows="run_in_terminal",
     opaque_shells="run_vscode_command send_to_terminal",
 )

@@ -109,12 +109,16 @@ def _located(state: State, paths: Sequence[str]) -> tuple[str, ...]:
     return real
 
 
-def grant(state: State, denial: Denial, *, paths: Sequence[str] = (), seconds: float | None = None) -> Grant:
+def require_possible(state: State, denial: Denial, seconds: float | None) -> None:
     require_current(state, denial)
     if seconds is not None and not 0 < seconds <= limits.GRANT_SECONDS:
         raise Refusal("limit", f"A grant lasts from a second to {limits.GRANT_SECONDS // 3600} hours.")
     if seconds and not denial.repeat_keys:
         raise Refusal("unknown-denial", f"Denial {denial.id} can only be allowed once.")
+
+
+def grant(state: State, denial: Denial, *, paths: Sequence[str] = (), seconds: float | None = None) -> Grant:
+    require_possible(state, denial, seconds)
     deadline = timeouts.after(state, seconds or limits.EXCEPTION_SECONDS)
     made = grants.for_denial(denial, "timed" if seconds else "once")
     for missed in store.approvals.missed(state.database, state.root):

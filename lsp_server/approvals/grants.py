@@ -111,6 +111,8 @@ def listed(workspace: Workspace) -> list[Grant]:
             home := workspace.relative_at(root)
         ):
             found += [each for each in unused if _holds(home.state(), each)]
+    for root in ("", *(ancestor.path for ancestor in workspace.lineage[1:])):  # whose files hold here too
+        found += [each for each in store.grants.unused_in(workspace.database, root) if each.life == "always"]
     return sorted(found, key=lambda grant: grant.id)
 
 
@@ -144,6 +146,6 @@ def find(workspace: Workspace, id: str) -> Grant:
 
 def revoke(workspace: Workspace, grant: Grant) -> None:
     """End a grant. What it has added to a file is the caller's to take out."""
-    with workspace.open_root(grant.workspace).changing() as state:
+    with workspace.open_root(grant.workspace or workspace.root).changing() as state:
         store.grants.delete(state.database, grant.id)
         state.log(grant.session, "revoked", denial=grant.id, asker=grant.asker, agent=grant.conversation)

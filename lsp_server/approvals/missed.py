@@ -50,6 +50,10 @@ def find(workspace: Workspace, id: str | None) -> Approval:
 
 def answer(workspace: Workspace, id: str | None, given: Answer) -> Approval:
     """Grant or dismiss a missed request. Its outcome stays `timeout`, so a grant is the user's own act."""
+    if given.remember or given.server:
+        raise Refusal(
+            "unknown-approval", "A missed call can only be allowed once. For more, see `agent-modes allow`."
+        )
     home = workspace.open_root((found := find(workspace, id)).workspace)
     with home.changing() as state:
         approval = find(home, found.id)  # now that nobody else can answer it

@@ -27,7 +27,7 @@ def failed_examples(findings: Findings, neighbours: Neighbours, matches: Matches
     examples = _with_modes(findings, neighbours)
     shared = _shared_denies(findings, neighbours)
     for mode, example in islice(examples, limits.EXAMPLES):
-        decision = _decided(mode, shared, example.key, example.text, matches)
+        decision = _decided(mode, shared, findings.readers, example.key, example.text, matches)
         if decision.rule == "regex-timeout":
             yield _failure(example, f"{decision.reason} No later example is tried")
             return
@@ -44,7 +44,14 @@ def decision_at(offset: int, findings: Findings, neighbours: Neighbours, matches
     """Return the decision on the example at `offset`, if its mode loads."""
     for mode, example in _with_modes(findings, neighbours):
         if example.span.touches(offset):
-            return _decided(mode, _shared_denies(findings, neighbours), example.key, example.text, matches)
+            return _decided(
+                mode,
+                _shared_denies(findings, neighbours),
+                findings.readers,
+                example.key,
+                example.text,
+                matches,
+            )
     return None
 
 
@@ -68,7 +75,14 @@ def _shared_denies(findings: Findings, neighbours: Neighbours) -> tuple[DenySour
 
 
 @lru_cache(maxsize=2 * limits.EXAMPLES)  # a keystroke changes few of them
-def _decided(mode: Mode, shared: Sequence[DenySource], key: DenyKey, text: str, matches: Matches) -> Decision:
+def _decided(
+    mode: Mode,
+    shared: Sequence[DenySource],
+    readers: tuple[str, ...],
+    key: DenyKey,
+    text: str,
+    matches: Matches,
+) -> Decision:
     server, _, tool = text.partition("/")
     folders = [word for word in _WORD.findall(text) if word.endswith("/")]
     calls = {
@@ -77,4 +91,6 @@ def _decided(mode: Mode, shared: Sequence[DenySource], key: DenyKey, text: str, 
         "command": Call("execute_command", command=text, wraps_freely=False),
         "mcp": Call("use_mcp_tool", server=server, mcp_tool=tool),
     }
-    return decide_under([mode], calls[key], context_by_name(shared, regex_of, matches, folders=folders))
+    context = context_by_name(shared, regex_of, matches, folders=folders)
+    settings = context.settings._replace(read_only_commands=readers)
+    return decide_under([mode], calls[key], context._replace(settings=settings))

@@ -8,12 +8,15 @@ from typing import Any
 from lsp_server.catalog.sources import Sources
 from lsp_server.model import builtins, keybindings
 from lsp_server.model.grants import gained, is_wider, needing_trust
-from lsp_server.model.modes import Mode, Source
+from lsp_server.model.modes import Group, Mode, Source
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.settings import Settings
 from lsp_server.model.words import abridged, quoted, series
 from lsp_server.store import choices, files
 from lsp_server.store.database import Database
 from lsp_server.system import disk
+
+READERS = "(readOnlyCommands)"  # which no file can have as a slug
 
 _FEW = 10  # modes of each file
 _NAMED_AT_MOST = 30
@@ -188,6 +191,29 @@ class Catalog:
     def as_default(self, slug: str) -> Mode:
         """Return a mode as it is declared, under the name by which it is trusted as the project's default."""
         return next(self.definitions(slug))._replace(slug=f"default:{slug}", path=None)
+
+    @cached_property
+    def readers(self) -> Mode | None:
+        """The nearest project file's `readOnlyCommands`, as a mode that runs them, since that is how it is trusted."""
+        for source, file in self._files:
+            if source == "project" and file.readers:
+                group = Group("command", allowed_commands=file.readers)
+                mode = Mode(READERS, READERS, groups=(group,), source="project", path=file.path)
+                if self.is_trusted(mode):
+                    return mode
+                has_lapsed = self._choice("trust", mode)
+                return mode._replace(
+                    trusted=False, awaits_trust="trust lapsed" if has_lapsed else "untrusted"
+                )
+        return None
+
+    @cached_property
+    def settings_in_force(self) -> Settings:
+        """The settings, with the project's readers once those are trusted."""
+        if not (self.readers and self.readers.trusted):
+            return self.settings
+        readers = (*self.settings.read_only_commands, *(self.readers.allowed_commands or ()))
+        return self.settings._replace(read_only_commands=readers)
 
     def _choice(self, kind: choices.ChoiceKind, mode: Mode) -> Any:
         """Return the user's choice here, or else above. A nested project's modes are new to its parent."""

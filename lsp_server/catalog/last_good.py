@@ -44,6 +44,7 @@ def load_modes(
     """Check a modes file. An entry with an error takes its last good definition from `previous`."""
     last_good = _last_good(database, reading, previous)
     default = previous.default_mode if previous else None
+    readers: list[str] = []  # a grant, so it has no last good value
     if isinstance(content, OSError):
         problem: str | None = _unreadable(reading.path, content)
         entries: dict[str, StoredMode] = {}
@@ -57,11 +58,12 @@ def load_modes(
         problem = _summary(reading.path, report)
         entries, hidden_by = _entries(reading.path, report, last_good)
         deny = _deny_in_force(report, previous)
-        default = _default_in_force(report, default)
+        default, readers = _default_in_force(report, default), list(report.readers)
         reading = reading._replace(is_blank=is_blank(report.text))
         if reading.is_blank and (deny != Deny() or default):
             problem = _still_in_force(reading.path)
-    reading = reading._replace(settings={"deny": deny.definition(), "default_mode": default}, problem=problem)
+    values = {"deny": deny.definition(), "default_mode": default, "read_only_commands": readers}
+    reading = reading._replace(settings=values, problem=problem)
     was_doubtful = previous is not None and previous.certainty == "doubtful"
     if content == b"" and (was_doubtful or last_good.keys() & BUILTINS.keys()):
         problem = f"{one_line(reading.path, 500)} is empty; a save may be in progress. {_FALLS_BACK}"

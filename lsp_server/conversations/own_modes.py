@@ -38,6 +38,9 @@ def enter_alone(workspace: Workspace, conversation: Conversation, mode: Mode, ca
     state, session = workspace.state(), workspace.session(conversation.session_in_force)
     if not (is_made_by_us(conversation.own_session or "") or session.run):
         name = new_name(OWN_PREFIX)
+        store.grants.end_for_agent(
+            state.database, conversation.id or name
+        )  # or they would return if it rejoins
         store.conversations.put(state.database, conversation._replace(own_session=name))
         if session.agent_seen:
             seen = session.agent_seen._replace(name=conversation.agent, at=conversation.last_seen)

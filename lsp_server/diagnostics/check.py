@@ -68,12 +68,20 @@ class Checker:
             return _failed(text, rules.missing_wrapper(document, root))
         deny, about_deny = rules.deny_for_every_mode(document, root)
         default, about_default = rules.default_mode(document, root, is_project=is_project)
-        problems += [*about_deny, *about_default, *capped(rules.unknown_top_keys(document, root))]
+        readers, about_readers = rules.read_only_commands(document, root, is_project=is_project)
+        problems += [
+            *about_deny,
+            *about_default,
+            *about_readers,
+            *capped(rules.unknown_top_keys(document, root)),
+        ]
         if len(problems) > limits.PROBLEMS:
             return _failed(text, _too_many_problems(problems[-1].span))
         keys = {pair.name for pair in root.pairs} - {"$schema"}
-        if keys and keys <= {"deny", "defaultMode"}:
-            return Report(_in_order(problems), [], deny=deny, default_mode=default, text=text)
+        if keys and keys <= {"deny", "defaultMode", "readOnlyCommands"}:
+            return Report(
+                _in_order(problems), [], deny=deny, default_mode=default, readers=readers, text=text
+            )
         wrapper = root.pair("customModes")
         if not (wrapper and isinstance(listed := wrapper.value, List)):
             return _failed(text, rules.missing_wrapper(document, root))
@@ -96,7 +104,7 @@ class Checker:
             entries.append(_outcome(entry, found))
         problems = _in_order(problems)
         parts = _parts(text, reading, listed, problems)
-        return Report(problems, entries, None, wrapper.key.span, parts, deny, default, text=text)
+        return Report(problems, entries, None, wrapper.key.span, parts, deny, default, readers, text=text)
 
 
 @cache

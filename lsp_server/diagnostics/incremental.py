@@ -80,7 +80,7 @@ def rechecked(
     default = before.default_mode
     if default and default.span.start >= end:
         default = default._replace(span=_shifted(default.span, growth))
-    return Findings(shown, entries, None, before.key, spliced, before.deny, default)
+    return Findings(shown, entries, None, before.key, spliced, before.deny, default, before.readers)
 
 
 def _alone(parts: Parts, text: Sliceable, span: Span, *, is_project: bool) -> Findings | None:

@@ -58,6 +58,7 @@ class Findings:
     parts: Parts | None = field(default=None, compare=False)
     deny: Deny | None = None  # the lists for every mode, if they can be read
     default_mode: DefaultMode | None = None
+    readers: tuple[str, ...] = ()  # its `readOnlyCommands`
 
     @property
     def modes(self) -> list[Mode]:

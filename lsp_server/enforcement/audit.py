@@ -100,7 +100,7 @@ def _denial(request: Request, rule: Rule) -> Denial:
     )
     if not request.state.settings.stores_text:
         return denial
-    call = json.dumps(request.call._replace(mentioned=(), search=None)._asdict())
+    call = json.dumps(request.call._replace(texts=(), mentioned=(), search=None)._asdict())
     return denial._replace(
         summary=describe(request.call),
         shown=shown,

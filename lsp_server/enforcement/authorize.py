@@ -81,7 +81,7 @@ def _is_ours_to_ask(request: Request, decision: Decision) -> bool:
     own_asks = request.asker.own_asks
     if decision.decision != "ask" or own_asks == "none":
         return decision.decision == "ask"
-    if own_asks == "all" and request.state.settings.approvals == "agent":
+    if own_asks == "all" and request.state.settings.approvals != "editor":
         return decision.rule == "unknown-tool"  # only our own approval can be remembered for a tool
     return decision.mandatory
 

@@ -7,15 +7,19 @@ from lsp_server.conversations.asker import Asker
 from lsp_server.enforcement.other_agents import OtherAgents
 from lsp_server.enforcement.other_workspaces import Reach
 from lsp_server.enforcement.request import Request
-from lsp_server.model.builtins import BUILTINS, PROTECTED, with_ceiling
+from lsp_server.model.builtins import ALWAYS_ASKS, BUILTINS, PROTECTED, with_ceiling
 from lsp_server.model.grants import is_wider
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Context, Decision, describe
+from lsp_server.policy.case import script_of
 from lsp_server.policy.decide import decide_under, holds_in_every_mode, is_final
 from lsp_server.policy.unattended import needs_no_approval
 from lsp_server.workspace.workspace import Workspace
+
+# Each is for a way of working, and not for a kind of work.
+_NEVER_SUGGESTED = (ALWAYS_ASKS, "background", "debug", "yolo-mode")
 
 
 def in_mode(workspace: Workspace, name: str, slug: str | None) -> Session:
@@ -90,19 +94,37 @@ def _ceiling_note(session: Session) -> str | None:
 
 
 def _alternative(catalog: Catalog, session: Session, call: Call, context: Context) -> str:
-    """Name the narrowest mode that would allow a call."""
-    narrowest: tuple[Mode, ...] = ()
+    """Name the mode that a person would pick: the narrowest that was made for such a call, or else a general one."""
+    fitted: tuple[Mode, ...] = ()
+    general: list[Mode] = []
     for mode in catalog.first_few:
-        if not mode.listed or mode.unavailable or mode.slug == session.chosen:
+        if not mode.listed or mode.unavailable or mode.slug in (session.chosen, *_NEVER_SUGGESTED):
             continue
-        deciders = with_ceiling(mode)
-        if catalog.settings.forbids_switch(session.chosen, mode.slug) or (
-            narrowest and is_wider(deciders, narrowest)
-        ):
+        is_fitted, deciders = _is_made_for(mode, call, context), with_ceiling(mode)
+        if catalog.settings.forbids_switch(session.chosen, mode.slug) or not (is_fitted or mode.edits_freely):
+            continue
+        if fitted and (not is_fitted or is_wider(deciders, fitted)):
             continue
         decision = decide_under(deciders, call, context)
         if decision.rule == "regex-timeout":
             break
-        if decision.decision != "deny" and (not narrowest or is_wider(narrowest, deciders)):
-            narrowest = deciders
-    return f"Mode {quoted(narrowest[0].slug)} would allow it." if narrowest else ""
+        if decision.decision == "deny":
+            continue
+        if not is_fitted:
+            general.append(mode)
+        elif not fitted or is_wider(fitted, deciders):
+            fitted = deciders
+    general.sort(key=lambda mode: (mode.slug != catalog.default_mode, mode.slug != "agent"))
+    best = [*fitted, *general]
+    return f"Mode {quoted(best[0].slug)} would allow it." if best else ""
+
+
+def _is_made_for(mode: Mode, call: Call, context: Context) -> bool:
+    """Whether a mode has a limit on calls of this kind, so that one which passes is what the mode is for."""
+    if call.server:
+        return mode.mcp_servers is not None
+    if script := script_of(call, context):
+        return mode.allowed_commands is not None or (
+            mode.file_regex is not None and script.writes_evidently()
+        )
+    return mode.file_regex is not None and bool(call.paths)

@@ -28,7 +28,7 @@ def context_of(state: State, session: Session, folder: str = "") -> Context:
     kept = cache(lambda: state.kept_folders)
     start = os.path.join(base_of(state, session), folder)
     return Context(
-        settings=state.settings,
+        settings=state.catalog.settings_in_force,
         workspace=with_slashes(base_of(state, session)),
         home=with_slashes(folders.home),
         own_paths=_with_targets(own, tuple(state.sources.stamps.values())) + linked_settings(state),

@@ -70,7 +70,9 @@ class Request:
         denied = call.mentioned if rule == "denied" else None
 
         def key(*scope: object) -> str:
-            return disk.digest(ascii((self._who, self.mode_digest, denied, scope)).encode())
+            return disk.digest(
+                ascii((self._who, self.asker.conversation, self.mode_digest, denied, scope)).encode()
+            )
 
         if call.paths and not (call.command or call.server):
             return {
@@ -96,7 +98,7 @@ class Request:
     def _digest_of(self, call: Call, text: str) -> str:
         located = [self.context.locate(path) or path for path in call.paths]
         tool = self.state.settings.tool_named(call.tool)
-        same = call._replace(tool=tool, paths=(), can_be_wrapped=True, wraps_freely=True)
+        same = call._replace(tool=tool, paths=(), texts=(), can_be_wrapped=True, wraps_freely=True)
         return disk.digest(ascii((same, located, text, self.mode_digest)).encode())
 
 

@@ -107,6 +107,25 @@ class Answering(NamedTuple):
             return replies.denial(briefing.with_denial(reason, event, workspace, caller))
         if request.asker.result_key and decision.rule != "read-only-command":
             self._recorder(workspace, caller).open(request, decision)
+        reply = self._going_on(request, decision, denial, caller)
+        is_planning = (
+            event.payload.get("permission_mode") == "plan"
+        )  # an "allow" would lift its own limits too
+        spares_prompt = (
+            request.state.settings.approvals == "mode" and event.agent.takes_allow and not is_planning
+        )
+        return replies.allowing(reply) if spares_prompt and decision.decision == "allow" else reply
+
+    def _going_on(
+        self, request: Request, decision: Decision, denial: int | None, caller: Conversation
+    ) -> Reply:
+        """Return the reply to a call that is not denied."""
+        event, replies, call, workspace = (
+            self.event,
+            self.event.agent.replies,
+            request.call,
+            request.asker.workspace,
+        )
         question = decision.reason if decision.mandatory else None
         if question:
             lifecycle.set_status(workspace, caller, "waiting")

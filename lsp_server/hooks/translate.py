@@ -68,7 +68,15 @@ def call_of(event: HookEvent, workspace: Workspace, session: Session) -> Call | 
     paths = tuple(path for path in dict.fromkeys(named) if not _is_agents_own(path, event, workspace))
     if named and not paths and name in tools.GROUP_OF:
         return None
-    return Call(tool, paths, folder=event.cwd)
+    return Call(tool, paths, folder=event.cwd, texts=_texts(event) if name in tools.GROUP_OF else ())
+
+
+def _texts(event: HookEvent) -> tuple[str, ...]:
+    """Return the texts of an edit. One that also moves a file, or names a place by its line, shows too little."""
+    found = [(key, value) for key, value in leaves(event.input) if key not in (*PATH_KEYS, *_COMMENT_KEYS)]
+    texts = tuple(value for _, value in found if isinstance(value, str))
+    has_lines = any(type(value) is int for _, value in found)
+    return () if has_lines or any("*** Move to:" in text for text in texts) else texts
 
 
 def input_of(event: HookEvent, call: Call) -> dict[str, object]:
@@ -137,14 +145,23 @@ def _patched_paths(event: HookEvent) -> Iterator[str]:
 
 
 def _command(event: HookEvent) -> str | None:
-    """Return the command as a POSIX shell line. One for another shell goes under `eval`, which no rule sees into."""
+    """Return the command as a POSIX shell line. One for an unknown shell goes under `eval`, which no rule sees into."""
     words = event.input.get("command")
     if isinstance(words, list) and all(isinstance(word, str) for word in words):
         return " ".join(map(_quoted, words))
     command = text(event.input, "command", "cmd", "chars", "input")
+    if command and _has_powershell(event):
+        return f"pwsh -Command {_quoted(command)}"
     if command and not _has_posix_shell(event):
         return f"eval {_quoted(command)}"
     return command
+
+
+def _has_powershell(event: HookEvent) -> bool:
+    agent = event.agent
+    return (
+        event.tool in f"{agent.powershells} {agent.powershells_on_windows if os.name == 'nt' else ''}".split()
+    )
 
 
 def _has_posix_shell(event: HookEvent) -> bool:

@@ -12,7 +12,7 @@ from lsp_server.model.words import quoted
 
 Entry = dict[str, Any]
 
-_GROUP_OF = {"fileRegex": "edit", "allowedCommands": "command", "allowedMcpServers": "mcp"}
+GROUP_OF = {"fileRegex": "edit", "allowedCommands": "command", "allowedMcpServers": "mcp"}
 
 
 def add(addition: Addition, text: str) -> str:
@@ -22,7 +22,7 @@ def add(addition: Addition, text: str) -> str:
     entry = entry_of(addition, text)
     if entry is None:
         raise Refusal("file-changed", f"The mode {quoted(addition.mode)} has left its file.")
-    group, values = _GROUP_OF[addition.key], list(addition.values)
+    group, values = GROUP_OF[addition.key], list(addition.values)
     options = _options(entry, group)
     if group == "edit":
         pattern = "|".join(filter(None, [(options or {}).get("fileRegex"), *values]))
@@ -30,6 +30,8 @@ def add(addition: Addition, text: str) -> str:
     elif group == "command":
         listed = (options or {}).get("allowedCommands", [])
         entry = _with_group(entry, group, (options or {}) | {"allowedCommands": [*listed, *values]})
+    elif options is None and entry.get("allowedMcpServers") is not None:
+        raise Refusal("file-broken", 'Its allowedMcpServers would count too. Add the group "mcp" by hand.')
     elif options is None:
         entry = _with_group(entry, group, {}) | {"allowedMcpServers": values}
     else:
@@ -38,28 +40,43 @@ def add(addition: Addition, text: str) -> str:
 
 
 def remove(addition: Addition, text: str) -> str:
-    """Return a file's text without an addition. A list that this empties takes its group along."""
+    """Return a file's text without an addition."""
     if addition.mode is None:
         return _with_setting(text, addition.key, removed=addition.values)
-    entry, group = _written(addition.mode, text), _GROUP_OF[addition.key]
+    entry, group = _written(addition.mode, text), GROUP_OF[addition.key]
     if entry is None or (options := _options(entry, group)) is None:
         return text
     if group == "mcp":
-        left = {key: _without(entry[key], addition) for key in _server_lists(entry)}
-        entry = entry | left
-        if not all(left.values()):
-            entry = {key: value for key, value in _with_group(entry, group, None).items() if key not in left}
+        entry = _without_servers(entry, addition)
     elif group == "edit" and options.get("fileRegex"):
-        pattern = f"|{options['fileRegex']}|"
-        for value in addition.values:
-            pattern = pattern.replace(f"|{value}|", "|")
-        entry = _with_group(entry, group, options | {"fileRegex": pattern[1:-1]} if pattern[1:-1] else None)
+        pattern = _without_alternatives(options["fileRegex"], addition.values)
+        entry = _with_group(entry, group, options | {"fileRegex": pattern} if pattern else None)
     elif group == "command" and options.get("allowedCommands"):
-        listed = _without(options["allowedCommands"], addition)
-        entry = _with_group(entry, group, options | {"allowedCommands": listed} if listed else None)
+        options |= {"allowedCommands": _without(options["allowedCommands"], addition)}
+        is_unneeded = addition.adds_group and options == {"allowedCommands": []}
+        entry = _with_group(entry, group, None if is_unneeded else options)
     if addition.mode in BUILTINS and entry == BUILTINS[addition.mode].as_written():
         return rewriting.without_mode(text, addition.mode)
     return rewriting.with_modes(text, [entry])
+
+
+def _without_servers(entry: Entry, addition: Addition) -> Entry:
+    left = {key: _without(entry[key], addition) for key in _server_lists(entry)}
+    if left.get("enabledMcpServers") == []:  # which would mean all
+        left["allowedMcpServers"] = []
+    if addition.adds_group and left == {"allowedMcpServers": []}:
+        return {key: value for key, value in _with_group(entry, "mcp", None).items() if key not in left}
+    return entry | left
+
+
+def _without_alternatives(pattern: str, alternatives: Sequence[str]) -> str:
+    for alternative in alternatives:
+        pattern = f"|{pattern}|".replace(f"|{alternative}|", "|")[1:-1]
+        if alternative in pattern:
+            raise Refusal(
+                "file-changed", f"Its fileRegex has been rewritten, so take {alternative} out by hand."
+            )
+    return pattern
 
 
 def entry_of(addition: Addition, text: str) -> Entry | None:

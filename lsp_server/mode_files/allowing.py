@@ -11,7 +11,7 @@ from lsp_server.enforcement.context import context_of, tries_commands
 from lsp_server.mode_files import additions, editing, rewriting
 from lsp_server.model import builtins, tools
 from lsp_server.model.denials import Addition, Denial, Grant
-from lsp_server.model.modes import Mode
+from lsp_server.model.modes import PROJECT_FILES, Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import one_line, quoted, series
@@ -21,6 +21,7 @@ from lsp_server.policy.decide import decide_under
 from lsp_server.system import disk, saving
 from lsp_server.system.saving import FileChange
 from lsp_server.workspace import trust
+from lsp_server.workspace.process import Process
 from lsp_server.workspace.workspace import Workspace
 
 _SERVERS_SETTING = "read_only_mcp_servers"
@@ -31,7 +32,8 @@ class Proposal(NamedTuple):
     denial: Denial
     addition: Addition
     change: FileChange
-    effect: str  # in words
+    action: str  # what it lets an agent do, in words
+    effect: str  # all that the user should know of it
 
     @property
     def basis(self) -> str:
@@ -46,7 +48,7 @@ def propose(workspace: Workspace, denial: Denial) -> Proposal:
     if not denial.call:
         raise _impossible("its text is long, or is not stored")
     fields = json.loads(denial.call)
-    call = Call(**fields)._replace(paths=tuple(fields["paths"]), mentioned=())
+    call = Call(**fields)._replace(paths=tuple(fields["paths"]), texts=(), mentioned=())
     session = state.narrowed_for(denial.conversation, home.session(denial.session))
     if denial.rule == "needs-approval" and call.server:
         return _in_settings(home, denial, call.server)
@@ -58,37 +60,52 @@ def propose(workspace: Workspace, denial: Denial) -> Proposal:
 def make(workspace: Workspace, proposal: Proposal) -> Grant:
     """Write a proposal. The caller holds the saving lock."""
     home = workspace.open_root(proposal.denial.workspace)
-    _write(home, proposal.addition, proposal.change)
+    project = _project_of(home, proposal.addition)
+    _write_keeping_trust(project, proposal.addition, proposal.change, home.process)
+    grant = grants.for_denial(proposal.denial, "always", proposal.addition)
     with home.changing() as state:
-        return grants.give(state, grants.for_denial(proposal.denial, "always", proposal.addition))
+        return grants.give(
+            state, grant._replace(workspace=project.root if project else "", summary=proposal.action)
+        )
 
 
-def revoke(workspace: Workspace, id: str) -> Grant:
+def revoke(workspace: Workspace, grant: Grant) -> None:
     """End a grant of any kind. The caller holds the saving lock."""
-    grant = grants.find(workspace, id)
-    if addition := grant.addition:
-        text = saving.read_text(addition.file)
-        change = editing.planned(addition.file, text, lambda text: additions.remove(addition, text))
-        _write(workspace.open_root(grant.workspace), addition, change)
+    if grant.addition:
+        _take_out(workspace.open_root(grant.workspace or workspace.root), grant, grant.addition)
     grants.revoke(workspace, grant)
-    return grant
 
 
-def _write(workspace: Workspace, addition: Addition, change: FileChange) -> None:
-    """Change a file. The user has seen that change, so a mode that was trusted stays so."""
-    if workspace.process.editors.unsaved_among([addition.file]):
-        raise Refusal("file-changed", f"{addition.file} has unsaved changes in an editor. Save it first.")
+def _take_out(home: Workspace, grant: Grant, addition: Addition) -> None:
+    if grant.workspace:  # the project may have been renamed
+        addition = addition._replace(file=os.path.join(grant.workspace, os.path.basename(addition.file)))
+    text = saving.read_text(addition.file)
+    change = editing.planned(addition.file, text, lambda text: additions.remove(addition, text))
+    if change.after == editing.emptied(addition.file):
+        change = change._replace(after=None)
+    _write_keeping_trust(home if grant.workspace else None, addition, change, home.process)
+    mode = home.state().catalog.get(addition.mode or "")
+    if mode and mode.source == "builtin":  # or else its sessions would keep what the copy allowed
+        own_modes.pick_again(home, mode.slug)
+
+
+def _project_of(workspace: Workspace, addition: Addition) -> Workspace | None:
     folder = os.path.dirname(addition.file)
-    project = workspace.open_root(folder) if workspace.descends_from(folder) else None
+    is_projects = os.path.basename(addition.file) in PROJECT_FILES and workspace.descends_from(folder)
+    return workspace.open_root(folder) if is_projects else None
+
+
+def _write_keeping_trust(
+    project: Workspace | None, addition: Addition, change: FileChange, process: Process
+) -> None:
+    """Change a file. The user has seen that change, so a mode that was trusted stays so."""
+    if process.editors.unsaved_among([addition.file]):
+        raise Refusal("file-changed", f"{addition.file} has unsaved changes in an editor. Save it first.")
     before = project.state().catalog.get(addition.mode or "") if project else None
     if change.after != change.before:
         change.write()
     if project and before and before.trusted:
         trust.set_trust(project, trusted=True, only=before.slug)
-    # Where a copy has gone, its sessions would otherwise keep what that allowed.
-    now = (project or workspace).state().catalog.get(addition.mode or "")
-    if now and now.source == "builtin":
-        own_modes.pick_again(project or workspace, now.slug)
 
 
 def _in_settings(workspace: Workspace, denial: Denial, server: str) -> Proposal:
@@ -99,7 +116,7 @@ def _in_settings(workspace: Workspace, denial: Denial, server: str) -> Proposal:
         f"In every mode, the MCP server {quoted(server)} counts as one that changes no files. "
         "An agent's own permissions then decide on its tools."
     )
-    return Proposal(denial, addition, _change_for(addition), effect)
+    return Proposal(denial, addition, _change_for(addition), f"use the MCP server {quoted(server)}", effect)
 
 
 def _in_mode(workspace: Workspace, denial: Denial, call: Call, session: Session) -> Proposal:
@@ -114,19 +131,20 @@ def _in_mode(workspace: Workspace, denial: Denial, call: Call, session: Session)
     file = mode.path or project.file_for(
         "global" if project.root == project.process.folders.home else "project"
     )
-    addition = Addition(file, mode.slug, key, values)
+    addition = Addition(file, mode.slug, key, values, adds_group=mode.group(additions.GROUP_OF[key]) is None)
     change = _change_for(addition)
     entry = additions.entry_of(addition, change.after or "") or {}
     changed = rewriting.validated(entry)._replace(source="project", path=file, trusted=mode.trusted)
     deciders = (changed, *session.deciders[1:])
     if (decision := decide_under(deciders, call, context)).decision == "deny":
         raise _impossible(f"it would still be denied. {decision.reason.rstrip('.')}")
-    effect = f"Every agent in {mode.title} may {what}."
+    where = "" if _project_of(workspace, addition) else ", in every project"
+    effect = f"Every agent in {mode.title} may {what}{where}."
     if mode.path is None:
         effect += f" The built-in mode is copied to {one_line(file, 500)} for that."
     if tries_commands(workspace.state(), session) and builtins.tries_commands(mode):
         effect += " That copy does not try other commands."
-    return Proposal(denial, addition, change, effect)
+    return Proposal(denial, addition, change, what, effect)
 
 
 def _entries(call: Call, mode: Mode, context: Context) -> tuple[str, tuple[str, ...], str]:

@@ -89,6 +89,8 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
         yield f"The rules that all modes share are not exported: {series(abridged(names, _RULES_NAMED))}"
     if workspace.state().catalog.project_default:
         yield "defaultMode is not exported"
+    if workspace.state().catalog.readers:
+        yield "readOnlyCommands is not exported"
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
@@ -131,6 +133,8 @@ def read_pack(content: bytes) -> Incoming:
         why = 'The pack has a "deny" for every mode, which would be lost. Move it into each mode, or to your own file.'
         raise Refusal("invalid-definition", f"Nothing was imported. {why}")
     losses = ["defaultMode is not imported."] if report.default_mode else []
+    if report.readers:
+        losses.append("readOnlyCommands is not imported.")
     return Incoming(rewriting.entries_as_read(report.text), losses)
 
 

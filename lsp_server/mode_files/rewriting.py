@@ -64,7 +64,7 @@ def without_mode(text: str, slug: str) -> str:
 
 
 def _has_no_list(text: str) -> bool:
-    """Whether a text is blank, or has only comments, or has a `deny` but no `customModes`."""
+    """Whether a text is blank, or has only comments, or has only other keys than `customModes`."""
     if all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n")):
         return True
     return "customModes" not in text and checker().check(text).deny is not None

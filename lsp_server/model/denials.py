@@ -35,11 +35,12 @@ class Addition(NamedTuple):
     mode: str | None  # None for the settings
     key: str
     values: tuple[str, ...]
+    adds_group: bool = False  # the mode did not have the group that the key limits
 
 
 class Grant(NamedTuple):
     id: int  # of the denial that it lifts, or else of its own event
-    workspace: str
+    workspace: str  # empty for a change to the global modes or the settings
     session: str
     conversation: str | None  # None if it is for the whole session
     asker: str

@@ -147,7 +147,7 @@ class Mode(NamedTuple):
     def title(self) -> str:
         """The name to show. A file chooses it, so the slug follows, unless the name says the same."""
         name = one_line(self.name, 60)
-        return name if name.lower() == self.slug else f"{name} ({self.slug})"
+        return name if name.lower() == self.slug.lower() else f"{name} ({self.slug})"
 
     @property
     def file_regex(self) -> str | None:

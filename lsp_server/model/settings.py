@@ -87,7 +87,7 @@ class Settings(NamedTuple):
     global_modes_file: str | None
     auto_run_disabled: bool
     privacy_mode: str
-    approvals: Literal["agent", "editor"]
+    approvals: Literal["agent", "editor", "mode"]
     notify_command: tuple[str, ...]
     read_only_commands: tuple[str, ...]
     read_only_mcp_servers: frozenset[str]
@@ -172,6 +172,8 @@ def _best_first(entry: SettingsTable) -> tuple[str, ...]:
 def limits_in(table: SettingsTable) -> dict[str, Any]:
     """Return the part of a table whose loss could give an agent more."""
     kept = {key: table[key] for key in _LIMITING if table.get(key, DEFAULTS.get(key)) != DEFAULTS.get(key)}
+    if kept.get("approvals") == "mode":
+        del kept["approvals"]
     if never := table.get("switch", {}).get("never"):
         kept["switch"] = {"never": never}
     if off := {name: False for name, is_on in table.get("features", {}).items() if not is_on}:

@@ -37,6 +37,9 @@ class Call(NamedTuple):
     can_be_wrapped: bool = True  # whoever runs the command can run it through `agent-modes confine`
     wraps_freely: bool = True  # and that leaves the meaning of the agent's own rules as it is
     makes_folders: bool = False  # an edit's paths name new folders, and no files
+    texts: tuple[
+        str, ...
+    ] = ()  # of an edit: what it replaces and puts there, or its patch. Empty if not known
     # These two can lead to a denial, and never to a grant.
     mentioned: tuple[str, ...] = ()  # the paths among the arguments of an MCP tool, or of another opaque one
     search: ToolSearch | None = None

@@ -6,13 +6,13 @@ from lsp_server.model import limits, tools
 from lsp_server.model.grants import restriction
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
-from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe, relative
+from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe
 from lsp_server.policy.case import Case, script_of
 from lsp_server.policy.confinement.need import under_confinement, with_confinement
 from lsp_server.policy.deny_rules import denied
 from lsp_server.policy.destructive_rules import destructive
 from lsp_server.policy.edit_rules import file_restricted, writes_without_edit
-from lsp_server.policy.protected import holds_protected, is_protected
+from lsp_server.policy.protection_rules import protected, suspected_self_approval
 
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
 _FINAL_RULES = ("limit", "feature-off", "self-approval", "changes-mode")
@@ -155,31 +155,6 @@ def _server_restricted(case: Case) -> Decision | None:
     return case.deny_by_limit("server-restricted", "mcp", reason)
 
 
-def _protected(case: Case) -> Decision | None:
-    named, removed = list(case.edited), list[str]()
-    if case.script:
-        named = [mention.path for mention in case.script.mentions if mention.may_write]
-        if case.is_edit_by_shell:
-            named += [each.path for each in case.all_changed]
-        removed = case.script.taken_whole("rm", "mv")
-    elif case.tool == "delete_file":
-        removed = list(case.edited)
-    if case.may_change_mentioned:
-        named += case.mentioned
-    found = [path for path in named if is_protected(path, case.context)]
-    found += [path for path in removed if holds_protected(path, case.context)]
-    if found:
-        reason = f"{quoted(found[0])} sets what agents may do, so the user must approve this."
-    elif case.script and (discarded := next(case.script.discarded(case.context.uncommitted), None)):
-        name = quoted(relative(discarded, case.context.workspace) or discarded)
-        reason = (
-            f"{name} sets what agents may do, and Git would discard its changes. The user must approve this."
-        )
-    else:
-        return None
-    return case.rule("ask", "protected", reason, mandatory=True)
-
-
 def _changes_mode(case: Case) -> Decision | None:
     origin, slug, settings = case.mode.slug, case.call.target_mode, case.context.settings
     if case.tool not in ("new_task", "task_v2") or not slug or slug == origin:
@@ -232,7 +207,8 @@ _TABLE = (
     _command_restricted,
     writes_without_edit,
     _server_restricted,
-    _protected,
+    protected,
+    suspected_self_approval,
     destructive,
     _changes_mode,
     _granted,

@@ -87,7 +87,7 @@ def _denied_by(source: DenySource, case: Case) -> Decision | None:
 def _violations(case: Case, source: DenySource) -> Iterator[_Violation]:
     deny = source.deny
     if deny.command and case.script:
-        if unresolved := case.script.first_unresolved():
+        if unresolved := case.script.first_unresolved(deny.command):
             yield _Violation(f"What {quoted(unresolved)} runs", "command", None)
         if found := case.script.first_in_deny_list(deny.command):
             yield _Violation(f"Running {quoted(found.step.text)}{found.doubt}", "command", found.entry)

@@ -41,6 +41,8 @@ def notices(workspace: Workspace, session: Session) -> list[Notice]:
     if catalog.project_default and catalog.project_default != catalog.default_mode:
         default = quoted(catalog.project_default)
         note(f"This project's default, {default}, grants more than yours, so it waits for your trust.")
+    if catalog.readers and not catalog.readers.trusted:
+        note("This project's readOnlyCommands wait for your trust.")
     found += _about_retained(workspace, session)
     found += _about_warnings(workspace)
     if mode.stale:

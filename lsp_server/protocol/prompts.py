@@ -142,7 +142,9 @@ def ending(approval: Approval | None, outcome: Outcome) -> str:
 
 
 def reached(workspace: Workspace, approval: Approval, given: Answer) -> str:
-    """Say whom a yes to a switch reaches, if others are at work. Call this before it is given."""
+    """Say how far a yes reaches, where that is not plain. Call this before it is given."""
+    if given.server and approval.server:
+        return f" It may use any tool of {quoted(approval.server)} until its mode changes."
     if not (given.approve and approval.kind == "switch" and (others := _others(workspace, approval))):
         return ""
     if given.only is False or not approval.conversation:
@@ -153,7 +155,10 @@ def reached(workspace: Workspace, approval: Approval, given: Answer) -> str:
 def after_missed(approval: Approval, given: Answer) -> str:
     if not given.approve:
         return "The missed request is dismissed."
-    return f"{approval.asker} may now {approval.action}. It hears that at its next prompt."
+    what = f"is now in {quoted(approval.subject)}"
+    if approval.kind == "tool":
+        what = f"may now {approval.action}, in one call within {limits.EXCEPTION_SECONDS // 60} minutes"
+    return f"{approval.asker} {what}. It hears that at its next prompt."
 
 
 def too_late(outcome: Outcome) -> str:

@@ -58,6 +58,7 @@ def allow(workspace: Workspace, id: str | None, seconds: float | None, *, dry_ru
         "basis": None,
     }
     if dry_run:
+        exceptions.require_possible(workspace.open_root(denial.workspace).state(), denial, seconds)
         return view
     grant = exceptions.allow(workspace, denial, seconds)
     return {**view, "expiresAt": _expiry(grant), "message": _told(workspace, grant)}
@@ -83,11 +84,14 @@ def allow_always(
     }
 
 
-def revoke(workspace: Workspace, id: str) -> results.MessageView:
+def revoke(workspace: Workspace, id: str, *, dry_run: bool = False) -> results.MessageView:
     """End a grant. The caller holds the saving lock."""
     from lsp_server.mode_files import allowing
 
-    grant = allowing.revoke(workspace, id)
+    grant = grants.find(workspace, id)
+    if dry_run:
+        return {"message": f"This would be revoked: {prompts.granted(workspace, grant)}"}
+    allowing.revoke(workspace, grant)
     return {"message": f"Revoked: {prompts.granted(workspace, grant)}"}
 
 
@@ -96,7 +100,9 @@ def all_grants(workspace: Workspace) -> results.GrantsView:
         "grants": [
             {
                 "id": str(grant.id),
-                "workspace": uri_of(grant.workspace),
+                "workspace": uri_of(
+                    grant.workspace if workspace.relative_at(grant.workspace) else workspace.root
+                ),
                 "agent": None if grant.addition else grant.conversation,
                 "life": grant.life,
                 "expiresAt": _expiry(grant),
@@ -110,7 +116,12 @@ def all_grants(workspace: Workspace) -> results.GrantsView:
 
 
 def _told(workspace: Workspace, grant: Grant) -> str:
-    return f"{prompts.granted(workspace, grant)} Tell it to try again."
+    still = (
+        " A protected file still asks each time."
+        if grant.life == "timed" and grant.rule == "protected"
+        else ""
+    )
+    return f"{prompts.granted(workspace, grant)}{still} Tell it to try again."
 
 
 def _expiry(grant: Grant) -> Time | None:

@@ -28,7 +28,7 @@ class FileReading(NamedTuple):
     stamp: str  # from `stat`
     digest: str  # of the content
     problem: str | None = None
-    settings: dict[str, Any] | None = None  # its values in force. Other files have `deny` and `default_mode`
+    settings: dict[str, Any] | None = None  # its values in force. Other files have those at their top
     last_good: dict[str, Any] | None = None  # its values when it last had any, and no mistake
     certainty: Certainty = "sure"
     serial: str = ""  # new at each parse. The same broken text can stand for other last good values
@@ -42,6 +42,10 @@ class FileReading(NamedTuple):
     @property
     def default_mode(self) -> str | None:
         return (self.settings or {}).get("default_mode")
+
+    @property
+    def readers(self) -> tuple[str, ...]:
+        return tuple((self.settings or {}).get("read_only_commands", ()))
 
 
 class StoredMode(NamedTuple):

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from lsp_server.model.denials import Addition, Grant
+from lsp_server.model.sessions import main_id
 from lsp_server.store.database import Database, as_path
 
 _SELECT = f"SELECT {', '.join(Grant._fields)} FROM grants"
@@ -34,6 +35,13 @@ def delete(database: Database, id: int) -> None:
 def end_with_mode(database: Database, workspace: str, session: str) -> None:
     query = "DELETE FROM grants WHERE workspace = ? AND session = ? AND life != 'always'"
     database.rows(query, workspace, session)
+
+
+def end_for_agent(database: Database, conversation: str) -> None:
+    """End those of an agent and of its subagents."""
+    for grant in map(_grant, database.rows(f"{_SELECT} WHERE life != 'always'")):
+        if main_id(grant.conversation) == conversation:
+            delete(database, grant.id)
 
 
 def forget_expired_before(database: Database, time: float) -> None:

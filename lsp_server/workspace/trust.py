@@ -7,6 +7,7 @@ from lsp_server.catalog.catalog import Catalog, granted_by
 from lsp_server.model.grants import gained, needing_trust
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import quoted, series
 from lsp_server.store import choices
 from lsp_server.system import disk
 from lsp_server.workspace.workspace import Workspace
@@ -32,6 +33,9 @@ def candidates(workspace: Workspace) -> Iterator[tuple[Mode, list[str]]]:
         if slug == default and catalog.is_withheld_default(slug):
             mode = mode._replace(awaits_trust=mode.awaits_trust or "untrusted")
         yield mode, gains
+    if readers := catalog.readers:
+        commands = series(map(quoted, readers.allowed_commands or ()))
+        yield readers, [f"run {commands} in each mode that may read, unconfined, as if they only read"]
 
 
 def basis(workspace: Workspace) -> str:
@@ -62,6 +66,8 @@ def _to_trust(catalog: Catalog, only: str | None = None) -> list[Mode]:
     modes = [mode for mode in _declared(catalog) if only in (None, mode.slug)]
     if (default := _default(catalog)) and only in (None, default):
         modes.append(catalog.as_default(default))
+    if catalog.readers and only in (None, catalog.readers.slug):
+        modes.append(catalog.readers)
     return modes
 
 

@@ -1,5 +1,7 @@
 """A grant has a scope and a life."""
 
+import json
+
 import pytest
 
 from lsp_server.approvals import exceptions, grants
@@ -132,7 +134,7 @@ def test_always_copies_a_built_in_to_the_project_that_picked_it(site):
         "deny",
     ]
     site.run("allow", "--revoke", made["id"])
-    assert "plan" not in site.modes_file.read_text() and chat.write("notes.txt") == "deny"
+    assert not site.modes_file.exists() and chat.write("notes.txt") == "deny"
 
 
 def test_always_names_an_mcp_server_in_the_settings(site):
@@ -164,3 +166,34 @@ def test_always_trusts_no_mode_that_waited_for_it(site):
 def test_an_agent_cannot_grant_itself_anything(site):
     for words in ("allow --always", "rejoin one", "approve --missed"):
         assert site.verdict("execute_command", command=f"uvx agent-modes {words}") == "deny self-approval"
+
+
+def test_a_grant_does_not_return_when_its_agent_rejoins(site, chat):
+    chat.write("a.py")
+    site.run("allow", "--for", "1h")
+    site.run("switch", "chat", "--agent", "one"), site.run("rejoin", "one")
+    assert chat.write("a.py") == "deny"
+
+
+def test_a_revoke_that_would_leave_the_access_or_is_a_dry_run_keeps_the_grant(site, chat):
+    chat.write("a.py")
+    id = site.json("allow", "--always")["id"]
+    assert "would be revoked" in site.run("allow", "--revoke", id, "--dry-run").stdout
+    site.project_modes(mode("tester", "read", edit(r"(^tests/|^a\.py$)")))
+    assert "by hand" in site.run("allow", "--revoke", id).stderr and id in site.run("allow", "--list").stdout
+
+
+def test_always_in_a_global_mode_is_listed_in_every_project_as_what_it_adds(site):
+    limited = ["command", {"allowedCommands": [], "description": "Mine"}]
+    file = site.global_modes(mode("mine", "read", "edit", limited))
+    before = file.read_text()
+    site.switch("mine")
+    for command in ('rm "old notes.txt"', 'python3 -c "print(1 + 1)"'):
+        Chat(site).shell(command)
+        assert site.run("allow", "--always").returncode == 1
+    Chat(site).shell('git commit -m "One more"')
+    made = site.json("allow", "--always")
+    assert "in every project" in made["message"]
+    assert 'starts with "git commit -m"' in site.run("allow", "--list", cwd=site.home).stdout
+    site.run("allow", "--revoke", made["id"], cwd=site.home)
+    assert json.loads(file.read_text()) == json.loads(before)

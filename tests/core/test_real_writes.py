@@ -61,6 +61,7 @@ find DIR -fprint NEW
 UNTOLD = ["find DIR -name 'a*' -delete", "echo OLD | xargs rm", "rm $(echo OLD)"]
 
 FRAMES = ["{}", "{} && true", "true; {}", "({})", "cd src && {}", "cd src; {}", "if true; then {}; fi"]
+FRAMES += ["cd src\n{}", "cd src || exit\n{}", "f() {{ {}; }}; cd src && f", "f() {{ cd src; }}; f; {}"]
 WRAPPERS = ["", "", "env LC_ALL=C ", "timeout 9 ", "nice -n1 ", "command "]
 STARTS = ["", "", "./", '"$PWD"/', '"$(pwd)"/', "~/", '"$HOME"/', '"${HOME}"/src/../']
 

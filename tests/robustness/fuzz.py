@@ -1,6 +1,7 @@
 """Coverage-guided fuzzing of our own parsers, for `make stress`. Usage: fuzz.py TARGET SECONDS SEED"""
 
 import json
+import shlex
 import sys
 import tempfile
 from contextlib import suppress
@@ -55,11 +56,17 @@ def commands(text):
     assert not (shell.Readers(has_web=True).cover(script) and shell.first_unresolved(script))
     writes = list(shell.write_targets(script))
     assert not (shell.Readers().cover(script) and writes)
-    for read in (shell.mentions, shell.patches, shell.changes_modes):
+    for read in (shell.mentions, shell.patches, shell.changes_modes, shell.may_change_modes):
         read(script)
     list(shell.discards(script))
     shell.taken_whole(script, "rm", "mv", "cp")
     shell.first_denied(script, ["git push --force", "rm -rf"], branches=lambda folder: [])
+
+
+def powershell(text):
+    line = f"pwsh -Command {shlex.quote(text)}"
+    commands(line)
+    shell.first_unresolved(shell.analyse(line), ["git push --force", "Remove-Item"])
 
 
 def payloads(text):
@@ -77,8 +84,10 @@ SEEDS = {
     edits: MODES_FILES,
     commands: [
         "cd a && sed -i s/a/b/ $(ls) > c | xargs -I{} cp {} d/",
+        'f() { local d=$1; a=(b c); cd "$(mktemp -d)" || return; }; f x | xargs -I{} sh -c "rm {}"',
         "bash -c 'apply_patch <<E\n*** Add File: a\nE'",
     ],
+    powershell: ["gci -Rec a, b | sls 'x' 2>$null; $env:A='b'; Copy-Item -Dest c \"$d\" && & 'e' f,g > h"],
     payloads: [
         '{"tool_name":"a","tool_input":"{}","cwd":"/","workspace_roots":[1]}',
         '{"input":{"tool":1},"output":{"args":{}}}',

@@ -58,17 +58,32 @@ VALUES = st.sampled_from(
     ["a", "-i", "-onew", "-delete", "'a -onew'", "*", "a*", "2", "'wnew'", "'a[$(touch new)]'", "$(cat c)"]
 )
 USES = st.sampled_from(
-    ["$x", '"$x"', "./$x", '"./$x"', "$((x))", '"$(cat <<E\n$x\nE\n)"', "${x:-a}", '"$(pwd)"$x']
+    [
+        "$x",
+        '"$x"',
+        "./$x",
+        '"./$x"',
+        "$((x))",
+        '"$(cat <<E\n$x\nE\n)"',
+        "${x:-a}",
+        '"$(pwd)"$x',
+        '"${x[@]}"',
+        "${x[0]}",
+        '"$1"',
+    ]
 )
 SIMPLE = st.one_of(
     VALUES.map("x={}".format),
+    VALUES.map("x=(a {})".format),
+    VALUES.map("local x={}".format),
+    VALUES.map("f {}".format),
     st.builds(
         str.format,
         st.sampled_from(["sort {} a", "sed -n p {} a", "sed {} a", "find . {}", "uniq {}", "xxd a {}"]),
         USES,
     ),
     st.builds(str.format, st.sampled_from(["[[ {} -eq 1 ]]", "[[ -f {} ]]", "[ {} ]", "echo {}"]), USES),
-    st.sampled_from(["false", "true", "read x < c"]),
+    st.sampled_from(["false", "true", "read x < c", "return", "touch new"]),
 )
 FORMS = [
     "{}; {}",
@@ -78,6 +93,9 @@ FORMS = [
     "({}); {}",
     "{{ {}; }} && {}",
     "if {}; then {}; fi",
+    "f() {{ {}; }}; {}; f -onew",
+    "{} && touch() {{ :; }}; {}",
+    "touch() {{ {}; }}; {}",
     "case a in b) {};; *) {};; esac",
 ]
 SCRIPTS = st.recursive(

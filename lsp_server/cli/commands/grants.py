@@ -19,7 +19,7 @@ def allow(workspace: Workspace, arguments: Namespace) -> int:
         _list(workspace, arguments)
     elif arguments.revoke:
         with exclusively(workspace.process.folders.saving_lock):
-            revoked = request_views.revoke(workspace, arguments.revoke)
+            revoked = request_views.revoke(workspace, arguments.revoke, dry_run=arguments.dry_run)
         print_result(arguments, revoked, revoked["message"])
     elif arguments.always:
         return _always(workspace, arguments)

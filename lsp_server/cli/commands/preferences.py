@@ -37,8 +37,10 @@ def set_trust(workspace: Workspace, arguments: Namespace) -> int:
     elif trusted:
         print("These project modes are trusted until their permissions grow:")
         print_table([(f"  {mode.slug}", "; ".join(abilities([mode]))) for mode in trusted])
-    elif arguments.revoke or not catalog.project_default:
+    elif arguments.revoke or not (catalog.project_default or catalog.readers):
         print("No project mode is trusted.")
+    if catalog.readers and catalog.readers.trusted and not arguments.json:
+        print("The project's readOnlyCommands are trusted until their list grows.")
     if catalog.project_default and not arguments.json:
         print(f"New sessions start in {quoted(catalog.default_mode)}.")
     return YES

@@ -38,6 +38,7 @@ _KEYS = {
     "modes.approveServer": "s",
     "modes.reject": "n",
     "modes.grantMissed": "m",
+    "modes.grantMissedAll": "w",
     "modes.dismissMissed": "d",
 }
 _PREVIEW_ROWS = 10  # of a denied edit

@@ -16,6 +16,7 @@ from lsp_server.diagnostics.rules.ignored_restriction import ignored_restriction
 from lsp_server.diagnostics.rules.invalid_regex import invalid_regex
 from lsp_server.diagnostics.rules.missing_wrapper import missing_wrapper
 from lsp_server.diagnostics.rules.overrides_builtin import overrides_builtin
+from lsp_server.diagnostics.rules.read_only_commands import read_only_commands
 from lsp_server.diagnostics.rules.shape import shape, usable_definition
 from lsp_server.diagnostics.rules.shell_bypass import shell_bypass
 from lsp_server.diagnostics.rules.suspicious_regex import suspicious_regex

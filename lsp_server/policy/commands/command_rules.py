@@ -1,12 +1,14 @@
 """Checking a script's steps against one mode."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
 from lsp_server.policy import shell
 from lsp_server.policy.calls import Context
+from lsp_server.policy.commands.equivalents import equivalents
+from lsp_server.policy.shell.folders import joined, with_folders
 
 _TOOLS_OF_OPERATION = {
     "mkdir": ["write_to_file"],
@@ -47,7 +49,9 @@ class CommandRules:
         script, allowed = self._script, self._mode.allowed_commands
         if not script.text.strip():
             return "and the call names none"
-        if unresolved := shell.first_unresolved(script):
+        if unresolved := shell.first_unresolved(
+            script, self._mode.denied_commands if allowed is None else None
+        ):
             return f"and cannot tell what {quoted(unresolved)} runs"
         if denied := self._first_denied():
             return f"which rules out {quoted(denied.step.text)}{denied.doubt}"
@@ -59,16 +63,30 @@ class CommandRules:
         """Return what `allowedCommands` lacks for the script: each step, up to a word that no entry can hold."""
         entries = []
         for step in self._unlisted(self._mode.allowed_commands or ()):
-            words = takewhile(
-                lambda word: word.text.split() == [word.text] and not word.dynamic, step.command.words
-            )
-            entries.append(" ".join(word.text for word in words))
+            plain = [word.text for word in takewhile(_is_plain, step.command.words)]
+            # Cut short, `rm` or `python -c` would allow far more. A subcommand keeps it narrow.
+            if len(plain) == len(step.command.words) or (plain[1:] and plain[1].isalpha()):
+                entries.append(" ".join(plain))
         return tuple(dict.fromkeys(filter(None, entries)))
 
     def _unlisted(self, allowed: Sequence[str]) -> Iterator[shell.Step]:
-        for step in self._script.steps:
-            if not (shell.is_listed(step, allowed) or self._is_harmless(step, allowed)):
+        for step, folders in with_folders(self._script.steps, self._context.is_folder):
+            if not (self._is_listed(step, folders, allowed) or self._is_harmless(step, allowed)):
                 yield step
+
+    def _is_listed(self, step: shell.Step, folders: Sequence[str | None], allowed: Sequence[str]) -> bool:
+        def found(path: str) -> list[bool | None]:
+            return [
+                None if folder is None else self._context.exists(joined(folder, path)) for folder in folders
+            ]
+
+        others = equivalents(
+            step.command.words,
+            exists=lambda path: all(found(path)),
+            hides=lambda path: any(each is not False for each in found(path)),
+        )
+        steps = chain([step], (shell.Step(step.command._replace(words=tuple(words))) for words in others))
+        return any(shell.is_listed(each, allowed) for each in steps)
 
     def _first_denied(self) -> shell.DeniedStep | None:
         mode, branches = self._mode, self._context.branches
@@ -84,7 +102,7 @@ class CommandRules:
 
     def _is_harmless(self, step: shell.Step, allowed: Sequence[str]) -> bool:
         """Whether a step that is not listed may stand beside those that are."""
-        if step.wrapper or self._is_edit(step):
+        if step.wrapper or self._is_edit(step) or shell.only_makes_temporary(step):
             return True
         outputs = shell.redirected(step)
         if step.program == "tee" and step.is_standard:
@@ -103,6 +121,10 @@ class CommandRules:
             return False
         location = self._context.locate(word.text)
         return location is not None and self._context.is_temporary(location.real)
+
+
+def _is_plain(word: shell.Word) -> bool:
+    return word.text.split() == [word.text] and not word.dynamic
 
 
 def _why_not(step: shell.Step, allowed: Sequence[str]) -> str:

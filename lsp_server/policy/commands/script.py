@@ -37,6 +37,28 @@ class ShellScript:
             return any(program in self.text for program in programs)
         return any(bare_name(step.program) in programs for step in self.syntax.all_steps)
 
+    def runs_only(self, *programs: str) -> bool:
+        steps = self.syntax.all_steps
+        return self.syntax.parsed and all(step.resolved and step.program in ("", *programs) for step in steps)
+
+    def writes_evidently(self) -> bool:
+        return any(not write.word.dynamic for write, _ in shell.write_targets(self.syntax))
+
+    def has_redirects(self) -> bool:
+        return any(map(shell.redirected, self.syntax.all_steps))
+
+    def shows_what_it_writes(self) -> bool:
+        """Whether no text comes from a file or an expansion."""
+        for step in self.syntax.all_steps:
+            command = step.command
+            if command.reads or any(word.dynamic for word in (*command.words, *command.documents)):
+                return False
+            if step.program == "cat" and step.arguments:
+                return False
+            if step.program == "sed" and not shell.is_plain_replacement(step):
+                return False
+        return True
+
     def only_reads(self) -> bool:
         """Whether it only reads, by our own tables alone."""
         return shell.Readers().cover(self.syntax)
@@ -62,8 +84,11 @@ class ShellScript:
         calls = filter(None, (step.git_call for step in self.syntax.all_steps))
         return {call.subcommand.text if call.subcommand.literal else None for call in calls}
 
-    def first_unresolved(self) -> str | None:
-        return shell.first_unresolved(self.syntax)
+    def first_unresolved(self, denied: Sequence[str] | None = None) -> str | None:
+        return shell.first_unresolved(self.syntax, denied)
+
+    def suspected_mode_change(self) -> str | None:
+        return shell.may_change_modes(self.syntax)
 
     def first_mode_change(self) -> str | None:
         return shell.changes_modes(self.syntax)
@@ -73,7 +98,7 @@ class ShellScript:
 
     def changed(self) -> Iterator[Touched]:
         earlier: list[shell.Write] = []
-        for write, step in shell.write_targets(self.syntax):
+        for write, step in shell.write_targets(self.syntax, self._context.is_folder):
             if self._context.is_confined and step and self._is_left_to_kernel(write, step):
                 continue
             for each in files.reached_by(write, earlier, self._context):

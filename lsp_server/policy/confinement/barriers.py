@@ -66,9 +66,9 @@ class Barriers:
     def bars(self, path: str) -> bool:
         """Whether a path, which need not exist, is denied or protected."""
         folder, name = posixpath.split(whole := path.rstrip("/"))
-        if whole in self._own or self._is_in_protected(folder):
+        if whole in self._own:
             return True
-        if may_be_protected(name) and is_protected(whole, self._context):
+        if (self._is_in_protected(folder) or may_be_protected(name)) and is_protected(whole, self._context):
             return True
         return any(each.entry_for(path) for key in _KEYS for each in self._lists[key])
 

@@ -2,7 +2,6 @@
 
 from lsp_server.policy.shell.command_lists import (
     DeniedStep,
-    changes_modes,
     first_denied,
     first_in_deny_list,
     first_unresolved,
@@ -11,7 +10,8 @@ from lsp_server.policy.shell.command_lists import (
 from lsp_server.policy.shell.destructive import emptied, first_destroying_history
 from lsp_server.policy.shell.discards import Selection, StashUse, commits, discards, stash_uses
 from lsp_server.policy.shell.explicit import is_explicit
-from lsp_server.policy.shell.mentions import mentions, taken_whole
+from lsp_server.policy.shell.mentions import is_plain_replacement, mentions, taken_whole
+from lsp_server.policy.shell.ourselves import changes_modes, may_change_modes
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs.options import Write
 from lsp_server.policy.shell.programs.scanning import Scan, Visited
@@ -20,4 +20,4 @@ from lsp_server.policy.shell.readers import Readers
 from lsp_server.policy.shell.scans import scans
 from lsp_server.policy.shell.script import Script, Step, analyse
 from lsp_server.policy.shell.syntax.words import Word
-from lsp_server.policy.shell.writes import file_operation, redirected, write_targets
+from lsp_server.policy.shell.writes import file_operation, only_makes_temporary, redirected, write_targets

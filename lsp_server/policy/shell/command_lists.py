@@ -1,7 +1,7 @@
-"""Matching a script against lists of commands, and finding where it runs `agent-modes` itself."""
+"""Matching a script against lists of commands."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lsp_server.policy.shell.programs import git
@@ -9,21 +9,7 @@ from lsp_server.policy.shell.programs.spellings import canonical, is_among, opti
 from lsp_server.policy.shell.pushes import Branches, explicit_pushes
 from lsp_server.policy.shell.script import Script, Step, analyse, bare_name
 from lsp_server.policy.shell.syntax.variables import has_harmless_assignments
-from lsp_server.policy.shell.syntax.words import Command, Word
-
-_OURSELVES = frozenset({"agent-modes", "agent-modes.exe"})
-_HARMLESS = frozenset(
-    {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
-    | {"agents", "changes", "sessions", "doctor", "verify", "-h", "--help", "--version"}
-)
-_STATE_CHANGE = (
-    r"(?i:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"
-    r"(?:switch|approve|reject|trust|auto-run|keybinding|serve|watch|install|uninstall|hook|mcp|run"
-    r"|exec|rejoin|allow|accept|undo|keep|init|import|export|delete|check\b[^;&|\n]{0,200}--fix)\b"
-)
-
-# Their arguments are text, and are never run.
-_QUOTERS = frozenset({"echo", "printf", "grep", "rg", "git", "gh"})
+from lsp_server.policy.shell.syntax.words import UNSEEN, Command, Word
 
 
 def starts_with(words: Sequence[Word], prefix: str) -> bool:
@@ -34,17 +20,45 @@ def starts_with(words: Sequence[Word], prefix: str) -> bool:
     )
 
 
-def first_unresolved(script: Script) -> str | None:
+def first_unresolved(script: Script, denied: Sequence[str] | None = None) -> str | None:
+    """Return the first step whose program cannot be told. With `denied`, only one that could be such a command."""
     if not script.parsed:
         return script.text
-    return next((step.text for step in script.steps if not step.resolved), None)
+    unresolved = (step for step in script.steps if not step.resolved)
+    return next((step.text for step in unresolved if denied is None or _could_hide(step, denied)), None)
+
+
+def _could_hide(step: Step, denied: Sequence[str]) -> bool:
+    if step.powershell is not None:
+        from lsp_server.policy.shell.programs import cmdlets  # as in `script.py`
+
+        return (
+            any(cmdlets.may_run(step.powershell, entry) for entry in denied if entry.strip("* "))
+            or "*" in denied
+        )
+    program = step.command.words[0]
+    if program.literal or not program.is_single or not all(word.literal for word in step.arguments):
+        return True
+    # As in `"$PYTHON" tool.py`. It could be any program, or a wrapper, but with these very arguments.
+    for entry in denied:
+        name, *rest = entry.rstrip("*").split() or [""]
+        as_named = Step(Command((Word(name), *step.arguments)))
+        if (
+            not rest
+            or entry.endswith("*")
+            or name in step.text
+            or _first_match(_spellings(as_named), entry, _may_be)
+        ):
+            return True
+    return step.command.after == "|" or bool(step.command.documents)
 
 
 def is_listed(step: Step, allowed: Sequence[str]) -> bool:
-    words = step.command.words
+    words, cmdlet = step.command.words, step.command.cmdlet
     if not has_harmless_assignments(step.command):
         words = step.command.assignments + words  # such a variable can make a program run other code
-    return any(starts_with(words, prefix) for prefix in allowed)
+    in_lower_case = [word._replace(text=word.text.lower()) for word in cmdlet]
+    return any(starts_with(words, prefix) or starts_with(in_lower_case, prefix.lower()) for prefix in allowed)
 
 
 class DeniedStep(NamedTuple):
@@ -98,12 +112,18 @@ def is_named_by(step: Step, entry: str) -> bool:
 def _forms(script: Script, entry: str, branches: Branches) -> Iterator[tuple[Step, Step]]:
     """Yield each step with each way to write it."""
     for step in script.all_steps:
-        yield step, step
-        if step.program:
-            yield step, Step(Command(tuple(canonical(bare_name(step.program), step.arguments))))
+        yield from _spellings(step)
     operands = [word for word in entry.split() if not word.startswith("-")]
     if operands[1:2] == ["push"] and operands[2:]:
         yield from explicit_pushes(script, branches)
+
+
+def _spellings(step: Step) -> Iterator[tuple[Step, Step]]:
+    yield step, step
+    if step.program:
+        yield step, Step(Command(tuple(canonical(bare_name(step.program), step.arguments))))
+    if step.command.cmdlet:
+        yield step, Step(Command(step.command.cmdlet))
 
 
 def _first_match(
@@ -148,15 +168,26 @@ def _may_be(step: Step, entry: str) -> bool:
         return True
     if is_option and (call is None or call.subcommand.text in git.READERS):
         return False  # or else `--no-verify` would rule out `echo $PATH`
-    return any(word.could_be_any_option for word in step.arguments)
+    values = _values(step)
+    return any(
+        word.could_be_any_option for word in step.arguments if not any(word is each for each in values)
+    )
+
+
+def _values(step: Step) -> list[Word]:
+    """Return the words that are surely the values of Git's options, as in `-C "$d"` and `commit -m "$text"`."""
+    if (call := step.git_call) is None:
+        return []
+    named = [word for before, word in pairwise(call.arguments) if git.takes_value(call, before.text)]
+    return [word for word in (*call.options, *named) if word.is_single]
 
 
 def _has_operands(step: Step, wanted: list[str]) -> bool:
     """Whether the step's operands begin so. A word after an option may be that option's value."""
-    previous = ""
+    previous, values = "", _values(step)
     for word in step.arguments:
-        is_folder = previous == "-C" and word.is_single
-        if not wanted or not (word.literal or is_folder):
+        is_known = word.literal or any(word is each for each in values)
+        if not wanted or (not is_known and _could_become(word, wanted[0])):
             return True
         if word.text.removeprefix("+") == wanted[0].removeprefix("+"):
             del wanted[0]
@@ -166,25 +197,12 @@ def _has_operands(step: Step, wanted: list[str]) -> bool:
     return not wanted
 
 
-def changes_modes(script: Script) -> str | None:
-    """Return the part of the script that runs `agent-modes` to change state, if any does."""
-    hidden = first_unresolved(script) is not None
-    if hidden and (found := re.search(_STATE_CHANGE, script.text)):
-        return found[0]
-    for step in script.steps:
-        if bare_name(step.program) in _OURSELVES:
-            if not (is_harmless_use_of_ours(step) or (step.is_confiner and step.resolved)):
-                return step.text
-        elif not step.wrapper and step.program not in _QUOTERS:
-            texts = [step.text, *(document.text for document in step.instructions)]
-            if found := re.search(_STATE_CHANGE, "\n".join(texts)):
-                return found[0]  # through a launcher, such as `uvx` or `python -m`
-    return None
-
-
-def is_harmless_use_of_ours(step: Step) -> bool:
-    texts = [word.text for word in step.arguments]
-    if step.program not in _OURSELVES or not texts or texts[1:] in (["-h"], ["--help"]):
-        return step.program in _OURSELVES
-    fixes = texts[0] == "check" and any(word.dynamic or word.text == "--fix" for word in step.arguments)
-    return texts[0] in _HARMLESS and not fixes
+def _could_become(word: Word, operand: str) -> bool:
+    """Whether a word with an expansion could give an operand, or an option before it. `"./$x"` cannot give `push`."""
+    start = word.shape.partition(UNSEEN)[0].removeprefix("+")
+    return (
+        not word.is_single
+        or word.could_be_any_option
+        or UNSEEN not in word.shape
+        or operand.removeprefix("+").startswith(start)
+    )

@@ -2,7 +2,7 @@
 
 import re
 
-from lsp_server.policy.shell.command_lists import is_harmless_use_of_ours
+from lsp_server.policy.shell.ourselves import is_harmless_use_of_ours
 from lsp_server.policy.shell.patching import patches
 from lsp_server.policy.shell.programs import builtins, files, text
 from lsp_server.policy.shell.programs.options import known, parse

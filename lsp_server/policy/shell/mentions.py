@@ -25,6 +25,9 @@ _FOLDERS = {
 _PATH_LIKE = re.compile(r"[^\s'\"`=:;,|&<>(){}]+")
 _LEAVES_OUT = r"--(exclude(-dir)?|extend-exclude|ignore(-dir|-file|-glob|-pattern)?)"
 _MESSAGES = ("-m", "-am", "--message", "--body", "--title", "--grep")
+_WRITING = r"""(?ix)write|append_?file|dump\b|unlink|remove|rename|os\.replace|\)\.replace\(\S*/
+    |rm(dir|sync|tree)?\b|\bcp|copy|move|mkdir|touch|truncate|chmod|link|system|popen|subprocess|child_process
+    |exec|eval|spawn|sqlite|inplace|lsp_server|['"](?:[wax]b?\+?|rb?\+)['"]|O_(?:WR|RDWR)"""
 
 _READERS = Readers(has_web=True)
 
@@ -71,12 +74,12 @@ def _all_mentions(script: Script) -> Iterator[Mention]:
         yield from (Mention(path, may_write=True, is_path=False) for path in _path_like(script.text))
     # What one step prints or finds, another may take for a path.
     takers = [step for step in script.steps if _takes_unseen_words(step)]
-    is_handed_on = not all(map(_READERS.include, takers))
+    has_writer = any(map(_may_write_unseen, takers))
     for step, folders in with_folders(script.steps):
         if step.program == "git":
             inner = git.GitCall.of(step.arguments).folders
             folders = sorted({*folders, *(entered(folder, *inner) for folder in folders)}, key=str)
-        named = _path_operands(step)
+        named, is_handed_on = _path_operands(step), has_writer and not _gives_only_content(step)
         for word, use in _uses(step):
             if use == "text" and not takers:
                 continue
@@ -104,6 +107,39 @@ def _takes_unseen_words(step: Step) -> bool:
     return not step.resolved or may_run_its_input or any(word.dynamic for word in words)
 
 
+def _may_write_unseen(taker: Step) -> bool:
+    """Whether a step may write to a path that it is handed."""
+    is_told_all = not any(word.dynamic for word in (*taker.arguments, *taker.command.writes))
+    return not (_READERS.include(taker) and not taker.command.writes) and not (
+        is_told_all and _only_looks(taker)
+    )
+
+
+def _gives_only_content(step: Step) -> bool:
+    """Whether a step prints what is in its files, and not their names."""
+    if step.program == "grep":
+        return not parse(step.arguments, text.GREP_OPTIONS).has(
+            "-l", "-L", "-r", "-R", "-H", "--files-with-matches"
+        )
+    return step.program in ("awk", "cat", "cut", "head", "jq", "sed", "sort", "tail") and _READERS.include(
+        step
+    )
+
+
+def _only_looks(step: Step) -> bool:
+    """Whether a step that runs code shows no sign of writing: a checker, or an inline script without such a word."""
+    launch = runners.launch_of(step.program, step.arguments)
+    words = launch.words if launch else step.command.words
+    if not (step.resolved and words):
+        return False
+    program, texts = bare_name(words[0].text), [word.text for word in words[1:]]
+    if toolchains.only_checks(program, words[1:]):
+        return True
+    is_inline = texts[:1] in (["-c"], ["-e"], ["-p"]) or (texts[:1] in ([], ["-"]) and step.command.documents)
+    code = " ".join([*texts, *(document.text for document in step.command.documents)])
+    return bool(is_inline and re.fullmatch(r"node|python[\d.]*", program) and not re.search(_WRITING, code))
+
+
 def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
     command = step.command
     yield from ((word, "write") for word in command.writes)
@@ -116,9 +152,12 @@ def _uses(step: Step) -> Iterator[tuple[Word, Use]]:
         texts = _texts(step)
         yield from ((word, "text" if word in texts else "read") for word in arguments)
         return
+    if _only_looks(step):
+        yield from ((word, "read") for word in (*arguments, *step.instructions))
+        return
     yield from ((word, "write") for word in step.instructions)
     inputs = dict.fromkeys(_inputs(step))
-    scripts = _texts(step) if _is_plain_replacement(step) else set()
+    scripts = _texts(step) if is_plain_replacement(step) else set()
     yield from ((word, "read" if word in inputs else "write") for word in arguments if word not in scripts)
     if step.program == "cp":  # what it reads, it also writes under the same name
         folder = parse(step.arguments).operands[-1].text if inputs else ""
@@ -135,7 +174,7 @@ def _only_records(step: Step) -> bool:
     return step.program == "git" and call.is_plain and is_recorder
 
 
-def _is_plain_replacement(step: Step) -> bool:
+def is_plain_replacement(step: Step) -> bool:
     """Whether this is a `sed -i` whose script opens no file."""
     rest = [word.shape for word in step.arguments if word.text not in ("", "-i", "-i.bak", "--in-place")]
     return step.program == "sed" and text.READERS["sed"](rest)

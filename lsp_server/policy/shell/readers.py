@@ -4,18 +4,19 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lsp_server.policy.shell.command_lists import is_harmless_use_of_ours, starts_with
-from lsp_server.policy.shell.programs import builtins, git, remote, text, toolchains
+from lsp_server.policy.shell.command_lists import starts_with
+from lsp_server.policy.shell.ourselves import is_harmless_use_of_ours
+from lsp_server.policy.shell.programs import builtins, git, inspectors, remote, runners, text, toolchains
 from lsp_server.policy.shell.script import Script, Step
 from lsp_server.policy.shell.syntax.variables import has_harmless_assignments
-from lsp_server.policy.shell.syntax.words import Word
+from lsp_server.policy.shell.syntax.words import Command, Word
 from lsp_server.policy.shell.writes import redirected
 
 
 class Readers(NamedTuple):
     """What counts as reading in one mode."""
 
-    trusted: Sequence[str] = ()  # the word prefixes of the setting `read_only_commands`
+    trusted: Sequence[str] = ()  # the word prefixes of `read_only_commands` and `readOnlyCommands`
     has_web: bool = False
 
     def cover(self, script: Script) -> bool:
@@ -48,10 +49,17 @@ class Readers(NamedTuple):
             return builtins.READERS[program](arguments)
         if program == "git":
             return self._git_reads(git.GitCall.of(arguments))
+        if words := runners.passed_on(program, arguments):
+            return words[0].literal and self.include(Step(Command(tuple(words)))) and not _has_actions(words)
         if any(_could_be_anything(word, program) for word in arguments):
             return False
         shapes = [word.shape for word in arguments]
-        tables = [text.READERS, toolchains.READERS, *([remote.READERS] if self.has_web else [])]
+        tables = [
+            text.READERS,
+            toolchains.READERS,
+            inspectors.READERS,
+            *([remote.READERS] if self.has_web else []),
+        ]
         is_listed = any(table[program](shapes) for table in tables if program in table)
         return is_listed or toolchains.gives_version(program, shapes)
 
@@ -62,6 +70,11 @@ class Readers(NamedTuple):
         if subcommand == "ls-remote":
             return self.has_web and remote.lists_remote(shapes)
         return subcommand in git.READERS and git.READERS[subcommand](shapes)
+
+
+def _has_actions(words: Sequence[Word]) -> bool:
+    """Whether `find` runs something. Behind a runner, that is no step of its own."""
+    return any(word.text.startswith(("-exec", "-ok")) for word in words)
 
 
 def _may_connect(source: Word) -> bool:

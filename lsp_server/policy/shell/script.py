@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
@@ -16,9 +17,12 @@ from lsp_server.policy.shell.syntax.words import SUBSHELL_END, UNSEEN, Command, 
 _MAX_WRAPPERS = 16
 
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
-_INDIRECT = frozenset({"eval", "alias", "trap", "watch", "su", "fish", "pwsh", "powershell"})
+_INDIRECT = frozenset({"eval", "alias", "trap", "watch", "su", "fish"})
+_POWERSHELLS = frozenset({"pwsh", "powershell"})
+_POWERSHELL_OPTIONS = r"(?i)(-(no(logo|ninteractive|profile)|executionpolicy \w+) )*-c(ommand)?"
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
 
+_HOLE = "\ue000"  # stands for an expansion in the text of a script
 _INPUT = Word.unknown("...")  # what `xargs` appends
 
 
@@ -34,6 +38,7 @@ _WRAPPERS = {
     "doas": _Wrapper("-n -u=", transparent=False),
     "env": _Wrapper("-i -u= --ignore-environment --unset="),
     "exec": _Wrapper("-c -l"),
+    "gtimeout": _Wrapper("-k= -s=", operands=1),
     "nice": _Wrapper("-0 -n="),
     "nohup": _Wrapper(transparent=False),
     "setsid": _Wrapper("-f -w", transparent=False),
@@ -57,6 +62,7 @@ class Step(NamedTuple):
     runner: "Step | None" = None  # the step of the script that starts it, as `uv run` does
     folder: Word | None = None  # where that starts it, if in another folder
     subshells: int = 0  # how many it is in, with those of `bash -c`
+    powershell: str | None = None  # its text, if that is what could not be resolved
 
     @property
     def program(self) -> str:
@@ -74,6 +80,10 @@ class Step(NamedTuple):
     def is_confiner(self) -> bool:
         """Whether this is `agent-modes confine`, which only narrows what its command may do."""
         return self.program == "agent-modes" and [word.text for word in self.arguments[:1]] == ["confine"]
+
+    @property
+    def is_powershell(self) -> bool:
+        return bare_name(self.program) in _POWERSHELLS
 
     @property
     def only_checks_syntax(self) -> bool:
@@ -157,7 +167,18 @@ def bare_name(program: str) -> str:
 
 def _line_steps(text: str, nesting: _Nesting) -> Iterator[Step]:
     for command in with_values(parse(text, nesting.budget)):
-        yield from _nested(_steps(command, nesting), command.subshells)
+        yield from _nested(
+            _steps(_with_holes(command) if _HOLE in text else command, nesting), command.subshells
+        )
+
+
+def _with_holes(command: Command) -> Command:
+    def unknown(words: Sequence[Word]) -> tuple[Word, ...]:
+        return tuple(word.unknown_at(_HOLE, "...") for word in words)
+
+    return command._replace(
+        words=unknown(command.words), reads=unknown(command.reads), writes=unknown(command.writes)
+    )
 
 
 def _nested(steps: Iterable[Step], subshells: int) -> Iterator[Step]:
@@ -178,6 +199,8 @@ def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
         )
     elif step.program in _SHELLS:
         yield from _shell(step, nesting.deeper())
+    elif step.is_powershell:
+        yield from _powershell(step, nesting.deeper())
     elif step.program in _WRAPPERS and not _is_lookup(step):
         yield from _unwrap(step, _WRAPPERS[step.program], step.arguments, nesting.deeper())
     elif step.is_confiner:
@@ -210,16 +233,37 @@ def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
         takewhile(lambda word: re.fullmatch("-[celux]+|-[eux]*o|pipefail", word.text), step.arguments)
     )
     rest = step.arguments[len(flags) :]
+    runs_text = any("c" in flag.text for flag in flags)
     if step.only_checks_syntax:
         yield step
+    elif runs_text and rest and rest[0].dynamic and re.match(r"\s*\w", rest[0].shape):
+        # What is filled in is most likely a word. But it could be more code, so this step is no mere wrapper.
+        yield step
+        yield from _nested(_line_steps(rest[0].shape.replace(UNSEEN, _HOLE), nesting), 1)
+        yield Step(SUBSHELL_END)
     elif not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
-    elif any("c" in flag.text for flag in flags):
+    elif runs_text:
         yield step._replace(wrapper=step.is_standard)
         yield from _nested(_line_steps(rest[0].text, nesting), 1)
         yield Step(SUBSHELL_END)
     else:
         yield step
+
+
+def _powershell(step: Step, nesting: _Nesting) -> list[Step]:
+    # These are slow to import, and few commands need them.
+    from lsp_server.policy.shell.programs import cmdlets
+    from lsp_server.policy.shell.syntax import powershell
+
+    *flags, text = step.arguments or [Word("")]
+    if text.literal and re.fullmatch(_POWERSHELL_OPTIONS, " ".join(word.text for word in flags)):
+        with suppress(Unparsable):
+            commands = cmdlets.as_posix(powershell.parse(text.text, nesting.budget))
+            inner = [each for command in commands for each in _steps(command, nesting)]
+            return [step._replace(wrapper=step.is_standard), *_nested(inner, 1), Step(SUBSHELL_END)]
+        return [step._replace(resolved=False, powershell=text.text)]
+    return [step._replace(resolved=False)]
 
 
 def _unwrap(step: Step, wrapper: _Wrapper, words: tuple[Word, ...], nesting: _Nesting) -> Iterator[Step]:
@@ -259,4 +303,11 @@ def _find_actions(step: Step, nesting: _Nesting) -> Iterator[Step]:
 
 
 def _unknown_if(marker: str, word: Word) -> Word:
-    return Word.unknown(word.text) if marker in word.text else word
+    if marker not in word.text:
+        return word
+    if not (marker and word.literal):
+        return Word.unknown(word.text)
+    pieces = re.split(f"({re.escape(marker)})", word.text)
+    return Word.of(
+        [Part(text, "unknown", quoted=False) if at % 2 else Part(text) for at, text in enumerate(pieces)]
+    )

@@ -1,22 +1,32 @@
 """The paths that a script evidently writes to."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from lsp_server.policy.shell.folders import entered, is_absolute, joined, with_folders
 from lsp_server.policy.shell.programs import files, git, toolchains
 from lsp_server.policy.shell.programs.options import Write, known
 from lsp_server.policy.shell.script import Script, Step, bare_name
+from lsp_server.policy.shell.syntax.variables import MKTEMP_ARGUMENTS, NEW_TEMPORARY
 from lsp_server.policy.shell.syntax.words import Word
 
 _DEVICES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"})
 
 
-def write_targets(script: Script) -> Iterator[tuple[Write, Step | None]]:
+def write_targets(
+    script: Script, exists: Callable[[str], bool] = lambda folder: False
+) -> Iterator[tuple[Write, Step | None]]:
     """Yield each write with its step. Paths start where the script does, and a dynamic word could be any path."""
     if not script.parsed:
         yield Write(Word.unknown(script.text)), None
     is_index_changed = False  # by an earlier step, so that nobody knows what Git will be tracking
-    for step, folders in with_folders(script.all_steps):
+    may_be_gone = False  # a folder, by an earlier step
+
+    def is_there(folder: str) -> bool:
+        return not may_be_gone and (folder == NEW_TEMPORARY or exists(folder))
+
+    for step, folders in with_folders(script.all_steps, is_there):
+        may_be_gone |= bare_name(step.program) in (*files.REMOVE_EACH, "mv") or not step.resolved
         if not step.resolved:
             yield Write(Word.unknown(step.text)), step
         for folder in folders:
@@ -27,11 +37,18 @@ def write_targets(script: Script) -> Iterator[tuple[Write, Step | None]]:
                     yield write._replace(only=None) if is_index_changed else write, step
         if call := step.git_call:
             is_index_changed |= git.may_change_index(call)
+            may_be_gone |= call.subcommand.text not in git.READERS
 
 
 def redirected(step: Step) -> list[Word]:
     """Return the files that a step's output is sent to."""
     return [word for word in step.command.writes if word.text not in _DEVICES]
+
+
+def only_makes_temporary(step: Step) -> bool:
+    arguments = "".join(f" {word.shape}" for word in step.arguments)
+    is_plain = step.is_standard and not redirected(step) and re.fullmatch(MKTEMP_ARGUMENTS, arguments)
+    return step.program == "mktemp" and bool(is_plain)
 
 
 def file_operation(step: Step) -> str | None:

@@ -12,7 +12,9 @@ ALWAYS_READ = frozenset(
     {":", "break", "case", "cd", "continue", "echo", "exit", "false", "pwd", "true", "type"}
 )
 # These open no file that they are given.
-TAKE_TEXT = frozenset({":", "[", "[[", "basename", "case", "dirname", "echo", "for", "printf", "test"})
+TAKE_TEXT = frozenset(
+    {":", "[", "[[", "basename", "case", "dirname", "echo", "for", "local", "printf", "test"}
+)
 
 _NUMERIC_COMPARISONS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
@@ -58,8 +60,11 @@ READERS: dict[str, Callable[[Sequence[Word]], bool]] = {
     "command": _text_matching("-[vV] .*"),
     "export": lambda arguments: all(map(is_harmless_in_environment, arguments)),
     "for": lambda arguments: bool(arguments) and is_ordinary(arguments[0].text),
+    "local": lambda arguments: all(is_ordinary(word.shape.partition("=")[0]) for word in arguments),
     "printf": _printf,
     "read": lambda arguments: all(word.text == "-r" or is_ordinary(word.text) for word in arguments),
+    "return": _text_matching(r"\d*"),
+    "shift": _text_matching(r"\d*"),
     "set": _text_matching(r"[-+][eux]+|-[eux]*o pipefail"),
     "test": _test,
 }

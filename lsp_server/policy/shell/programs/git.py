@@ -148,9 +148,17 @@ def _reflog(arguments: Sequence[str]) -> bool:
     return is_seen and changes.isdisjoint(arguments) and only(_QUERY_OPTIONS)(arguments)
 
 
+def _only_checks_patch(arguments: Sequence[str]) -> bool:
+    found = known(
+        arguments, "-3 -R -v -p= --3way --cached --check --numstat --reverse --stat --summary --verbose"
+    )
+    return found is not None and found.has("--check", "--numstat", "--stat", "--summary")
+
+
 READERS: dict[str, ReadCheck] = {
     **dict.fromkeys(_QUERIES.split(), only(_QUERY_OPTIONS)),
     "": matching(""),
+    "apply": _only_checks_patch,
     "branch": _listing("-a -r -v --abbrev --all --no-abbrev --remotes --show-current --verbose"),
     "config": _config,
     "notes": _query_after("list", "show"),
@@ -162,6 +170,10 @@ READERS: dict[str, ReadCheck] = {
     "tag": _listing("-n*"),
     "worktree": _query_after("list"),
 }
+
+
+def takes_value(call: GitCall, option: str) -> bool:
+    return f"{option}=" in _VALUED.get(call.subcommand.text, "").split()
 
 
 def only_untracks(call: GitCall) -> bool:
@@ -176,7 +188,7 @@ def may_change_index(call: GitCall) -> bool:
     """Whether a call may change which files are tracked."""
     if call.subcommand.text in ("checkout", "restore"):
         return call.given.has("-S", "--staged") or not _restores_from_index(call)
-    return call.subcommand.text not in (*READERS, "clean")
+    return call.subcommand.text == "apply" or call.subcommand.text not in (*READERS, "clean")
 
 
 def _restores_from_index(call: GitCall) -> bool:

@@ -1,5 +1,6 @@
 """Commands that only read, but from a server."""
 
+import re
 from collections.abc import Sequence
 
 from lsp_server.policy.shell.programs.options import ReadCheck, known
@@ -23,6 +24,9 @@ _GH_OPTIONS = """-c -v -A= -b= -B= -H= -j= -l= -L= -q= -R= -s= -S= --all --assig
 _FIELDS = ("-f", "-F", "--field", "--raw-field")
 _API_OPTIONS = """-i -f= -F= -H= -q= -t= -X= --field= --header= --include --jq= --method= --paginate --raw-field=
     --silent --slurp --template="""
+_CURL_OPTIONS = """-f -i -I -k -L -s -S -v -A= -H= -m= -o= -w= -X= --compressed --connect-timeout= --fail --head
+    --header= --include --location --max-time= --output= --request= --retry= --show-error --silent --user-agent=
+    --write-out="""
 _LS_REMOTE_OPTIONS = (
     "-b -h -q -t --branches --exit-code --get-url --heads --quiet --refs --sort= --symref --tags"
 )
@@ -64,4 +68,18 @@ def lists_remote(arguments: Sequence[str]) -> bool:
     return found is not None and not any("::" in each or UNSEEN in each for each in found.texts[:1])
 
 
-READERS: dict[str, ReadCheck] = {"gh": _gh, "npm": _npm}
+def _curl(arguments: Sequence[str]) -> bool:
+    """Whether `curl` makes a plain GET, sends nothing that a substitution gives, and saves nothing."""
+    found = known(arguments, _CURL_OPTIONS)
+    if found is None or any(UNSEEN in argument for argument in arguments):
+        return False
+    extras = [word.text.lower() for word in found.values("-H", "--header", "-w", "--write-out")]
+    return (
+        all(re.match(r"https?://|localhost[:/]|127\.0\.0\.1[:/]", address) for address in found.texts)
+        and all(word.text in ("GET", "HEAD") for word in found.values("-X", "--request"))
+        and all(word.text == "/dev/null" for word in found.values("-o", "--output"))
+        and not any(text.startswith("@") or "override" in text or "%output" in text for text in extras)
+    )
+
+
+READERS: dict[str, ReadCheck] = {"curl": _curl, "gh": _gh, "npm": _npm}

@@ -115,6 +115,16 @@ def launch_of(program: str, arguments: Sequence[Word]) -> Launch | None:
     return Launch([_without_version(words[0]), *words[1:]], folder)
 
 
+def passed_on(program: str, arguments: Sequence[Word]) -> Sequence[Word]:
+    """Return the command of a runner that is given nothing else, and that does nothing else."""
+    if program == "rtk" and [word.text for word in arguments[:1]] == ["proxy"]:
+        arguments = arguments[1:]
+    is_bare = bool(arguments) and not arguments[0].text.startswith("-")
+    if program == "rtk" and is_bare and arguments[0].text in ("err", "summary", "test"):  # these run the rest
+        return ()
+    return arguments if is_bare and program in ("caffeinate", "chronic", "rtk", "unbuffer", "winpty") else ()
+
+
 def _module(arguments: Sequence[Word]) -> Launch | None:
     """Return what `python -m` runs. All that follows the module is its own."""
     for end in range(1, min(len(arguments), 8) + 1):

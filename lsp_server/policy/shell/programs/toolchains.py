@@ -48,6 +48,16 @@ _FORMATTERS = {
     "shfmt": _Formatter(".sh", "-w|--write"),
     "terraform": _Formatter(".tf .tfvars", "fmt", ("fmt",), needs_path=False),
 }
+_CHECKERS = (
+    "flake8",
+    "markdownlint",
+    "markdownlint-cli2",
+    "mypy",
+    "py_compile",
+    "pylint",
+    "pytest",
+    "yamllint",
+)
 _ONLY_CHECKING = (
     r"--?check(-only|-formatted)?|--(diff|help|stdin.*|verify-no-changes|version)|-h|-write=false"
 )
@@ -93,6 +103,17 @@ def project_folders(program: str, arguments: Sequence[Word]) -> list[Word]:
     manifests = values_of(arguments, _MANIFEST_OPTIONS.get(program, ""))
     beside_manifests = [word._replace(text=posixpath.dirname(word.text) or ".") for word in manifests]
     return values_of(arguments, _FOLDER_OPTIONS.get(program, "")) + beside_manifests
+
+
+def only_checks(program: str, arguments: Sequence[Word]) -> bool:
+    """Whether a linter or a formatter leaves alone the files that it is given. It may still run the project's code."""
+    if any(word.dynamic or re.match(r"--?(fix|in-place|o|report|write)", word.text) for word in arguments):
+        return False
+    if program == "json.tool":  # a second file is written to
+        return len(parse(arguments).operands) < 2
+    if program in ("black", "eslint", "prettier", "ruff"):
+        return not formatted(program, arguments)
+    return program in _CHECKERS
 
 
 def formatted(program: str, arguments: Sequence[Word]) -> list[Write]:

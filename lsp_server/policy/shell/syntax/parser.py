@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lsp_server.model import limits
-from lsp_server.policy.shell.syntax.variables import CURRENT_FOLDER, kind_of_expansion
+from lsp_server.policy.shell.syntax.variables import ARRAY, CURRENT_FOLDER, kind_of_expansion
 from lsp_server.policy.shell.syntax.words import NO_CHAIN, SUBSHELL_END, Command, Part, Word
 
 _MAX_DEPTH = 32
@@ -32,6 +32,14 @@ _CLOSERS = frozenset({"fi", "done", "}"})
 _GROUPING = _OPENERS | _CLOSERS | {"then", "elif", "else", "do", "!"}
 _UNSUPPORTED = frozenset({"select", "function", "coproc"})
 
+_FUNCTION = r"(?a)(?:function +([A-Za-z_][\w-]*)(?: *\( *\))?|([A-Za-z_][\w-]*) *\( *\))\s*\{(?=\s)"
+_BODY_END = r"\}(?![^\s;&|()<>])"
+_AFTER_BODY = r"[ \t]*(?:;|&&|\n|#|\Z)"
+# A function of one of these names would change what other text means.
+_RESERVED = r"""(?x)alias|break|builtin|cat|cd|command|continue|date|eval|exec|exit|export|git|go|local|mktemp|pwd
+    |read|readonly|return|set|shift|source|times|trap|unset"""
+_PLAIN_ELEMENT = r"[\w./@:][\w./@:*-]*"
+
 
 class Unparsable(Exception):
     """The text is malformed, or uses syntax whose effect this parser does not follow."""
@@ -46,6 +54,11 @@ class _Document(NamedTuple):
     strips_tabs: bool
     expands: bool
     destination: list[Word]
+
+
+class _Function(NamedTuple):
+    body: str
+    is_sure: bool  # to be defined, so that no program of its name runs
 
 
 class Budget:
@@ -78,14 +91,21 @@ class _Parser:
         self.blocks = 0  # open ones, such as an `if` or a loop
         self.chain = chain
         self.documents: list[_Document] = []  # those whose text has yet to come
+        self.functions: dict[str, _Function] = {}
+        self.body_at: int | None = None  # in a function, how many blocks are open around it
+
+    def inner(self, text: str, chain: int) -> "_Parser":
+        parser = _Parser(text, self.commands, self.budget, self.depth, chain)
+        parser.functions = self.functions
+        return parser
 
     def take(self, pattern: str) -> re.Match[str] | None:
         if found := _compiled(pattern).match(self.text, self.at):
             self.at = found.end()
         return found
 
-    def is_at_esac(self) -> bool:
-        return _compiled(_ESAC).match(self.text, self.at) is not None
+    def is_at(self, pattern: str) -> bool:
+        return _compiled(pattern).match(self.text, self.at) is not None
 
     def skip(self, literal: str) -> bool:
         found = self.text.startswith(literal, self.at)
@@ -111,7 +131,7 @@ class _Parser:
         while True:
             earlier = len(self.commands)
             found = self.command(after)
-            if closer == ";;" and (self.take(_BRANCH_END) or self.is_at_esac()):
+            if closer == ";;" and (self.take(_BRANCH_END) or self.is_at(_ESAC)):
                 break
             if operator := self.take(_OPERATOR):
                 if found or operator[0] != "\n":  # a line may break after `&&` or `|`
@@ -135,7 +155,7 @@ class _Parser:
     def end_command(self, operator: str, *, is_new: bool) -> None:
         if self.depth > 1 or self.blocks:
             return
-        if is_new and operator in (";", "&&") and self.commands[-1].after in (";", "&&"):
+        if is_new and operator in (";", "&&", "||") and self.commands[-1].after in (";", "&&"):
             self.commands[-1] = self.commands[-1]._replace(is_in_main_shell=True)
         if operator == "&":  # all of the chain ran in a subshell
             self.commands.append(Command((), after="&"))
@@ -153,15 +173,18 @@ class _Parser:
         begin = self.at
         while self.take(_BLANK):
             start, is_first = self.at, not (words or assignments)
-            if is_first and self.is_at_esac():
+            if is_first and (self.is_at(_ESAC) or (self.blocks == self.body_at and self.is_at(_BODY_END))):
                 break
-            if redirect := self.take(_REDIRECT):
+            if is_first and (header := self.take(_FUNCTION)):
+                self.function(header[1] or header[2], after)
+                after = ")"
+            elif redirect := self.take(_REDIRECT):
                 self.redirect(redirect[1] or redirect[2], reads, writes, documents)
             elif (is_first or [word.text for word in words[:2]] == ["for"]) and self.skip("(("):
                 self.arithmetic("((", after)
             elif self.skip("("):
                 if not is_first:
-                    raise Unparsable  # a function or an array
+                    raise Unparsable
                 self.subshell(")")
                 after = ")"
             elif (word := self.word()) is None:
@@ -169,7 +192,7 @@ class _Parser:
             elif words:
                 words.append(word)
             elif re.match(_ASSIGNMENT, source := self.text[start : self.at]):
-                assignments.append(word)
+                assignments.append(self.array(word, after) if source[-1] == "=" and self.skip("(") else word)
             elif source in _UNSUPPORTED or (assignments and source in ("case", "[[")):
                 raise Unparsable
             elif source == "time" and not self.text[self.at : self.at + 20].lstrip().startswith("-"):
@@ -187,10 +210,48 @@ class _Parser:
                 words.append(word)
         if words or assignments or reads or writes or after in (")", "done"):
             redirects = tuple(reads), tuple(writes)
-            self.commands.append(
-                Command(tuple(words), tuple(assignments), *redirects, after, documents, self.chain)
-            )
+            self.add(Command(tuple(words), tuple(assignments), *redirects, after, documents, self.chain))
         return self.at > begin
+
+    def add(self, command: Command) -> None:
+        """Add a command. A call of a function is followed by its body, in which `$1` could be anything."""
+        name = command.words[0].text if command.words and command.words[0].literal else ""
+        if name == "unset" and self.functions:
+            raise Unparsable
+        if (function := self.functions.get(name)) is None:
+            self.commands.append(command)
+            return
+        # A here-document is for whatever the body runs, so then the call stays a step that may do anything.
+        if function.is_sure and not (self.documents or command.documents):
+            command = command._replace(words=(Word(":"), *command.words[1:]))
+        self.commands.append(command)
+        self.inner(function.body, self.chain).sequence()
+        self.commands.append(Command((), chain=self.chain))  # it may have returned early
+
+    def function(self, name: str, after: str) -> None:
+        """Read the rest of a definition. Its body counts here too, since another shell may be given it."""
+        if self.documents or name in self.functions or re.fullmatch(_RESERVED, name):
+            raise Unparsable
+        is_sure, start, outside = (self.depth, self.blocks, after) == (1, 0, ";"), self.at, self.body_at
+        self.body_at = self.blocks
+        self.subshell("}")
+        if self.documents or self.blocks != self.body_at or not self.is_at(_AFTER_BODY):
+            raise Unparsable
+        is_sure = is_sure and not self.is_at("[ \t]*&&")  # that chain may end in `&`
+        self.body_at, self.functions[name] = outside, _Function(self.text[start : self.at - 1], is_sure)
+
+    def array(self, start: Word, after: str) -> Word:
+        """Read the rest of a `name=(a b)`. It stands for any one of its elements."""
+        elements = []
+        self.skip_blank_lines()
+        while not self.skip(")"):
+            if self.is_at(r"\["):  # a subscript is evaluated
+                raise Unparsable
+            elements.append(self.required_word())
+            self.skip_blank_lines()
+        self.commands.append(Command((Word(":"), *elements), after=after, chain=self.chain))
+        is_plain = all(not each.dynamic and re.fullmatch(_PLAIN_ELEMENT, each.text) for each in elements)
+        return Word.of([*start.parts, Part(ARRAY, "operand" if is_plain else "unknown")])
 
     def case(self, keyword: Word, after: str) -> None:
         """Read the rest of a `case`. Its subject and patterns are text, apart from their substitutions."""
@@ -272,8 +333,7 @@ class _Parser:
             if expands:
                 if "\\\n" in body:
                     raise Unparsable  # a joined line could form the delimiter
-                inner = _Parser(body, self.commands, self.budget, self.depth, NO_CHAIN)
-                destination.append(Word.of(inner.quoted(closer=None)))
+                destination.append(Word.of(self.inner(body, NO_CHAIN).quoted(closer=None)))
             else:
                 destination.append(Word(body))
             self.at = end.end() if end else len(self.text)
@@ -347,7 +407,7 @@ class _Parser:
         elif self.skip("`"):
             if "\\" in (inner := self.until("`")):
                 raise Unparsable
-            _Parser(inner, self.commands, self.budget, self.depth, self.chain).subshell()
+            self.inner(inner, self.chain).subshell()
             self.commands.append(SUBSHELL_END)
         else:
             return Part("$") if self.skip("$") else None

@@ -8,17 +8,21 @@ from itertools import pairwise
 from lsp_server.policy.shell.syntax.words import NO_CHAIN, UNSEEN, Command, Part, PartKind, Word
 
 _MAX_VALUE = 4_096
+ARRAY = "(...)"  # the text of the part that stands for an array's elements
 
 _NUMBER = r"\$[?#$!]|\$\{(PIPESTATUS\[\d+\]|#\w+)\}"
 _REVISION = r"[\w@][\w./@^~-]*|--(abbrev-ref|fork-point|short|show-toplevel|verify)"
 _HOME = r"\$HOME|\$\{HOME(:?\?[^}]*)?\}"
 CURRENT_FOLDER = r"\$PWD|\$\{PWD(:?\?[^}]*)?\}|\$\( ?pwd( -[LP])? ?\)|`pwd( -[LP])?`"
+MKTEMP_ARGUMENTS = r"( -d)?( -t [\w.-]+| /tmp/[\w.-]+)?( -d)?( --suffix=[\w.]+)?"
+_TEMPORARY = rf"\$\(mktemp{MKTEMP_ARGUMENTS}\)"
+NEW_TEMPORARY = "/tmp/tmp.XXXXXXXXXX"  # stands for what that gives
 _OPERAND = (
-    rf"{_HOME}|{CURRENT_FOLDER}|"
+    rf"{_HOME}|{CURRENT_FOLDER}|{_TEMPORARY}|"
     r"\$\((pwd|go env \w+|date \+[\w%:-]+|git branch --show-current"
     rf"|git (merge-base|rev-parse)( ({_REVISION}))+)( 2>/dev/null)?\)"
 )
-_FOLDERS = (("HOME", "~", _HOME), ("PWD", ".", CURRENT_FOLDER))
+_FOLDERS = (("HOME", "~", _HOME), ("PWD", ".", CURRENT_FOLDER), ("TMPDIR", NEW_TEMPORARY, _TEMPORARY))
 
 # The shell acts on these, or a program picks code, settings or a server by them.
 _SPECIAL = (
@@ -74,7 +78,7 @@ def has_harmless_assignments(command: Command) -> bool:
 def with_values(commands: Sequence[Command]) -> Sequence[Command]:
     """Put in the value of each variable that is set only once, where it has surely been set.
 
-    A path that starts with `$HOME` or `$PWD` comes to start with `~` or `.`.
+    A path that starts with `$HOME` or `$PWD` comes to start with `~` or `.`, and `$(mktemp)` is a temporary path.
     """
     assigned = {_name(word) for each in commands for word in _may_assign(each)}
     folders = {short: source for name, short, source in _FOLDERS if name not in assigned}
@@ -215,9 +219,11 @@ def _value(assignment: Word) -> list[Part]:
 
 def _substituted(command: Command, *scopes: Mapping[str, Sequence[Part]]) -> Command:
     def replaced(part: Part) -> Sequence[Part]:
-        name = part.text.removeprefix("$").strip("{}")
+        name, _, subscript = part.text.removeprefix("$").strip("{}").partition("[")
         value = next((scope[name] for scope in scopes if name in scope), None)
         if part.kind != "unknown" or value is None:
+            return [part]
+        if subscript and not (value[-1].text == ARRAY and re.fullmatch(r"(\d+|[@*])\]", subscript)):
             return [part]
         if part.quoted:
             return [each._replace(quoted=True) for each in value]

@@ -45,6 +45,18 @@ class Word(NamedTuple):
     def unknown(cls, text: str) -> "Word":
         return cls.of([Part(text, "unknown", quoted=False)])
 
+    def unknown_at(self, marker: str, text: str) -> "Word":
+        """Return the word with an unknown part, which reads as `text`, in place of each marker."""
+        if marker not in self.text:
+            return self
+        parts = []
+        for part in self.parts or [Part(self.text)]:
+            first, *rest = part.text.split(marker)
+            parts.append(part._replace(text=first))
+            for piece in rest:
+                parts += [Part(text, "unknown", part.quoted), part._replace(text=piece)]
+        return Word.of([part for part in parts if part.text])
+
     @property
     def literal(self) -> bool:
         return not (self.dynamic or self.wildcard)
@@ -92,6 +104,7 @@ class Command(NamedTuple):
     chain: int = NO_CHAIN  # the number of the outermost `a && b | c` that it is part of
     is_in_main_shell: bool = False  # it is in no block, subshell or pipe, so its assignments last
     subshells: int = 0  # how many it is in: `( )` and substitutions
+    cmdlet: tuple[Word, ...] = ()  # the words of the PowerShell command that it stands for
 
 
 SUBSHELL_END = Command((), after=")")
