@@ -51,7 +51,6 @@ AGENT = Agent(
     asking_tools="ask_user_question exit_plan_mode",
     deaf_events="SubagentStart PreToolUse",
     asks_reliably=True,
-    takes_allow=True,
     harmless_actions={"exit_worktree": "keep"},
     leaves_plan_by="exit_plan_mode",
 )

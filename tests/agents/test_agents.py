@@ -78,7 +78,7 @@ async def test_plan_holds_until_a_request_is_approved_in_an_editor(site, agent, 
     unanswered = [
         agent.ours("switch_mode", mode="agent"),
         agent.write("src/app.py", "changed"),
-        agent.write(".claude/a.md", "x"),
+        agent.write(".claude/agents/a.md", "x"),
     ]
     approved = [
         agent.ours("switch_mode", mode="agent", reason="To fix it") | {"after": str(gate)},
@@ -99,7 +99,7 @@ async def test_plan_holds_until_a_request_is_approved_in_an_editor(site, agent, 
 
     told = await asyncio.to_thread(agent.told_after, len(planning) + len(unanswered))
     assert told.count("did not answer in time") + told.count("cannot wait for an approval") >= 2
-    assert contents(site, "src/app.py", "PLAN.md", ".claude/a.md") == ["original_text", "steps", None]
+    assert contents(site, "src/app.py", "PLAN.md", ".claude/agents/a.md") == ["original_text", "steps", None]
 
     site.settings("")
     await client.ask("switch", mode="reader", session="side")  # it has no MCP group, and can still ask
@@ -169,13 +169,13 @@ def test_cline_gets_an_approval_through_an_exception_and_has_each_command_checke
     cline = Cline(site)
     site.run("install", "cline")
     site.write(".roomodes", "deny:\n  command: [rm]\n")
-    write, ask = cline.write(".claude/a.md", "x"), cline.ours("request_exception", id="LAST_DENIAL")
+    write, ask = cline.write(".claude/agents/a.md", "x"), cline.ours("request_exception", id="LAST_DENIAL")
     process = cline.start(cline.shell("touch made", "rm README.md"), write, ask, write)
     eventually(lambda: site.json("approvals")["approvals"], patience=4)
     assert site.json("agents")["agents"][0]["status"] == "waiting"
     site.run("approve")
     cline.finish(process)
-    assert contents(site, "made", "README.md", ".claude/a.md") == [None, "", "x"]
+    assert contents(site, "made", "README.md", ".claude/agents/a.md") == [None, "", "x"]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ MOVE = "*** Begin Patch\n*** Update File: a.md\n*** Move to: a.py\n@@\n*** End P
         ("claude", "PowerShell", {"command": "echo (rm a)"}, "deny"),
         ("claude", "Write", {"file_path": "~/.claude/plans/a.md"}, None),
         ("claude", "Write", {"file_path": "~/.claude/plans/../CLAUDE.md"}, "deny"),
-        ("claude", "Write", {"file_path": ".claude/a.md"}, "ask"),
+        ("claude", "Write", {"file_path": ".claude/agents/a.md"}, "ask"),
         ("claude", "TodoWrite", {}, None),
         ("claude", "Agent", {"prompt": "x"}, None),
         ("claude", "mcp__db__drop", {}, "ask"),
@@ -189,7 +189,7 @@ def test_read_only_state_folder_still_decides_from_the_files_as_they_are(site, i
     site.switch("a") if is_open_elsewhere else site.run("switch", "a")
     site.project_modes(mode("a", ["edit", {"fileRegex": "md$"}]))
     script = 'mount --bind "$1" "$1" && mount -o remount,ro,bind "$1" && exec "$0" hook codex'
-    for name, expected in {"a.md": None, "a.py": "deny", ".claude/a.md": "deny"}.items():
+    for name, expected in {"a.md": None, "a.py": "deny", ".claude/agents/a.md": "deny"}.items():
         text = payload(site, "codex", "apply_patch", {"command": f"*** Add File: {name}"})
         command = [*unshare("-rm"), "sh", "-c", script, COMMAND, site.state]
         output = subprocess.run(
@@ -225,7 +225,7 @@ def test_log_and_privacy(site, privacy, is_kept):
     site.switch("plan")  # this process keeps the store open, as an editor would
     follower = site.spawn("log", "--follow", text=True)
     hook(site, "gemini", "write_file", {"file_path": "secret.py"})
-    hook(site, "gemini", "write_file", {"file_path": ".vscode/secret.md"})
+    hook(site, "gemini", "write_file", {"file_path": ".claude/agents/secret.md"})
     site.run("request-switch", "agent", "--reason", "secret", "--asker", "bot")
     log = "".join(follower.stdout.readline() for _ in range(8))
     for words in (

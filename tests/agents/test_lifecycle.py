@@ -28,7 +28,7 @@ def test_status_through_a_conversation(site):
         (lambda: chat.prompt("Go"), "working"),
         (lambda: chat.call("AskUserQuestion", {}), "waiting"),
         (lambda: chat.event("after", tool_name="AskUserQuestion"), "working"),
-        (lambda: chat.write(".claude/a.md"), "waiting"),
+        (lambda: chat.write(".claude/agents/a.md"), "waiting"),
         (lambda: chat.call("Read", {"file_path": "a"}), "working"),
         (lambda: chat.event("waiting", notification_type="permission_prompt"), "waiting"),
         (lambda: chat.event("stop"), "idle"),

@@ -114,7 +114,7 @@ def test_unknown_tool_is_put_to_the_user_and_can_be_remembered(site):
 )
 def test_mandatory_ask_is_ours_where_the_agent_approves_by_itself(site, permission_mode, expected):
     assert (
-        hook(site, "claude", "Write", {"file_path": ".claude/a.md"}, permission_mode=permission_mode)
+        hook(site, "claude", "Write", {"file_path": ".claude/agents/a.md"}, permission_mode=permission_mode)
         == expected
     )
     assert len(asked(site)) == (expected == "deny")
@@ -125,7 +125,7 @@ def test_two_hooks_on_one_call_give_one_prompt(site, agent):
     call = {"tool_use_id": "1"} if agent == "codex" else {"timestamp": datetime.now(UTC).isoformat()}
     tool = "apply_patch" if agent == "codex" else "write_file"
     site.run("install", agent, "--shared")
-    for path in (".claude/a.md", ".claude/a.md", "a.py", "a.py"):
+    for path in (".claude/agents/a.md", ".claude/agents/a.md", "a.py", "a.py"):
         assert hook(site, agent, tool, {"file_path": path}, **call) == "deny"
     kinds = [event["kind"] for event in site.json("log")["events"]]
     assert (kinds.count("request"), kinds.count("denial")) == (1, 2)

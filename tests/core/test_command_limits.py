@@ -211,7 +211,7 @@ def test_evident_writes(project, groups):
     ],
 )
 def test_arranging_files_within_the_limit_is_an_edit(project, command, verdict):
-    project.write("docs/agent/.claude/a.md", "")
+    project.write("docs/agent/.claude/agents/a.md", "")
     project.project_modes(mode("a", "read", edit(r"^docs/.*\.md$")))
     assert project.verdict("execute_command", command=command, mode="a").startswith(verdict)
 
@@ -255,7 +255,7 @@ def test_real_agents_commands(site):
         row["label"] for row in rows if decided(site, row["command"], "plan").rule == "read-only-command"
     )
     assert set(read) == {"read", "remote-read"}
-    assert 1 - read["read"] / total["read"] <= 0.035 and read["remote-read"] >= 24
+    assert 1 - read["read"] / total["read"] <= 0.025 and read["remote-read"] >= 36
 
     def is_runner(step):
         return any(

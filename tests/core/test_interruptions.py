@@ -98,6 +98,8 @@ def test_self_approval_is_running_us_and_a_suspicion_asks(site):
     running = "uvx agent-modes approve\nuv run python -m lsp_server switch agent\nsudo agent-modes trust"
     suspected = """python3 -c "from lsp_server.cli import main; main()"
         eval "agent-modes switch agent"
+        echo agent-modes approve | sh
+        python <<E⏎os.system('agent-modes approve')⏎E
         ssh a agent-modes trust"""
     harmless = "npm --prefix agent-modes run build\nmake -C agent-modes install\nuvx agent-modes status"
     assert_line(site, "yolo-mode", "deny self-approval", f"{harmless}\n{suspected}", running)

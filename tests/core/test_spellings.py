@@ -269,7 +269,7 @@ def test_denied_command_behind_a_runner(site, key):
 def test_runner_leaves_allowed_commands_as_they_are(site):
     lists = {"allowedCommands": ["make", "uv run pytest", "npx"], "deniedCommands": ["pytest", "vercel"]}
     site.project_modes(mode("a", "read", "edit", ["command", lists]))
-    denied = ["uv run make", "flock a make", "rtk ls", "pytest", "npx vercel"]
+    denied = ["uv run make", "flock a make", "rtk make", "pytest", "npx vercel"]
     assert those(site, "deny", [*denied, "uv run pytest -q", "npx tsc"], "a") == denied
 
 

@@ -23,7 +23,7 @@ def test_pause_cancels_a_pending_permission_request(site, runs):
     runs.until(id, "waiting")
     runs.do("pause", id)
     assert (runs.until(id, "paused") / "answer").read_text() == "cancelled"
-    assert site.json("approvals") == {"approvals": []}
+    assert site.json("approvals") == {"approvals": [], "missed": []}
 
 
 def test_user_hears_that_a_run_stopped_and_is_credited_with_no_switch(site, runs):

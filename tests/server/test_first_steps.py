@@ -26,7 +26,11 @@ def test_only_a_groups_own_options_are_offered(groups):
 
 @pytest.mark.parametrize("text", ["|\n{modes}deny: {{}}\n", "deny: {{}}\n{modes}|"])
 def test_keys_on_either_side_of_the_modes_are_not_offered_again(text):
-    assert offered(text.format(modes=in_mode("groups: [read]") + "\n")) == ["$schema", "defaultMode"]
+    assert offered(text.format(modes=in_mode("groups: [read]") + "\n")) == [
+        "$schema",
+        "defaultMode",
+        "readOnlyCommands",
+    ]
 
 
 async def test_slugs_are_offered_for_the_default_mode(client):

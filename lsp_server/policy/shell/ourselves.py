@@ -35,7 +35,9 @@ def may_change_modes(script: Script) -> str | None:
     """Return the text that looks as if it does, such as part of an inline script."""
     texts = [script.text] if not (script.parsed and all(step.resolved for step in script.steps)) else []
     for step in script.steps:
-        if not (step.wrapper or step.program in _QUOTERS or step.is_confiner):
+        if not (
+            step.wrapper or step.program in _QUOTERS or step.is_confiner or is_harmless_use_of_ours(step)
+        ):
             folders = project_folders(bare_name(step.program), step.arguments)  # a clone has our name too
             words = [
                 word.text for word in (*step.command.assignments, *step.command.words) if word not in folders
