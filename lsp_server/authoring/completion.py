@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from lsp_server.authoring import explanations
 from lsp_server.authoring.outline import sections
-from lsp_server.authoring.places import keys_at, place_of
+from lsp_server.authoring.places import keys_at, names_a_mode, place_of
 from lsp_server.authoring.scanner import KeyPath, Token, scan, scan_entry
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.schema import Schema
@@ -93,13 +93,13 @@ def complete(
         group=next((each.value(marked) for each in tokens if each[:2] == ("value", (*path[:4], 0))), None),
     )
     span = Span(token.span.start, token.span.end - 1)
-    if path == ("defaultMode",):
-        return span, list(_slugs(spot, marked, other_modes()))
+    if names_a_mode(path):
+        return span, list(_slugs(spot, marked, offset, other_modes()))
     return span, list(_suggestions(spot, checker().schema))
 
 
-def _slugs(spot: _Spot, text: str, others: Iterable[Mode]) -> Iterator[Suggestion]:
-    own = [section.slug for section in sections(text) if section.slug]
+def _slugs(spot: _Spot, text: str, offset: int, others: Iterable[Mode]) -> Iterator[Suggestion]:
+    own = [section.slug for section in sections(text) if section.slug and not section.span.touches(offset)]
     for slug in dict.fromkeys([*own, *(mode.slug for mode in others)]):
         word = f"{spot.quote}{slug}{spot.quote}" if spot.quote else writing.scalar(slug)
         if re.fullmatch(r"[a-zA-Z0-9-]+", slug):

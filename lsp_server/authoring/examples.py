@@ -31,10 +31,8 @@ def failed_examples(findings: Findings, neighbours: Neighbours, matches: Matches
         if decision.rule == "regex-timeout":
             yield _failure(example, f"{decision.reason} No later example is tried")
             return
-        if example.is_denied and decision.decision != "deny":
-            yield _failure(example, f"This should be denied, but is not. {decision.reason}")
-        elif not example.is_denied and decision.decision == "deny":
-            yield _failure(example, f"This should be allowed, but is denied. {decision.reason}")
+        if fault := _fault(example, decision):
+            yield _failure(example, f"{fault}. {decision.reason}")
     for _, example in islice(examples, 1):
         summary = f"A file is limited to {limits.EXAMPLES:,} examples. From here on none is tried"
         yield Problem("too-large", example.span, summary, tolerated=True)
@@ -52,6 +50,20 @@ def decision_at(offset: int, findings: Findings, neighbours: Neighbours, matches
                 example.text,
                 matches,
             )
+    return None
+
+
+def _fault(example: Example, decision: Decision) -> str | None:
+    is_denied = decision.decision == "deny"
+    match example.expected:
+        case "deny" if not is_denied:
+            return "This should be denied, but is not"
+        case "allow" if is_denied:
+            return "This should be allowed, but is denied"
+        case "allow" if decision.rule == "asked":
+            return "This should be allowed, but always asks"
+        case "ask" if not decision.mandatory:
+            return f"This should always ask, but {'is denied' if is_denied else 'need not'}"
     return None
 
 

@@ -11,6 +11,8 @@ from lsp_server.model.modes import Mode
 from lsp_server.model.words import counted, one_line, series
 from lsp_server.policy.calls import Decision
 
+INVALID_MODE = "This mode does not load, because it has an error."
+
 _SAMPLES = 5
 _MARKS = re.compile(r"(`+) ?(.*?) ?\1(?!`)|\*\*")
 
@@ -48,6 +50,10 @@ def of_tool(name: str) -> str:
 def of_mode(mode: Mode, overridden: Mode | None) -> str:
     granted = [f"- {_with_limits_as_code(each)}" for each in abilities([mode])] or ["- use no tool group"]
     parts = [f"In {code(mode.name)} an agent may:", "\n".join(granted)]
+    if mode.ancestors:
+        texts = {"Role": mode.role_definition, "Instructions": mode.custom_instructions}
+        parts.append(f"It extends {', which extends '.join(map(code, mode.ancestors))}.")
+        parts += [f"{label}: {code(text, 1_000)}" for label, text in texts.items() if text]
     if overridden:
         source = "built-in" if overridden.source == "builtin" else overridden.source
         parts.append(f"It overrides the {source} mode {code(overridden.name)}.")

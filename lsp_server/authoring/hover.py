@@ -21,6 +21,7 @@ class Hover(NamedTuple):
     pattern: str | None = None  # a `fileRegex`, whose matches the caller may add
     file_pattern: str | None = None  # the same for an entry of `deny.read` or `deny.edit`
     is_example: bool = False  # the caller may add its decision
+    is_extension: bool = False  # the caller may give the whole mode instead
 
 
 def hover(text: str, offset: int, beneath: Callable[[str], Mode | None]) -> Hover | None:
@@ -36,14 +37,13 @@ def hover(text: str, offset: int, beneath: Callable[[str], Mode | None]) -> Hove
         return Hover(token.span, explanations.of_key(key, about), is_example=True)
     if about and key == "fileRegex":
         return Hover(token.span, explanations.of_key(key, about), _pattern(text, tokens, token))
-    if (
-        token.role == "value"
-        and is_key_of_mode(token.path, "slug")
-        and (section := section_at(text, offset + 1))
-    ):
+    is_slug = any(is_key_of_mode(token.path, each) for each in ("slug", "extends"))
+    if token.role == "value" and is_slug and (section := section_at(text, offset + 1)):
         modes = checker().check(section.alone(text)).modes
-        invalid = "This mode does not load, because it has an error."
-        return Hover(token.span, explanations.of_mode(modes[0], beneath(modes[0].slug)) if modes else invalid)
+        markdown = (
+            explanations.of_mode(modes[0], beneath(modes[0].slug)) if modes else explanations.INVALID_MODE
+        )
+        return Hover(token.span, markdown, is_extension=section.parent is not None)
     if about and (token.role == "key" or "enum" in about or about.get("type") == "boolean"):
         return Hover(token.span, explanations.of_key(key, about))
     place = place_of(token.path) if token.role == "value" else None
@@ -51,7 +51,7 @@ def hover(text: str, offset: int, beneath: Callable[[str], Mode | None]) -> Hove
         return Hover(token.span, explanations.of_group(name, schema))
     if place == "file pattern" and not fault_of("read", pattern := token.value(text)):
         list_key = str(token.path[-2])
-        markdown = explanations.of_key(list_key, schema.deny_keys[list_key])
+        markdown = explanations.of_key(list_key, keys_at(token.path[:-2], schema)[list_key])
         return Hover(token.span, markdown, file_pattern=pattern.removeprefix("!"))
     if place == "tool" and (name := tools.canonical(token.value(text))) in tools.GROUP_OF:
         return Hover(token.span, explanations.of_tool(name))

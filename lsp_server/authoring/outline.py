@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from lsp_server.authoring.places import is_key_of_mode
+from lsp_server.authoring.places import is_key_of_mode, names_a_mode
 from lsp_server.authoring.scanner import Token, scan, scan_entry
 from lsp_server.syntax import writing
 from lsp_server.syntax.edits import Edit
@@ -21,6 +21,7 @@ class Section(NamedTuple):
     slug_span: Span  # without its quotes
     name: str | None
     keys: list[tuple[str, Span]]  # each with the span of its pair
+    parent: str | None = None
 
     def with_slug(self, text: str, slug: str) -> Edit:
         return _slug_edit(text, self.slug_span, slug)
@@ -37,11 +38,18 @@ def _slug_edit(text: str, span: Span, slug: str) -> Edit:
     return Edit(span, slug if is_quoted else writing.scalar(slug))
 
 
-def renaming_default(text: str, old: str, new: str) -> list[Edit]:
-    """Return the edits that make a `defaultMode` of `old` name `new`."""
-    values = (token for token in scan(text) if token.role == "value" and token.path == ("defaultMode",))
+def renaming_uses(text: str, old: str, new: str) -> list[Edit]:
+    """Return the edits that make `defaultMode`, and each `extends` of another mode, name `new` in place of `old`."""
+    own = [section.span for section in sections(text) if section.slug == old]
+    uses = (
+        token
+        for token in scan(text)
+        if token.role == "value" and names_a_mode(token.path) and token.value(text) == old
+    )
     return [
-        _slug_edit(text, _unquoted(text, token.span), new) for token in values if token.value(text) == old
+        _slug_edit(text, _unquoted(text, use.span), new)
+        for use in uses
+        if not any(span.touches(use.span.start) for span in own)
     ]
 
 
@@ -60,9 +68,9 @@ def _sections(text: str, tokens: Iterable[Token]) -> Iterator[Section]:
 
 
 def _section(text: str, tokens: list[Token]) -> Section:
-    slug, name = (
+    slug, name, parent = (
         next((token for token in tokens if token.role == "value" and is_key_of_mode(token.path, key)), None)
-        for key in ("slug", "name")
+        for key in ("slug", "name", "extends")
     )
     keys = [
         (str(key[0]), _covering(list(members)))
@@ -75,6 +83,7 @@ def _section(text: str, tokens: list[Token]) -> Section:
         slug_span=_unquoted(text, slug.span) if slug else tokens[0].span,
         name=name and name.value(text),
         keys=keys,
+        parent=parent and parent.value(text),
     )
 
 

@@ -19,9 +19,11 @@ def keys_at(path: KeyPath, schema: Schema) -> Keys:
             return schema.option_keys
         case ("deny",) | ("customModes", int(), "deny"):
             return schema.deny_keys
+        case ("ask",) | ("customModes", int(), "ask"):
+            return schema.ask_keys
         case ("customModes", int(), "examples"):
             return schema.examples_keys
-        case ("customModes", int(), "examples", "allow" | "deny", int()):
+        case ("customModes", int(), "examples", "allow" | "ask" | "deny", int()):
             return schema.example_keys
     return {}
 
@@ -38,12 +40,18 @@ def place_of(path: KeyPath) -> Place:
             return "group name"
         case ("customModes", int(), "enabledTools", int()):
             return "tool"
-        case ("deny", "read" | "edit", int()) | ("customModes", int(), "deny", "read" | "edit", int()):
+        case ("deny" | "ask", "read" | "edit", int()):
             return "file pattern"
-        case ("customModes", int(), "examples", "allow" | "deny", int(), *_):
+        case ("customModes", int(), "deny" | "ask", "read" | "edit", int()):
+            return "file pattern"
+        case ("customModes", int(), "examples", "allow" | "ask" | "deny", int(), *_):
             return "example"
     return None
 
 
 def is_key_of_mode(path: KeyPath, key: str) -> bool:
     return len(path) == 3 and path[0] == "customModes" and path[2] == key
+
+
+def names_a_mode(path: KeyPath) -> bool:
+    return path == ("defaultMode",) or is_key_of_mode(path, "extends")

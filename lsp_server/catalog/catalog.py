@@ -95,6 +95,14 @@ class Catalog:
         if slug in builtins.BUILTINS:
             yield self._builtin(slug)
 
+    def parent_beneath(self, slug: str) -> Mode | None:
+        """Return the global or built-in mode that a project's mode would extend. One with an error is stale."""
+        mode = next((each for each in self.definitions(slug) if each.source != "project"), None)
+        return mode._replace(stale=True) if mode and mode.path and mode.unavailable else mode
+
+    def children(self, slug: str) -> list[Mode]:
+        return [mode for mode in self.all if slug in mode.ancestors[:1] and mode.slug != slug]
+
     @cached_property
     def user_keybindings(self) -> dict[str, str | None]:
         """The user's chord for each slug. If one for everywhere clashes with one for here, the later wins."""

@@ -1,10 +1,12 @@
 """Loading a changed file. Where it has a mistake, its last good values stay, so that no mistake widens access."""
 
 import re
+from functools import partial
 from typing import Any
 
 from lsp_server.catalog.retention import TO_ACCEPT
 from lsp_server.diagnostics.check import checker
+from lsp_server.diagnostics.inheritance import broken, resolved
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Report, is_blank
 from lsp_server.diagnostics.settings import check_settings
@@ -22,7 +24,7 @@ from lsp_server.syntax.lines import Lines
 
 _FALLS_BACK = "A new session can only read, unless you pick its mode."
 _ONE_WORD_VALUE = re.compile(r"""[:=][ \t"']*([a-zA-Z-]+)[ \t"']*(?:[,}#\r]|$)""", re.MULTILINE)
-_DENY_KEY = re.compile(r"""^\ufeff*deny\s*:|["']deny["']\s*:""", re.MULTILINE)
+_DENY_KEY = re.compile(r"""^\ufeff*(deny|ask)\s*:|["'](deny|ask)["']\s*:""", re.MULTILINE)
 _COMMENT_OR_WORD = re.compile(r"#.*|\w+")
 
 _latest_reports: dict[Scope, Report] = {}  # for `take_report`
@@ -40,11 +42,16 @@ def load_modes(
     content: bytes | OSError,
     scope: Scope,
     previous: FileReading | None,
+    global_file: FileReading | None,
 ) -> tuple[FileReading, list[StoredMode]]:
-    """Check a modes file. An entry with an error takes its last good definition from `previous`."""
+    """Check a modes file. An entry with an error takes its last good definition from `previous`.
+
+    A mode that extends another is stored whole, so all that holds for a mode holds for the result.
+    """
     last_good = _last_good(database, reading, previous)
     default = previous.default_mode if previous else None
     readers: list[str] = []  # a grant, so it has no last good value
+    made_over = None
     if isinstance(content, OSError):
         problem: str | None = _unreadable(reading.path, content)
         entries: dict[str, StoredMode] = {}
@@ -55,6 +62,9 @@ def load_modes(
         # An editor's text has no encoding, and the report on a file that is too large has no text.
         if report.text and not any(each.code == "encoding" for each in report.problems):
             _latest_reports[scope] = report
+        if any(entry.extension for entry in report.entries):
+            made_over = files.version_of(global_file)
+            report = resolved(report, partial(parent_beneath, database, global_file))
         problem = _summary(reading.path, report)
         entries, hidden_by = _entries(reading.path, report, last_good)
         deny = _deny_in_force(report, previous)
@@ -62,7 +72,12 @@ def load_modes(
         reading = reading._replace(is_blank=is_blank(report.text))
         if reading.is_blank and (deny != Deny() or default):
             problem = _still_in_force(reading.path)
-    values = {"deny": deny.definition(), "default_mode": default, "read_only_commands": readers}
+    values = {
+        **deny.as_keys(),
+        "default_mode": default,
+        "read_only_commands": readers,
+        "made_over": made_over,
+    }
     reading = reading._replace(settings=values, problem=problem)
     was_doubtful = previous is not None and previous.certainty == "doubtful"
     if content == b"" and (was_doubtful or last_good.keys() & BUILTINS.keys()):
@@ -79,6 +94,14 @@ def load_modes(
     if is_unknown and not (isinstance(content, bytes) and _holds_no_mode(content)):
         reading = reading._replace(certainty="doubtful", problem=f"{problem} {_FALLS_BACK}")
     return reading, list(entries.values())
+
+
+def parent_beneath(database: Database, global_file: FileReading | None, slug: str) -> Mode | None:
+    """Return the global or built-in mode that an entry extends. One that has an error, or may have, is stale."""
+    entry = global_file and files.entry(database, global_file, slug)
+    if (entry and entry.problem) or (global_file and global_file.certainty == "doubtful" and not entry):
+        return broken(slug)
+    return entry.mode if entry else BUILTINS.get(slug)
 
 
 def load_ignore_file(
@@ -109,7 +132,9 @@ def ignored_by(content: bytes) -> Deny | None:
 
 def with_regexes(reading: FileReading, entries: list[StoredMode]) -> FileReading:
     denies = [reading.deny, *(entry.mode.deny for entry in entries if entry.mode)]
-    patterns = {pattern for deny in denies for pattern in (*deny.read, *deny.edit)}
+    patterns = {
+        pattern for deny in denies for lists in (deny, deny.asked) for pattern in (*lists.read, *lists.edit)
+    }
     return reading._replace(regexes={pattern: regex_of(pattern) for pattern in sorted(patterns)})
 
 
@@ -137,7 +162,7 @@ def _default_in_force(report: Report, last_good: str | None) -> str | None:
 
 
 def _with_deny(reading: FileReading, deny: Deny) -> FileReading:
-    return reading._replace(settings={"deny": deny.definition()})
+    return reading._replace(settings=deny.as_keys())
 
 
 def _last_good(
@@ -146,7 +171,7 @@ def _last_good(
     """Each slug that the file had. What another checker made of this very text does not count as good."""
     if previous is None:
         return {}
-    is_same_text = previous.digest == reading.digest
+    is_same_text = previous.digest == reading.digest and previous.checker != reading.checker
     return {
         entry.slug: None if is_same_text and entry.problem is None else entry.mode
         for entry in files.entries(database, previous)

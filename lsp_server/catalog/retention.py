@@ -54,11 +54,11 @@ def record(
     if lost == Deny() or (is_blank and before and before.is_blank):
         text = None
     elif is_blank:
-        text = f"{file} has become empty. Its deny entries still hold: {entries}."
+        text = f"{file} has become empty. Its entries still hold: {entries}."
     elif change.is_by_git:
         text = about_retained(change)
     else:
-        text = f"{file} no longer denies {entries}."
+        text = f"{file} no longer {verb_for([lost])} {entries}."
         change = change._replace(lifted=text)
     store.file_changes.put(database, change)
     return EventDetails(text=text, is_retained=not change.lifted, is_expected=False) if text else None
@@ -84,17 +84,22 @@ def release(database: Database, path: str) -> None:
 def about_retained(change: LastChange) -> str:
     file, entries = one_line(change.path, 500), in_words(change.retained)
     if not os.path.lexists(change.path):
-        return f"{file} is gone, perhaps through Git. Its deny entries still hold: {entries}. {TO_ACCEPT}"
-    return f"Git has taken deny entries out of {file}. They still hold: {entries}. {TO_ACCEPT}"
+        return f"{file} is gone, perhaps through Git. Its entries still hold: {entries}. {TO_ACCEPT}"
+    return f"Git has taken entries out of {file}. They still hold: {entries}. {TO_ACCEPT}"
+
+
+def verb_for(lists: Iterable[Deny]) -> str:
+    return "lists" if any(each.ask for each in lists) else "denies"
 
 
 def in_words(lists: Iterable[Deny]) -> str:
     """Return entries as in `read ".env" and command "git push"`."""
     entries = [
-        f"{key} {quoted(entry)}"
+        f"{kind}{key} {quoted(entry)}"
         for deny in lists
+        for kind, part in (("", deny), ("ask.", deny.asked))
         for key in DENY_KEYS
-        for entry in deny.under(key)
+        for entry in part.under(key)
         if not is_exception(entry)
     ]
     return series(abridged(entries, _NAMED_AT_MOST))
@@ -102,12 +107,13 @@ def in_words(lists: Iterable[Deny]) -> str:
 
 def lost_entries(old: Deny, *new: Deny) -> Deny:
     """Return the entries of `old` that none of `new` keeps, with the exceptions that `old` made to them."""
+    asking = (lists for each in new for lists in (each, each.asked))
     return Deny(
         read=_lost(old.read, [each.read for each in new]),
         edit=_lost(old.edit, [entries for each in new for entries in (each.edit, each.read)]),
         command=_lost(old.command, [each.command for each in new]),
         mcp=_lost(old.mcp, [each.mcp for each in new]),
-    )
+    ).with_ask(lost_entries(old.ask, *asking) if old.ask else Deny())
 
 
 def missing(lists: Iterable[Deny], *listed: Deny) -> tuple[Deny, ...]:

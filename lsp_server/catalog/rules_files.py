@@ -31,9 +31,11 @@ def places_in(base: str) -> list[str]:
     return sorted(found)
 
 
-def files_for(root: str, home: str, slug: str, *, with_agents_md: bool) -> list[str]:
-    """List the files that instruct a mode, in Roo Code's order. An older name counts only if the folders are empty."""
-    found = _in_folders(root, home, f"rules-{slug}") or older_file_of(root, slug)
+def files_for(root: str, home: str, slugs: Sequence[str], *, with_agents_md: bool) -> list[str]:
+    """List the files that instruct a mode and its ancestors, in Roo Code's order."""
+    found = []
+    for slug in slugs:  # an older name counts only if the folders are empty
+        found += _in_folders(root, home, f"rules-{slug}") or older_file_of(root, slug)
     if with_agents_md:
         found += _first_of(root, "AGENTS.md", "AGENT.md") + _first_of(root, "AGENTS.local.md")
     return list(dict.fromkeys(found + shared_files(root, home)))

@@ -92,10 +92,10 @@ def read_sources(database: Database, folders: Folders, lineage: Lineage, now: fl
     stamps: dict[str, str] = {}
     news: list[tuple[str, str]] = []  # each loosening, with its workspace
 
-    def first(kind: _FileKind, *paths: str) -> FileReading | None:
+    def first(kind: _FileKind, *paths: str, over: FileReading | None = None) -> FileReading | None:
         for path in paths:
             root = os.path.dirname(path) if kind in _OF_A_PROJECT else lineage[0].path
-            reading, loosening = _refreshed(database, path, kind, root, now)
+            reading, loosening = _refreshed(database, path, kind, root, now, over)
             if loosening and not database.is_copy:
                 news.append((loosening, root))
             stamps[path] = reading.stamp if reading else disk.ABSENT
@@ -106,11 +106,13 @@ def read_sources(database: Database, folders: Folders, lineage: Lineage, now: fl
     settings_files = [reading for path in folders.settings_files if (reading := first("settings", path))]
     settings = Settings.from_tables(*(reading.settings or {} for reading in settings_files))
     global_paths = global_candidates(folders, settings)
+    global_file = first("global", *global_paths)
     project_files = {}
     for root in lineage:
-        if reading := first("project", *(os.path.join(root.path, name) for name in PROJECT_FILES)):
+        if reading := first(
+            "project", *(os.path.join(root.path, name) for name in PROJECT_FILES), over=global_file
+        ):
             project_files[root.path] = reading
-    global_file = first("global", *global_paths)
     missing = global_paths[0] if settings.global_modes_file and not global_file else None
     ignore_paths = [os.path.join(root.path, name) for root in lineage for name in IGNORE_FILES]
     ignore_files = tuple(reading for path in ignore_paths if (reading := first("ignore", path)))
@@ -141,27 +143,30 @@ def _usable(readings: list[FileReading]) -> FileReading | None:
 
 
 def _refreshed(
-    database: Database, path: str, kind: _FileKind, root: str, now: float
+    database: Database, path: str, kind: _FileKind, root: str, now: float, over: FileReading | None
 ) -> tuple[FileReading | None, str | None]:
     """Return the store's reading of a file, made anew if the file has changed, and news of any loosening.
 
+    A project's file is also read anew if its modes may extend those of `over`, the global file, and that has changed.
     The file is parsed before the store is locked. If another process stores a reading meanwhile, this
     starts over, so that an older reading never replaces a newer one.
     """
     while True:
         known = files.readings(database, path)
         own, newest = _own(known), next(iter(known), None)
-        if own and disk.is_unchanged(path, own.stamp):
+        if own and disk.is_unchanged(path, own.stamp) and own.is_made_over(over):
             return own, None
         if not known and disk.stamp(path) == disk.ABSENT:
             return None, None
         if kind in _OF_A_PROJECT and not os.path.isdir(root) and (last := _usable(known)):
             return last._replace(stamp=disk.ABSENT), None  # a project that was moved away has lost no limit
-        reading, entries = _read(database, path, kind, known)
+        reading, entries = _read(database, path, kind, known, over)
         if reading == own and (reading or not known):
             return own, None
         has_changed = (reading and reading.digest) != (newest and newest.digest)
         change = retention.attributed(database, path, has_changed=has_changed)
+        if over and own and not (has_changed or own.is_made_over(over)):
+            change = change._replace(is_by_git=store.file_changes.get(database, over.path).is_by_git)
         with database.writing():
             if files.readings(database, path) == known:
                 _store(database, known, reading, entries)
@@ -173,7 +178,7 @@ def _refreshed(
 
 
 def _read(
-    database: Database, path: str, kind: _FileKind, known: list[FileReading]
+    database: Database, path: str, kind: _FileKind, known: list[FileReading], over: FileReading | None
 ) -> tuple[FileReading | None, list[files.StoredMode] | None]:
     """A new reading, unless the file is gone, and its entries if those are new."""
     previous = known[0] if known else None
@@ -181,7 +186,7 @@ def _read(
     if stamp == disk.ABSENT:
         return None, None
     digest = disk.digest(content) if isinstance(content, bytes) else str(content.errno)
-    if (own := _own(known)) and own.digest == digest:
+    if (own := _own(known)) and own.digest == digest and own.is_made_over(over):
         return own._replace(stamp=stamp), None
 
     from lsp_server.catalog import last_good  # brings in the parsers
@@ -193,7 +198,7 @@ def _read(
     elif kind == "ignore":
         reading = last_good.load_ignore_file(reading, content, previous)
     else:
-        reading, entries = last_good.load_modes(database, reading, content, kind, previous)
+        reading, entries = last_good.load_modes(database, reading, content, kind, previous, over)
     return last_good.with_regexes(reading, entries or []), entries
 
 

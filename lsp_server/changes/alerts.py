@@ -53,7 +53,7 @@ def check_limits(workspace: Workspace, call: OpenCall) -> None:
     if any(Head.parse(head).is_merging for head in call.scanned.values()):
         changes = [each for each in changes if each.is_sure]
     agent = store.conversations.get(workspace.database, call.agent) if changes else None
-    if agent and (breaches := _breaches(workspace, agent, changes)):
+    if agent and (breaches := _breaches(workspace, agent, call, changes)):
         did = "changed" if all(each.is_sure for each in breaches) else "may have changed"
         what = f"{did} {_names(list(breaches))}. {next(iter(breaches.values()))}"
         _raise(workspace, agent, "breach", list(breaches), what, _ADVICE)
@@ -106,7 +106,9 @@ def _changes_of(workspace: Workspace, call: OpenCall) -> list[Change]:
     return [each for each in changes if not editors.was_saved_since(_file(each), call.at)]
 
 
-def _breaches(workspace: Workspace, agent: Conversation, changes: Sequence[Change]) -> dict[Change, str]:
+def _breaches(
+    workspace: Workspace, agent: Conversation, call: OpenCall, changes: Sequence[Change]
+) -> dict[Change, str]:
     """Return the changes that the agent's edit tools would not have been let make, each with the reason."""
     session = subagents.session_of(workspace, agent)
     context = context_of(workspace.state(), session)
@@ -117,7 +119,8 @@ def _breaches(workspace: Workspace, agent: Conversation, changes: Sequence[Chang
         inside = below(_file(change), context.workspace)
         path = inside if inside and not inside.startswith("~") else _file(change)
         decision = decide_under(session.deciders, change_of(path, session.deciders), context)
-        if decision.decision == "deny":
+        is_unasked = decision.rule == "asked" and change.path not in call.named.get(change.top, ())
+        if decision.decision == "deny" or is_unasked:
             found[change] = decision.reason
         elif decision.rule == "protected":
             found[change] = f"{quoted(path)} sets what agents may do."

@@ -1,6 +1,15 @@
 """Every subcommand and its flags."""
 
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+import os
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+    _SubParsersAction,
+)
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,6 +17,7 @@ import lsp_server
 from lsp_server.agents import AGENTS
 from lsp_server.cli.environment import default_session
 from lsp_server.cli.examples import EXAMPLES
+from lsp_server.cli.overview import overview
 from lsp_server.model.environment import FOLDER_FLAGS, LOG_LEVELS
 from lsp_server.protocol import times
 
@@ -23,6 +33,10 @@ class _ShowVersion(Action):
 
 
 def parse(words: Sequence[str]) -> Namespace:
+    if "_ARGCOMPLETE" in os.environ:
+        from lsp_server.cli.commands.completion import complete  # only a shell has use for it
+
+        complete(parser())
     arguments = parser().parse_args(words or ["status"])
     if not words:
         arguments.run = "modes:welcome"
@@ -33,11 +47,13 @@ def parse(words: Sequence[str]) -> Namespace:
 def parser() -> ArgumentParser:
     top = ArgumentParser(
         prog="agent-modes",
+        usage="%(prog)s COMMAND [-h] ...",
         description="Give AI coding agents a role, and limit their tools.",
-        epilog="Example: agent-modes switch plan",
+        formatter_class=RawDescriptionHelpFormatter,
     )
     top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
-    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    # argparse cannot group subcommands, so its own list gives way to the overview.
+    commands = top.add_subparsers(prog=top.prog, metavar="COMMAND", required=True, help=SUPPRESS)
 
     shared = ArgumentParser(add_help=False)
     shared.add_argument("--workspace", metavar="DIR", default=".", help="a folder of the workspace")
@@ -130,17 +146,17 @@ def parser() -> ArgumentParser:
     )
     each.add_argument("--format", choices=_FORMATS, default="text")
 
-    command("init", "files:init", "start a project modes file")
+    command("init", "files:init", "write modes that fit this project")
 
     each = command("delete", "files:delete", "delete a mode")
     each.add_argument("mode", metavar="MODE")
     each.add_argument("--scope", choices=("project", "global"), help="default: both")
 
-    each = command(
-        "import", "files:import_", "merge a pack, or another program's agent files, into your modes"
-    )
+    each = command("import", "files:import_", "take in modes, or another program's agents and rules")
     each.add_argument(
-        "file", metavar="PATH", help="a pack, - for one on stdin, an agent file, or a folder of those"
+        "file",
+        metavar="PATH",
+        help="a pack, an agent file or a folder of those, settings.json, opencode.json or an ignore file; - for stdin",
     )
     each.add_argument("--scope", choices=("project", "global"), default="project")
     each.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
@@ -169,7 +185,7 @@ def parser() -> ArgumentParser:
     command(
         "accept",
         "preferences:accept",
-        "lift the limits that were retained after Git or an empty file lost them",
+        "lift the limits that Git or an empty file has dropped",
     )
 
     each = command("auto-run", "preferences:auto_run", "show or set what runs without asking")
@@ -199,7 +215,8 @@ def parser() -> ArgumentParser:
 
     runs = commands.add_parser(
         "run",
-        help="hand a task to an agent in the background",
+        help=(about_runs := "hand a task to an agent in the background"),
+        description=about_runs,
         epilog=f"Example: agent-modes run start {EXAMPLES['run start']}",
     )
     _run_commands(partial(command, under=runs.add_subparsers(metavar="COMMAND", required=True)))
@@ -226,6 +243,16 @@ def parser() -> ArgumentParser:
     each = command("serve", "serve:serve", "run the language server")
     each.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     each.add_argument("--clientProcessId", help="ignored: the server ends when its input does")
+
+    each = command(
+        "completion", "completion:print_script", "print the script that completes commands in a shell"
+    )
+    each.add_argument(
+        "shell", metavar="SHELL", choices=("bash", "zsh", "fish", "powershell"), help="%(choices)s"
+    )
+
+    helps = {name: each.description or "" for name, each in commands.choices.items()}
+    top.epilog = f"{overview(helps)}\n\nExample: agent-modes switch plan"
     return top
 
 

@@ -45,6 +45,7 @@ EXAMPLES = {
     "run apply": "3fa4c2d1",
     "run pr": "3fa4c2d1",
     "run archive": "3fa4c2d1",
+    "completion": "zsh",
     "doctor": "",
     "log": "--agent codex --since 2h",
     "hook": "codex",

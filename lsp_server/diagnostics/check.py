@@ -78,7 +78,7 @@ class Checker:
         if len(problems) > limits.PROBLEMS:
             return _failed(text, _too_many_problems(problems[-1].span))
         keys = {pair.name for pair in root.pairs} - {"$schema"}
-        if keys and keys <= {"deny", "defaultMode", "readOnlyCommands"}:
+        if keys and keys <= document.schema.file_keys.keys() - {"customModes"}:
             return Report(
                 _in_order(problems), [], deny=deny, default_mode=default, readers=readers, text=text
             )
@@ -143,8 +143,14 @@ def _outcome(entry: Entry, problems: list[Problem]) -> Checked:
     node = entry.node.at("slug")
     slug = node.string if node and node.string and _SLUG.fullmatch(node.string) else None
     error = next((problem for problem in problems if problem.invalidates), None)
-    mode = None if error else Mode.from_definition(rules.usable_definition(entry))
-    return Checked(slug, mode, error, entry.node.span, (node or entry.node).span, rules.examples_of(entry))
+    checked = Checked(slug, None, error, entry.node.span, (node or entry.node).span, rules.examples_of(entry))
+    if error:
+        return checked
+    definition = rules.usable_definition(entry)
+    if parent := entry.node.at("extends"):
+        span = entry.document.without_quotes(parent)
+        return checked._replace(extension=rules.extension_of(definition), parent_span=span)
+    return checked._replace(mode=Mode.from_definition(definition))
 
 
 def _failed(text: str, problem: Problem) -> Report:

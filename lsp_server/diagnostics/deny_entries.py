@@ -19,7 +19,9 @@ def fault_of(key: str, entry: str) -> str | None:
         return f"An entry is limited to {limits.REGEX_LENGTH:,} characters"
     if key == "command":
         if entry.startswith("!") or re.search(r"[ :]\*$", entry):
-            return f'{quoted(entry)} would deny nothing: write the first words of a command, as in "git push"'
+            return (
+                f'{quoted(entry)} would match nothing: write the first words of a command, as in "git push"'
+            )
     elif key == "mcp":
         if entry.count("/") > 1 or entry.lstrip("!").startswith(("mcp__", "/")):
             return (

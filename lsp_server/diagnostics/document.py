@@ -26,6 +26,11 @@ class Document(NamedTuple):
         first_line = _LINE.match(self.text, node.start, node.end)
         return Span(node.start, first_line.end() if first_line else node.end)
 
+    def without_quotes(self, node: Node) -> Span:
+        """Return where the text of a plain word stands, so that a fix keeps its quotes."""
+        span = self.headline(node)
+        return Span(span.start + 1, span.end - 1) if span.of(self.text)[1:-1] == node.string else span
+
     def rewrite(self, node: Node, value: object) -> Edit:
         """Put a scalar in a node's place, keeping its kind of quotes."""
         style = node.style if isinstance(node, Scalar) else ""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from lsp_server.diagnostics.inheritance import resolved
 from lsp_server.diagnostics.problems import DiagnosticCode, Problem
 from lsp_server.diagnostics.report import Checked, Report
 from lsp_server.model.grants import abilities, gained
@@ -67,6 +68,7 @@ def _attempts(report: Report) -> Iterator[list[Problem]]:
 
 
 def _described(problems: Sequence[Problem], before: Report, after: Report) -> Iterator[Applied]:
+    before, after = resolved(before), resolved(after)
     lines, starts = Lines(before.text), [entry.span.start for entry in before.entries]
     for problem in problems:
         at = bisect_right(starts, problem.span.start) - 1
@@ -80,7 +82,8 @@ def _described(problems: Sequence[Problem], before: Report, after: Report) -> It
 def _gains(before: Checked | None, after: Checked) -> list[str]:
     """Return what a fix grants. If the mode did not load before, that is all that it grants now."""
     if after.mode is None:
-        return []
+        own = after.extension and after.extension.own  # its parent may be a global mode
+        return [f"{own.slug}: {gain}" for gain in abilities([own])] if own else []
     gains = gained([before.mode], [after.mode]) if before and before.mode else abilities([after.mode])
     return [f"{after.mode.slug}: {gain}" for gain in gains]
 

@@ -127,9 +127,10 @@ def _moved(problem: Problem, by: int) -> Problem:
 
 
 def _moved_entry(entry: Checked, by: int) -> Checked:
-    slug, mode, error, span, slug_span, examples = entry
+    slug, mode, error, span, slug_span, examples, extension, parent_span = entry
     if examples:
         examples = tuple(each._replace(span=_shifted(each.span, by)) for each in examples)
-    return Checked(
-        slug, mode, error and _moved(error, by), _shifted(span, by), _shifted(slug_span, by), examples
-    )
+    if extension:
+        parent_span = _shifted(parent_span, by)
+    spans = _shifted(span, by), _shifted(slug_span, by)
+    return Checked(slug, mode, error and _moved(error, by), *spans, examples, extension, parent_span)

@@ -19,6 +19,7 @@ DiagnosticCode = Literal[
     "invalid-value",
     "invalid-slug",
     "duplicate-slug",
+    "invalid-parent",
     "unknown-group",
     "duplicate-group",
     "malformed-group",

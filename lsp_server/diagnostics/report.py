@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from lsp_server.diagnostics.problems import ROO, Problem
 from lsp_server.model.deny import Deny, DenyKey
+from lsp_server.model.extension import Extension
 from lsp_server.model.modes import Mode
+from lsp_server.model.rules import Verdict
 from lsp_server.syntax.tree import Span
 
 
 class Example(NamedTuple):
-    """A call that a mode's author expects it to deny, or not to."""
+    """A call that a mode's author expects it to deny, to insist on asking about, or not to deny."""
 
-    is_denied: bool
+    expected: Verdict
     key: DenyKey
     text: str
     span: Span
@@ -29,11 +31,13 @@ class Checked(NamedTuple):
     """What became of one entry."""
 
     slug: str | None  # None if it has no usable one
-    mode: Mode | None  # None if it is invalid
+    mode: Mode | None  # None if it is invalid, or is an extension that is not resolved yet
     error: Problem | None = None  # the first reason why
     span: Span = Span(0, 0)
     slug_span: Span = Span(0, 0)
     examples: tuple[Example, ...] = ()
+    extension: Extension | None = None  # if it has `extends`, and no error of its own
+    parent_span: Span = Span(0, 0)
 
 
 class Parts(NamedTuple):
@@ -74,7 +78,10 @@ class Report(Findings):
     @property
     def host_loads(self) -> bool:
         """Whether Roo Code, which takes all of a file or nothing, would take this one."""
-        return not is_blank(self.text) and not any(problem.refused_by == ROO for problem in self.problems)
+        # A comment can silence the hint about an extension that Roo Code lacks keys of.
+        are_whole = all(entry.extension.is_whole for entry in self.entries if entry.extension)
+        is_refused = any(problem.refused_by == ROO for problem in self.problems)
+        return are_whole and not (is_refused or is_blank(self.text))
 
     def without_text(self) -> Findings:
         return Findings(**{name: value for name, value in vars(self).items() if name != "text"})

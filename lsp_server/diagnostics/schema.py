@@ -15,9 +15,13 @@ class Schema:
         self.mode_keys: Keys = definitions["mode"]["properties"]
         self.option_keys: Keys = definitions["groupOptions"]["properties"]
         self.deny_keys: Keys = definitions["mode"]["properties"]["deny"]["properties"]
+        self.ask_keys: Keys = definitions["mode"]["properties"]["ask"]["properties"]
         self.examples_keys: Keys = definitions["mode"]["properties"]["examples"]["properties"]
         self.example_keys: Keys = definitions["example"]["properties"]
-        self.required: list[str] = definitions["mode"]["required"]
+        self.required: list[str] = [
+            *definitions["mode"]["required"],
+            *definitions["mode"]["else"]["required"],
+        ]
         names = definitions["groupName"]
         self.groups: dict[str, str] = dict(zip(names["enum"], names["enumDescriptions"], strict=True))
         # Modes are validated one by one, so that one's mistake leaves the others standing.

@@ -15,7 +15,7 @@ from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest, nea
 from lsp_server.diagnostics.surroundings import unknown_mode
 from lsp_server.model import tools
 from lsp_server.model.decoding import BOM
-from lsp_server.model.deny import UNREADABLE
+from lsp_server.model.deny import LIST_KEYS, UNREADABLE
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted, series
 from lsp_server.syntax.edits import Edit
@@ -38,7 +38,7 @@ def check_settings(text: str) -> SettingsReport:
     try:
         table = _as_json(tomllib.loads(text.lstrip(BOM)))
     except (ValueError, RecursionError) as error:
-        has_deny = re.search(r"^\W*deny\b", re.sub("#.*", "", text), re.MULTILINE)
+        has_deny = re.search(r"^\W*(deny|ask)\b", re.sub("#.*", "", text), re.MULTILINE)
         return SettingsReport(text, [_syntax(text, str(error))], dict(_LOST_DENY) if has_deny else {})
     found = [*_violations(text, table), *_unknown_tools(text, table), *_bad_entries(text, table)]
     for path, _ in found:
@@ -47,7 +47,7 @@ def check_settings(text: str) -> SettingsReport:
             inner.pop(path[1], None)
         else:
             table.pop(path[0], None)
-    if any(nearest(str(path[0]), ["deny", "denied"]) for path, _ in found):
+    if any(nearest(str(path[0]), [*LIST_KEYS, "denied"]) for path, _ in found):
         table |= _LOST_DENY
     return SettingsReport(text, sorted((problem for _, problem in found), key=lambda each: each.span), table)
 
@@ -148,15 +148,12 @@ def _unknown_tools(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPa
 
 
 def _bad_entries(text: str, table: dict[str, Any]) -> Iterator[tuple[SettingPath, Problem]]:
-    lists = table.get("deny")
-    if not isinstance(lists, dict):
-        return
-    for key, entries in lists.items():
-        if not isinstance(entries, list):
-            continue
-        for entry in entries:
-            if entry and isinstance(entry, str) and (fault := fault_of(key, entry)):
-                yield ["deny", key], Problem("invalid-value", _key_span(text, ["deny", key]), fault)
+    tables = {kind: table[kind] for kind in LIST_KEYS if isinstance(table.get(kind), dict)}
+    for kind, lists in tables.items():
+        for key, entries in lists.items():
+            for entry in entries if isinstance(entries, list) else ():
+                if entry and isinstance(entry, str) and (fault := fault_of(key, entry)):
+                    yield [kind, key], Problem("invalid-value", _key_span(text, [kind, key]), fault)
 
 
 def _key_span(text: str, path: SettingPath) -> Span:

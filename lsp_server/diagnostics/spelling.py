@@ -7,10 +7,14 @@ from functools import lru_cache
 from lsp_server.model.modes import Mode
 from lsp_server.model.words import quoted
 
+_OTHER_WORDS = ("mask", "task")  # a letter from "ask", and no typo for it
+
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """Return the closest of `known`, ignoring case and punctuation, if it is within a letter or two."""
     typed = _letters(word)
+    if typed in _OTHER_WORDS:
+        return next((each for each in known if _letters(each) == typed), None)
     # Each step of the distance accounts for at most two letters that only one of the words has.
     near = (
         each

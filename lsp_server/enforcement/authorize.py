@@ -72,7 +72,7 @@ def _for_unknown_tool(request: Request, denial: Decision) -> Decision:
     # The limits that hold in every mode still do.
     without_mode = request.session._replace(deciders=(BUILTINS["yolo-mode"],))
     decision = evaluate(Request(request.call, request.asker, without_mode))
-    if decision.decision == "deny" or decision.rule in ("protected", "other-workspace"):
+    if decision.decision == "deny" or decision.rule in ("protected", "asked", "other-workspace"):
         return decision._replace(mode=denial.mode)
     return denial.granted("granted", f"The user has allowed an agent to {describe(request.call)}.")
 

@@ -86,7 +86,7 @@ def _guidance(workspace: Workspace, session: Session, *, with_agents_md: bool) -
     ]
     sources = [mode.path] if mode.path else []
     room, home = _MAX_BYTES, workspace.process.folders.home
-    for path in rules_files.files_for(workspace.root, home, mode.slug, with_agents_md=with_agents_md):
+    for path in rules_files.files_for(workspace.root, home, mode.slugs, with_agents_md=with_agents_md):
         shown = below(path, workspace.root) or path
         try:
             content = disk.read(path, room)
@@ -126,7 +126,7 @@ def _limits(workspace: Workspace, session: Session, *, is_planning: bool = False
         lines += [
             f"In every mode, {_DENIED[key]}: {words}"
             for key in DENY_KEYS
-            if (words := source.deny.in_words(key))
+            for words in filter(None, [source.deny.in_words(key), source.deny.asking_in_words(key)])
         ]
     if need_of(workspace.state(), session) != "none":
         lines.append(_CONFINED)

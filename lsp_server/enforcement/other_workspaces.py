@@ -40,10 +40,13 @@ class Visited(NamedTuple):
         """Yield its lists. Those on commands hold only for a command that runs there."""
         of_project = (source for source in self.state.deny_sources if source.root)
         for source in (*of_project, *(each for mode in self.limits for each in own_source(mode))):
-            deny = source.deny._replace(mcp=(), command=source.deny.command if self.is_worked_in else ())
+            deny = self._for_visitors(source.deny).with_ask(self._for_visitors(source.deny.asked))
             if deny.is_unreadable:
                 deny = _EVERY_FILE
             yield DenySource(deny, source.file, source.root or self.state.root, "other workspace")
+
+    def _for_visitors(self, lists: Deny) -> Deny:
+        return lists._replace(mcp=(), command=lists.command if self.is_worked_in else ())
 
 
 class Reach:
@@ -61,9 +64,9 @@ class Reach:
     def deny_sources(self) -> tuple[DenySource, ...]:
         """The workspace's own lists for every mode, followed by those of the others."""
         own = self._request.state.deny_sources
-        known = {(source.file, source.deny.read, source.deny.edit) for source in own}
+        known = set(map(_about_files, own))
         theirs = dict.fromkeys(source for other in self._others for source in other.deny_sources())
-        return *own, *(each for each in theirs if (each.file, each.deny.read, each.deny.edit) not in known)
+        return *own, *(each for each in theirs if _about_files(each) not in known)
 
     def objection(self) -> Decision | None:
         """Return a mandatory ask, if the call changes files that are not the agent's to change."""
@@ -146,6 +149,10 @@ class Reach:
         ):
             if top != home and checkouts.repository_of(top) == checkouts.repository_of(home):
                 yield home, top
+
+
+def _about_files(source: DenySource) -> object:
+    return source.file, *((lists.read, lists.edit) for lists in (source.deny, source.deny.asked))
 
 
 def _visited(request: Request, other: Workspace, *, is_worked_in: bool) -> Visited:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lsp_server.catalog.last_good import ignored_by
 from lsp_server.diagnostics.check import checker
+from lsp_server.diagnostics.inheritance import resolved
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Report
 from lsp_server.diagnostics.spelling import did_you_mean, nearest_mode
@@ -87,7 +88,8 @@ def _modes_file(revision: Revision, folder: str) -> _ModesFile | None:
 
 def _mode(slug: str, files: list[_ModesFile], workspace: Workspace) -> Mode:
     """Find a mode in the revision's files, or else among the user's own. An error that could hide it is a refusal."""
-    for folder, name, report in files:
+    for folder, name, checked in files:
+        report = resolved(checked, workspace.state().catalog.parent_beneath)
         entry = next((each for each in report.entries if each.slug == slug), None)
         hiding = [each.error for each in report.entries if each.slug is None]
         if report.deny is None:

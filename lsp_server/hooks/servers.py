@@ -91,7 +91,11 @@ def _simplified(name: str) -> str:
 def named_servers(state: State, session: Session) -> list[str]:
     """Return the MCP servers that the modes and the settings name."""
     denies = [*(source.deny for source in state.deny_sources), *(mode.deny for mode in session.deciders)]
-    denied = [pattern.removeprefix("!").partition("/")[0] for deny in denies for pattern in deny.mcp]
+    denied = [
+        pattern.removeprefix("!").partition("/")[0]
+        for deny in denies
+        for pattern in (*deny.mcp, *deny.asked.mcp)
+    ]
     allowed = [name for mode in session.deciders for name in mode.mcp_servers or ()]
     return [
         *allowed,

@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 
 from lsp_server.install.plan import ConfigFile, Unusable
 from lsp_server.syntax.edits import Collection, Edit, apply, flow_addition, flow_removal
+from lsp_server.syntax.jsonc import as_strict_json
 from lsp_server.syntax.tree import List, Map, Node, Pair, Scalar
 
 JsonPath = Sequence[str | int]
 
 _EMPTY = "{}\n"
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
@@ -88,7 +86,7 @@ class JsonConfig:
         try:
             self._data = _decoded(text)
         except Unusable:  # blanking is slow, and the files that grow large are strict JSON
-            self._strict = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
+            self._strict = as_strict_json(text)
             self._data = _decoded(self._strict)
 
     def _add(self, parent: Map | List, new: Collection) -> None:
@@ -135,7 +133,7 @@ def json_file(path: str, *entries: JsonEntry) -> ConfigFile:
 def _edited(edits: Sequence[Callable[[JsonConfig], None]], text: str) -> str:
     """Return the edited text. It is empty if the edits leave nothing in it."""
     start = text
-    if not text.lstrip().startswith("{") and not _blanked(_COMMENT, text).strip():
+    if not text.lstrip().startswith("{") and not as_strict_json(text).strip():
         start += _EMPTY if not text or text.endswith("\n") else f"\n{_EMPTY}"
     config = JsonConfig(start)
     for edit in edits:
@@ -153,8 +151,3 @@ def _decoded(code: str) -> Any:
     if not isinstance(data, dict):
         raise Unusable("it is not a JSON object (line 1)")
     return data
-
-
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Return the text with spaces for what a pattern's group matches, so that offsets and lines stay."""
-    return pattern.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)

@@ -7,6 +7,7 @@ from lsp_server.mode_files import rewriting
 from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.decoding import BOM
 from lsp_server.model.denials import Addition
+from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 
@@ -22,6 +23,7 @@ def add(addition: Addition, text: str) -> str:
     entry = entry_of(addition, text)
     if entry is None:
         raise Refusal("file-changed", f"The mode {quoted(addition.mode)} has left its file.")
+    entry = _with_inherited(entry, addition)
     group, values = GROUP_OF[addition.key], list(addition.values)
     options = _options(entry, group)
     if group == "edit":
@@ -55,9 +57,38 @@ def remove(addition: Addition, text: str) -> str:
         options |= {"allowedCommands": _without(options["allowedCommands"], addition)}
         is_unneeded = addition.adds_group and options == {"allowedCommands": []}
         entry = _with_group(entry, group, None if is_unneeded else options)
+    entry = _without_inherited(entry, addition)
     if addition.mode in BUILTINS and entry == BUILTINS[addition.mode].as_written():
         return rewriting.without_mode(text, addition.mode)
     return rewriting.with_modes(text, [entry])
+
+
+def inherited_for(key: str, mode: Mode, text: str) -> Entry:
+    """Return what a mode has from its parent, of the limit that a key is part of."""
+    entry, whole, name = _written(mode.slug, text) or {}, mode.as_written(), GROUP_OF[key]
+    if "extends" not in entry:
+        return {}
+    copied = {each: whole[each] for each in _server_lists(whole) if name == "mcp" and each not in entry}
+    if _options(entry, name) is None and (group := mode.group(name)):
+        copied["group"] = group.definition()
+    return copied
+
+
+def _with_inherited(entry: Entry, addition: Addition) -> Entry:
+    keys = dict(addition.inherited)
+    if group := keys.pop("group", None):
+        keys["groups"] = [*entry.get("groups", ()), group]
+    return entry | keys
+
+
+def _without_inherited(entry: Entry, addition: Addition) -> Entry:
+    """Drop what was copied from the parent, if that is as it was."""
+    left = {key: value for key, value in entry.items() if (key, value) not in addition.inherited.items()}
+    if "extends" in entry:
+        left["groups"] = [each for each in entry["groups"] if each != addition.inherited.get("group")]
+        if not left["groups"]:
+            del left["groups"]
+    return left
 
 
 def _without_servers(entry: Entry, addition: Addition) -> Entry:
@@ -104,7 +135,7 @@ def _name(group: str | list[Any]) -> str:
 
 
 def _options(entry: Entry, name: str) -> dict[str, Any] | None:
-    for group in entry["groups"]:
+    for group in entry.get("groups", ()):
         if _name(group) == name:
             return {} if isinstance(group, str) else dict(group[1])
     return None
@@ -112,7 +143,7 @@ def _options(entry: Entry, name: str) -> dict[str, Any] | None:
 
 def _with_group(entry: Entry, name: str, options: dict[str, Any] | None) -> Entry:
     """Set a group's options, where it stands. None removes the group."""
-    groups = {_name(group): group for group in entry["groups"]}
+    groups = {_name(group): group for group in entry.get("groups", ())}
     if options is None:
         del groups[name]
     else:

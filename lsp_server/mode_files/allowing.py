@@ -132,14 +132,20 @@ def _in_mode(workspace: Workspace, denial: Denial, call: Call, session: Session)
         "global" if project.root == project.process.folders.home else "project"
     )
     addition = Addition(file, mode.slug, key, values, adds_group=mode.group(additions.GROUP_OF[key]) is None)
+    addition = addition._replace(inherited=additions.inherited_for(key, mode, saving.read_text(file)))
     change = _change_for(addition)
     entry = additions.entry_of(addition, change.after or "") or {}
-    changed = rewriting.validated(entry)._replace(source="project", path=file, trusted=mode.trusted)
+    # The mode as it is can stand in for its parent.
+    changed = rewriting.validated(entry, lambda slug: mode)._replace(
+        source="project", path=file, trusted=mode.trusted
+    )
     deciders = (changed, *session.deciders[1:])
     if (decision := decide_under(deciders, call, context)).decision == "deny":
         raise _impossible(f"it would still be denied. {decision.reason.rstrip('.')}")
     where = "" if _project_of(workspace, addition) else ", in every project"
     effect = f"Every agent in {mode.title} may {what}{where}."
+    if children := catalog.children(mode.slug):
+        effect += f" That also reaches what extends it: {series(quoted(each.slug) for each in children)}."
     if mode.path is None:
         effect += f" The built-in mode is copied to {one_line(file, 500)} for that."
     if tries_commands(workspace.state(), session) and builtins.tries_commands(mode):

@@ -57,6 +57,7 @@ class _Conversion:
         self.denies = [mode.deny, *shared]
         self.known_servers = known_servers
         self.allow_wider = allow_wider
+        self.can_ask = False  # before every edit, command and MCP call
         self.losses: list[str] = []
         self.file_regex = mode.file_regex
         if mode.file_regex and matches_every_path(mode.file_regex):
@@ -77,7 +78,12 @@ class _Conversion:
             for key in keys
             if any(each.under(key) or each.is_unreadable for each in self.denies)
         ]
+        if not self.can_ask or withheld == "reading files":
+            used += [f"ask.{key}" for key in keys if self.asks_about(key)]
         return not used or self.lacks(" and ".join(used), withheld)
+
+    def asks_about(self, *keys: DenyKey) -> bool:
+        return any(each.asked.under(key) for each in self.denies for key in keys)
 
     def passes_confinement(self) -> bool:
         return not self.mode.requires_confinement or self.lacks("confinement", "the shell")
@@ -162,6 +168,7 @@ def _opencode(conversion: _Conversion) -> dict[str, Any]:
     So a tool that is granted in full gets no rule at all, and no rule ever says "allow".
     """
     permission: dict[str, Any] = {}
+    conversion.can_ask = True
     all_servers = (
         conversion.has_every_server
         and conversion.allow_wider
@@ -193,7 +200,7 @@ def _opencode_edits(conversion: _Conversion) -> str | dict[str, str]:
     if not paths:
         return "deny"
     own_configuration = dict.fromkeys(_OWN_CONFIGURATION, "deny")
-    if mode.auto_run and "*" in paths:
+    if mode.auto_run and "*" in paths and not conversion.asks_about("read", "edit"):
         return own_configuration
     if mode.auto_run:
         conversion.losses.append(
@@ -209,7 +216,8 @@ def _opencode_commands(conversion: _Conversion) -> str | dict[str, str]:
     if not conversion.passes_deny("the shell", "read", "edit"):
         return "deny"
     prefixes = [*mode.denied_commands, *(prefix for deny in conversion.denies for prefix in deny.command)]
-    if mode.full_auto_run and not (conversion.limits_writes or prefixes or restriction(mode, "command")):
+    is_limited = conversion.limits_writes or prefixes or restriction(mode, "command")
+    if mode.full_auto_run and not (is_limited or conversion.asks_about("read", "edit", "command")):
         return {}
     rules = {"*": "ask" if mode.allowed_commands is None else "deny"}
     for command in mode.allowed_commands or ():

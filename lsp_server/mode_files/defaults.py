@@ -1,6 +1,6 @@
-"""Keeping the mode in which new sessions start from being deleted or renamed away.
+"""Keeping a mode that others depend on from being deleted or renamed away: the default, and a parent.
 
-Dropping the key that names it would start them in another mode, which may grant more. So the user chooses.
+Dropping the key that names it would put another mode in its place, which may grant more. So the user chooses.
 """
 
 from collections.abc import Callable, Collection
@@ -41,3 +41,20 @@ def require_unaffected(
     else:
         return
     raise Refusal("protected-mode", f"New sessions start in {quoted(slug)}. Change {place} first.")
+
+
+def require_childless(
+    workspace: Workspace, slug: str, paths: Collection[str], *, ignored: str | None = None
+) -> None:
+    """Refuse to take `slug` out of the files at `paths` while a mode extends it, other than in the file `ignored`."""
+    catalog = workspace.state().catalog
+    definitions = list(catalog.definitions(slug))
+    for child in catalog.children(slug):
+        parent = next(
+            (each for each in definitions if each.path == child.path or each.source != "project"), None
+        )
+        if parent and parent.path in paths and child.path != ignored:
+            raise Refusal(
+                "protected-mode",
+                f"{quoted(child.slug)} extends {quoted(slug)}. Change that in {child.path} first.",
+            )

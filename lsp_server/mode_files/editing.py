@@ -14,7 +14,7 @@ from anyascii import anyascii
 
 from lsp_server.mode_files import defaults, rewriting
 from lsp_server.model.builtins import BUILTINS
-from lsp_server.model.modes import Scope
+from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted
 from lsp_server.system import saving
@@ -39,8 +39,19 @@ def new_mode(workspace: Workspace, name: str, unsaved: Collection[str | None]) -
 
 
 def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
-    rewriting.validated(definition)
-    path = workspace.file_for(scope)
+    catalog, path = workspace.state().catalog, workspace.file_for(scope)
+
+    def find_parent(slug: str) -> Mode | None:
+        sources = ("builtin", "global") if scope == "project" else ("builtin",)
+        is_own = slug == definition.get("slug")
+        found = (
+            mode
+            for mode in catalog.definitions(slug)
+            if mode.source in sources or (mode.path == path and not is_own)
+        )
+        return next(found, None)
+
+    rewriting.validated(definition, find_parent)
     if scope == "project" and workspace.root == workspace.process.folders.home and not os.path.exists(path):
         message = (
             "Your home folder is not a project. Open a project's folder, or keep the mode in the global file."
@@ -65,6 +76,7 @@ def deletion_of(
         defaults.require_unaffected(
             workspace, slug, holders, project_default=defaults.of_project(workspace, read)
         )
+        defaults.require_childless(workspace, slug, holders)
         return dict.fromkeys(holders, rewrite)
     if slug in BUILTINS:
         raise Refusal(

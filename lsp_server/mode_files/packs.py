@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from lsp_server.catalog.rules_files import FOLDERS, in_project, named_files, older_file_of, shared_files
 from lsp_server.diagnostics.check import checker
-from lsp_server.mode_files import editing, rewriting
+from lsp_server.diagnostics.inheritance import resolved
+from lsp_server.mode_files import rewriting
 from lsp_server.mode_files.losses import Losses
 from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
@@ -15,25 +16,14 @@ from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode, Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import abridged, one_line, quoted, series
-from lsp_server.policy.calls import relative
 from lsp_server.syntax import parse, writing
 from lsp_server.syntax.tree import Map
 from lsp_server.system import disk, saving
-from lsp_server.system.locks import exclusively
 from lsp_server.system.paths import below
-from lsp_server.system.saving import FileChange
 from lsp_server.workspace.workspace import Workspace
 
-OnConflict = Literal["refuse", "overwrite", "skip"]
-
 _RULES_NAMED = 5
-_OLDER_PREFIX = r"^rules-[^/\\]+[/\\]"  # older packs start each path with the rules folder's own name
-
-
-class Import(NamedTuple):
-    changes: list[FileChange]
-    imported: list[str]
-    conflicts: list[str]  # slugs that are there already, with another definition or other rules
+OLDER_PREFIX = r"^rules-[^/\\]+[/\\]"  # older packs start each path with the rules folder's own name
 
 
 def chosen(workspace: Workspace, slugs: Sequence[str]) -> list[Mode]:
@@ -60,7 +50,7 @@ def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]
             entries[path, rewriting.slug_of(entry)] = entry
     exported, losses = [], Losses()
     for mode in modes:
-        entry = entries.get((mode.path, mode.slug)) or mode.as_written()
+        entry = _flattened(entries.get((mode.path, mode.slug)) or mode.as_written(), mode)
         rules = rules_of(workspace, mode)
         if rules.texts:
             files = [
@@ -70,16 +60,24 @@ def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]
         exported.append(entry)
         losses.add(rules.notices)
         if mode.deny != Deny():
-            losses.add(["Roo Code ignores deny lists"], mode.slug)
+            losses.add(["Roo Code ignores deny and ask lists"], mode.slug)
     for source in workspace.state().deny_sources:
         losses.add([f"What {one_line(source.file, 500)} denies in every mode is not part of the pack"])
     losses.add(left_behind(workspace))
     return writing.block({"customModes": exported}) + "\n", losses.lines()
 
 
+def _flattened(entry: dict[str, Any], mode: Mode) -> dict[str, Any]:
+    """Return an entry that needs no parent. Its examples and its keys for other programs stay."""
+    if "extends" not in entry:
+        return entry
+    ours = {"extends", *mode.definition()}
+    return mode.as_written() | {key: value for key, value in entry.items() if key not in ours}
+
+
 def _in_pack(path: str) -> str:
     """Keep a subfolder that is named like a rules folder, which an import would drop."""
-    return f"./{path}" if re.match(_OLDER_PREFIX, path) else path
+    return f"./{path}" if re.match(OLDER_PREFIX, path) else path
 
 
 def left_behind(workspace: Workspace) -> Iterator[str]:
@@ -94,13 +92,13 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
 
 
 def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
-    """Return a mode's own `rulesFiles`, and its rules files. One that links out of a project is left out."""
-    base = _base(workspace, "global" if mode.source == "global" else "project")
-    files = named_files(base, f"rules-{mode.slug}")
-    if mode.source != "global":
-        files = {name: path for name, path in files.items() if in_project(base, [path])}
-        if not files and (older := older_file_of(base, mode.slug)):
-            files = {"rules.md": older[0]}
+    """Return a mode's own `rulesFiles`, and its rules files. An ancestor's go into a folder of its name."""
+    files = _rules_files(workspace, mode.slug, is_global=mode.source == "global")
+    for slug in mode.slugs[-2::-1]:
+        inherited = _rules_files(workspace, slug, is_global=True)
+        if mode.source != "global":
+            inherited |= _rules_files(workspace, slug, is_global=False)
+        files = {f"{slug}/{name}": path for name, path in inherited.items()} | files
     rules = RulesTexts(dict(mode.rules_files), [])
     for name, path in files.items():
         try:
@@ -117,98 +115,43 @@ def rules_of(workspace: Workspace, mode: Mode) -> RulesTexts:
     return rules
 
 
+def _rules_files(workspace: Workspace, slug: str, *, is_global: bool) -> dict[str, str]:
+    """Return the paths of a slug's rules files, by name. One that links out of a project is left out."""
+    base = rules_base(workspace, "global" if is_global else "project")
+    files = named_files(base, f"rules-{slug}")
+    if is_global:
+        return files
+    files = {name: path for name, path in files.items() if in_project(base, [path])}
+    return files or dict(zip(["rules.md"], older_file_of(base, slug), strict=False))
+
+
 class Incoming(NamedTuple):
     """What is to be imported."""
 
     entries: list[dict[str, Any]]
     losses: list[str]
+    lists: Deny = Deny()  # for every mode
+    default_mode: str | None = None
+    ignored: tuple[str, ...] = ()  # the lines of an ignore file
 
 
 def read_pack(content: bytes) -> Incoming:
-    report = checker().check_bytes(content)
+    report = resolved(checker().check_bytes(content))
     if error := next((problem for problem in report.problems if problem.invalidates), None):
         line = report.text.count("\n", 0, error.span.start) + 1
         raise Refusal("invalid-definition", f"Nothing was imported. Line {line}: {error.summary}")
     if report.deny and report.deny != Deny():
-        why = 'The pack has a "deny" for every mode, which would be lost. Move it into each mode, or to your own file.'
+        why = "The pack has lists for every mode, which would be lost. Move them into each mode, or to your own file."
         raise Refusal("invalid-definition", f"Nothing was imported. {why}")
     losses = ["defaultMode is not imported."] if report.default_mode else []
     if report.readers:
         losses.append("readOnlyCommands is not imported.")
-    return Incoming(rewriting.entries_as_read(report.text), losses)
+    # Flattened, a mode means here what it did in the pack, whichever of its parents are taken.
+    entries = list(map(_flattened, rewriting.entries_as_read(report.text), report.modes))
+    return Incoming(entries, losses)
 
 
-def import_entries(
-    workspace: Workspace,
-    entries: list[dict[str, Any]],
-    scope: Scope,
-    on_conflict: OnConflict,
-    *,
-    dry_run: bool,
-) -> Import:
-    with exclusively(workspace.process.folders.saving_lock):
-        plan = _plan(workspace, entries, scope, on_conflict)
-        if plan.conflicts and on_conflict == "refuse":
-            return Import([], [], plan.conflicts)
-        if not dry_run:
-            saving.write_all(plan.changes)
-    return plan
-
-
-def _plan(
-    workspace: Workspace, entries: list[dict[str, Any]], scope: Scope, on_conflict: OnConflict
-) -> Import:
-    path = workspace.file_for(scope)
-    text = saving.read_text(path)
-    present = {rewriting.slug_of(entry): entry for entry in reversed(rewriting.entries_as_read(text))}
-    changes, definitions, conflicts = [], [], []
-    for entry in entries:
-        definition = {key: value for key, value in entry.items() if key != "rulesFiles"}
-        rules = _rules_changes(_base(workspace, scope), entry)
-        differs = present.get(entry["slug"], definition) not in (definition, entry)
-        if differs or any(os.path.lexists(change.path) for change in rules):
-            conflicts.append(entry["slug"])
-            if on_conflict != "overwrite":
-                continue
-        if rules or present.get(entry["slug"]) not in (definition, entry):
-            changes += rules
-            definitions.append(definition)
-    # The modes file is written last, so that a mode never appears without its rules.
-    last = editing.planned(path, text, editing.adding(definitions, path))
-    if definitions and last.after != last.before:
-        changes.append(last)
-    return Import(changes, [definition["slug"] for definition in definitions], conflicts)
-
-
-def _rules_changes(base: str, entry: dict[str, Any]) -> list[FileChange]:
-    folder, files = os.path.join(base, ".roo", f"rules-{entry['slug']}"), entry.get("rulesFiles") or []
-    if not isinstance(files, list):
-        files = [files]
-    changes: dict[str, FileChange] = {}
-    for file in files:
-        fields = file if isinstance(file, dict) else {}
-        name, content = fields.get("relativePath"), fields.get("content", "")
-        if not isinstance(name, str) or not isinstance(content, str):
-            raise Refusal(
-                "invalid-definition",
-                f"Each rules file of {quoted(entry['slug'])} needs a relativePath and text.",
-            )
-        inner = re.sub(_OLDER_PREFIX, "", name)
-        path = os.path.normpath(os.path.join(folder, *re.split(r"[/\\]", inner)))
-        is_plain = not re.search(r"^[/\\]|[:\0]|(^|[/\\])\.\.([/\\]|$)", inner) and path != folder
-        if not is_plain or not below(os.path.realpath(path), folder):
-            message = f"Nothing was imported: {quoted(name)} leads out of {one_line(folder, 500)}."
-            raise Refusal("invalid-definition", message)
-        if not os.path.lexists(path) or saving.read_text(path) != content:
-            changes[path] = FileChange(path, saving.read_text(path), content)
-    if clash := next((path for path in changes if any(relative(other, path) for other in changes)), None):
-        raise Refusal(
-            "invalid-definition", f"Nothing was imported: {one_line(clash, 500)} is both a file and a folder."
-        )
-    return list(changes.values())
-
-
-def _base(workspace: Workspace, scope: Scope) -> str:
+def rules_base(workspace: Workspace, scope: Scope) -> str:
     return workspace.root if scope == "project" else workspace.process.folders.home
 
 

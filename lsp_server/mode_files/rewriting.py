@@ -5,8 +5,11 @@ from typing import Any
 
 from lsp_server.diagnostics import cleanup
 from lsp_server.diagnostics.check import checker
+from lsp_server.diagnostics.inheritance import Beneath, resolved
+from lsp_server.diagnostics.problems import ROO
 from lsp_server.diagnostics.schema import Keys
 from lsp_server.diagnostics.spelling import nearest
+from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.syntax import parse, writing
@@ -17,9 +20,9 @@ from lsp_server.syntax.tree import MAX_DEPTH
 Definition = Mapping[str, Any]
 
 
-def validated(definition: Definition) -> Mode:
+def validated(definition: Definition, find_parent: Beneath = BUILTINS.get) -> Mode:
     try:
-        report = checker().check(writing.flow({"customModes": [definition]}, '"'))
+        report = resolved(checker().check(writing.flow({"customModes": [definition]}, '"')), find_parent)
     except RecursionError:
         raise Refusal("limit", f"Nesting is limited to {MAX_DEPTH} levels.") from None
     if error := next((problem for problem in report.problems if problem.severity == "error"), None):
@@ -40,7 +43,7 @@ def slug_of(entry: Any) -> str | None:
 
 def with_modes(text: str, definitions: Sequence[Definition], *, as_json: bool = False) -> str:
     """Add each mode, or replace the entry that has its slug. `as_json` is for a file that is still empty."""
-    if _has_no_list(text):
+    if has_no_list(text):
         gap = "" if not text.strip("\ufeff") or text.endswith("\n") else "\n"
         wrapper = '{\n  "customModes": []\n}\n' if as_json and "#" not in text else "customModes: []\n"
         text += (gap + wrapper).replace("\n", line_break(text))
@@ -55,15 +58,29 @@ def with_modes(text: str, definitions: Sequence[Definition], *, as_json: bool = 
     return file.with_entries(entries, {definition["slug"] for definition in definitions})
 
 
+def with_keys(text: str, keys: Mapping[str, Any]) -> str:
+    """Set some keys at the top of a file that has its list of modes."""
+    if not keys:
+        return text
+    result = patched(text, _File(text).data | dict(keys))
+    if result is None:
+        raise Refusal("file-broken", "A YAML anchor would carry this change to a mode. Edit it by hand.")
+    if (report := checker().check(result)).deny is None:
+        raise Refusal(
+            "invalid-definition", f"{next(each for each in report.problems if each.invalidates).summary}."
+        )
+    return result
+
+
 def without_mode(text: str, slug: str) -> str:
-    if _has_no_list(text):
+    if has_no_list(text):
         return text
     file = _File(text)
     kept = [entry for entry in file.entries if slug_of(entry) != slug]
     return text if len(kept) == len(file.entries) else file.with_entries(kept, {slug})
 
 
-def _has_no_list(text: str) -> bool:
+def has_no_list(text: str) -> bool:
     """Whether a text is blank, or has only comments, or has only other keys than `customModes`."""
     if all(line.lstrip("\ufeff \t")[:1] in ("", "#", "\r") for line in text.split("\n")):
         return True
@@ -85,14 +102,14 @@ def _keeping_unknown_keys(old: dict[str, Any], new: Definition) -> dict[str, Any
         if isinstance(each, list) and each[1:] and isinstance(each[0], str)
     }
     groups = []
-    for group in new["groups"]:
+    for group in new.get("groups", ()):
         name, own = (group, {}) if isinstance(group, str) else (group[0], group[-1])
         extra = foreign(options.get(name), checker().schema.option_keys)
         groups.append([name, extra | own] if extra and isinstance(own, dict) else group)
     kept = foreign(old, checker().schema.mode_keys)
     if "examples" in old:  # clients are not told of them, so none would send them back
         kept["examples"] = old["examples"]
-    return kept | dict(new) | {"groups": groups}
+    return kept | dict(new) | ({"groups": groups} if "groups" in new else {})
 
 
 class _File:
@@ -121,12 +138,17 @@ class _File:
             raise Refusal(
                 "limit" if after.failure.code == "too-large" else "file-broken", f"{after.failure.summary}."
             )
-        others = [
-            [mode for mode in report.modes if mode.slug not in slugs] for report in (self.report, after)
+        loaded = [
+            [(each.slug, each.mode, each.extension) for each in report.entries if not each.error]
+            for report in (self.report, after)
         ]
+        others = [[each for each in found if each[0] not in slugs] for found in loaded]
         meant = {slug_of(entry) for entry in entries} & set(slugs)
-        if others[0] != others[1] or not meant <= {mode.slug for mode in after.modes}:
+        if others[0] != others[1] or not meant <= {slug for slug, *_ in loaded[1]}:
             raise Refusal("file-broken", "The result would not read back as it was meant. Edit it by hand.")
-        if self.report.host_loads and not after.host_loads:
+        # Whoever writes `extends` means to do without Roo Code.
+        if self.report.host_loads and any(
+            each.refused_by == ROO and each.severity != "hint" for each in after.problems
+        ):
             raise Refusal("file-broken", "After this change Roo Code would refuse the file. Edit it by hand.")
         return result

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lsp_server import bundled
-from lsp_server.model.deny import DENY_KEYS
+from lsp_server.model.deny import DENY_KEYS, LIST_KEYS
 from lsp_server.model.settings import DEFAULTS
 from lsp_server.system import saving
 
@@ -15,7 +15,11 @@ _HEADER = '# The settings of agent-modes, at their defaults. To change one, remo
 def create(path: str) -> None:
     """Write the defaults as comments, unless there is a file."""
     if saving.read(path) is None:
-        blocks = _blocks({**DEFAULTS, "deny": {key: [] for key in DENY_KEYS}}, bundled.schema("settings"), "")
+        blocks = _blocks(
+            {**DEFAULTS, **{kind: {key: [] for key in DENY_KEYS} for kind in LIST_KEYS}},
+            bundled.schema("settings"),
+            "",
+        )
         saving.replace(path, "\n".join([_HEADER, *blocks]).encode(), expected=b"")
 
 

@@ -1,6 +1,7 @@
 """A call that was denied, and what the user grants beyond a mode."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from lsp_server.model.approvals import Preview
 from lsp_server.model.rules import Rule
@@ -36,6 +37,9 @@ class Addition(NamedTuple):
     key: str
     values: tuple[str, ...]
     adds_group: bool = False  # the mode did not have the group that the key limits
+    inherited: Mapping[
+        str, Any
+    ] = {}  # the keys and the group that are copied from its parent, to be added to
 
 
 class Grant(NamedTuple):

@@ -115,6 +115,8 @@ def _tools(modes: Sequence[Mode], group: str) -> list[str]:
 
 def _describe(modes: Sequence[Mode], group: str) -> str:
     limits = list(dict.fromkeys(filter(None, (restriction(mode, group) for mode in modes))))
+    asks = (mode.deny.asking_in_words(key) for mode in modes for key in DENY_KEYS if key == group)
+    limits += dict.fromkeys(filter(None, asks))
     if group == "command":
         limits += _confinement(modes)
     if group == "command" and (scratch := [path for mode in modes if mode.trusted for path in mode.scratch]):
@@ -167,7 +169,9 @@ def _runs_more_readers(new: Mode, old: Mode) -> bool:
 def _denies_less(new: Mode, old: Mode) -> bool:
     if EVERY_COMMAND in new.deny.command:
         return False
-    return not {*old.denied_commands, *old.deny.command} <= {*new.denied_commands, *new.deny.command}
+    denied = {*new.denied_commands, *new.deny.command}
+    asks_less = not set(old.deny.asked.command) <= {*denied, *new.deny.asked.command}
+    return asks_less or not {*old.denied_commands, *old.deny.command} <= denied
 
 
 def _confines_less(new: Mode, old: Mode) -> bool:

@@ -76,6 +76,7 @@ class Mode(NamedTuple):
     # How the mode stands in one workspace. No file can set these.
     source: Source = "builtin"
     path: str | None = None
+    ancestors: tuple[str, ...] = ()  # the slug that it extends, that one's, and so on
     listed: bool = True
     stale: bool = False
     trusted: bool = True
@@ -87,7 +88,7 @@ class Mode(NamedTuple):
         """Read an entry that has passed the schema."""
         fields = _fields(definition, _MODE_KEYS)
         fields["groups"] = tuple(map(Group.from_definition, definition["groups"]))
-        fields["deny"] = Deny.from_definition(definition.get("deny"))
+        fields["deny"] = Deny.from_keys(definition)
         fields["rules_files"] = tuple(
             RulesFile(file["relativePath"], file.get("content", ""))
             for file in definition.get("rulesFiles", ())
@@ -101,7 +102,7 @@ class Mode(NamedTuple):
         """Return every key of a modes file's entry, with None for those that are not set."""
         return {key: _thawed(getattr(self, field)) for key, field in _MODE_KEYS.items()} | {
             "groups": [group.definition() for group in self.groups],
-            "deny": self.deny.definition(),
+            **self.deny.as_keys(),
             "rulesFiles": [{"relativePath": path, "content": content} for path, content in self.rules_files],
         }
 
@@ -142,6 +143,11 @@ class Mode(NamedTuple):
 
     def with_auto_run(self, auto_run: bool, full_auto_run: bool) -> "Mode":
         return self._replace(auto_run=auto_run, full_auto_run=auto_run and full_auto_run)
+
+    @property
+    def slugs(self) -> list[str]:
+        """Those of its ancestors, the farthest first, and its own."""
+        return list(dict.fromkeys([*reversed(self.ancestors), self.slug]))
 
     @property
     def title(self) -> str:

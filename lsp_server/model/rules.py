@@ -23,6 +23,7 @@ Rule = Literal[
     "granted",
     "needs-approval",
     # These are no rows.
+    "asked",  # it is not denied, and matches an `ask` list
     "confinement",  # the command should be confined, and cannot be
     "other-workspace",  # it changes the files of another workspace, whose mode forbids that
     "other-checkout",  # an agent that began in a worktree changes another checkout of the repository

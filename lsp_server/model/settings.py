@@ -53,6 +53,7 @@ CAUTIOUS: SettingsTable = {
 
 _LIMITING = (
     "deny",
+    "ask",
     "default_mode",
     "global_modes_file",
     "approvals",

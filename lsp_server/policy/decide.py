@@ -1,4 +1,4 @@
-"""The decision table. The first rule that applies decides."""
+"""The decision table. The first rule that applies decides, and an `ask` list can then only make it stricter."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +9,7 @@ from lsp_server.model.words import quoted
 from lsp_server.policy.calls import Call, Context, Decision, TooManyFiles, describe
 from lsp_server.policy.case import Case, script_of
 from lsp_server.policy.confinement.need import under_confinement, with_confinement
-from lsp_server.policy.deny_rules import denied
+from lsp_server.policy.deny_rules import denied, with_asks
 from lsp_server.policy.destructive_rules import destructive
 from lsp_server.policy.edit_rules import file_restricted, writes_without_edit
 from lsp_server.policy.protection_rules import protected, suspected_self_approval
@@ -21,7 +21,8 @@ _FINAL_RULES = ("limit", "feature-off", "self-approval", "changes-mode")
 def decide(mode: Mode, call: Call, context: Context) -> Decision:
     case = Case.of(mode, call, context)
     try:
-        return _first(case, _TABLE) or _needs_approval(case)
+        decision = _first(case, _TABLE) or _needs_approval(case)
+        return decision if decision.decision == "deny" else with_asks(decision, case)
     except TooManyFiles:
         limit = f"{limits.FOLDER_ENTRIES:,} files in a folder, or for a wildcard"
         return case.rule("deny", "limit", f"Under a limit on files, a call is limited to {limit}.")
@@ -58,10 +59,18 @@ def decide_ordinary(mode: Mode, tool: str, context: Context) -> Decision:
 
 def strictest(decisions: Sequence[Decision]) -> Decision:
     """Return the strictest. Among denials, that is one for which no exception can be made, or else a `deny` entry."""
-    return max(
-        decisions,
-        key=lambda each: (_STRICTNESS[each.decision], each.mandatory, is_final(each), each.rule == "denied"),
-    )
+
+    def strictness(each: Decision) -> tuple[int, ...]:
+        is_ordinary = each.rule == "needs-approval"  # which a run may answer by itself
+        return (
+            _STRICTNESS[each.decision],
+            each.mandatory,
+            not is_ordinary,
+            is_final(each),
+            each.rule == "denied",
+        )
+
+    return max(decisions, key=strictness)
 
 
 def is_final(decision: Decision) -> bool:

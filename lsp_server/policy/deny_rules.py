@@ -1,8 +1,8 @@
-"""Checking a call against the `deny` lists: the mode's own, and those for every mode."""
+"""Checking a call against the `deny` and `ask` lists: the mode's own, and those for every mode."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lsp_server.model.deny import IGNORE_FILES, Deny, DenyKey, DenySource
 from lsp_server.model.modes import Mode
@@ -12,6 +12,9 @@ from lsp_server.policy.case import Case
 from lsp_server.policy.patterns import DeniedFiles, entry_denying_tool
 from lsp_server.policy.touched import Touched
 
+_Kind = Literal["deny", "ask"]
+_VERBS = {"deny": "is denied by", "ask": "needs the user's approval by"}
+
 
 class _Violation(NamedTuple):
     act: str  # as in `Reading ".env"`
@@ -19,42 +22,70 @@ class _Violation(NamedTuple):
     pattern: str | None  # None if the call might match any
 
 
+class _Match(NamedTuple):
+    source: DenySource
+    pattern: str | None
+    reason: str
+    advice: str = ""  # if it is a search that matches
+
+
 def denied(case: Case) -> Decision | None:
-    if case.group in ("modes", "browser") and not case.call.mentioned:
+    match = _first_match(case, _sources(case), "deny")
+    if match is None:
         return None
-    sources = (*case.context.deny_sources, *own_source(case.mode))
-    for source in sources:
-        if denial := _denied_by(source, case):
-            return denial
-    try:
-        return _denied_search(case, sources)
-    except MatchTimeout:
-        return case.rule(
-            "deny", "denied", "A pattern of deny.read took too long to test against this search."
-        )
+    source, pattern, reason, advice = match
+    return case.rule("deny", "denied", reason)._replace(
+        denied_by=source, pattern=pattern, visited=_visited(source), is_for_search=bool(advice)
+    )
 
 
-def _denied_search(case: Case, sources: Sequence[DenySource]) -> Decision | None:
+def with_asks(decision: Decision, case: Case) -> Decision:
+    """Make a call that is not denied a mandatory ask, if an `ask` list matches it."""
+    sources = [source._replace(deny=source.deny.ask) for source in _sources(case) if source.deny.ask]
+    match = _first_match(case, sources, "ask")
+    if match is None:
+        return decision
+    if decision.decision == "ask" and decision.rule != "needs-approval":
+        return decision._replace(reason=f"{decision.reason} {match.reason}")
+    return case.rule("ask", "asked", match.reason, mandatory=True)._replace(visited=_visited(match.source))
+
+
+def _sources(case: Case) -> Sequence[DenySource]:
+    if case.group in ("modes", "browser") and not case.call.mentioned:
+        return ()
+    return (*case.context.deny_sources, *own_source(case.mode))
+
+
+def _visited(source: DenySource) -> str | None:
+    return source.root if source.holder == "other workspace" else None
+
+
+def _first_match(case: Case, sources: Sequence[DenySource], kind: _Kind) -> _Match | None:
+    named = (_match_in(source, case, kind) for source in sources)
+    match = next(filter(None, named), None) or _match_of_search(case, sources, kind)
+    if match is None:
+        return None
+    scope = f"mode {quoted(case.mode.slug)}" if match.source.holder == "mode" else "every mode"
+    return match._replace(reason=f"{match.reason} That applies in {scope}. {match.advice}".rstrip())
+
+
+def _match_of_search(case: Case, sources: Sequence[DenySource], kind: _Kind) -> _Match | None:
     sources = [source for source in sources if source.deny.read]
     if not (sources and (case.call.search or case.script)):
         return None
     from lsp_server.policy.search import leaks  # slow to import, and a read or an edit has no use for it
 
-    leak = leaks.first_leak(case, sources)
+    try:
+        leak = leaks.first_leak(case, sources)
+    except MatchTimeout:
+        return _Match(
+            sources[0], None, f"A pattern of {kind}.read took too long to test against this search."
+        )
     if leak is None:
         return None
     source, pattern, path = leak.first.source, leak.first.pattern, leak.first.entry.path.removeprefix("./")
-    place = _place_of(source, "read", case.context)
-    reason = f"{leak.subject} would read {quoted(path)}, which is denied by {quoted(pattern)}, from {place}."
-    denial = _denial(case, source, pattern, reason)
-    return denial._replace(reason=f"{denial.reason} {leak.advice}", is_for_search=True)
-
-
-def _denial(case: Case, source: DenySource, pattern: str | None, reason: str) -> Decision:
-    scope = f"mode {quoted(case.mode.slug)}" if source.holder == "mode" else "every mode"
-    decision = case.rule("deny", "denied", f"{reason} That applies in {scope}.")
-    visited = source.root if source.holder == "other workspace" else None
-    return decision._replace(denied_by=source, pattern=pattern, visited=visited)
+    limit = f"{_VERBS[kind]} {quoted(pattern)}, from {_place_of(source, f'{kind}.read', case.context)}"
+    return _Match(source, pattern, f"{leak.subject} would read {quoted(path)}, which {limit}.", leak.advice)
 
 
 def own_source(mode: Mode) -> list[DenySource]:
@@ -66,22 +97,22 @@ def own_source(mode: Mode) -> list[DenySource]:
     return [DenySource(mode.deny, file, root, "mode")]
 
 
-def _denied_by(source: DenySource, case: Case) -> Decision | None:
+def _match_in(source: DenySource, case: Case, kind: _Kind) -> _Match | None:
     file = _file_of(source, case.context)
     if source.deny.is_unreadable:
         reason = f"What {file} denies cannot be read, so all is denied until the user fixes that file."
-        return _denial(case, source, None, reason)
+        return _Match(source, None, reason)
     try:
         violation = next(_violations(case, source), None)
     except MatchTimeout:
-        return _denial(case, source, None, f"A pattern in {file} took too long to test against this call.")
+        return _Match(source, None, f"A pattern in {file} took too long to test against this call.")
     if violation is None:
         return None
     act, key, pattern = violation
-    place = _place_of(source, key, case.context)
+    place = _place_of(source, f"{kind}.{key}", case.context)
     if pattern is None:
-        return _denial(case, source, None, f"{act} cannot be checked against {place}.")
-    return _denial(case, source, pattern, f"{act} is denied by {quoted(pattern)}, from {place}.")
+        return _Match(source, None, f"{act} cannot be checked against {place}.")
+    return _Match(source, pattern, f"{act} {_VERBS[kind]} {quoted(pattern)}, from {place}.")
 
 
 def _violations(case: Case, source: DenySource) -> Iterator[_Violation]:
@@ -128,9 +159,9 @@ def _forms(file: Touched, context: Context) -> list[str]:
     return [form.rstrip("/") + ending for form in dict.fromkeys(location)]
 
 
-def _place_of(source: DenySource, key: DenyKey, context: Context) -> str:
+def _place_of(source: DenySource, key: str, context: Context) -> str:
     file = _file_of(source, context)
-    return file if posixpath.basename(source.file) in IGNORE_FILES else f"deny.{key} in {file}"
+    return file if posixpath.basename(source.file) in IGNORE_FILES else f"{key} in {file}"
 
 
 def _file_of(source: DenySource, context: Context) -> str:

@@ -15,6 +15,7 @@ from lsp_server.protocol.times import Time
 
 class ModeView(TypedDict):
     slug: str
+    extends: str | None  # the other fields describe the result
     name: str
     description: str | None
     roleDefinition: str
@@ -27,6 +28,7 @@ class ModeView(TypedDict):
     enabledMcpServers: list[str]
     allowedMcpServers: list[str] | None
     deny: dict[str, list[str]] | None
+    ask: dict[str, list[str]] | None
     icon: str | None
     color: str | None
     model: str | None

@@ -27,6 +27,7 @@ def mode(catalog: Catalog, mode: Mode) -> results.ModeView:
     allowed_servers = mode.allowed_mcp_servers
     return {
         "slug": mode.slug,
+        "extends": next(iter(mode.ancestors), None),
         "name": mode.name,
         "description": mode.description,
         "roleDefinition": mode.role_definition,
@@ -39,6 +40,7 @@ def mode(catalog: Catalog, mode: Mode) -> results.ModeView:
         "enabledMcpServers": list(mode.enabled_mcp_servers),
         "allowedMcpServers": None if allowed_servers is None else list(allowed_servers),
         "deny": mode.deny.definition(),
+        "ask": mode.deny.asked.definition(),
         "icon": mode.icon,
         "color": mode.color,
         "model": mode.model,

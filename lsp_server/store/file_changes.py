@@ -31,7 +31,7 @@ def with_retained(database: Database) -> list[LastChange]:
 
 
 def put(database: Database, change: LastChange) -> None:
-    retained = tuple(deny.definition() for deny in change.retained)
+    retained = tuple(deny.as_keys() for deny in change.retained)
     row = change._asdict() | {"folder": os.path.dirname(change.path), "retained": retained}
     database.insert("file_changes", row, or_replace=True)
 
@@ -40,6 +40,6 @@ def _where(database: Database, condition: str, *values: str) -> list[LastChange]
     query = f"SELECT {', '.join(LastChange._fields)} FROM file_changes WHERE {condition}"
     found = []
     for path, seen_at, reflog_size, is_by_git, lists, lifted in database.rows(query, *values):
-        retained = tuple(map(Deny.from_definition, json.loads(lists)))
+        retained = tuple(map(Deny.from_keys, json.loads(lists)))
         found.append(LastChange(as_path(path), seen_at, reflog_size, bool(is_by_git), retained, lifted))
     return found

@@ -37,7 +37,7 @@ class FileReading(NamedTuple):
 
     @property
     def deny(self) -> Deny:
-        return Deny.from_definition((self.settings or {}).get("deny"))
+        return Deny.from_keys(self.settings or {})
 
     @property
     def default_mode(self) -> str | None:
@@ -46,6 +46,14 @@ class FileReading(NamedTuple):
     @property
     def readers(self) -> tuple[str, ...]:
         return tuple((self.settings or {}).get("read_only_commands", ()))
+
+    def is_made_over(self, global_file: "FileReading | None") -> bool:
+        """Whether any modes that extend a global one were made from this reading of that file."""
+        return (self.settings or {}).get("made_over") in (None, version_of(global_file))
+
+
+def version_of(reading: FileReading | None) -> str:
+    return f"{reading.digest} {reading.certainty}" if reading else ""
 
 
 class StoredMode(NamedTuple):
@@ -90,11 +98,16 @@ def put_entries(database: Database, reading: FileReading, entries: Iterable[Stor
     key = reading.path, reading.checker
     database.rows("DELETE FROM entries WHERE path = ? AND checker = ?", *key)
     for position, (slug, mode, problem) in enumerate(entries):
-        definition = mode and json.dumps(mode.definition())
+        definition = mode and json.dumps(mode.definition() | {"ancestors": mode.ancestors})
         database.rows(
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", *key, slug, position, definition, problem
         )
 
 
 def _entry(slug: str, definition: str | None, problem: str | None) -> StoredMode:
-    return StoredMode(slug, Mode.from_definition(json.loads(definition)) if definition else None, problem)
+    if definition is None:
+        return StoredMode(slug, None, problem)
+    keys = json.loads(definition)
+    return StoredMode(
+        slug, Mode.from_definition(keys)._replace(ancestors=tuple(keys.get("ancestors", ()))), problem
+    )

@@ -68,7 +68,8 @@ def _release_files(state: State) -> Iterator[str]:
     for change in state.file_changes:
         if change.retained:
             retention.release(state.database, change.path)
-            yield f"{one_line(change.path, 500)} no longer denies {retention.in_words(change.retained)}."
+            verb, entries = retention.verb_for(change.retained), retention.in_words(change.retained)
+            yield f"{one_line(change.path, 500)} no longer {verb} {entries}."
     for reading in state.sources.readings:
         if reading.is_blank and reading.problem:
             for each in store.files.readings(state.database, reading.path):

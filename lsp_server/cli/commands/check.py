@@ -19,6 +19,7 @@ from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.deny_entries import ignore_file_problems
 from lsp_server.diagnostics.fixing import Applied, fix_all
+from lsp_server.diagnostics.inheritance import broken, resolved
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.repeats import folded
 from lsp_server.diagnostics.report import Report
@@ -112,6 +113,8 @@ def _check(path: str, root: str, *, is_project: bool, fix: bool) -> CheckedFile:
     if fix and len(content) <= limits.FILE_BYTES:
         content, fixes = _fixed(path, content, is_project=is_project)
     report = checker().check_bytes(content, is_project=is_project)
+    is_global = os.path.realpath(path) == os.path.realpath(_global_file())
+    report = resolved(report) if is_global else resolved(report, _parent_beneath)
     problems = _by_place(*report.problems, *_in_surroundings(report, neighbours_of(path)))
     return CheckedFile(path, report.text, problems, report, fixes)
 
@@ -156,6 +159,10 @@ def _modes_beneath() -> list[Mode]:
     return [*_global_modes(), *BUILTINS.values()]
 
 
+def _parent_beneath(slug: str) -> Mode | None:
+    return next((mode for mode in _modes_beneath() if mode.slug == slug), None)
+
+
 @cache
 def _global_modes() -> list[Mode]:
     return _modes_in(_global_file())
@@ -164,7 +171,7 @@ def _global_modes() -> list[Mode]:
 def _modes_in(path: str) -> list[Mode]:
     """Return a file's modes. One that has an error is there by its slug."""
     try:
-        entries = checker().check_bytes(read_input(path)).entries
+        entries = resolved(checker().check_bytes(read_input(path))).entries
     except OSError:
         return []
-    return [entry.mode or Mode(entry.slug, entry.slug) for entry in entries if entry.slug]
+    return [entry.mode or broken(entry.slug) for entry in entries if entry.slug]

@@ -23,7 +23,7 @@ from lsp_server.install import checkup, presence, versions
 from lsp_server.install.installers import setup_for
 from lsp_server.install.plan import Plan
 from lsp_server.install.target import InstallTarget
-from lsp_server.mode_files.agent_files import reading
+from lsp_server.mode_files.agent_files import reading, settings
 from lsp_server.model.modes import PROJECT_FILES
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, without_controls
@@ -185,9 +185,8 @@ def _session(workspace: Workspace, name: str) -> Iterator[Finding]:
 
 
 def _other_hosts(workspace: Workspace) -> Iterator[Finding]:
-    yield from (
-        Finding("note", text) for text in reading.advice(workspace.root, workspace.state().catalog.all)
-    )
+    advice = [*reading.advice(workspace.root, workspace.state().catalog.all), *settings.advice(workspace)]
+    yield from (Finding("note", text) for text in advice)
     home = workspace.process.folders.home
     bases = {
         "darwin": os.path.join(home, "Library", "Application Support"),

@@ -5,14 +5,16 @@ import sys
 from argparse import Namespace
 from functools import partial
 
+from lsp_server.catalog import retention
 from lsp_server.cli.exit_codes import MISUSE, NO, YES
 from lsp_server.cli.input import read_input
 from lsp_server.cli.opening import in_workspace
 from lsp_server.cli.output import print_json, print_result, warn
-from lsp_server.mode_files import editing, packs
-from lsp_server.mode_files.agent_files import reading
+from lsp_server.mode_files import editing, importing, packs, starter, survey
+from lsp_server.mode_files.agent_files import reading, settings
 from lsp_server.mode_files.conversions import convert
 from lsp_server.mode_files.losses import Losses
+from lsp_server.model.deny import Deny
 from lsp_server.model.modes import Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import counted, one_line, series, without_controls
@@ -22,47 +24,16 @@ from lsp_server.system.locks import exclusively
 from lsp_server.system.saving import FileChange, write_all
 from lsp_server.workspace.workspace import Workspace
 
-_STARTER = r"""# Modes for coding agents. `agent-modes check` finds mistakes in this file.
-customModes:
-  - slug: reviewer
-    name: Reviewer
-    description: Reviews changes, and makes none
-    roleDefinition: You review changes for faults, and say what you would do instead.
-    groups:
-      - read
-  - slug: docs-writer
-    name: Docs Writer
-    description: Edits only Markdown
-    roleDefinition: You write and edit this project's documentation.
-    groups:
-      - read
-      - - edit
-        - fileRegex: \.mdx?$
-  - slug: tester
-    name: Tester
-    description: Runs any command, and changes only tests/
-    roleDefinition: You write and run this project's tests, and leave the code under test as it is.
-    groups:
-      - read
-      - - edit
-        - fileRegex: ^tests/
-      - command # where it can, the kernel enforces the same limit on each command
-    examples: # decided as you type, and never run
-      allow:
-        - edit: tests/test_app.py
-      deny:
-        - edit: src/app.py
-"""
-
 
 @in_workspace
 def init(workspace: Workspace, arguments: Namespace) -> None:
     path = workspace.file_for("project")
     if os.path.lexists(path):
         raise Refusal("file-changed", f"{path} already exists.")
-    FileChange(path, "", _STARTER).write()
-    lines = [f"Wrote {path}, with three modes to start from.", *reading.advice(workspace.root, ())]
-    _report(workspace, arguments, "\n".join(lines))
+    text, summary = starter.for_project(survey.of(workspace.root))
+    FileChange(path, "", text).write()
+    advice = [*reading.advice(workspace.root, ()), *settings.advice(workspace)]
+    _report(workspace, arguments, "\n".join([f"Wrote {path}:", *summary, *advice]))
 
 
 @in_workspace
@@ -80,32 +51,54 @@ def _report(workspace: Workspace, arguments: Namespace, done: str) -> None:
 @in_workspace
 def import_(workspace: Workspace, arguments: Namespace) -> int:
     try:
-        if reading.are_at(arguments.file):
-            entries, losses = reading.read_agent_files(arguments.file)
-        else:
-            entries, losses = packs.read_pack(read_input(arguments.file))
+        incoming = _read(arguments.file, workspace)
     except OSError as error:
         warn(f"{one_line(error.filename or arguments.file, 500)} cannot be read: {error.strerror}.")
         return MISUSE
-    changes, imported, conflicts = packs.import_entries(
-        workspace, entries, arguments.scope, arguments.on_conflict, dry_run=arguments.dry_run
+    notices = Losses()
+    done = importing.merge(
+        workspace, incoming, arguments.scope, arguments.on_conflict, notices, dry_run=arguments.dry_run
     )
-    is_refused = bool(conflicts) and arguments.on_conflict == "refuse"
+    is_refused, losses = (
+        bool(done.conflicts) and arguments.on_conflict == "refuse",
+        incoming.losses + notices.lines(),
+    )
     if arguments.json:
-        changed = [change.path for change in changes]
-        print_json({"imported": imported, "conflicts": conflicts, "changed": changed, "losses": losses})
+        result = {"imported": done.imported, "conflicts": done.conflicts, **done.added.as_keys()}
+        print_json(result | {"changed": [change.path for change in done.changes], "losses": losses})
     elif is_refused:
-        warn(f"Nothing was imported, because these are already here and differ: {series(conflicts)}.")
+        warn(f"Nothing was imported, because these are already here and differ: {series(done.conflicts)}.")
         warn("Add --overwrite or --skip-existing.")
     elif arguments.dry_run:
-        print(without_controls("\n".join(change.diff() for change in changes)) or "Nothing would change.")
+        print(
+            without_controls("\n".join(change.diff() for change in done.changes)) or "Nothing would change."
+        )
     else:
-        skipped = f" Skipped {series(conflicts)}." if conflicts and arguments.on_conflict == "skip" else ""
-        names = f": {series(imported)}" if imported else ""
-        print(f"Imported {counted(len(imported), 'mode')}{names}.{skipped}")
+        print(without_controls(_imported(done, incoming, arguments.on_conflict)))
     if losses and not (arguments.json or is_refused):
         print(without_controls("\n".join(losses)))
     return NO if is_refused else YES
+
+
+def _read(path: str, workspace: Workspace) -> packs.Incoming:
+    if reading.are_at(path):
+        return reading.read_agent_files(path)
+    content = read_input(path)
+    return settings.read(path, content, workspace.process.folders.home) or packs.read_pack(content)
+
+
+def _imported(done: importing.Import, incoming: packs.Incoming, on_conflict: str) -> str:
+    sentences = []
+    if incoming.entries or done.added == Deny():
+        names = f": {series(done.imported)}" if done.imported else ""
+        sentences.append(f"Imported {counted(len(done.imported), 'mode')}{names}.")
+    if done.conflicts and on_conflict == "skip":
+        sentences.append(f"Skipped {series(done.conflicts)}.")
+    if (denied := done.added._replace(ask=None)) != Deny():
+        sentences.append(f"Every mode now denies {retention.in_words([denied])}.")
+    if done.added.ask:
+        sentences.append(f"Every mode now asks about {retention.in_words([done.added.ask])}.")
+    return "\n".join(sentences)
 
 
 @in_workspace

@@ -12,6 +12,7 @@ from lsp_server.diagnostics.rules.duplicate_key import duplicate_key
 from lsp_server.diagnostics.rules.duplicate_slug import duplicate_slug
 from lsp_server.diagnostics.rules.encoding import with_encoding_problems
 from lsp_server.diagnostics.rules.examples import examples_of, malformed_examples
+from lsp_server.diagnostics.rules.extends import extends, extension_of
 from lsp_server.diagnostics.rules.ignored_restriction import ignored_restriction
 from lsp_server.diagnostics.rules.invalid_regex import invalid_regex
 from lsp_server.diagnostics.rules.missing_wrapper import missing_wrapper
@@ -29,6 +30,7 @@ from lsp_server.diagnostics.rules.unknown_tool import unknown_tool
 FOR_ENTRIES: tuple[Callable[[Entry], Iterable[Problem]], ...] = (
     shape,
     unknown_key,
+    extends,
     deny,
     malformed_examples,
     duplicate_group,

@@ -1,7 +1,7 @@
 from lsp_server.diagnostics.document import Document
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import DefaultMode
-from lsp_server.syntax.tree import Map, Span
+from lsp_server.syntax.tree import Map
 
 
 def default_mode(
@@ -15,9 +15,6 @@ def default_mode(
         summary = '"defaultMode" counts only in a project\'s file. Set default_mode in config.toml instead'
         return None, [Problem("unknown-key", pair.key.span, summary, "warning")]
     if slug := pair.value.string:
-        span = document.headline(pair.value)
-        if span.of(document.text)[1:-1] == slug:  # so that a fix keeps its quotes
-            span = Span(span.start + 1, span.end - 1)
-        return DefaultMode(slug, span), []
+        return DefaultMode(slug, document.without_quotes(pair.value)), []
     problem = Problem("wrong-type", pair.key.span, '"defaultMode" must be the slug of a mode')
     return DefaultMode(None, pair.key.span), [problem]

@@ -30,7 +30,7 @@ def with_encoding_problems(report: Report, decoded: Decoded, content: bytes) -> 
     if is_partly_utf_8:
         for index, entry in enumerate(entries):
             if error := _garbled_limit(entry):
-                entries[index] = entry._replace(mode=None, error=error)
+                entries[index] = entry._replace(mode=None, extension=None, error=error)
                 problems.append(error)
         if not str(report.deny).isascii():
             report = replace(report, deny=None)
@@ -40,7 +40,7 @@ def with_encoding_problems(report: Report, decoded: Decoded, content: bytes) -> 
 
 def _garbled_limit(entry: Checked) -> Problem | None:
     """Report a limit that is read in the wrong encoding, and so could let through what it was meant to stop."""
-    mode = entry.mode
+    mode = entry.extension.own if entry.extension else entry.mode
     if mode is None or "".join([mode.file_regex or "", *mode.denied_commands, str(mode.deny)]).isascii():
         return None
     return Problem("encoding", entry.slug_span, f"A limit of this mode {_GARBLED}")

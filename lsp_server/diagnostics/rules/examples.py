@@ -1,15 +1,17 @@
 """The form of a mode's `examples`. A mistake in them never keeps the mode from loading."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from lsp_server.diagnostics.document import Document, Entry
 from lsp_server.diagnostics.problems import Problem
 from lsp_server.diagnostics.report import Example
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model.deny import DENY_KEYS
+from lsp_server.model.rules import Verdict
 from lsp_server.syntax.tree import List, Map, Node, Pair
 
-_LISTS = ("allow", "deny")
+_LISTS: tuple[Verdict, ...] = get_args(Verdict)
 _FORMS = "{read: PATH}, {edit: PATH}, {command: TEXT} or {mcp: SERVER/TOOL}"
 
 
@@ -27,21 +29,22 @@ def _read(entry: Entry) -> Iterator[Example | Problem]:
     if examples is None:
         return
     if not isinstance(examples.value, Map):  # some files use this key for prose
-        summary = '"examples" is ignored unless it holds the lists "allow" and "deny"'
+        summary = '"examples" is ignored unless it holds the lists "allow", "ask" or "deny"'
         yield Problem("wrong-type", examples.key.span, summary, "warning")
         return
     for pair in examples.value.pairs:
-        if pair.name not in _LISTS:
+        expected = next((each for each in _LISTS if each == pair.name), None)
+        if expected is None:
             yield _unknown_list(document, examples.value, pair)
         elif isinstance(pair.value, List):
-            yield from (_example(document, item, is_denied=pair.name == "deny") for item in pair.value.items)
+            yield from (_example(document, item, expected) for item in pair.value.items)
         elif pair.value.data() is not None:
             yield Problem("wrong-type", pair.key.span, f'"{pair.name}" must be a list', tolerated=True)
 
 
 def _unknown_list(document: Document, parent: Map, pair: Pair) -> Problem:
     meant = nearest(pair.name, _LISTS) or {"allowed": "allow", "denied": "deny"}.get(pair.name)
-    advice = did_you_mean(meant) or ': the lists are "allow" and "deny"'
+    advice = did_you_mean(meant) or ': the lists are "allow", "ask" and "deny"'
     summary = f"The examples under {as_typed(pair.name)} are never tried{advice}"
     if meant is None:
         return Problem("unknown-key", pair.key.span, summary, "warning")
@@ -49,7 +52,7 @@ def _unknown_list(document: Document, parent: Map, pair: Pair) -> Problem:
     return Problem("invalid-value", pair.key.span, summary, fixes=fixes, tolerated=True)
 
 
-def _example(document: Document, item: Node, *, is_denied: bool) -> Example | Problem:
+def _example(document: Document, item: Node, expected: Verdict) -> Example | Problem:
     span = document.headline(item)
     if not isinstance(item, Map) or len(item.pairs) != 1:
         return Problem("invalid-value", span, f"An example is one of {_FORMS}", tolerated=True)
@@ -70,4 +73,4 @@ def _example(document: Document, item: Node, *, is_denied: bool) -> Example | Pr
     if key == "mcp" and not (server and tool):
         summary = 'Write the server and the tool, as in "github/get_issue"'
         return Problem("invalid-value", span, summary, tolerated=True)
-    return Example(is_denied, key, text, span)
+    return Example(expected, key, text, span)

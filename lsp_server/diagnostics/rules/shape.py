@@ -83,7 +83,8 @@ def usable_definition(entry: Entry) -> dict[str, Any]:
     definition: dict[str, Any] = dict(entry.data)
     paths = [error.instance_path for error in entry.violations]
     dropped = {path[1] for path in paths if path[0] == "groups"}
-    definition["groups"] = [group for at, group in enumerate(definition["groups"]) if at not in dropped]
+    if dropped:
+        definition["groups"] = [group for at, group in enumerate(definition["groups"]) if at not in dropped]
     bad_keys = {path[0] for path in paths} - {"groups"}
     return {key: value for key, value in definition.items() if key not in bad_keys}
 
@@ -185,7 +186,7 @@ def _wrong_type(violation: _Violation) -> Problem:
         summary, fixes = f'From "#" on this is a comment, so "{key}" is not text: add quotes', whole
     elif node.data() is None and violation.pair:
         summary = f'"{key}" has no value: it must be {TYPE_NAMES[wanted]}'
-        if key in document.schema.required and wanted == "string":
+        if key in (*document.schema.required, "extends") and wanted == "string":
             return violation.problem("empty-value", f'"{key}" must not be empty')
         if key not in document.schema.required and not about.get("x-restricts"):
             fixes = violation.remove()

@@ -10,7 +10,7 @@ from lsp_server.syntax.tree import Node, Scalar
 def shell_bypass(entry: Entry) -> Iterator[Problem]:
     """Report a limit on edits beside a shell that is told to run anything unconfined."""
     limits = (pattern for group, _, pattern in entry.patterns if group.name.string == "edit")
-    if "edit" not in entry.group_names:
+    if "edit" not in entry.group_names and not entry.node.pair("extends"):
         fault = "A command can change files, though this mode has no edit group"
     elif not all(map(matches_every_path, limits)):
         fault = "A command can change files that fileRegex rules out"

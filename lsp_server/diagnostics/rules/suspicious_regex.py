@@ -11,6 +11,9 @@ from lsp_server.model import limits
 from lsp_server.model.words import one_line, quoted
 
 _LEAVES_WORKSPACE = r"\^(?:(?:~|\\\.\\\.|\\?\$HOME)\\?/|[A-Za-z]:[\\/])(?![?*])"
+# The start of a pattern or of a group, and then the top of a disk. A project may well have `src/home/page.ts`.
+_ABSOLUTE = r"""(?x)(?:^\^?\(*(?:\?:)?|^\^?\([^()]*\|)
+    (?:/(?:Users|Volumes|mnt|opt|private|root|srv|tmp|usr|var|workspaces?)/|/home/[\w.-]+/|~/|\\?\$HOME/|[A-Za-z]:[\\/])"""
 
 
 class _Doubt(NamedTuple):
@@ -90,10 +93,11 @@ def _rooted(pattern: str) -> _Doubt | None:
 
 def _outside(pattern: str) -> _Doubt | None:
     for part in alternatives(pattern):
+        why = "only files inside the workspace are tested, from its root"
         if re.match(_LEAVES_WORKSPACE, part):
-            return _Doubt(
-                f"{quoted(part)} can never match: only files inside the workspace are tested, from its root"
-            )
+            return _Doubt(f"{quoted(part)} can never match: {why}")
+        if re.search(_ABSOLUTE, part.replace("\\/", "/")):
+            return _Doubt(f"{quoted(part)} looks like an absolute path, but {why}")
     return None
 
 
@@ -129,7 +133,7 @@ _CHECKS: tuple[Callable[[str], _Doubt | None], ...] = (
     _wrapped,
     _over_escaped,
     _glob,
-    _rooted,
     _outside,
+    _rooted,
     _runaway,
 )

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from lsp_server.diagnostics.document import Document, Entry
 from lsp_server.diagnostics.problems import Problem, fix
-from lsp_server.diagnostics.rules.deny import is_misspelt_deny
+from lsp_server.diagnostics.rules.deny import misspelt_list
 from lsp_server.diagnostics.schema import Keys, restricting
 from lsp_server.diagnostics.spelling import as_typed, did_you_mean, nearest
 from lsp_server.model.words import quoted
@@ -23,7 +23,7 @@ def unknown_key(entry: Entry) -> Iterator[Problem]:
 def unknown_top_keys(document: Document, root: Map) -> Iterator[Problem]:
     seen = set(document.schema.file_keys)  # a repeat is reported as a duplicate
     for at, pair in enumerate(root.pairs):
-        if pair.name not in seen and not is_misspelt_deny(pair):
+        if pair.name not in seen and not misspelt_list(pair.name):
             seen.add(pair.name)
             yield _ignored(document, root, at, nearest(pair.name, document.schema.file_keys))
 
@@ -36,7 +36,10 @@ def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[P
             yield _comment(pair, keys)
             continue
         name, meant = as_typed(pair.name), nearest(pair.name, keys)
-        if meant in entry.document.schema.required and node.pair(meant) is None:
+        is_required = meant == "slug" or (
+            meant in entry.document.schema.required and not node.pair("extends")
+        )
+        if is_required and node.pair(meant or "") is None:
             continue  # reported as the key that is missing
         if meant in restricting(keys):
             summary = f"{name} would be ignored, and its restriction lifted{did_you_mean(meant)}"

@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from lsp_server.authoring.completion import Suggestion, complete
 from lsp_server.authoring.explanations import as_plain_text
+from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.capabilities import ClientSupport
 from lsp_server.lsp.server import ModesServer
 from lsp_server.model.modes import Mode
@@ -28,7 +29,7 @@ def register(server: ModesServer) -> None:
             return None
         text = buffer.text
         span, suggestions = complete(
-            text, buffer.offset(params.position), lambda: _other_modes(server, buffer.uri)
+            text, buffer.offset(params.position), lambda: _other_modes(server, buffer)
         )
         range, line = buffer.range(span), line_span(text, span.start).of(text)
         quote = '"' if span.of(text).startswith('"') else ""
@@ -40,11 +41,10 @@ def register(server: ModesServer) -> None:
         return types.CompletionList(is_incomplete=False, items=items)
 
 
-def _other_modes(server: ModesServer, uri: str) -> list[Mode]:
+def _other_modes(server: ModesServer, buffer: Buffer) -> list[Mode]:
     with suppress(Refusal):
-        return [
-            mode for mode in server.folders.holding(uri).state().catalog.listed if mode.source != "project"
-        ]
+        catalog = server.folders.holding(buffer.uri).state().catalog
+        return [mode for mode in catalog.listed if mode.source not in ("project", buffer.kind)]
     return []
 
 

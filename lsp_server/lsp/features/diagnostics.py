@@ -12,15 +12,18 @@ from lsp_server.authoring.examples import failed_examples
 from lsp_server.catalog.catalog import Catalog
 from lsp_server.catalog.neighbours import neighbours_of
 from lsp_server.diagnostics import surroundings
+from lsp_server.diagnostics.inheritance import resolved
 from lsp_server.diagnostics.problems import Problem, Severity, most_severe
 from lsp_server.diagnostics.repeats import folded
+from lsp_server.diagnostics.report import Findings
 from lsp_server.diagnostics.settings import check_settings, unknown_modes
 from lsp_server.diagnostics.silencing import without_silenced
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
 from lsp_server.lsp.worker import is_short
 from lsp_server.model import limits
-from lsp_server.model.modes import PROJECT_FILES
+from lsp_server.model.builtins import BUILTINS
+from lsp_server.model.modes import PROJECT_FILES, Mode
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import prompts
 
@@ -68,20 +71,32 @@ def refresh_neighbours(server: ModesServer, buffer: Buffer) -> bool:
 
 def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
     """Return a file's own problems, and those that it has in its surroundings. Repeats are folded."""
-    own = buffer.findings()
+    own = with_parents(server, buffer, buffer.findings())
     found = list(failed_examples(own, buffer.neighbours, server.host.matcher.matches))
     with suppress(Refusal):
-        found += _in_surroundings(server, buffer)
+        found += _in_surroundings(server, buffer, own)
     if found and (own.parts is None or own.parts.has_silencers):
         found = without_silenced(buffer.text, found)
     return folded([*own.problems, *found])
 
 
-def _in_surroundings(server: ModesServer, buffer: Buffer) -> Iterator[Problem]:
+def with_parents(server: ModesServer, buffer: Buffer, findings: Findings) -> Findings:
+    """Give each mode that extends another its whole definition, or an error."""
+
+    def beneath(slug: str) -> Mode | None:
+        if buffer.kind == "project":
+            with suppress(Refusal):
+                return server.folders.holding(buffer.uri).state().catalog.parent_beneath(slug)
+        return BUILTINS.get(slug)
+
+    return resolved(findings, beneath)
+
+
+def _in_surroundings(server: ModesServer, buffer: Buffer, own: Findings) -> Iterator[Problem]:
     def catalog() -> Catalog:  # most keystrokes have no need of it
         return server.folders.holding(buffer.uri).state().catalog
 
-    own, neighbours = buffer.findings(), buffer.shared.neighbours
+    neighbours = buffer.shared.neighbours
     if buffer.kind == "settings":
         yield from unknown_modes(check_settings(buffer.text), catalog().all)
     if neighbours is None:

@@ -9,8 +9,11 @@ from lsprotocol import types
 
 from lsp_server.authoring import explanations
 from lsp_server.authoring.examples import decision_at
-from lsp_server.authoring.hover import hover
+from lsp_server.authoring.hover import Hover, hover
+from lsp_server.diagnostics.report import Findings
 from lsp_server.diagnostics.wildcards import regex_of
+from lsp_server.lsp.buffers import Buffer
+from lsp_server.lsp.features.diagnostics import with_parents
 from lsp_server.lsp.features.navigation import overridden
 from lsp_server.lsp.server import ModesServer
 from lsp_server.policy.calls import MatchTimeout, TooManyFiles
@@ -36,17 +39,24 @@ def register(server: ModesServer) -> None:
             if pattern is not None:
                 root = server.folders.holding(buffer.uri).root
                 markdown = f"{await asyncio.to_thread(count, pattern, root)}\n\n---\n\n{markdown}"
-        if found.is_example:
-            findings = await server.checks.run(buffer, buffer.findings)
-            if decision := decision_at(
-                found.span.start, findings, buffer.neighbours, server.host.matcher.matches
-            ):
-                markdown = explanations.of_decision(decision)
+        if found.is_example or found.is_extension:
+            findings = with_parents(server, buffer, await server.checks.run(buffer, buffer.findings))
+            markdown = _in_whole_file(server, buffer, findings, found) or markdown
         if server.client.has_markdown_in_hover:
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), range)
         return types.Hover(
             types.MarkupContent(types.MarkupKind.PlainText, explanations.as_plain_text(markdown)), range
         )
+
+
+def _in_whole_file(server: ModesServer, buffer: Buffer, findings: Findings, found: Hover) -> str | None:
+    """Explain an example or an extension, which depend on the other modes and lists of their file."""
+    offset = found.span.start
+    if found.is_example:
+        decision = decision_at(offset, findings, buffer.neighbours, server.host.matcher.matches)
+        return decision and explanations.of_decision(decision)
+    mode = next((entry.mode for entry in reversed(findings.entries) if entry.span.touches(offset)), None)
+    return mode and explanations.of_mode(mode, overridden(server, buffer, mode.slug))
 
 
 def _matches(pattern: str, root: str) -> str:

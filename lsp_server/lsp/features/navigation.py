@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from lsp_server.authoring.outline import Section, mentions, renaming_default, section_at, word_at
+from lsp_server.authoring.outline import Section, mentions, renaming_uses, section_at, word_at
 from lsp_server.catalog import rules_files
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
@@ -34,6 +34,9 @@ def register(server: ModesServer) -> None:
         slug = word_at(buffer.text, offset)
         if _slug_at(buffer, offset):
             return [*_beneath(server, buffer, slug), *_rules(server, buffer, slug)]
+        section = section_at(buffer.text, offset + 1)
+        if section and section.parent == section.slug == slug:
+            return _beneath(server, buffer, slug)
         return _declarations(buffer, slug) or _beneath(server, buffer, slug)
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
@@ -115,7 +118,7 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     if taken := next((new for _, new in moves if new in existing), None):
         raise Refusal("invalid-definition", f"{taken} already exists.")
     edits = buffer.text_edits(
-        [section.with_slug(buffer.text, slug), *_default_edits(server, buffer, section, slug)]
+        [section.with_slug(buffer.text, slug), *_edits_of_uses(server, buffer, section, slug)]
     )
     if not moves:
         return types.WorkspaceEdit(changes={buffer.uri: edits})
@@ -129,8 +132,8 @@ def _renaming(server: ModesServer, buffer: Buffer, section: Section, slug: str) 
     return types.WorkspaceEdit(document_changes=[buffer.versioned(edits), *renames])
 
 
-def _default_edits(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> list[Edit]:
-    """Return the edits by which the file's `defaultMode` follows a rename. A default in another file refuses it."""
+def _edits_of_uses(server: ModesServer, buffer: Buffer, section: Section, slug: str) -> list[Edit]:
+    """Return the edits by which `defaultMode` and `extends` follow a rename. A use in another file refuses it."""
     if not section.slug or section.slug == slug or len(_declarations(buffer, section.slug)) > 1:
         return []
     workspace = server.folders.holding(buffer.uri)
@@ -139,4 +142,5 @@ def _default_edits(server: ModesServer, buffer: Buffer, section: Section, slug: 
     else:
         path, elsewhere = workspace.file_for("global"), workspace.state().catalog.project_default
     defaults.require_unaffected(workspace, section.slug, [path], project_default=elsewhere)
-    return renaming_default(buffer.text, section.slug, slug)
+    defaults.require_childless(workspace, section.slug, [path], ignored=path)
+    return renaming_uses(buffer.text, section.slug, slug)

@@ -1,6 +1,6 @@
 """What an agent file grants, as it is gathered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +36,7 @@ class Draft:
     shell_only_reads: bool = False
     servers: list[str] | None = None  # None for all
     denied: dict[DenyKey, list[str]] = field(default_factory=lambda: {key: [] for key in DENY_KEYS})
+    asked: dict[DenyKey, list[str]] = field(default_factory=lambda: {key: [] for key in DENY_KEYS})
     ceiling: set[str] | None = None  # no tool beyond these
     losses: list[str] = field(default_factory=list)
 
@@ -100,4 +101,8 @@ class Draft:
             denied["command"] += [each for each in _EDITS_BY_COMMAND if not f"{each} ".startswith(allowed)]
         if MCP not in granted:
             denied["mcp"] = []
-        return Deny.from_definition({str(key): list(dict.fromkeys(each)) for key, each in denied.items()})
+        return as_lists(denied).with_ask(as_lists(self.asked))
+
+
+def as_lists(entries: Mapping[DenyKey, Iterable[str]]) -> Deny:
+    return Deny.from_definition({str(key): list(dict.fromkeys(each)) for key, each in entries.items()})

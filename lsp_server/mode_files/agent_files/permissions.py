@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lsp_server.mode_files.agent_files import wildcards
-from lsp_server.mode_files.agent_files.draft import EDITORS, MCP, READERS, SHELL, Draft
+from lsp_server.mode_files.agent_files.draft import EDITORS, MCP, READERS, SHELL, Draft, as_lists
 from lsp_server.mode_files.agent_files.tool_lists import listed
-from lsp_server.model.deny import EVERY_COMMAND, DenyKey
+from lsp_server.model.deny import Deny, DenyKey
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 
@@ -25,6 +25,8 @@ _UNASKED = {
 }
 _OTHER_NAMES = dict.fromkeys(("write", "patch", "apply_patch", "multiedit"), "edit")
 _IN_OPENCODE_2 = {"bash": "shell", "task": "subagent"}
+_LISTED: dict[DenyKey, str] = {"read": "read", "edit": "edit", "command": "bash"}
+_LOOSER = {"deny": ("allow", "ask"), "ask": ("allow",)}
 _NOT_MCP = ("external_directory", "doom_loop", "plan_enter", "plan_exit")
 
 # A file that is named after a built-in agent adds its rules to that agent's.
@@ -67,8 +69,11 @@ def is_its_form(keys: Mapping[str, Any]) -> bool:
     return "permission" in keys or "permissions" in keys or isinstance(keys.get("tools"), dict)
 
 
-def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
-    """Convert permission rules, which allow by default. `known_as` are the agent's names in the other program."""
+def draft_from(keys: Mapping[str, Any], known_as: Sequence[str], shared: Mapping[str, Any]) -> Draft:
+    """Convert permission rules, which allow by default.
+
+    `known_as` are the agent's names in the other program, and `shared` the keys that hold for all its agents.
+    """
     draft = Draft()
     built_in = next((_BUILT_IN_AGENTS[name] for name in known_as if name in _BUILT_IN_AGENTS), {})
     rules = [_Permission(name, "*", effect) for name, effect in built_in.items()]
@@ -76,7 +81,7 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
         draft.losses.append(
             "It has the name of a built-in agent of its program, so it starts from that one's limits"
         )
-    rules += [each._replace(name=_OTHER_NAMES.get(each.name, each.name)) for each in _permissions(keys)]
+    rules = [*_rules(shared), *rules, *_rules(keys)]
     for tool, name in _UNASKED.items():
         _grant_unasked(draft, tool, [_ruling(rules, name)])
     _grant_listing(draft, rules)
@@ -84,8 +89,13 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
     _grant_editing(draft, _ruling(rules, "edit"))
     _grant_shell(draft, _ruling(rules, "bash"))
     _grant_mcp(draft, rules)
-    for name in ("read", "edit", "bash"):
-        if _ruling(rules, name).overridden:
+    for key, name in _LISTED.items():
+        ruling = _ruling(rules, name)
+        if (
+            ruling.base == "allow"
+        ):  # or else it asks about all that it allows, as a mode without auto-run does
+            draft.asked[key] += [_entry_for(pattern, key, draft.losses) for pattern in ruling.patterns("ask")]
+        if _ruling(_rules(keys), name).overridden:
             draft.losses.append(
                 f'Under {name}, the last rule that matches wins, so those before "*" do nothing'
             )
@@ -104,6 +114,44 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str]) -> Draft:
     if any(each.effect == "allow" and each.name in ("edit", "bash", "shell") for each in rules):
         draft.losses.append('"allow" is not imported as auto-run, so the agent\'s own prompts still apply')
     return draft
+
+
+def lists_from(keys: Mapping[str, Any]) -> tuple[Deny, list[str], bool]:
+    """Convert the rules for all agents. Return the lists, the losses, and whether only a mode can say the rest."""
+    draft, rules, needs_mode = Draft(), _rules(keys), False
+    for key, name in _LISTED.items():
+        ruling = _ruling(rules, name)
+        for effect, entries in (("deny", draft.denied[key]), ("ask", draft.asked[key])):
+            patterns = ruling.patterns(effect)
+            if ruling.base == effect and ruling.patterns(*_LOOSER[effect]):
+                needs_mode = True
+            elif ruling.base == effect:
+                patterns = ["*"]
+            elif ruling.base == "deny":  # those are what it allows
+                continue
+            entries += [_entry_for(pattern, key, draft.losses) for pattern in patterns]
+        _note_exception(draft, ruling, name)
+    _grant_mcp(draft, rules)
+    if draft.servers is not None:
+        draft.denied["mcp"][:0] = ["*", *(f"!{server}" for server in draft.servers)]
+    withholds = any(_ruling(rules, name) != _Ruling("allow", []) for name in (*_UNASKED.values(), "glob"))
+    is_kept_inside = _ruling(rules, "external_directory").base == "deny"
+    lists = as_lists(draft.denied).with_ask(as_lists(draft.asked))
+    return lists, draft.losses, needs_mode or withholds or is_kept_inside
+
+
+def _entry_for(pattern: str, key: DenyKey, losses: list[str]) -> str:
+    if key == "command":
+        losses += wildcards.loss_in_command(pattern)
+        return wildcards.denied_command(pattern)
+    entry = "*" if pattern == "*" else wildcards.denied_files(pattern)
+    if entry is None:
+        losses.append(f"{quoted(pattern)} cannot be expressed, so it covers every file")
+    return entry or "*"
+
+
+def _rules(keys: Mapping[str, Any]) -> list[_Permission]:
+    return [each._replace(name=_OTHER_NAMES.get(each.name, each.name)) for each in _permissions(keys)]
 
 
 def _permissions(keys: Mapping[str, Any]) -> Iterator[_Permission]:
@@ -176,7 +224,7 @@ def _grant_reading(draft: Draft, ruling: _Ruling) -> None:
         _grant_unasked(draft, "read_file", [ruling])
         return
     draft.tools.add("read_file")
-    _close_files(draft, "read", ruling.patterns("ask", "deny"), {"read_file"})
+    _close_files(draft, "read", ruling.patterns("deny"), {"read_file"})
     _note_exception(draft, ruling, "read")
 
 
@@ -210,12 +258,7 @@ def _grant_shell(draft: Draft, ruling: _Ruling) -> None:
                 draft.losses.append(
                     f"allowedCommands lets any words follow an entry, so {quoted(pattern)} is withheld"
                 )
-    for pattern in ruling.patterns("deny"):
-        entry = wildcards.denied_command(pattern)
-        draft.denied["command"].append(entry)
-        if pattern not in (entry, f"{entry} *"):
-            outcome = "withholds the shell" if entry == EVERY_COMMAND else f"becomes {quoted(entry)}"
-            draft.losses.append(f"Commands are denied by how they start, so {quoted(pattern)} {outcome}")
+    draft.denied["command"] += [_entry_for(each, "command", draft.losses) for each in ruling.patterns("deny")]
     _note_exception(draft, ruling, "bash")
 
 
@@ -232,11 +275,13 @@ def _grant_mcp(draft: Draft, rules: list[_Permission]) -> None:
         if effect == "deny" and (is_for_all or name in ("mcp", "mcp_*")):
             draft.servers, draft.denied["mcp"] = [], []
         elif is_for_all and pattern == "*":
-            draft.servers, draft.denied["mcp"] = None, []
+            draft.servers, draft.denied["mcp"], draft.asked["mcp"] = None, [], []
         elif name in _NOT_MCP or not re.search(r"[_*?]|^mcp$", name):
             continue
         elif effect == "deny":
             draft.denied["mcp"] += wildcards.denied_mcp_tools(name)
+        elif effect == "ask" and draft.servers is None:
+            draft.asked["mcp"] += wildcards.denied_mcp_tools(name)
         elif draft.servers is not None and pattern == "*" and (found := re.fullmatch(r"([^*?]+?)_?\*", name)):
             draft.servers.append(found[1])
         elif draft.servers is not None:

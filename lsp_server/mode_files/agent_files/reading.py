@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, count
 from typing import Any
 
@@ -38,6 +38,7 @@ _FOLDERS = {
     ".kilo/agents": None,
     ".qwen/agents": tool_lists.QWEN,
 }
+_SHORT_PROMPT, _SHORT_PROMPT_LINES = 800, 10
 _SHORT_DESCRIPTION = 120  # characters. A longer one says when to use the agent
 
 
@@ -96,17 +97,23 @@ def _known_folder(path: str) -> str | None:
     return nearest if f"/{nearest}/" in whole else None
 
 
-def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
+def _entry(path: str, taken: Collection[str]) -> tuple[dict[str, Any], list[str]]:
     content = disk.read(path, limits.FILE_BYTES)
     decoded = decode(content)
     if decoded.is_binary or len(content) > limits.FILE_BYTES:
         raise Refusal(
             "invalid-definition", f"it is not text, or is over {limits.FILE_BYTES // limits.MIB} MiB"
         )
-    file = front_matter.split(decoded.text)
+    return entry_for(front_matter.split(decoded.text), path, taken, shared={})
+
+
+def entry_for(
+    file: AgentFile, path: str, taken: Collection[str], shared: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[str]]:
+    """Return an agent as a mode, with its losses. `shared` are the keys that hold for all its program's agents."""
     if file.keys.get("disable") or file.keys.get("disabled"):
         raise Refusal("invalid-definition", "it is disabled")
-    draft = _draft(file, path)
+    draft = _draft(file, path, shared)
     grants = draft.as_keys()
     name = one_line(file.text("name")) or _stem(path)
     slug = _free_slug(name, path, taken, draft.losses)
@@ -115,13 +122,13 @@ def _entry(path: str, taken: Mapping[str, object]) -> tuple[dict[str, Any], list
     return entry, [*draft.losses, *_about_commands(grants)]
 
 
-def _draft(file: AgentFile, path: str) -> Draft:
+def _draft(file: AgentFile, path: str, shared: Mapping[str, Any]) -> Draft:
     if file.header is None:
         return Draft(losses=["With no front matter to say which tools it may use, the mode has none"])
     folder, guessed = _known_folder(path), tool_lists.best_vocabulary(file.keys)
     vocabulary = _FOLDERS[folder] if folder else guessed
     if vocabulary is None or permissions.is_its_form(file.keys):
-        draft = permissions.draft_from(file.keys, known_as=[_stem(path), file.text("name")])
+        draft = permissions.draft_from(file.keys, known_as=[_stem(path), file.text("name")], shared=shared)
         tool_lists.disallow(draft, file.keys, guessed)
         granting = list(permissions.KEYS)
     else:
@@ -132,22 +139,33 @@ def _draft(file: AgentFile, path: str) -> Draft:
     return draft
 
 
-def _texts(file: AgentFile, name: str) -> dict[str, str]:
+def _texts(file: AgentFile, name: str) -> dict[str, Any]:
     description = file.text("description")
+    role, rules = _role_and_rules(file.body)
     texts = {
         "description" if len(description) <= _SHORT_DESCRIPTION else "whenToUse": description,
-        "roleDefinition": file.body or description or f"You are {name}.",
+        "roleDefinition": role or ("" if rules else description) or f"You are {name}.",
         "model": file.text("model").removeprefix("inherit"),
         "color": file.text("color"),
+        "rulesFiles": [{"relativePath": "instructions.md", "content": f"{rules}\n"}] if rules else None,
     }
     return {key: text for key, text in texts.items() if text}
+
+
+def _role_and_rules(prompt: str) -> tuple[str, str]:
+    """Split a long prompt, so that a modes file stays short. Its first paragraph is the role, if that is short."""
+    if len(prompt) <= _SHORT_PROMPT and prompt.count("\n") < _SHORT_PROMPT_LINES:
+        return prompt, ""
+    first, _, rest = prompt.partition("\n\n")
+    is_role = first[0].isalpha() and len(first) <= _SHORT_PROMPT and first.count("\n") < 3
+    return (first, rest.strip()) if is_role else ("", prompt)
 
 
 def _stem(path: str) -> str:
     return re.sub(r"(?i)(\.agent|\.chatmode)?\.md$", "", os.path.basename(path))
 
 
-def _free_slug(name: str, path: str, taken: Mapping[str, object], losses: list[str]) -> str:
+def _free_slug(name: str, path: str, taken: Collection[str], losses: list[str]) -> str:
     """Make a slug of an agent's name or, if that is a title, of its file's."""
     source = name if re.fullmatch(r"[a-z0-9_-]+", name) else _stem(path)
     stem = "-".join(re.findall("[a-zA-Z0-9]+", anyascii(source))) or "imported"

@@ -7,6 +7,7 @@ import re
 from fnmatch import fnmatchcase
 
 from lsp_server.model.deny import EVERY_COMMAND
+from lsp_server.model.words import quoted
 
 
 def as_regex(wildcard: str) -> str:
@@ -29,9 +30,22 @@ def denied_command(wildcard: str) -> str:
     """Return an entry of `deny.command` that stops all that a wildcard does."""
     start = re.split(r"[*?]", wildcard)[0]
     words = " ".join(start.split())
-    if not words or words.startswith("!"):
+    # An entry's options match in any place, so a whole one after a wildcard can stay.
+    options = re.findall(r"(?<= )--?[a-zA-Z][\w-]*(?= |$)", wildcard[len(start) :])
+    if words.startswith("!") or not (words or options):
         return EVERY_COMMAND
-    return words if start == wildcard or start.endswith(" ") else f"{words.rstrip(': ')}*"
+    if start == wildcard or start.endswith(" ") or not words:
+        return " ".join([words, *options]).strip()
+    return f"{words.rstrip(': ')}*"
+
+
+def loss_in_command(wildcard: str) -> list[str]:
+    """Say so if a wildcard's entry covers more than the wildcard does."""
+    entry = denied_command(wildcard)
+    if wildcard in (entry, f"{entry} *"):
+        return []
+    outcome = "covers every command" if entry == EVERY_COMMAND else f"becomes {quoted(entry)}"
+    return [f"Commands are matched by how they start, so {quoted(wildcard)} {outcome}"]
 
 
 def denied_files(wildcard: str) -> str | None:

@@ -81,7 +81,7 @@ def with_confinement(decision: Decision, modes: Sequence[Mode], call: Call, cont
         f"Mode {quoted(decision.mode)} enforces its limits on commands, but {obstacle}. "
         f"It could touch {reach}, so the user must approve it."
     )
-    if decision.rule in ("protected", "destructive"):
+    if decision.rule in ("protected", "destructive", "asked"):
         return decision._replace(reason=f"{decision.reason} {reason}")
     return Decision("ask", "confinement", reason, decision.mode, mandatory=True)
 

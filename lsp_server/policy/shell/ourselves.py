@@ -7,7 +7,7 @@ from lsp_server.policy.shell.script import Script, Step, bare_name
 
 _HARMLESS = frozenset(
     {"list", "status", "tools", "instructions", "can", "request-switch", "approvals", "check", "log"}
-    | {"agents", "changes", "sessions", "doctor", "verify", "-h", "--help", "--version"}
+    | {"agents", "changes", "sessions", "doctor", "verify", "completion", "-h", "--help", "--version"}
 )
 _STATE_CHANGE = (
     r"(?i:agent-modes|lsp_server)[\w.@=]{0,20}[\s'\",]{1,20}"

@@ -1,0 +1,128 @@
+"""Other programs' settings and ignore files, as lists for every mode and as modes."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from lsp_server.catalog import retention
+from lsp_server.catalog.last_good import ignored_by
+from lsp_server.mode_files.agent_files import claude_rules, permissions, reading
+from lsp_server.mode_files.agent_files.front_matter import AgentFile
+from lsp_server.mode_files.losses import Losses
+from lsp_server.mode_files.packs import Incoming
+from lsp_server.model import limits
+from lsp_server.model.decoding import BOM, decode
+from lsp_server.model.deny import Deny
+from lsp_server.model.refusal import Refusal
+from lsp_server.model.words import one_line, quoted
+from lsp_server.syntax.jsonc import as_strict_json
+from lsp_server.system import disk
+from lsp_server.system.paths import below
+from lsp_server.workspace.workspace import Workspace
+
+_IGNORE_FILES = (".cursorignore", ".geminiignore", ".codexignore", ".aiignore")
+_OF_A_PROJECT = (".claude/settings.json", "opencode.json", "opencode.jsonc", *_IGNORE_FILES)
+_NAMES = r"(managed-)?settings(\.local)?\.json|(opencode|kilo)\.jsonc?"
+_AGENTS = ("mode", "agent", "agents")  # the keys under which opencode has kept them
+_PROMPTS = ("prompt", "system")
+
+
+def advice(workspace: Workspace) -> Iterator[str]:
+    """Tell of each such file of a project whose limits hold only in its own program."""
+    known = [source.deny for source in workspace.state().deny_sources]
+    for name in _OF_A_PROJECT:
+        path = os.path.join(workspace.root, name)
+        with suppress(OSError, Refusal):
+            incoming = read(path, disk.read(path, limits.FILE_BYTES), workspace.process.folders.home)
+            if incoming and retention.missing([incoming.lists, Deny(read=incoming.ignored)], *known):
+                yield f"{name} limits only one agent. To hold all of them to it, run: agent-modes import {name}"
+
+
+def read(path: str, content: bytes, home: str) -> Incoming | None:
+    """Read a file that its name or its keys show to be one of these. Return None for any other."""
+    name = os.path.basename(path).lower()
+    if name in _IGNORE_FILES:
+        if (ignored := ignored_by(content)) is None:
+            raise _refusal(path, f"it must be text, with at most {limits.PATTERNS:,} patterns")
+        return Incoming([], [], ignored=ignored.read)
+    is_known = re.fullmatch(_NAMES, name) is not None
+    try:
+        keys = json.loads(as_strict_json(decode(content).text.lstrip(BOM)))
+    except (ValueError, RecursionError) as error:
+        if is_known:
+            raise _refusal(path, f"it is not valid JSON (line {getattr(error, 'lineno', 1)})") from None
+        return None
+    if not isinstance(keys, dict) or "customModes" in keys:
+        return None
+    if isinstance(keys.get("permissions"), dict):
+        is_users = os.path.dirname(os.path.realpath(path)) == os.path.realpath(os.path.join(home, ".claude"))
+        return claude_rules.read(keys["permissions"], anchor="~/.claude" if is_users else "")
+    if not keys.keys().isdisjoint((*permissions.KEYS, *_AGENTS)) and (is_known or "slug" not in keys):
+        return _opencode(keys, os.path.dirname(os.path.abspath(path)))
+    if is_known:
+        raise _refusal(path, "it has no permissions and no agents")
+    return None
+
+
+def _refusal(path: str, why: str) -> Refusal:
+    return Refusal("invalid-definition", f"Nothing was imported from {one_line(path, 500)}: {why}.")
+
+
+def _opencode(keys: Mapping[str, Any], folder: str) -> Incoming:
+    shared = {key: keys[key] for key in permissions.KEYS if key in keys}
+    lists, lost, needs_mode = permissions.lists_from(shared)
+    agents = {
+        name: about for key in _AGENTS if isinstance(keys.get(key), dict) for name, about in keys[key].items()
+    }
+    losses, entries = Losses(), dict[str, dict[str, Any]]()
+    losses.add(lost)
+    if needs_mode:
+        losses.add(['Some rules for all agents fit no list, so they hold only in the mode "build"'])
+        agents.setdefault("build", {})
+    for name, about in agents.items():
+        try:
+            file = _agent_file(name, about, folder)
+            entry, lost = reading.entry_for(
+                file, f".opencode/agent/{os.path.basename(name)}.md", entries, shared
+            )
+        except Refusal as refusal:
+            losses.add([f"{quoted(name)} is left out: {refusal}"])
+        else:
+            entries[entry["slug"]] = entry
+            losses.add(lost, entry["slug"])
+    if lists != Deny() and any(
+        isinstance(each, dict) and permissions.is_its_form(each) for each in agents.values()
+    ):
+        losses.add(
+            ["The lists for all agents hold in every mode, also where an agent's own rule allows more"]
+        )
+    return Incoming(
+        list(entries.values()), losses.lines(), lists, "build" if needs_mode and "build" in entries else None
+    )
+
+
+def _agent_file(name: str, about: object, folder: str) -> AgentFile:
+    if not isinstance(about, dict):
+        raise Refusal("invalid-definition", "it is not a set of keys")
+    prompt = next((about[key] for key in _PROMPTS if isinstance(about.get(key), str)), "")
+    body = re.sub(r"\{file:([^}]+)\}", lambda found: _included(found[1], folder), prompt)
+    keys = {key: value for key, value in about.items() if key not in _PROMPTS}
+    return AgentFile("", keys | {"name": name}, body.replace("\r\n", "\n").strip())
+
+
+def _included(name: str, folder: str) -> str:
+    """Return the text that `{file:NAME}` stands for. A cloned file must not copy others of the user's into a mode."""
+    path = os.path.realpath(os.path.join(folder, os.path.expanduser(name.strip())))
+    if not below(path, folder):
+        raise Refusal(
+            "invalid-definition", f"its prompt {quoted(name)} lies outside the folder of its settings"
+        )
+    try:
+        return decode(disk.read(path, limits.FILE_BYTES)).text.lstrip(BOM)
+    except OSError as error:
+        raise Refusal(
+            "invalid-definition", f"its prompt {quoted(name)} cannot be read: {error.strerror}"
+        ) from None
