@@ -7,6 +7,7 @@ import pytest
 from lsp_server.authoring.examples import failed_examples
 from lsp_server.diagnostics import surroundings
 from lsp_server.diagnostics.check import checker
+from lsp_server.diagnostics.inheritance import resolved
 from lsp_server.diagnostics.settings import check_settings
 from lsp_server.diagnostics.surroundings import Neighbours
 from lsp_server.model.builtins import BUILTINS
@@ -22,7 +23,7 @@ def output_of(code, language, example):
         problems = check_settings(example).problems
     else:
         text = example if re.match(r'\{?"?(customModes|modes|defaultMode)', example) else in_mode(example)
-        report = checker().check_bytes(text.encode(language.partition(" ")[2] or "utf-8"))
+        report = resolved(checker().check_bytes(text.encode(language.partition(" ")[2] or "utf-8")))
         folders = [".roo/rules-reviewr"] if code == "orphan-rules" else []
         neighbours = Neighbours(".roomodes", has_rival=code == "shadowed-file")
         nobody = lambda _: False  # noqa: E731

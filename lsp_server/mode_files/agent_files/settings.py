@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from lsp_server.catalog import retention
 from lsp_server.catalog.last_good import ignored_by
 from lsp_server.mode_files.agent_files import claude_rules, permissions, reading
 from lsp_server.mode_files.agent_files.front_matter import AgentFile
@@ -15,7 +14,7 @@ from lsp_server.mode_files.losses import Losses
 from lsp_server.mode_files.packs import Incoming
 from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
-from lsp_server.model.deny import Deny
+from lsp_server.model.deny import DENY_KEYS, Deny, is_exception
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import one_line, quoted
 from lsp_server.syntax.jsonc import as_strict_json
@@ -32,13 +31,18 @@ _PROMPTS = ("prompt", "system")
 
 def advice(workspace: Workspace) -> Iterator[str]:
     """Tell of each such file of a project whose limits hold only in its own program."""
-    known = [source.deny for source in workspace.state().deny_sources]
+    known = {entry for source in workspace.state().deny_sources for entry in _entries(source.deny)}
     for name in _OF_A_PROJECT:
         path = os.path.join(workspace.root, name)
         with suppress(OSError, Refusal):
             incoming = read(path, disk.read(path, limits.FILE_BYTES), workspace.process.folders.home)
-            if incoming and retention.missing([incoming.lists, Deny(read=incoming.ignored)], *known):
+            if incoming and not known >= _entries(incoming.lists.plus(Deny(read=incoming.ignored))):
                 yield f"{name} limits only one agent. To hold all of them to it, run: agent-modes import {name}"
+
+
+def _entries(lists: Deny) -> set[str]:
+    found = (entry for each in (lists, lists.asked) for key in DENY_KEYS for entry in each.under(key))
+    return {entry for entry in found if not is_exception(entry)}
 
 
 def read(path: str, content: bytes, home: str) -> Incoming | None:
