@@ -38,20 +38,22 @@ def new_mode(workspace: Workspace, name: str, unsaved: Collection[str | None]) -
     return {"slug": slug, "name": name, "roleDefinition": f"You are {name}.", "groups": ["read"]}
 
 
-def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
+def validated(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> Mode:
+    """Return the mode that an entry would be in a scope's file."""
     catalog, path = workspace.state().catalog, workspace.file_for(scope)
 
     def find_parent(slug: str) -> Mode | None:
-        sources = ("builtin", "global") if scope == "project" else ("builtin",)
-        is_own = slug == definition.get("slug")
-        found = (
-            mode
-            for mode in catalog.definitions(slug)
-            if mode.source in sources or (mode.path == path and not is_own)
-        )
-        return next(found, None)
+        own = next((mode for mode in catalog.definitions(slug) if mode.path == path), None)
+        if own and slug != definition.get("slug"):
+            return own
+        return catalog.parent_beneath(slug) if scope == "project" else BUILTINS.get(slug)
 
-    rewriting.validated(definition, find_parent)
+    return rewriting.validated(definition, find_parent)._replace(source=scope, path=path)
+
+
+def saving_of(workspace: Workspace, definition: Mapping[str, Any], scope: Scope) -> dict[str, Rewrite]:
+    validated(workspace, definition, scope)
+    path = workspace.file_for(scope)
     if scope == "project" and workspace.root == workspace.process.folders.home and not os.path.exists(path):
         message = (
             "Your home folder is not a project. Open a project's folder, or keep the mode in the global file."

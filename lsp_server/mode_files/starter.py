@@ -93,7 +93,7 @@ def for_project(project: Survey) -> tuple[str, list[str]]:
     values = {
         "of_reviewer": of_reviewer,
         "tests": "|".join(tests),
-        "tests_in_words": in_words,
+        "tests_in_words": f"only {in_words}",
         "source": f"^(?!{'|'.join(map(_from_start, [*tests, *docs]))})",
         "source_in_words": f"anything but {others}",
         "docs": "|".join([*docs, r"\.mdx?$"]),

@@ -119,7 +119,7 @@ FORMS = [
     ],
 )
 def test_key_that_might_be_a_limit_takes_tools_away(site, folder, header, lost, said):
-    [entry], losses = read_agent_files(str(site.write(f"{folder}/a.md", agent(header))))
+    [entry], losses, *_ = read_agent_files(str(site.write(f"{folder}/a.md", agent(header))))
     imported = Mode.from_definition(entry)
     assert imported.has_tool("read_file") and not imported.has_tool(lost) and said in " ".join(losses)
 

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from lsp_server.lsp.buffers import Buffer
 from lsp_server.lsp.server import ModesServer
-from lsp_server.mode_files import editing, rewriting, settings_file
+from lsp_server.mode_files import editing, settings_file
 from lsp_server.model.modes import Scope
 from lsp_server.model.refusal import Refusal
 from lsp_server.protocol import results, views
@@ -42,7 +42,7 @@ def register(server: ModesServer) -> None:
 
     async def write(workspace: Workspace, entry: Mapping[str, object], scope: Scope) -> results.ModeView:
         await writer.rewrite(editing.saving_of(workspace, entry, scope))
-        saved = rewriting.validated(entry)._replace(source=scope, path=workspace.file_for(scope))
+        saved = editing.validated(workspace, entry, scope)
         return views.mode(workspace.state().catalog, workspace.state().catalog.effective(saved))
 
     @server.request("modes/delete")
