@@ -14,7 +14,7 @@ _FILES_NAMED = 5
 _NOT_RUNNABLE = 126
 # These need privileges or mounts, which no confined process can have.
 _NEVER_CONFINED = (
-    r"\b(bwrap|buildah|doas|flatpak|fusermount3?|mount|pkexec|podman|snap|su|sudo|unshare)(?= |'|$)"
+    r"(?<![\w.-])(bwrap|buildah|doas|flatpak|fusermount3?|mount|pkexec|podman|snap|su|sudo|unshare)(?= |'|$)"
 )
 
 

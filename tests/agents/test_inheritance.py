@@ -83,7 +83,11 @@ def test_conversation_that_moves_into_a_worktree(site, project):
     assert [chat.write(tree / path) for path in ("docs/a.md", "a.py")] == [None, "deny"]
     site.run("switch", "agent")
     assert [chat.write(tree / "a.py"), chat.shell(f"cd {tree} && make src/a.o")] == [None, None]
-    protected = (tree / ".roomodes", tree / ".claude/settings.json", project / ".claude/worktrees/y/a.py")
+    protected = (
+        tree / ".roomodes",
+        tree / ".claude/settings.json",
+        project / ".claude/worktrees/y/.roomodes",
+    )
     assert [chat.write(path) for path in protected] == ["ask"] * 3
 
 

@@ -157,6 +157,7 @@ def test_each_path_that_holds_a_hook_is_protected(site, is_moved):
 @pytest.mark.posix
 def test_own_files_follow_the_variables(site):
     moved, scratch = site.base / "moved", site.base / "tmp/claude-0/project/session/scratchpad"
+    site.switch("chat")  # a mode that edits may write anywhere in the temporary folder
     chat = Chat(site, agent="claude", CLAUDE_CONFIG_DIR=str(moved), TMPDIR=str(site.base / "tmp"))
     paths = (moved / "plans/a.md", scratch / "try.py", moved / "CLAUDE.md", scratch.parent / "a.py")
     assert [chat.write(path) for path in paths] == [None, None, "deny", "deny"]

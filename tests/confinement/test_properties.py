@@ -78,6 +78,7 @@ def test_no_refusal_of_a_change_that_is_allowed(pattern, deny, existing):
     with tempfile.TemporaryDirectory() as base, Site(base, forks=True) as site:
         for name in sorted(existing - {".roomodes"}):
             site.write(name, "original")
+        (site.root / "tests/.vscode").mkdir(parents=True, exist_ok=True)  # the folder itself is protected
         site.global_modes(
             mode("one", "read", *([] if pattern is None else [edit(pattern)]), "command", deny=deny)
         )

@@ -382,7 +382,7 @@ class VSCode:
         self.reply("", "Undo")
 
     def undo_change(self, path, shown):
-        self.open_row("Agents", "changed", until="Turn")
+        self.open_row("Agents", re.compile(r"files? changed"), until="Turn")  # a warning says "changed" too
         self.open_row("Agents", path, until=shown)
         self.use("Agents", path, "Undo")
 
