@@ -78,11 +78,11 @@ def test_no_refusal_of_a_change_that_is_allowed(pattern, deny, existing):
     with tempfile.TemporaryDirectory() as base, Site(base, forks=True) as site:
         for name in sorted(existing - {".roomodes"}):
             site.write(name, "original")
-        (site.root / "tests/.vscode").mkdir(parents=True, exist_ok=True)  # the folder itself is protected
         site.global_modes(
             mode("one", "read", *([] if pattern is None else [edit(pattern)]), "command", deny=deny)
         )
-        names = [folder + name for folder in FOLDERS for name in NAMES]
+        # In an agent's folder, the temporary name through which `sed` saves is protected.
+        names = [folder + name for folder in FOLDERS for name in NAMES if ".vscode" not in folder]
         decisions = {name: site.decide("write_to_file", name, mode="one") for name in names}
         allowed = [name for name, each in decisions.items() if each.decision != "deny" and not each.mandatory]
         steps = "mkdir -p $(dirname $f); echo 1 >> $f; sed -i s/1/2/ $f; rm $f; echo 3 > $f"
