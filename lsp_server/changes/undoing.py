@@ -99,5 +99,9 @@ def _message(
     if is_dry_run:
         start = f"This would {'bring back' if wanted.is_redo else 'undo'} {what}."
     else:
-        start = f"Brought back {what}." if wanted.is_redo else f"Undid {what}. A redo reverses that."
+        start = (
+            f"Brought back {what}."
+            if wanted.is_redo
+            else f"Undid {what}. `agent-modes undo --redo` reverses that."
+        )
     return " ".join([start, *selection.about_left()])

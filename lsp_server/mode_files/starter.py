@@ -51,7 +51,7 @@ customModes:
 
   - slug: source-only
     name: Source only
-    description: Runs any command, and changes neither tests nor docs
+    description: Runs any command, and changes neither the tests nor the docs folder
     roleDefinition: You change the code until the tests pass, and leave the tests as they are.
     groups:
       - read
@@ -85,9 +85,10 @@ customModes:
 def for_project(project: Survey) -> tuple[str, list[str]]:
     """Return the file's text, and some lines that sum it up."""
     folders = project.test_folders or ([] if project.test_patterns else ["tests/"])
-    tests, docs = [*_patterns(folders), *project.test_patterns], list(_patterns(project.docs_folders))
+    docs_folders = project.docs_folders or ["docs/"]
+    tests, docs = [*_patterns(folders), *project.test_patterns], list(_patterns(docs_folders))
     in_words = _named([*folders, *(["the test files beside the code"] if project.test_patterns else [])])
-    others = _named([*folders, *project.docs_folders, *(["test files"] if project.test_patterns else [])])
+    others = _named([*folders, *docs_folders, *(["test files"] if project.test_patterns else [])])
     final, runners = [*_OF_GIT, *project.final_commands], project.test_commands
     of_reviewer = "Reads and runs the tests, and changes nothing" if runners else "Reads, and changes nothing"
     values = {
@@ -116,7 +117,7 @@ def for_project(project: Survey) -> tuple[str, list[str]]:
         f"  reviewer     {of_reviewer}",
         f"  tester       Changes only {in_words}",
         f"  source-only  Changes anything but {others}",
-        f"  docs-writer  Changes only {_named([*project.docs_folders, 'Markdown'])}",
+        f"  docs-writer  Changes only {_named([*docs_folders, 'Markdown'])}",
         f"No mode may read {series(each for each in project.secrets if each[0] != '!')}.",
         f"Every mode asks before {series(final)}.",
     ]

@@ -98,7 +98,9 @@ def text_of(workspace: Workspace, event: Event) -> str:
         case "denial":
             return f"denied {_who(details)}: {_action(event, 300)} ({details['rule']}) {details['reason']}".strip()
         case "call":
-            return f"passed {_who(details)}: {_action(event, 300)} ({details['rule']}){_result(details)}"
+            is_left = (details.get("decision"), details["rule"]) == ("ask", "needs-approval")
+            why = "left to its own permissions" if is_left else details["rule"]
+            return f"passed {_who(details)}: {_action(event, 300)} ({why}){_result(details)}"
         case "exception" if "denial" in details:
             life = _LIVES[details.get("life", "once")]
             return f"the user allowed {_who(details)} the call of denial {details['denial']}, {life}"

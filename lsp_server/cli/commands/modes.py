@@ -12,10 +12,12 @@ from lsp_server.model.builtins import with_ceiling
 from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
-from lsp_server.model.words import counted, one_line, without_controls
+from lsp_server.model.words import abridged, counted, one_line, series, without_controls
 from lsp_server.policy.calls import Call
 from lsp_server.protocol import messages, views
 from lsp_server.workspace.workspace import Workspace
+
+_AGENTS_NAMED = 5
 
 
 def describe(workspace: Workspace, session: Session) -> list[str]:
@@ -40,6 +42,9 @@ def status(workspace: Workspace, arguments: Namespace) -> None:
         print(line)
     else:
         print(*describe(workspace, session), sep="\n")
+        if apart := [each for each in roster.at_work(workspace) if each.conversation.has_own_mode]:
+            modes = (f"{each.conversation.label} in {each.session.mode.slug}" for each in apart)
+            print(f"With a mode of its own: {series(abridged(list(modes), _AGENTS_NAMED))}.")
         if waiting:
             print(f"{counted(waiting, 'request')} waiting: see `agent-modes approvals`.")
 

@@ -124,6 +124,7 @@ class _Screen:
         if queue:
             below += watch_screen.request(workspace, queue, room - len(below))
         if (denial := self.denial.subject) and denial.preview:
+            below.append(styled("The latest denied call:", "yellow"))
             below += watch_screen.preview(
                 denial.preview, min(room - watch_screen.rows_of(below), _PREVIEW_ROWS)
             )
