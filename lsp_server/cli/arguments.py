@@ -107,7 +107,7 @@ def parser() -> ArgumentParser:
         can := command("can", "modes:can", "decide a tool call: exit 0 for allow, 1 for deny, 3 for ask"),
     ):
         each.add_argument("--mode", metavar="MODE", help="instead of the current mode")
-    can.add_argument("tool", metavar="TOOL")
+    can.add_argument("tool", metavar="TOOL", help="such as read_file, write_to_file or execute_command")
     can.add_argument("--path", action="append", default=[], help="from the workspace root; may be repeated")
     can.add_argument("--command", help="the shell command")
     can.add_argument("--server", help="the MCP server")

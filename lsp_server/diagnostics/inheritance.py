@@ -13,7 +13,7 @@ from lsp_server.model.builtins import BUILTINS
 from lsp_server.model.deny import DENY_KEYS
 from lsp_server.model.extension import Extension
 from lsp_server.model.modes import Mode
-from lsp_server.model.words import quoted
+from lsp_server.model.words import quoted, series
 from lsp_server.syntax.edits import Edit
 
 _Findings = TypeVar("_Findings", bound=Findings)
@@ -30,14 +30,13 @@ def broken(slug: str) -> Mode:
 
 
 def resolved(findings: _Findings, beneath: Beneath = BUILTINS.get) -> _Findings:
-    """Give each entry that extends another its whole mode, or else an error."""
+    """Give each entry that extends another its whole mode, or else an error. New problems follow the others."""
     if not any(entry.extension for entry in findings.entries):
         return findings
     resolver = _Resolver(findings, beneath)
     entries = [resolver.outcome(entry) for entry in findings.entries]
     errors = [entry.error for entry in entries if entry.extension and entry.error]
-    problems = sorted([*findings.problems, *errors], key=lambda problem: problem.span)
-    return replace(findings, entries=entries, problems=problems)
+    return replace(findings, entries=entries, problems=[*findings.problems, *errors, *resolver.warnings])
 
 
 class _Resolver:
@@ -46,6 +45,7 @@ class _Resolver:
         self._entries = {entry.slug: entry for entry in reversed(findings.entries) if entry.slug}
         self._has_unnamed = any(entry.slug is None for entry in findings.entries)
         self._outcomes: dict[str | None, Mode | Problem] = {}
+        self.warnings: list[Problem] = []
         self._room = limits.INHERITED_CHARACTERS
 
     def outcome(self, entry: Checked) -> Checked:
@@ -97,6 +97,10 @@ class _Resolver:
             summary = f"A file's modes are limited to {limits.INHERITED_CHARACTERS:,} inherited characters"
             return Problem("too-large", span, summary)
         mode = _applied(extension, parent)
+        kept = [quoted(group.name) for group in parent.groups if not extension.own.group(group.name)]
+        if kept and "groups" in extension.keys and mode.groups == parent.groups:
+            summary = f"Its groups take nothing away: it still has its parent's {series(kept)}"
+            self.warnings.append(Problem("ignored-restriction", span, summary, "warning"))
         if any(
             len(each.under(key)) > limits.PATTERNS
             for each in (mode.deny, mode.deny.asked)

@@ -13,7 +13,7 @@ from lsp_server.hooks.servers import is_checked_again, named_servers, server_of,
 from lsp_server.model import tools
 from lsp_server.model.sessions import Session
 from lsp_server.policy.arguments import leaves, patched_paths, paths_in
-from lsp_server.policy.calls import Call, ToolSearch
+from lsp_server.policy.calls import SEARCH_OPTIONS, Call, ToolSearch
 from lsp_server.system.paths import below, is_within, locate, native, temporary_folder
 from lsp_server.workspace.workspace import Workspace
 
@@ -99,7 +99,7 @@ def _search(event: HookEvent) -> ToolSearch | None:
     if tool is None or event.tool not in tool.names.split():
         return None
     keys = tool.glob_keys.split()
-    options = ["--hidden", "--glob=!.git"]
+    options = [*SEARCH_OPTIONS]
     if input.get(tool.no_ignore_key):
         options.append("--no-ignore")
     if kind := text(input, "type"):

@@ -12,7 +12,7 @@ from lsp_server.diagnostics.check import checker
 from lsp_server.diagnostics.inheritance import resolved
 from lsp_server.mode_files import editing, rewriting
 from lsp_server.mode_files.losses import Losses
-from lsp_server.mode_files.packs import OLDER_PREFIX, Incoming, rules_base
+from lsp_server.mode_files.packs import OLDER_PREFIX, Incoming, export, rules_base
 from lsp_server.model import limits
 from lsp_server.model.deny import DENY_KEYS, IGNORE_FILES, Deny, appended
 from lsp_server.model.modes import Scope
@@ -65,6 +65,11 @@ def _plan(
     present = {rewriting.slug_of(entry): entry for entry in reversed(rewriting.entries_as_read(text))}
     changes, definitions, conflicts = [], [], []
     for entry in incoming.entries:
+        if "extends" in present.get(entry["slug"], ()):
+            if _is_export_of(entry, workspace):
+                continue
+            if on_conflict == "overwrite":
+                losses.add(["It no longer extends another mode"], entry["slug"])
         definition = {key: value for key, value in entry.items() if key != "rulesFiles"}
         rules = _rules_changes(rules_base(workspace, scope), entry)
         differs = present.get(entry["slug"], definition) not in (definition, entry)
@@ -75,6 +80,9 @@ def _plan(
         if rules or present.get(entry["slug"]) not in (definition, entry):
             changes += rules
             definitions.append(definition)
+    for slug in (definition["slug"] for definition in definitions):
+        for child in workspace.state().catalog.children(slug):
+            losses.add([f"It extends {quoted(slug)}, and changes with it"], child.slug)
     keys, added = _top_keys(workspace, incoming, scope, text, losses)
 
     def rewrite(text: str) -> str:
@@ -88,6 +96,12 @@ def _plan(
         if keys and any(failed_examples(report, neighbours_of(path), matches)):
             losses.add(["With these lists, an example of yours does not hold. `agent-modes check` shows it"])
     return Import(changes, [definition["slug"] for definition in definitions], conflicts, added)
+
+
+def _is_export_of(entry: dict[str, Any], workspace: Workspace) -> bool:
+    """Whether an entry is just what the user's own mode of that slug is, once flattened."""
+    mode = workspace.state().catalog.get(entry["slug"])
+    return mode is not None and rewriting.entries_as_read(export(workspace, [mode])[0]) == [entry]
 
 
 def _top_keys(

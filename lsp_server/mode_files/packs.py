@@ -50,7 +50,9 @@ def export(workspace: Workspace, modes: Sequence[Mode]) -> tuple[str, list[str]]
             entries[path, rewriting.slug_of(entry)] = entry
     exported, losses = [], Losses()
     for mode in modes:
-        entry = _flattened(entries.get((mode.path, mode.slug)) or mode.as_written(), mode)
+        # As it is declared: trust and the user's auto-run are for this workspace alone.
+        declared = next(workspace.state().catalog.definitions(mode.slug))
+        entry = _flattened(entries.get((mode.path, mode.slug)) or mode.as_written(), declared)
         rules = rules_of(workspace, mode)
         if rules.texts:
             files = [
@@ -146,6 +148,10 @@ def read_pack(content: bytes) -> Incoming:
     losses = ["defaultMode is not imported."] if report.default_mode else []
     if report.readers:
         losses.append("readOnlyCommands is not imported.")
+    if any(entry.extension for entry in report.entries):
+        losses.append(
+            "Each mode with extends is written whole, so later changes to its parent do not reach it."
+        )
     # Flattened, a mode means here what it did in the pack, whichever of its parents are taken.
     entries = list(map(_flattened, rewriting.entries_as_read(report.text), report.modes))
     return Incoming(entries, losses)

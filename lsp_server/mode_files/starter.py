@@ -1,13 +1,13 @@
 """The modes file that `init` writes for a project."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from lsp_server.mode_files.survey import Survey
+from lsp_server.mode_files.survey import ONLY_FOR_TESTS, Survey
 from lsp_server.model.words import abridged, one_line, series
 from lsp_server.syntax import writing
 
-_FOLDERS_NAMED = 4  # beyond that, a pattern takes folders by their name, wherever they are
+_FOLDERS_NAMED = 4
 _OF_GIT = ("git push --force", "git push --force-with-lease", "git push --delete")
 
 _FILE = """\
@@ -86,10 +86,11 @@ def for_project(project: Survey) -> tuple[str, list[str]]:
     """Return the file's text, and some lines that sum it up."""
     folders = project.test_folders or ([] if project.test_patterns else ["tests/"])
     docs_folders = project.docs_folders or ["docs/"]
-    tests, docs = [*_patterns(folders), *project.test_patterns], list(_patterns(docs_folders))
+    tests, docs = [*_patterns(folders), *project.test_patterns], _patterns(docs_folders)
     in_words = _named([*folders, *(["the test files beside the code"] if project.test_patterns else [])])
     others = _named([*folders, *docs_folders, *(["test files"] if project.test_patterns else [])])
     final, runners = [*_OF_GIT, *project.final_commands], project.test_commands
+    plain = [command for command in project.final_commands if "*" not in command]
     of_reviewer = "Reads and runs the tests, and changes nothing" if runners else "Reads, and changes nothing"
     values = {
         "of_reviewer": of_reviewer,
@@ -105,9 +106,7 @@ def for_project(project: Survey) -> tuple[str, list[str]]:
         **{key: writing.scalar(value, in_brackets=False) for key, value in values.items()},
         secrets=writing.flow(project.secrets),
         final_commands=_items(final, "    - "),
-        final_examples=_items(
-            [_OF_GIT[0], *(each.rstrip("*") for each in project.final_commands[:1])], "        - command: "
-        ),
+        final_examples=_items([_OF_GIT[0], *plain[:1]], "        - command: "),
         a_test_run=_items(runners[:1], "        - command: "),
         test_runners=f"\n      - - command\n        - allowedCommands: {writing.flow(runners)}"
         if runners
@@ -123,11 +122,18 @@ def for_project(project: Survey) -> tuple[str, list[str]]:
     ]
 
 
-def _patterns(folders: Sequence[str]) -> Iterator[str]:
-    if len(folders) <= _FOLDERS_NAMED:
-        yield from ("^" + re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", folder) for folder in folders)
-    else:
-        yield f"(^|/)({'|'.join(sorted({folder.split('/')[-2] for folder in folders}))})/"
+def _patterns(folders: Sequence[str]) -> list[str]:
+    """Return patterns for some folders. Where there are many, one stands for those of all the packages."""
+
+    def pattern(folder: str) -> str:
+        *above, name, _ = re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", folder).split("/")
+        if len(folders) > _FOLDERS_NAMED and name in ONLY_FOR_TESTS:
+            return f"(^|/){name}/"
+        if len(folders) > _FOLDERS_NAMED and above[1:]:
+            above[1] = "[^/]+"
+        return "^" + "/".join([*above, name, ""])
+
+    return list(dict.fromkeys(map(pattern, folders)))
 
 
 def _from_start(pattern: str) -> str:

@@ -12,7 +12,12 @@ from lsp_server.system import disk, repository
 from lsp_server.system.listing import project_files
 from lsp_server.system.programs import ProgramFailed
 
-_TEST_FOLDERS = "__mocks__ __snapshots__ __tests__ benches cypress e2e spec test testdata tests"
+# These count anywhere. The others count only at the top of a package, since `app/docs/page.tsx` is code.
+ONLY_FOR_TESTS = ("__mocks__", "__snapshots__", "__tests__", "testdata", "tests")
+_TEST_FOLDERS = "benches cypress e2e spec src/test test"
+_MANIFESTS = (
+    r"Cargo\.toml|Gemfile|build\.gradle(\.kts)?|go\.mod|package\.json|pom\.xml|pyproject\.toml|setup\.py"
+)
 _DOCS_FOLDERS = "doc docs documentation"
 _NOT_OURS = r"(^|/)(\.[^/]*|node_modules|target|third_party|vendor|venv)/"
 _SOURCE = r"\.(c|cc|cpp|cs|ex|go|java|[cm]?[jt]sx?|kt|php|py|rb|rs|swift)$"
@@ -35,28 +40,37 @@ class _Tool(NamedTuple):
 
 
 _PYTHON = r"pyproject\.toml|setup\.(cfg|py)|requirements.*\.txt|tox\.ini"
-_DJANGO = ("python manage.py", "python3 manage.py", "manage.py")
+_RAILS = ("* db:drop*", "* db:reset*", "* db:migrate:reset*", "* db:schema:load*")  # also behind rake
 _TOOLS = (
     _Tool(rf"{_PYTHON}|pytest\.ini|conftest\.py|test_.*\.py", tests=("pytest", "python -m unittest")),
     _Tool(r"pyproject\.toml|setup\.py", r"\[build-system\]|setup\(", final=("twine upload", "uv publish")),
     _Tool(r"poetry\.lock", final=("poetry publish",)),
     _Tool(r"alembic\.ini", final=("alembic downgrade",)),
-    _Tool(r"manage\.py", "", ("python manage.py test",), tuple(f"{start} flush" for start in _DJANGO)),
+    _Tool(
+        r"manage\.py",
+        "",
+        ("python manage.py test", "./manage.py test"),
+        ("django-admin flush", "*manage.py flush*"),
+    ),
     _Tool(r"package\.json", r'"test"\s*:', tests=("npm test", "npm run test")),
     _Tool(r"package\.json", r'"vitest"\s*:', tests=("vitest",)),
     _Tool(r"package\.json", r'"jest"\s*:', tests=("jest",)),
     _Tool(r"package\.json", r'(?s)^(?!.*"private"\s*:\s*true)', final=("npm publish", "npm unpublish")),
-    _Tool(r"pnpm-lock\.yaml", "", ("pnpm test",), ("pnpm publish",)),
-    _Tool(r"yarn\.lock", "", ("yarn test",), ("yarn publish", "yarn npm publish")),
+    _Tool(r"pnpm-lock\.yaml", "", ("pnpm test", "pnpm run test", "pnpm -r test"), ("pnpm publish",)),
+    _Tool(r"yarn\.lock", "", ("yarn test", "yarn run test"), ("yarn publish", "yarn npm publish")),
     _Tool(r"bun\.lockb?", "", ("bun test",), ("bun publish",)),
-    _Tool(r"schema\.prisma", final=("prisma migrate reset", "prisma db push --force-reset")),
+    _Tool(r"package\.json", r'"@changesets/cli"\s*:', final=("changeset publish",)),
+    _Tool(
+        r"schema\.prisma",
+        final=("prisma migrate reset", "prisma db push --force-reset", "prisma db push --accept-data-loss"),
+    ),
     _Tool(r"package\.json", r'"supabase"\s*:', final=("supabase db reset",)),
     _Tool(r"Cargo\.toml", "", ("cargo test",), ("cargo publish",)),
     _Tool(r"Cargo\.toml", r"\bsqlx\b", final=("sqlx database drop", "sqlx database reset")),
     _Tool(r"diesel\.toml", final=("diesel database reset",)),
     _Tool(r"go\.mod", tests=("go test",)),
-    _Tool(r"Gemfile", r"rspec", tests=("rspec",)),
-    _Tool(r"Gemfile", r"\brails\b", ("rails test", "bin/rails test"), ("rails db:drop*", "rails db:reset*")),
+    _Tool(r"Gemfile", r"rspec", tests=("rspec", "bin/rspec")),
+    _Tool(r"Gemfile", r"\brails\b", ("rails test", "bin/rails test"), _RAILS),
     _Tool(r".*\.gemspec", final=("gem push",)),
     _Tool(r"artisan", "", ("php artisan test",), ("php artisan migrate:fresh", "php artisan db:wipe")),
     _Tool(r"pom\.xml", "", ("mvn test",), ("mvn deploy",)),
@@ -87,8 +101,10 @@ def of(root: str) -> Survey:
     except ProgramFailed:
         paths = []
     paths.sort(key=lambda path: path.count("/"))
-    tests, docs = (_folders(root, paths, names.split()) for names in (_TEST_FOLDERS, _DOCS_FOLDERS))
+    tests = _folders(root, paths, _TEST_FOLDERS.split(), anywhere=ONLY_FOR_TESTS)
+    docs = _folders(root, paths, _DOCS_FOLDERS.split())
     others = [path for path in paths if not path.startswith((*tests, *docs))]
+    others += [path.replace("go.mod", "a_test.go") for path in others]  # Go has no other place for them
     patterns = [each for each in _TEST_FILES if any(re.search(each, path) for path in others)]
 
     def is_test(path: str) -> bool:
@@ -112,11 +128,16 @@ def of(root: str) -> Survey:
     )
 
 
-def _folders(root: str, paths: Sequence[str], names: Sequence[str]) -> list[str]:
+def _folders(
+    root: str, paths: Sequence[str], names: Sequence[str], anywhere: Sequence[str] = ()
+) -> list[str]:
     """Return the outermost folders that have one of some names. One at the root counts even if it is empty."""
-    inner = re.compile(rf"(?i)(?:[^/]+/)*?(?:{'|'.join(names)})/")
+    manifests = (path.rpartition("/") for path in paths)
+    packages = {"", *(folder + slash for folder, slash, name in manifests if re.fullmatch(_MANIFESTS, name))}
+    named = re.compile(rf"(?i)((?:[^/]+/)*?)({'|'.join([*names, *anywhere])})/")
     at_root = (f"{name}/" for name in os.listdir(root) if os.path.isdir(os.path.join(root, name)))
-    return sorted({found[0] for path in (*paths, *at_root) if (found := inner.match(path))})
+    found = filter(None, map(named.match, (*paths, *at_root)))
+    return sorted({each[0] for each in found if each[1] in packages or each[2] in anywhere})
 
 
 def _is_used(tool: _Tool, root: str, paths: Sequence[str]) -> bool:
@@ -134,6 +155,8 @@ def _secrets(root: str) -> Iterator[str]:
     names = {posixpath.basename(path) for path in tracked}
     if ".env" not in names and not os.path.isdir(os.path.join(root, ".env")):  # a virtual environment
         yield ".env"
+    if ".envrc" not in names and os.path.exists(os.path.join(root, ".envrc")):
+        yield ".envrc"
     yield ".env.*"
     shared = (name for name in names if re.fullmatch(r"\.env\.[\w.-]+", name))
     yield from (f"!{name}" for name in sorted({".env.example", *shared}))

@@ -31,6 +31,7 @@ class Extension(NamedTuple):
         instructions = filter(None, (parent.custom_instructions, own.custom_instructions))
         return Mode.from_definition(parent.as_written() | given)._replace(
             name=own.name,
+            description=own.description,  # the parent's says what the parent may do
             icon=own.icon or parent.icon,
             groups=tuple({group.name: group for group in (*parent.groups, *own.groups)}.values()),
             deny=parent.deny.plus(own.deny),

@@ -17,6 +17,9 @@ GitState = Literal["changed", "staged", "untracked", "ignored"]
 Uncommitted = Callable[[str], Mapping[str, GitState]]
 
 
+SEARCH_OPTIONS = ("--hidden", "--glob=!.git")  # with which an agent's own search is taken to run
+
+
 class ToolSearch(NamedTuple):
     """What an agent's own search of files' contents goes through, in ripgrep's terms."""
 

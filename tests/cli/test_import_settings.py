@@ -31,7 +31,13 @@ def verdicts(site, slug="yolo-mode", **calls):
         ("Bash(npm run deploy*)", "commands", ["npm run deploy:prod"], ["npm run build"]),
         ("Bash(git push * --force)", "commands", ["git push a --force"], ["git push a"]),
         ("Bash(* --no-verify)", "commands", ["git commit --no-verify"], ["git commit"]),
-        ("Bash(*secret*)", "commands", ["echo secret"], []),
+        ("Bash(*secret*)", "commands", ["echo secret"], ["ls"]),
+        ("Bash(git * --force*)", "commands", ["make; git push --force-with-lease"], ["git status"]),
+        ("Bash(* | sh)", "commands", ["cat a  | sh"], ["cat a"]),
+        ("Bash(cd /prod && make)", "commands", ["cd /prod && make"], ["make"]),
+        ("Bash(A=1 make deploy:*)", "commands", ["ls; A=1 make deploy"], ["make"]),
+        ('Bash(psql -c "DROP:*)', "commands", ['psql -c "DROP TABLE a"'], ['psql -c "SELECT 1"']),
+        ("Bash(> /dev/sda)", "commands", ["cat a > /dev/sda"], ["ls"]),
         ("Read(./.env)", "reads", [".env", "api/.env"], [".env.example"]),
         ("Read(config/*.key)", "reads", ["config/a.key", "api/config/a.key"], ["a.key"]),
         ("Read(~/.aws/**)", "reads", ["~/.aws/a/b"], ["a"]),
@@ -137,3 +143,54 @@ def test_a_pack_with_extends_is_flattened(site):
     site.project_modes(mode("base", "edit"))
     imported(site, "pack.json", pack, "--skip-existing")
     assert [group.name for group in site.mode("a").groups] == ["read", "mcp"]
+
+
+@pytest.mark.parametrize(
+    ("permission", "calls", "expected"),
+    [
+        ({"external_directory": {"~/.ssh/*": "deny"}}, {"reads": ["~/.ssh/id", "~/a"]}, ["deny", "allow"]),
+        (
+            {"edit": {"src/*.gen.ts": "deny"}},
+            {"edits": ["src/a/b.gen.ts", "src/a.gen.ts", "src/a.ts"]},
+            ["deny", "deny", "allow"],
+        ),
+        ({"edit": {"lib/*/dist/*": "deny"}}, {"edits": ["lib/a/b/dist/c/d", "lib/a/e"]}, ["deny", "allow"]),
+        (
+            {"edit": {"gen*.ts": "deny"}},
+            {"edits": ["gen/a/b.ts", "gen1.ts", "gen/a.js"]},
+            ["deny", "deny", "allow"],
+        ),
+        (
+            {"edit": {"*": "deny", "src/*": "allow", "src/db/*": "ask"}},
+            {"edits": ["src/db/a", "src/a"]},
+            ["ask", "allow"],
+        ),
+        ({"*": "ask"}, {"reads": ["a"]}, ["ask"]),
+    ],
+)
+def test_rules_of_opencode_hold_under_auto_run(site, permission, calls, expected):
+    imported(site, "opencode.json", {"permission": permission})
+    site.run("auto-run", "full")
+    assert list(verdicts(site, None, **calls).values()) == expected
+
+
+def test_the_default_agent_and_other_keys_are_not_dropped_in_silence(site):
+    said = imported(site, "opencode.json", {"agent": {"build": {"permission": {"edit": "deny"}}}, "mcp": {}})
+    assert 'under "mcp" is not imported' in said and not site.session.mode.edits
+
+
+def test_a_nested_file_speaks_of_its_own_folder(site):
+    assert '"../a" would match nothing' in imported(site, "sub/.cursorignore", "/top\n*.log\n../a\n")
+    imported(site, "sub/.claude/settings.json", {"permissions": {"deny": ["Read(/keys/**)"]}})
+    found = verdicts(site, reads=["sub/top", "sub/a/b.log", "sub/keys/a", "top", "b.log", "keys/a"])
+    assert list(found.values()) == ["deny"] * 3 + ["allow"] * 3 and site.run("check").returncode == 0
+
+
+def test_importing_ones_own_export_changes_nothing(site):
+    site.write(".roo/rules-base/a.md", "Rule")
+    text = site.project_modes(
+        mode("base", "read", autoRun=True), {"slug": "a", "extends": "base"}
+    ).read_text()
+    pack = site.run("export").stdout
+    imported(site, "pack.yaml", pack, "--overwrite")
+    assert site.modes_file.read_text() == text and pack.count("autoRun: true") == 2

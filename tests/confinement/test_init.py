@@ -92,3 +92,18 @@ def test_the_file_is_clean_in_any_layout(site, paths):
         site.write(path, "rails")
     site.run("init")
     assert site.json("check")["files"][0]["diagnostics"] == []
+
+
+def test_code_in_a_folder_named_like_tests_or_docs_is_source(site):
+    source = ["web/app/docs/page.tsx", "web/app/api/test/route.ts", "internal/spec/spec.go"]
+    for path in (*source, "go.mod", "web/package.json", "web/e2e/a.ts", "web/docs/a.txt", "manage.py"):
+        site.write(path, "")
+    site.run("init")
+    paths = [*source, "web/e2e/b.ts", "internal/a_test.go", "web/docs/a.txt"]
+    for slug, editable in {"source-only": source, "tester": paths[3:5], "docs-writer": paths[5:]}.items():
+        assert [
+            path for path in paths if site.decide("write_to_file", path, mode=slug).decision != "deny"
+        ] == editable
+    assert (
+        site.verdict("execute_command", command="docker compose exec web ./manage.py flush") == "ask! asked"
+    )

@@ -84,6 +84,7 @@ def test_an_exception_reopens_nothing_of_the_other_list(site, above, own, readab
         ([child("a", "agent"), {"slgu": "agent"}], "no usable slug"),
         ([BASE, child("a", None)], "must not be empty"),
         ([BASE, mode("a", "edit", extend="base")], "restriction lifted"),
+        ([BASE, child("a", "agent", group=[edit("^src/")])], "restriction lifted"),
     ],
 )
 def test_an_error_keeps_the_last_good_result(site, modes, why):
@@ -125,6 +126,11 @@ def test_a_child_keeps_its_limits_when_git_widens_its_parent(site):
     assert editable(site) == ["src/a.py"]
     accepting.accept(site.workspace)
     assert len(editable(site)) == 3
+
+
+def test_groups_that_only_seem_to_narrow_get_a_warning():
+    problems = resolved(checker().check(modes_text(child("a", "code", groups=["read"])))).problems
+    assert problems[-1].message.endswith('still has its parent\'s "edit", "command" and "mcp"')
 
 
 def test_roo_code_loads_only_whole_modes():

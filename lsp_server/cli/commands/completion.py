@@ -11,6 +11,7 @@ from argcomplete.completers import BaseCompleter, DirectoriesCompleter, FilesCom
 from lsp_server.conversations import roster
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.sessions import short_id
+from lsp_server.model.tools import GROUP_OF
 from lsp_server.model.words import one_line
 from lsp_server.workspace.host import Host
 from lsp_server.workspace.workspace import Workspace
@@ -32,6 +33,8 @@ class _Values(BaseCompleter):
         """Return what an argument can be, by its kind. Zsh and fish show the description beside each."""
         if action.metavar in ("FILE", "PATH") or action.dest == "path":
             return list(FilesCompleter()(prefix))
+        if action.metavar == "TOOL":
+            return list(GROUP_OF)
         if action.metavar == "DIR":
             return list(DirectoriesCompleter()(prefix))
         if action.metavar == "MODE" or (action.metavar, action.dest) == ("ID", "agent"):

@@ -84,7 +84,7 @@ def _read(path: str, workspace: Workspace) -> packs.Incoming:
     if reading.are_at(path):
         return reading.read_agent_files(path)
     content = read_input(path)
-    return settings.read(path, content, workspace.process.folders.home) or packs.read_pack(content)
+    return settings.read(path, content, workspace) or packs.read_pack(content)
 
 
 def _imported(done: importing.Import, incoming: packs.Incoming, on_conflict: str) -> str:

@@ -13,7 +13,7 @@ from lsp_server.model.grants import abilities
 from lsp_server.model.modes import Mode
 from lsp_server.model.sessions import Session
 from lsp_server.model.words import abridged, counted, one_line, series, without_controls
-from lsp_server.policy.calls import Call
+from lsp_server.policy.calls import SEARCH_OPTIONS, Call, ToolSearch
 from lsp_server.protocol import messages, views
 from lsp_server.workspace.workspace import Workspace
 
@@ -130,6 +130,8 @@ def can(workspace: Workspace, arguments: Namespace) -> int:
         arguments.target_mode,
         mcp_tool=arguments.mcp_tool,
     )
+    if workspace.state().settings.tool_named(call.tool) == "search_files":  # as the hook takes an agent's own
+        call = call._replace(search=ToolSearch(call.paths, SEARCH_OPTIONS, globs=(), exclusion_key=""))
     decision = checking.check(workspace, checking.in_mode(workspace, arguments.session, arguments.mode), call)
     code, colour = {"allow": (YES, "green"), "ask": (ASK, "yellow"), "deny": (NO, "red")}[decision.decision]
     print_result(

@@ -9,6 +9,8 @@ from lsp_server.model.words import quoted
 from lsp_server.syntax.edits import removal
 from lsp_server.syntax.tree import Map, Pair
 
+_NARROW_A_PARENT = ("groups", "autoRun", "fullAutoRun")
+
 
 def unknown_key(entry: Entry) -> Iterator[Problem]:
     """Report a key that hosts ignore. A typo in a restricting key lifts the restriction."""
@@ -41,7 +43,7 @@ def _unknown(entry: Entry, node: Map, keys: Keys, elsewhere: Keys) -> Iterator[P
         )
         if is_required and node.pair(meant or "") is None:
             continue  # reported as the key that is missing
-        if meant in restricting(keys):
+        if meant in restricting(keys) or (meant in _NARROW_A_PARENT and node.pair("extends")):
             summary = f"{name} would be ignored, and its restriction lifted{did_you_mean(meant)}"
             fixes = entry.document.respelling(pair.key, meant, node)
             yield Problem("misspelt-restriction", pair.key.span, summary, fixes=fixes)

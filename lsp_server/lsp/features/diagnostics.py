@@ -71,13 +71,15 @@ def refresh_neighbours(server: ModesServer, buffer: Buffer) -> bool:
 
 def problems_of(server: ModesServer, buffer: Buffer) -> list[Problem]:
     """Return a file's own problems, and those that it has in its surroundings. Repeats are folded."""
-    own = with_parents(server, buffer, buffer.findings())
-    found = list(failed_examples(own, buffer.neighbours, server.host.matcher.matches))
+    alone = buffer.findings()
+    own = with_parents(server, buffer, alone)
+    found = own.problems[len(alone.problems) :]
+    found += failed_examples(own, buffer.neighbours, server.host.matcher.matches)
     with suppress(Refusal):
         found += _in_surroundings(server, buffer, own)
     if found and (own.parts is None or own.parts.has_silencers):
         found = without_silenced(buffer.text, found)
-    return folded([*own.problems, *found])
+    return folded([*alone.problems, *found])
 
 
 def with_parents(server: ModesServer, buffer: Buffer, findings: Findings) -> Findings:

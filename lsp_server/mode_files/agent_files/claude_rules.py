@@ -6,10 +6,11 @@ from typing import Any
 
 from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.mode_files.agent_files import wildcards
+from lsp_server.mode_files.agent_files.draft import as_lists
 from lsp_server.mode_files.agent_files.tool_lists import CLAUDE
 from lsp_server.mode_files.losses import Losses
 from lsp_server.mode_files.packs import Incoming
-from lsp_server.model.deny import LIST_KEYS, Deny, DenyKey
+from lsp_server.model.deny import LIST_KEYS, DenyKey
 from lsp_server.model.refusal import Refusal
 from lsp_server.model.words import quoted
 
@@ -29,7 +30,7 @@ _KEY_OF: dict[str, DenyKey] = {
 
 def read(permissions: Mapping[str, Any], anchor: str) -> Incoming:
     """Convert the rules. `anchor` is where a path with one leading slash starts, as the start of a pattern."""
-    losses, lists = Losses(), dict[str, dict[str, list[str]]]()
+    losses, lists = Losses(), {kind: dict[DenyKey, list[str]]() for kind in LIST_KEYS}
     for kind in LIST_KEYS:
         rules = permissions.get(kind) or []
         if not (isinstance(rules, list) and all(isinstance(rule, str) for rule in rules)):
@@ -37,14 +38,19 @@ def read(permissions: Mapping[str, Any], anchor: str) -> Incoming:
                 "invalid-definition", f"Nothing was imported: permissions.{kind} is not a list of rules."
             )
         for key, entry in (each for rule in rules for each in _entries(rule.strip(), anchor, losses)):
-            lists.setdefault(kind, {}).setdefault(key, []).append(entry)
+            lists[kind].setdefault(key, []).append(entry)
     starts_in_plan = permissions.get("defaultMode") == "plan"
     for name, value in permissions.items():
         if name == "allow" and value:
             losses.add(['The rules under "allow" are not imported, so nothing new runs unasked'])
         elif name not in (*LIST_KEYS, "allow") and not (name == "defaultMode" and starts_in_plan):
             losses.add([f"{quoted(name)} is not imported, and holds only in Claude Code"])
-    return Incoming([], losses.lines(), Deny.from_keys(lists), "plan" if starts_in_plan else None)
+    return Incoming(
+        [],
+        losses.lines(),
+        as_lists(lists["deny"]).with_ask(as_lists(lists["ask"])),
+        "plan" if starts_in_plan else None,
+    )
 
 
 def _entries(rule: str, anchor: str, losses: Losses) -> Iterator[tuple[DenyKey, str]]:
@@ -59,9 +65,7 @@ def _entries(rule: str, anchor: str, losses: Losses) -> Iterator[tuple[DenyKey, 
             [f"{quoted(rule)} holds only in Claude Code, since a list names files, commands or MCP tools"]
         )
     elif _KEY_OF[tool] == "command":
-        wildcard = re.sub(r":\*$", " *", scope) or "*"
-        losses.add(wildcards.loss_in_command(wildcard))
-        yield "command", wildcards.denied_command(wildcard)
+        yield "command", wildcards.denied_command(re.sub(r":\*$", " *", scope))
     elif fault_of("read", pattern := _pattern(scope or "*", anchor)):
         losses.add([f"{quoted(rule)} cannot be expressed, so it covers every file"])
         yield _KEY_OF[tool], "*"
@@ -78,5 +82,5 @@ def _pattern(path: str, anchor: str) -> str:
     if path.startswith(("~/", "!")):
         return path
     # A relative path starts wherever the agent does, which may be any folder of the project.
-    inner = re.sub(r"/\*\*$", "/", re.sub(r"^(\./|\*\*/)+", "", path)) or "*"
+    inner = re.sub(r"^(\./|\*\*/)+", "", path) or "*"
     return f"**/{inner}" if "/" in inner.rstrip("/") else inner

@@ -91,9 +91,8 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str], shared: Mapping
     _grant_mcp(draft, rules)
     for key, name in _LISTED.items():
         ruling = _ruling(rules, name)
-        if (
-            ruling.base == "allow"
-        ):  # or else it asks about all that it allows, as a mode without auto-run does
+        # One that asks about all that it allows does as a mode without auto-run.
+        if ruling.base == "allow" or ruling.patterns("allow"):
             draft.asked[key] += [_entry_for(pattern, key, draft.losses) for pattern in ruling.patterns("ask")]
         if _ruling(_rules(keys), name).overridden:
             draft.losses.append(
@@ -107,10 +106,8 @@ def draft_from(keys: Mapping[str, Any], known_as: Sequence[str], shared: Mapping
     outside = _ruling(rules, "external_directory")
     if outside.base == "deny" or outside.patterns("deny"):
         draft.keep_edits_inside()
-        if draft.tools & {*READERS, SHELL}:
-            draft.losses.append(
-                "A mode cannot keep reading inside the workspace. Protect what matters with deny.read"
-            )
+    if draft.tools & {*READERS, SHELL}:
+        _limit_outside(draft, outside)
     if any(each.effect == "allow" and each.name in ("edit", "bash", "shell") for each in rules):
         draft.losses.append('"allow" is not imported as auto-run, so the agent\'s own prompts still apply')
     return draft
@@ -135,14 +132,22 @@ def lists_from(keys: Mapping[str, Any]) -> tuple[Deny, list[str], bool]:
     if draft.servers is not None:
         draft.denied["mcp"][:0] = ["*", *(f"!{server}" for server in draft.servers)]
     withholds = any(_ruling(rules, name) != _Ruling("allow", []) for name in (*_UNASKED.values(), "glob"))
-    is_kept_inside = _ruling(rules, "external_directory").base == "deny"
+    _limit_outside(draft, outside := _ruling(rules, "external_directory"))
     lists = as_lists(draft.denied).with_ask(as_lists(draft.asked))
-    return lists, draft.losses, needs_mode or withholds or is_kept_inside
+    return lists, draft.losses, needs_mode or withholds or outside.base == "deny"
+
+
+def _limit_outside(draft: Draft, ruling: _Ruling) -> None:
+    for effect, entries in (("deny", draft.denied["read"]), ("ask", draft.asked["read"])):
+        entries += [_entry_for(pattern, "read", draft.losses) for pattern in ruling.patterns(effect)]
+    if ruling.base != "allow":
+        draft.losses.append(
+            "A mode cannot keep reading inside the workspace. Protect what matters with deny.read"
+        )
 
 
 def _entry_for(pattern: str, key: DenyKey, losses: list[str]) -> str:
     if key == "command":
-        losses += wildcards.loss_in_command(pattern)
         return wildcards.denied_command(pattern)
     entry = "*" if pattern == "*" else wildcards.denied_files(pattern)
     if entry is None:
@@ -220,10 +225,12 @@ def _grant_listing(draft: Draft, rules: list[_Permission]) -> None:
 
 
 def _grant_reading(draft: Draft, ruling: _Ruling) -> None:
-    if ruling.base != "allow":
+    if ruling.base == "deny":
         _grant_unasked(draft, "read_file", [ruling])
         return
     draft.tools.add("read_file")
+    if ruling.base == "ask":
+        draft.asked["read"].append("*")
     _close_files(draft, "read", ruling.patterns("deny"), {"read_file"})
     _note_exception(draft, ruling, "read")
 

@@ -3,11 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from lsp_server.catalog.last_good import ignored_by
+from lsp_server.diagnostics.deny_entries import fault_of
 from lsp_server.mode_files.agent_files import claude_rules, permissions, reading
 from lsp_server.mode_files.agent_files.front_matter import AgentFile
 from lsp_server.mode_files.losses import Losses
@@ -16,7 +17,7 @@ from lsp_server.model import limits
 from lsp_server.model.decoding import BOM, decode
 from lsp_server.model.deny import DENY_KEYS, Deny, is_exception
 from lsp_server.model.refusal import Refusal
-from lsp_server.model.words import one_line, quoted
+from lsp_server.model.words import one_line, quoted, series
 from lsp_server.syntax.jsonc import as_strict_json
 from lsp_server.system import disk
 from lsp_server.system.paths import below
@@ -35,7 +36,7 @@ def advice(workspace: Workspace) -> Iterator[str]:
     for name in _OF_A_PROJECT:
         path = os.path.join(workspace.root, name)
         with suppress(OSError, Refusal):
-            incoming = read(path, disk.read(path, limits.FILE_BYTES), workspace.process.folders.home)
+            incoming = read(path, disk.read(path, limits.FILE_BYTES), workspace)
             if incoming and not known >= _entries(incoming.lists.plus(Deny(read=incoming.ignored))):
                 yield f"{name} limits only one agent. To hold all of them to it, run: agent-modes import {name}"
 
@@ -45,13 +46,13 @@ def _entries(lists: Deny) -> set[str]:
     return {entry for entry in found if not is_exception(entry)}
 
 
-def read(path: str, content: bytes, home: str) -> Incoming | None:
+def read(path: str, content: bytes, workspace: Workspace) -> Incoming | None:
     """Read a file that its name or its keys show to be one of these. Return None for any other."""
-    name = os.path.basename(path).lower()
+    name, folder = os.path.basename(path).lower(), os.path.dirname(os.path.abspath(path))
     if name in _IGNORE_FILES:
         if (ignored := ignored_by(content)) is None:
             raise _refusal(path, f"it must be text, with at most {limits.PATTERNS:,} patterns")
-        return Incoming([], [], ignored=ignored.read)
+        return _ignoring(ignored.read, _anchor(folder, workspace))
     is_known = re.fullmatch(_NAMES, name) is not None
     try:
         keys = json.loads(as_strict_json(decode(content).text.lstrip(BOM)))
@@ -62,13 +63,44 @@ def read(path: str, content: bytes, home: str) -> Incoming | None:
     if not isinstance(keys, dict) or "customModes" in keys:
         return None
     if isinstance(keys.get("permissions"), dict):
-        is_users = os.path.dirname(os.path.realpath(path)) == os.path.realpath(os.path.join(home, ".claude"))
-        return claude_rules.read(keys["permissions"], anchor="~/.claude" if is_users else "")
+        is_users = os.path.realpath(folder) == os.path.realpath(
+            os.path.join(workspace.process.folders.home, ".claude")
+        )
+        anchor = "~/.claude" if is_users else _anchor(os.path.dirname(folder), workspace)
+        return _noting_others(claude_rules.read(keys["permissions"], anchor), keys, "permissions")
     if not keys.keys().isdisjoint((*permissions.KEYS, *_AGENTS)) and (is_known or "slug" not in keys):
-        return _opencode(keys, os.path.dirname(os.path.abspath(path)))
+        return _noting_others(_opencode(keys, folder), keys, *permissions.KEYS, *_AGENTS, "default_agent")
     if is_known:
         raise _refusal(path, "it has no permissions and no agents")
     return None
+
+
+def _anchor(folder: str, workspace: Workspace) -> str:
+    """Return a folder of the project as the start of a pattern. For the root, that is empty."""
+    inner = below(os.path.realpath(folder), workspace.root)
+    return re.sub(r"[\[\]{}]", r"\\\g<0>", f"/{inner}") if inner else ""
+
+
+def _ignoring(lines: Sequence[str], anchor: str) -> Incoming:
+    patterns, losses = [], []
+    for line in lines:
+        sign, pattern = "!" if is_exception(line) else "", line.removeprefix("!")
+        if fault := fault_of("read", line):
+            losses.append(f"{fault}. It is left out.")
+        elif anchor:
+            is_anchored = "/" in pattern.rstrip("/")
+            patterns.append(f"{sign}{anchor}/{pattern.lstrip('/') if is_anchored else f'**/{pattern}'}")
+        else:
+            patterns.append(line)
+    return Incoming([], losses, ignored=tuple(patterns))
+
+
+def _noting_others(incoming: Incoming, keys: Mapping[str, Any], *taken: str) -> Incoming:
+    if others := [quoted(key) for key in keys if key not in (*taken, "$schema")]:
+        incoming.losses.append(
+            f"Any limit under {series(others, 'or')} is not imported, and holds only in its own program."
+        )
+    return incoming
 
 
 def _refusal(path: str, why: str) -> Refusal:
@@ -83,9 +115,17 @@ def _opencode(keys: Mapping[str, Any], folder: str) -> Incoming:
     }
     losses, entries = Losses(), dict[str, dict[str, Any]]()
     losses.add(lost)
+    default = str(keys.get("default_agent") or "build")
     if needs_mode:
-        losses.add(['Some rules for all agents fit no list, so they hold only in the mode "build"'])
-        agents.setdefault("build", {})
+        losses.add(
+            [f"Some rules for all agents fit no list, so they hold only in the mode {quoted(default)}"]
+        )
+    limited = [
+        name for name, about in agents.items() if isinstance(about, dict) and permissions.is_its_form(about)
+    ]
+    starts_in, sets_default = None, needs_mode or default != "build" or default in limited
+    if sets_default:
+        agents.setdefault(default, {})
     for name, about in agents.items():
         try:
             file = _agent_file(name, about, folder)
@@ -94,18 +134,16 @@ def _opencode(keys: Mapping[str, Any], folder: str) -> Incoming:
             )
         except Refusal as refusal:
             losses.add([f"{quoted(name)} is left out: {refusal}"])
-        else:
-            entries[entry["slug"]] = entry
-            losses.add(lost, entry["slug"])
-    if lists != Deny() and any(
-        isinstance(each, dict) and permissions.is_its_form(each) for each in agents.values()
-    ):
+            continue
+        entries[entry["slug"]] = entry
+        losses.add(lost, entry["slug"])
+        if sets_default and name == default:
+            starts_in = entry["slug"]
+    if limited and lists != Deny():
         losses.add(
             ["The lists for all agents hold in every mode, also where an agent's own rule allows more"]
         )
-    return Incoming(
-        list(entries.values()), losses.lines(), lists, "build" if needs_mode and "build" in entries else None
-    )
+    return Incoming(list(entries.values()), losses.lines(), lists, starts_in)
 
 
 def _agent_file(name: str, about: object, folder: str) -> AgentFile:

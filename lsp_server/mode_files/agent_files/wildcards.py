@@ -7,7 +7,6 @@ import re
 from fnmatch import fnmatchcase
 
 from lsp_server.model.deny import EVERY_COMMAND
-from lsp_server.model.words import quoted
 
 
 def as_regex(wildcard: str) -> str:
@@ -28,35 +27,26 @@ def allowed_prefix(wildcard: str) -> str | None:
 
 def denied_command(wildcard: str) -> str:
     """Return an entry of `deny.command` that stops all that a wildcard does."""
-    start = re.split(r"[*?]", wildcard)[0]
-    words = " ".join(start.split())
-    # An entry's options match in any place, so a whole one after a wildcard can stay.
-    options = re.findall(r"(?<= )--?[a-zA-Z][\w-]*(?= |$)", wildcard[len(start) :])
-    if words.startswith("!") or not (words or options):
+    text = re.sub(r"\*+", "*", " ".join(wildcard.replace("?", "*").split()))
+    words = text.removesuffix(" *")
+    if not words.strip("* "):
         return EVERY_COMMAND
-    if start == wildcard or start.endswith(" ") or not words:
-        return " ".join([words, *options]).strip()
-    return f"{words.rstrip(': ')}*"
-
-
-def loss_in_command(wildcard: str) -> list[str]:
-    """Say so if a wildcard's entry covers more than the wildcard does."""
-    entry = denied_command(wildcard)
-    if wildcard in (entry, f"{entry} *"):
-        return []
-    outcome = "covers every command" if entry == EVERY_COMMAND else f"becomes {quoted(entry)}"
-    return [f"Commands are matched by how they start, so {quoted(wildcard)} {outcome}"]
+    if re.fullmatch(r"[\w./~-]+( [\w./~@:=+,-]+)*\*?", words) and not words.endswith(":*"):
+        return words  # plain first words, which also match in other spellings
+    # It is matched as text. An entry stops what follows it too, and shell syntax can stand anywhere in a command.
+    start = "" if re.match(r"\*|[\w./ -]+\*", words) and not re.search(r"""[;&|<>'"$]""", words) else "*"
+    return re.sub(r"\*+", "*", f"{start}{words.rstrip('*: ')}*")
 
 
 def denied_files(wildcard: str) -> str | None:
     """Return a gitignore pattern that matches all that a wildcard does, or None if that is unknown."""
-    inner = re.sub(r"^(\*+/|\./)+", "", wildcard.replace("$HOME/", "~/"))
-    # Unlike theirs, our `*` stops at a slash. So from the first one after any text, all is denied.
-    found = re.match(r"(\**)([\w.~@][\w.~@/ -]*)", inner)
-    if found is None or "../" in inner or inner[1:2] == ":":
+    inner = re.sub(r"^(\*+/|\./)+", "", re.sub(r"\*+", "*", wildcard.replace("$HOME/", "~/")))
+    if not re.fullmatch(r"[\w.~@/ *?-]+", inner) or "../" in inner:
         return None
-    pattern = found[1][:1] + found[2].rstrip() + ("*" if found[0].rstrip() != inner else "")
-    return f"**/{pattern}" if "/" in pattern and not pattern.startswith("~/") else pattern
+    # Unlike theirs, our `*` stops at a slash. One at the end needs no more, since a denied folder denies all.
+    pattern = re.sub(r"(?<=[^/])\*(?!$)", "{*,*/**/*}", inner.strip().replace("?", "*"))
+    pattern = re.sub(r"(?<=/)\*(?!$)", "**/*", pattern)
+    return f"**/{pattern}" if "/" in pattern and not pattern.startswith(("~/", "/")) else pattern
 
 
 def denied_mcp_tools(wildcard: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Matching a script against lists of commands."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ def first_unresolved(script: Script, denied: Sequence[str] | None = None) -> str
 
 
 def _could_hide(step: Step, denied: Sequence[str]) -> bool:
+    denied = [entry for entry in denied if not _is_pattern(entry)]  # those are tried on the text as it is
     if step.powershell is not None:
         from lsp_server.policy.shell.programs import cmdlets  # as in `script.py`
 
@@ -93,15 +95,31 @@ def first_denied(
 
 
 def first_in_deny_list(script: Script, denied: Sequence[str], branches: Branches) -> DeniedStep | None:
-    """Return the first step that `deny.command` rules out. There a last `*` stands for any ending."""
+    """Return the first step that `deny.command` rules out. There a `*` stands for any text."""
     for entry in denied:
+        if _is_pattern(entry) and (step := _first_with_text(script, entry)):
+            return DeniedStep(step, entry, is_exact=True)
         start = " ".join(entry.removesuffix("*").split())
+        if "*" in start.partition(" ")[0]:
+            continue
         found = first_denied(script, [start], branches)
         if entry.endswith("*") and not (found and found.is_exact):
             found = _first_match(_forms(script, start, branches), start, _begins) or found
         if found:
             return found._replace(entry=entry)
     return None
+
+
+def _is_pattern(entry: str) -> bool:
+    return "*" in entry.rstrip("*")
+
+
+def _first_with_text(script: Script, pattern: str) -> Step | None:
+    """Return the step whose text matches a pattern or, if the whole command's does, its first."""
+    texts = [(step, step.text) for step in script.all_steps]
+    texts += [(step, script.text) for step, _ in texts[:1]]
+    wanted = " ".join(pattern.split()).replace("[", "[[]").replace("?", "[?]")
+    return next((step for step, text in texts if fnmatchcase(" ".join(text.split()), wanted)), None)
 
 
 def is_named_by(step: Step, entry: str) -> bool:
