@@ -88,8 +88,8 @@ def _reach(workspace: Workspace, switch: Approval) -> str:
     if is_made_by_us(switch.session) and not switch.others:
         return "This applies to this agent alone."
     session = "" if switch.session == DEFAULT_SESSION else f" of session {quoted(switch.session)}"
-    where = place(workspace, switch.workspace) or "this workspace"
-    everyone = f"This applies to every agent{session} in {where} without a mode of its own"
+    where = place(workspace, switch.workspace, "in ") or "here"
+    everyone = f"This applies to every agent{session} {where} without a mode of its own"
     return f"{everyone}, and so to {others}." if _others(workspace, switch) else f"{everyone}."
 
 

@@ -30,6 +30,7 @@ def test_keys_on_either_side_of_the_modes_are_not_offered_again(text):
         "$schema",
         "defaultMode",
         "readOnlyCommands",
+        "ask",
     ]
 
 
