@@ -74,7 +74,7 @@ def copy(source: Path, target: Path) -> None:
 
 
 def merged(mine: bytes, base: bytes, theirs: bytes) -> bytes | None:
-    """Merge two versions of `base` by line. Return None if they conflict, or are binary."""
+    """Merge two versions of `base` by line. Return None if they conflict, or are binary. May raise Conflict."""
     if mine == base:
         return theirs
     if theirs in (base, mine):
@@ -85,5 +85,7 @@ def merged(mine: bytes, base: bytes, theirs: bytes) -> bytes | None:
             Path(folder, name).write_bytes(content)
         try:
             return git.run(folder, "merge-file", "--stdout", *sides)
-        except ProgramFailed:
+        except ProgramFailed as failure:
+            if failure.output is None:
+                raise Conflict(f"Merging with later edits takes Git, and {failure}") from failure
             return None

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.support.chats import Chat
 from tests.support.marked import in_mode
 from tests.support.site import IS_WINDOWS, PROJECT, eventually, mode, outcome
 
@@ -105,6 +106,24 @@ def test_folders_come_from_the_platform(site):
     assert (site.home / ".local/state/agent-modes/state.db").exists()
 
 
+def test_an_undo_needs_git_only_to_merge_and_says_so(site):
+    file, chat = site.write("app.py", "old = 1\n"), Chat(site, agent="claude")
+    call = {"tool_name": "Edit", "tool_input": {"file_path": "app.py"}, "tool_use_id": "1"}
+    chat.send(hook_event_name="PreToolUse", **call)
+    file.write_text("old = 1\nagents = 2\n")
+    chat.send(hook_event_name="PostToolUse", **call)
+    without_git = site.environment | {"PATH": str(site.home)}
+
+    file.write_text("users = 0\nold = 1\nagents = 2\n")
+    assert "takes Git" in site.run("undo", "--agent", "one", env=without_git).stderr
+    assert file.read_text() == "users = 0\nold = 1\nagents = 2\n"
+
+    file.write_text("old = 1\nagents = 2\n")
+    assert site.run("undo", "--agent", "one", env=without_git).returncode == 0
+    assert file.read_text() == "old = 1\n"
+
+
+@pytest.mark.posix  # its undo merges with Git, which Wine lacks
 def test_tour(site):
     tour = [sys.executable, PROJECT / "editor-clients/python/tour.py"]
     shown = subprocess.run(tour, env=site.environment, capture_output=True, text=True, check=True).stdout
