@@ -119,6 +119,9 @@ def test_a_deny_entry_stops_only_what_could_be_that_command(site):
         git -C "$tmp" push origin main
         git -c "$setting" status
         "$PYTHON" tool.py
+        d=$(mktemp -d); trap 'rm -rf "$d"' EXIT; make
+        trap "kill $pid" EXIT INT TERM; make
+        tidy() { rm -f a; }; trap tidy EXIT; make; trap - EXIT
     """
     stopped = """
         up() { git push -f; }
@@ -134,6 +137,11 @@ def test_a_deny_entry_stops_only_what_could_be_that_command(site):
         git push origin "$branch"
         "$GIT" push -f
         "$SHELL" -c 'git push -f'
+        trap 'git push -f' EXIT
+        trap "$handler" EXIT
+        trap 'eval "$x"' EXIT
+        trap -- 'git push -f' EXIT
+        trap 'cd a' DEBUG
     """
     assert_line(site, "yolo-mode", "deny denied", passing, stopped)
 
@@ -151,6 +159,7 @@ def test_a_fitted_limit_on_edits(site):
         cd src || exit 1⏎echo x > b.py
         rm -rf dist .coverage
         add() { echo x >> src/a.py; }; add
+        trap 'rm -f /tmp/a-note' EXIT; make
     """
     stopped = """
         f=$(mktemp a.XXXX); echo hi > "$f"
@@ -161,6 +170,9 @@ def test_a_fitted_limit_on_edits(site):
         rm -rf notes
         add() { echo x >> src/a.py; }; cd lib && add
         false && rm() { :; }; rm lib/a.py
+        trap 'rm lib/a.py' EXIT
+        cd src && trap 'rm a.py' EXIT && cd ../lib
+        f=src/a.py; trap 'rm "$f"' EXIT; f=lib/a.py
     """
     assert_line(site, "a", "deny file-restricted", passing, stopped)
     verdicts = [
@@ -177,6 +189,10 @@ def test_what_only_reads(site):
         docker ps -a
         files=(a.py src/*.py); rg x "${files[@]}"
         count() { wc -l "$1"; }; count a
+        for f in $(git diff --name-only); do git diff --stat -- "$f"; done
+        for f in src/*.py; do wc -l < "$f"; done
+        git -c core.quotepath=off -c color.ui=never status
+        npm ls --depth=0
         rtk git status
         caffeinate rg x
         curl -fsSL -H 'Accept: text/plain' https://example.com/a
@@ -190,6 +206,14 @@ def test_what_only_reads(site):
         files=(--pre=rm a); rg x "${files[@]}"
         count() { sort "$1"; }; count -oa
         ls | xargs -I{} sh -c 'cat {}'
+        git diff "$f" -- a
+        git grep -e -- "$f"
+        git stash list -- --output=a
+        git -c core.pager=rm log
+        git -C core.pager=rm -c core.pager=rm log
+        git -c "color.ui=$x" -c core.fsmonitor=rm status
+        npm ls --prefix=a install
+        trap ls EXIT
         rtk git commit
         rtk find . -exec rm {} +
         curl -d a https://example.com
@@ -200,7 +224,7 @@ def test_what_only_reads(site):
     """
     assert_line(site, "chat", "deny", passing, stopped)
     site.settings("features.web_search = false")
-    assert_line(site, "chat", "deny", "ls", "curl https://example.com")
+    assert_line(site, "chat", "deny", "ls", 'curl https://example.com\nwc -l < "$f"')
 
 
 def test_an_allowed_command_has_its_usual_spellings(site):

@@ -55,7 +55,20 @@ def test_nothing_changes(commands, joint):
 
 # Scripts of whole statements, since random words seldom make a `case`, or set a variable and then use it.
 VALUES = st.sampled_from(
-    ["a", "-i", "-onew", "-delete", "'a -onew'", "*", "a*", "2", "'wnew'", "'a[$(touch new)]'", "$(cat c)"]
+    [
+        "a",
+        "-i",
+        "-onew",
+        "--output=new",
+        "-delete",
+        "'a -onew'",
+        "*",
+        "a*",
+        "2",
+        "'wnew'",
+        "'a[$(touch new)]'",
+        "$(cat c)",
+    ]
 )
 USES = st.sampled_from(
     [
@@ -81,6 +94,9 @@ SIMPLE = st.one_of(
         str.format,
         st.sampled_from(["sort {} a", "sed -n p {} a", "sed {} a", "find . {}", "uniq {}", "xxd a {}"]),
         USES,
+    ),
+    st.builds(
+        str.format, st.sampled_from(["git diff --no-index -- a {}", "git diff --no-index -S -- {} a b"]), USES
     ),
     st.builds(str.format, st.sampled_from(["[[ {} -eq 1 ]]", "[[ -f {} ]]", "[ {} ]", "echo {}"]), USES),
     st.sampled_from(["false", "true", "read x < c", "return", "touch new"]),

@@ -32,12 +32,20 @@ class Readers(NamedTuple):
         if (
             not step.resolved
             or not has_harmless_assignments(command)
-            or any(map(_may_connect, command.reads))
+            or any(map(self._may_connect, command.reads))
         ):
             return False
         if any(starts_with(command.words, prefix) for prefix in self.trusted):
             return True
         return step.is_standard and (step.wrapper or not command.words or self._is_reader(step))
+
+    def _may_connect(self, source: Word) -> bool:
+        """Whether an input could be `/dev/tcp/...`, for which the shell itself opens a connection."""
+        if not source.dynamic:
+            return source.text.startswith(("/dev/tcp", "/dev/udp"))
+        is_file = source.text.startswith("<(") or re.match(r"[\w.~]|/(?!d)\w", source.shape)
+        # A variable there all but always names a file, and with the web a mode can reach any host anyway.
+        return not (is_file or self.has_web)
 
     def _is_reader(self, step: Step) -> bool:
         program, arguments = step.program, step.arguments
@@ -75,13 +83,6 @@ class Readers(NamedTuple):
 def _has_actions(words: Sequence[Word]) -> bool:
     """Whether `find` runs something. Behind a runner, that is no step of its own."""
     return any(word.text.startswith(("-exec", "-ok")) for word in words)
-
-
-def _may_connect(source: Word) -> bool:
-    """Whether an input could be `/dev/tcp/...`, for which the shell itself opens a connection."""
-    if source.dynamic:
-        return not source.text.startswith("<(") and not re.match(r"[\w.~]|/(?!d)\w", source.shape)
-    return source.text.startswith(("/dev/tcp", "/dev/udp"))
 
 
 def _could_be_anything(word: Word, program: str) -> bool:

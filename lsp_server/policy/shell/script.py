@@ -17,7 +17,8 @@ from lsp_server.policy.shell.syntax.words import SUBSHELL_END, UNSEEN, Command, 
 _MAX_WRAPPERS = 16
 
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
-_INDIRECT = frozenset({"eval", "alias", "trap", "watch", "su", "fish"})
+_INDIRECT = frozenset({"eval", "alias", "watch", "su", "fish"})
+_ENDINGS = r"0|EXIT|(SIG)?(HUP|INT|QUIT|TERM)"
 _POWERSHELLS = frozenset({"pwsh", "powershell"})
 _POWERSHELL_OPTIONS = r"(?i)(-(no(logo|ninteractive|profile)|executionpolicy \w+) )*-c(ommand)?"
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin")
@@ -199,6 +200,8 @@ def _steps(command: Command, nesting: _Nesting) -> Iterator[Step]:
         )
     elif step.program in _SHELLS:
         yield from _shell(step, nesting.deeper())
+    elif step.program == "trap":
+        yield from _trap(step, nesting.deeper())
     elif step.is_powershell:
         yield from _powershell(step, nesting.deeper())
     elif step.program in _WRAPPERS and not _is_lookup(step):
@@ -236,19 +239,37 @@ def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
     runs_text = any("c" in flag.text for flag in flags)
     if step.only_checks_syntax:
         yield step
-    elif runs_text and rest and rest[0].dynamic and re.match(r"\s*\w", rest[0].shape):
-        # What is filled in is most likely a word. But it could be more code, so this step is no mere wrapper.
-        yield step
-        yield from _nested(_line_steps(rest[0].shape.replace(UNSEEN, _HOLE), nesting), 1)
-        yield Step(SUBSHELL_END)
+    elif runs_text and rest and _is_template(rest[0]):
+        yield step  # what is filled in could be more code, so this is no mere wrapper
+        yield from _inner_script(rest[0], nesting)
     elif not rest or not rest[0].literal or rest[0].text.startswith(("-", "+", "/dev/")):
         yield step._replace(resolved=False)  # it runs its input, or has options that we do not follow
     elif runs_text:
         yield step._replace(wrapper=step.is_standard)
-        yield from _nested(_line_steps(rest[0].text, nesting), 1)
-        yield Step(SUBSHELL_END)
+        yield from _inner_script(rest[0], nesting)
     else:
         yield step
+
+
+def _trap(step: Step, nesting: _Nesting) -> Iterator[Step]:
+    """Follow a handler for the script's end. By then, the folder and the variables could be any."""
+    handler, *signals = step.arguments or [Word("")]
+    is_at_end = all(re.fullmatch(_ENDINGS, signal.text) for signal in signals)
+    if not (is_at_end and (handler.literal or _is_template(handler))):
+        yield step._replace(resolved=False)
+        return
+    yield step
+    yield from (each._replace(folder=Word.unknown("$PWD")) for each in _inner_script(handler, nesting))
+
+
+def _is_template(script: Word) -> bool:
+    """Whether a script's text has expansions, which most likely fill in words."""
+    return script.dynamic and re.match(r"\s*\w", script.shape) is not None
+
+
+def _inner_script(script: Word, nesting: _Nesting) -> Iterator[Step]:
+    yield from _nested(_line_steps(script.shape.replace(UNSEEN, _HOLE), nesting), 1)
+    yield Step(SUBSHELL_END)
 
 
 def _powershell(step: Step, nesting: _Nesting) -> list[Step]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lsp_server.policy.shell.programs.options import (
     Arguments,
     GitFiles,
+    Option,
     ReadCheck,
     Write,
     known,
@@ -18,7 +20,10 @@ from lsp_server.policy.shell.programs.options import (
 from lsp_server.policy.shell.syntax.words import Word
 
 _GLOBAL_OPTIONS = "-C= -c= --git-dir= --namespace= --work-tree="
-_HARMLESS_GLOBALS = ("--no-pager", "-P", "--no-optional-locks", "--literal-pathspecs")
+_HARMLESS_GLOBALS = ("-C", "-P", "--literal-pathspecs", "--no-optional-locks", "--no-pager", "--version")
+_HARMLESS_SETTING = r"(?i)(color\.(diff|status|ui)|core\.quotepath)=\w+|core\.pager=cat"
+# A word that surely does not take a `--` after it for its value.
+_COMPLETE = r"[^-].*|-\d+|--[\w-]+=.*|-p|--(cached|follow|name-only|name-status|numstat|oneline|staged|stat)"
 # The options of each subcommand that take a value.
 _VALUED = {
     "branch": "-u= --contains= --format= --points-at= --set-upstream-to= --sort=",
@@ -101,18 +106,29 @@ class GitCall(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether Git's own options leave alone what it runs."""
-        others = [word.text for word in self.options if word not in self.folders]
-        is_harmless = all(text in ("-C", "--version", *_HARMLESS_GLOBALS) for text in others)
-        return is_harmless and all(folder.is_single for folder in self.folders)
+        return all(map(_is_harmless, parse(self.options, _GLOBAL_OPTIONS).options))
 
     @property
     def has_plain_options(self) -> bool:
-        return self.is_plain and not any(word.could_be_any_option for word in self.arguments)
+        """Whether it is plain, and its text shows each option. After `--`, no word is one."""
+        for before, word in pairwise([self.subcommand, *self.arguments]):
+            if word.text == "--" and before.literal and re.fullmatch(_COMPLETE, before.text):
+                break
+            if word.could_be_any_option:
+                return False
+        return self.is_plain
 
     @property
     def given(self) -> Arguments:
         """The subcommand's options and operands."""
         return parse(self.arguments, _VALUED.get(self.subcommand.text, ""))
+
+
+def _is_harmless(option: Option) -> bool:
+    name, value = option
+    if name == "-c":
+        return value.literal and re.fullmatch(_HARMLESS_SETTING, value.text) is not None
+    return value.is_single and name in _HARMLESS_GLOBALS
 
 
 def _listing(more_options: str) -> ReadCheck:
@@ -137,9 +153,12 @@ def _config(arguments: Sequence[str]) -> bool:
 
 
 def _query_after(*actions: str) -> ReadCheck:
-    return lambda arguments: (
-        bool(arguments) and arguments[0] in actions and only(_QUERY_OPTIONS)(arguments[1:])
-    )
+    def check(arguments: Sequence[str]) -> bool:
+        if not arguments or "--" in arguments:  # `stash list` drops that, and hands what follows to `log`
+            return False
+        return arguments[0] in actions and only(_QUERY_OPTIONS)(arguments[1:])
+
+    return check
 
 
 def _reflog(arguments: Sequence[str]) -> bool:

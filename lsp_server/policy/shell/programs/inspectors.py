@@ -47,6 +47,7 @@ READERS: dict[str, ReadCheck] = {
     "launchctl": matching(rf"list( {_FILE})?"),
     "lsb_release": only("-a -c -d -i -r -s"),
     "nm": only("-C -D -g -u -U"),
+    "npm": matching(r"(ls|list)( -g| --all| --json| --depth[= ]\d+| [\w@][\w@/.-]*)*"),
     "otool": only("-l -L"),
     "pdfinfo": only(""),
     "pip": matching(_PIP),
