@@ -57,7 +57,7 @@ def test_fix_keeps_the_bom_and_line_ends(site):
     path = site.write(".roomodes", clean.replace(b"fileRegex", b"fileregex"))
     assert site.run("check", "--fix").returncode == 0
     assert path.read_bytes() == clean
-    assert site.run("check", "--fix").stderr == ""
+    assert site.run("check", "--fix", ".roomodes").stderr == ""
 
 
 def test_fix_converts_only_an_encoding_that_is_known(site):

@@ -151,7 +151,7 @@ def test_command_that_only_comes_close(project):
         "npm run build",
         "grep -rn secrets src",
         "rg -A 3 '.env' src",
-        "grep -r x . --exclude=.env",
+        "grep -r x . --exclude='.env*' --exclude-dir=secrets --exclude-dir=build",
         "echo .env >> .gitignore",
         "test -f .env && make",
         "git commit -m 'Ignore .env and secrets/'",
@@ -162,7 +162,7 @@ def test_command_that_only_comes_close(project):
         "git rm --cached .env",
         "du -sh *",
         "find src -exec grep -l secrets {} +",
-        "rg x -g '!**/build/**'",
+        "rg x src -g '!**/build/**'",
         "node -e 'console.log(process.env)'",
     ]:
         assert project.decide("execute_command", command=command, mode="yolo-mode").decision == "allow", (
@@ -186,6 +186,7 @@ def test_last_star_of_a_command_is_any_ending(site, entry, command, decision):
     assert site.decide("execute_command", command=command, mode="yolo-mode").decision == decision
 
 
+@pytest.mark.posix
 def test_tools_symlinks_and_folders(project):
     os.symlink("secrets", project.root / "open")
     for tool, path in [

@@ -1,6 +1,7 @@
 """Diagnostics as the user types."""
 
 import asyncio
+import threading
 
 import pytest
 
@@ -80,19 +81,20 @@ def test_burst_of_edits_is_published_once(site, wire):
     assert wire.message()["params"]["version"] == 100
 
 
-def test_decisions_are_answered_while_a_file_is_checked(site, wire):
-    request = frame({"id": 1, "method": "modes/checkTool", "params": {"tool": "read_file"}})
-    wire.send(typing(site, 1) + request)
-    for _ in range(10):
-        assert wire.message()["result"]["decision"] == "allow"
-        wire.send(request)
+async def test_a_long_check_leaves_the_loop_free_and_its_fault_is_logged(site, monkeypatch, caplog):
+    has_begun, loop_has_run = threading.Event(), threading.Event()
 
+    def findings(_):
+        has_begun.set()
+        assert loop_has_run.wait(PATIENCE)
+        return 1 / 0
 
-async def test_a_fault_in_a_long_check_is_logged(site, monkeypatch, caplog):
-    monkeypatch.setattr(Buffer, "findings", lambda _: 1 / 0)
+    monkeypatch.setattr(Buffer, "findings", findings)
     server = create_server(site.open().process, str(site.root), "default")
     buffer = Buffer(site.modes_file.as_uri(), Text.of(LONG, "utf-16"), "project")
     diagnostics.publish_soon(server, buffer)
+    await asyncio.to_thread(has_begun.wait, PATIENCE)
+    loop_has_run.set()
     await asyncio.to_thread(eventually, lambda: "ZeroDivisionError" in caplog.text)
 
 

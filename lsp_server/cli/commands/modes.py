@@ -72,7 +72,10 @@ def switch(workspace: Workspace, arguments: Namespace) -> None:
         session = own_modes.switch_all(workspace, arguments.session, arguments.mode)
     else:
         session = workspace.switch(arguments.session, arguments.mode)
-    print_result(arguments, views.session(workspace, session), "\n".join(describe(workspace, session)))
+    lines = describe(workspace, session)
+    if arguments.agent:
+        lines.append("That is for this agent alone. `agent-modes rejoin` gives it the others' mode again.")
+    print_result(arguments, views.session(workspace, session), "\n".join(lines))
 
 
 @in_workspace
