@@ -51,7 +51,7 @@ def test_switch_one_and_then_all(site, two):
     assert "could be" in site.run("switch", "agent", "--agent", "codex").stderr
     assert site.json("switch", "agent", "--agent", "nobody")["error"]["code"] == "unknown-agent"
 
-    site.run("switch", "agent", "--agent", "2222")
+    assert "this agent alone" in site.run("switch", "agent", "--agent", "2222").stdout
     site.run("switch", "chat")
     assert [planner.write("a.md"), coder.write("a.py")] == ["deny", None]
     assert 'der-2222 is in "agent"' in site.run("status").stdout
