@@ -62,8 +62,17 @@ async def tour(workspace: Path, home: Path) -> None:
     approvals: asyncio.Queue[Any] = asyncio.Queue()
     client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: diagnostics.put_nowait(params))
     client.feature("modes/didRequestApproval")(lambda params: approvals.put_nowait(params))
-    for unused in ("Switch", "ChangeList", "ResolveApproval", "Log", "SeeAgent", "ChangeAgents"):
+    for unused in (
+        "Switch",
+        "ChangeList",
+        "ChangeMissed",
+        "ResolveApproval",
+        "Log",
+        "SeeAgent",
+        "ChangeAgents",
+    ):
         client.feature(f"modes/did{unused}")(lambda params: None)
+    client.feature(types.WINDOW_SHOW_MESSAGE)(lambda params: print(f"   notice: {params.message}"))
     request = client.protocol.send_request_async
 
     modes_file = workspace / ".roomodes"

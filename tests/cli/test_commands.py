@@ -126,6 +126,8 @@ def test_an_undo_needs_git_only_to_merge_and_says_so(site):
 @pytest.mark.posix  # its undo merges with Git, which Wine lacks
 def test_tour(site):
     tour = [sys.executable, PROJECT / "editor-clients/python/tour.py"]
-    shown = subprocess.run(tour, env=site.environment, capture_output=True, text=True, check=True).stdout
+    done = subprocess.run(tour, env=site.environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    shown = done.stdout
     assert all(word in shown for word in ("misspelt-restriction", "deny:", "timeout:", "approved:"))
     assert shown.endswith("['users = 0', 'old = 1']\n")
