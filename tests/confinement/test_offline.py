@@ -81,7 +81,7 @@ def test_plan_runs_a_test_and_changes_no_code_history_or_dependency(project):
 
 
 @pytest.mark.parametrize(
-    "command", ["npm ls", "tsc --noEmit", "python3 -c 'print(1)'", "pytest -x > /tmp/out"]
+    "command", ["npm test", "tsc --noEmit", "python3 -c 'print(1)'", "pytest -x > /tmp/out"]
 )
 def test_plan_and_spec_try_commands_where_they_can_be_held(site, monkeypatch, command):
     def verdict(slug="plan", **options):
