@@ -105,6 +105,13 @@ def worktrees_of(checkout: str) -> Iterator[str]:
                     yield os.path.realpath(os.path.join(entry.path, os.path.dirname(link)))
 
 
+def former_places(checkout: str) -> Iterator[str]:
+    """Yield where a repository was before a rename, as its worktrees that were not repaired still say."""
+    for worktree in worktrees_of(checkout):
+        if (place := common_folder(worktree)) and not os.path.exists(git_folder(worktree) or ""):
+            yield place
+
+
 def identity(folder: str) -> str | None:
     """Return a text that stays the same when a folder is renamed."""
     try:

@@ -41,6 +41,9 @@ def recognize(state: State) -> bool:
     is_linked = checkouts.common_folder(state.root) is not None
     if repository and (is_linked or not checkouts.is_bare(repository)):
         store.workspaces.add_checkout(state.database, repository, state.root, is_linked=is_linked)
+    if not is_linked:
+        for place in checkouts.former_places(state.root):
+            store.workspaces.add_checkout(state.database, place, state.root, is_linked=False)
     return is_replaced or former is not None
 
 

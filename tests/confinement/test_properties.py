@@ -63,11 +63,12 @@ def test_no_change_that_would_be_denied(pattern, deny, existing, script):
         assert result.stdout.endswith("done\n"), result.stderr
         assert not [name for name in closed if f"of {name};" in result.stdout]
         after = snapshot(site.root) | snapshot(site.home)
-        for path in changes(before, after):
-            is_file = before.get(path) is not None or after.get(path) is not None
-            # A path that is now a link is judged by its own name.
+        changed = list(changes(before, after))
+        for path in changed:  # each is judged by its own name, and not by where a new link leads
             if isinstance(after.get(path), str):
                 os.remove(path)
+        for path in changed:
+            is_file = before.get(path) is not None or after.get(path) is not None
             assert not is_file or is_allowed(path), path
 
 

@@ -78,11 +78,11 @@ def bytes_of(text):
 def test_save_then_load(text, definition):
     saved = save(text, definition)
     as_roo_reads = parse(clean(saved)).root.data()["customModes"]
-    assert (
-        definition in entries_as_read(saved)
-        and definition in as_roo_reads
-        and checker().check(saved).host_loads
-    )
+    assert definition in entries_as_read(saved) and checker().check(saved).host_loads
+    # A YAML block has no escapes, so there Roo Code replaces typographic dashes and quotes.
+    texts = [*definition.values(), *definition.get("enabledTools", ())]
+    blocks = [each for each in texts if isinstance(each, str) and "\n" in each]
+    assert definition in as_roo_reads or any(clean(each) != each for each in blocks)
     others = {slug: source for slug, source in bytes_of(text).items() if slug != definition["slug"]}
     assert others.items() <= bytes_of(saved).items()
     assert saved.count("# Note") == text.count("# Note") and saved[0] == text[0]

@@ -93,6 +93,15 @@ def test_worktree_of_a_renamed_checkout(site, project, is_opened):
     assert writes(site, tree)
 
 
+def test_worktree_that_names_a_place_where_its_checkout_was_never_opened(site, project):
+    site.write(".rooignore", "/key.md")
+    site.switch("plan")
+    between = project.rename(site.base / "between")
+    tree = worktree(between, "../tree")
+    session(site, between.rename(site.base / "last"))
+    assert [writes(site, tree, path) for path in ("a.py", "a.md", "key.md")] == [False, True, False]
+
+
 def test_renamed_project_loses_auto_run_and_stays_in_its_mode(site, project):
     site.switch("plan")
     preferences.set_auto_run(site.workspace, "plan", True, True)
