@@ -57,6 +57,17 @@ def test_story(site, driver):
     shows(lambda: editor.save() or site.modes_file.read_text()[-1_000:], "- slug: plan")
 
 
+def test_vscode_never_brings_back_the_row_of_a_request_that_has_ended(site):
+    editor = VSCode(site)
+    site.run("switch", "chat")
+    for _ in range(6):
+        asker = site.ask("agent", "--timeout", "600")
+        shows(editor.prompt, "Switch to")
+        editor.answer(False)
+        assert outcome(asker) == "rejected"
+        shows(editor.prompt, "Switch to", present=False)
+
+
 def test_two_editors_on_one_workspace_with_no_modes_file(site):
     site.write("app.py", "print(1)\n")
     neovim, helix = Neovim(site), Helix(site, "app.py")

@@ -62,6 +62,7 @@ export class Tree implements vscode.TreeDataProvider<Node> {
   readonly view: vscode.TreeView<Node>;
   private readonly subscriptions: { dispose(): unknown }[];
   private nodes: Node[] = [];
+  private rowsOnScreen = 0;
   private loading: NodeJS.Timeout | undefined;
   private settling: NodeJS.Timeout | undefined;
   private turn = 0;
@@ -82,7 +83,12 @@ export class Tree implements vscode.TreeDataProvider<Node> {
   }
 
   getChildren(node?: Node): Node[] {
-    return node?.children ?? this.nodes;
+    if (node) {
+      return node.children;
+    }
+    this.rowsOnScreen = this.nodes.length;
+    this.hideIfEmpty();
+    return this.nodes;
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -132,14 +138,20 @@ export class Tree implements vscode.TreeDataProvider<Node> {
     const before = this.nodes;
     this.nodes = merged(before, rows, "", this.view.visible && vscode.window.state.active);
     this.view.badge = badge;
-    const hasContents = rows.length > 0 || this.view.message !== undefined;
-    void vscode.commands.executeCommand("setContext", `agentModes.has.${this.name}`, hasContents);
+    this.hideIfEmpty();
     this.noteLines(this.view.visible || before.length === 0);
     this.draw(idsOf(before) !== idsOf(this.nodes));
     const [first] = this.nodes;
     if (selectsFirst && first && this.view.visible && this.view.selection.length === 0) {
       this.view.reveal(first).then(undefined, () => undefined); // it may have gone meanwhile
     }
+  }
+
+  /** A hidden view is not drawn again. So its last rows must go first, or it would come back with them. */
+  private hideIfEmpty(): void {
+    const hasRows = this.nodes.length > 0 || (this.view.visible && this.rowsOnScreen > 0);
+    const hasContents = hasRows || this.view.message !== undefined;
+    void vscode.commands.executeCommand("setContext", `agentModes.has.${this.name}`, hasContents);
   }
 
   private toggled(node: Node, isOpen: boolean): void {
