@@ -146,6 +146,15 @@ def test_a_deny_entry_stops_only_what_could_be_that_command(site):
     assert_line(site, "yolo-mode", "deny denied", passing, stopped)
 
 
+def test_a_trap_counts_in_the_folder_where_it_is_set(site):
+    site.write("api/kept.py", "")
+    commit_all(site.root)
+    tidy = "trap 'rm -f kept.py' EXIT"
+    assert_line(site, "yolo-mode", "ask! destructive", tidy, "trap 'rm -rf ./*' EXIT")
+    site.settings('deny.edit = ["/api/kept.py"]')
+    assert_line(site, "yolo-mode", "deny denied", tidy, f"cd api && {tidy}")
+
+
 def test_a_fitted_limit_on_edits(site):
     site.project_modes(mode("a", "read", edit("^src/"), UNCONFINED))
     for name in ("src/a.py", "lib/a.py", "dist/a.js", "build/kept.sh", "notes/a", ".coverage"):

@@ -252,14 +252,15 @@ def _shell(step: Step, nesting: _Nesting) -> Iterator[Step]:
 
 
 def _trap(step: Step, nesting: _Nesting) -> Iterator[Step]:
-    """Follow a handler for the script's end. By then, the folder and the variables could be any."""
+    """Follow a handler for the script's end. It counts in the folder where it is set, and in an unknown one."""
     handler, *signals = step.arguments or [Word("")]
     is_at_end = all(re.fullmatch(_ENDINGS, signal.text) for signal in signals)
     if not (is_at_end and (handler.literal or _is_template(handler))):
         yield step._replace(resolved=False)
         return
     yield step
-    yield from (each._replace(folder=Word.unknown("$PWD")) for each in _inner_script(handler, nesting))
+    for folder in (None, Word.unknown("$PWD")):
+        yield from (each._replace(folder=folder) for each in _inner_script(handler, nesting))
 
 
 def _is_template(script: Word) -> bool:
